@@ -1,0 +1,1 @@
+"""The `igarape` command. Each module translates arguments and imports its work only when called."""

@@ -1,0 +1,16 @@
+"""The arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="A study file, or a study's name.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document on standard output.")]
+Set = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key; the value is YAML. Repeatable.")
+]
+Mirror = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", exists=True, file_okay=False, resolve_path=True, help="Read downloads from here."),
+]

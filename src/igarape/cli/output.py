@@ -1,0 +1,41 @@
+"""What the commands print. Results go to standard output, and everything else to standard error."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rich.console import Console
+
+from igarape.findings import Finding
+
+_MARKS = {"alert": ("!!", "bold red"), "warning": ("!", "yellow"), "note": ("-", "dim")}
+_CONTROLS = {code: "\N{REPLACEMENT CHARACTER}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
+
+# Users' text stays text: neither console reads markup or emoji codes in it.
+out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+
+def printable(value: object) -> str:
+    """Return text without the control characters that a terminal would obey."""
+    return str(value).translate(_CONTROLS)
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(document, indent=2, default=str, allow_nan=False))
+
+
+def print_findings(findings: Iterable[Finding], console: Console = out) -> None:
+    for finding in findings:
+        mark, style = _MARKS[finding.level]
+        console.print(f"  {mark} {printable(finding)}", style=style)
+
+
+@contextmanager
+def working(message: str) -> Iterator[Callable[[str], None]]:
+    """Show a spinner on a terminal, and give a function that changes its message."""
+    from rich.text import Text
+
+    with err.status(Text(message)) as status:
+        yield lambda update: status.update(Text(printable(update)))

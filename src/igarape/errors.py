@@ -1,0 +1,32 @@
+"""Problems that a user can mend. The command prints them without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class IgarapeError(Exception):
+    """Its message says where the problem is, what was found and what to do."""
+
+
+class StudyError(IgarapeError):
+    """The study asks for something that cannot be done."""
+
+
+class DataError(IgarapeError):
+    """The data cannot be fetched, read or trusted."""
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    """Return a sentence that offers the closest of `known`, or lists them when none is close."""
+    options = [str(option) for option in known]
+    by_case = {option.casefold(): option for option in options}
+    if close := get_close_matches(word.casefold(), by_case, n=1):
+        return f"Did you mean '{by_case[close[0]]}'?"
+    return f"Choose from: {listed(options, most=20)}." if options else ""
+
+
+def listed(values: Iterable[object], most: int = 5) -> str:
+    """Quote the first few values and count the rest."""
+    quoted = [f"'{value}'" for value in values]
+    rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest

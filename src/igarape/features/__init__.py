@@ -1,0 +1,1 @@
+"""Filling, encoding and scaling, fitted on training rows only."""

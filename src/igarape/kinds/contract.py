@@ -1,0 +1,180 @@
+"""What a kind does, as values in and values out. Nothing here opens a file or knows Prefect or MLflow.
+
+Frames hold `float64`, `int64`, `bool`, `str` and `datetime64` columns. Their index is unique and names the row: keep
+it on whatever is returned row by row.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, Protocol, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from igarape.charts.chart import Chart
+from igarape.findings import Finding
+from igarape.study.schema import Study
+from igarape.text import Label, Text
+
+S = TypeVar("S", bound=Study)
+
+
+@dataclass(frozen=True)
+class Split:
+    """Positions in the prepared table, in the order in which they are used. With no split, both are the same rows."""
+
+    train: np.ndarray
+    test: np.ndarray
+    pending: np.ndarray
+    """Rows whose outcome is not known yet."""
+    findings: list[Finding] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Features:
+    """A transformer fitted on the training rows, and the tables that it gives, each stored as Parquet."""
+
+    transformer: Any
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """`table` has `prediction`, the kind's other columns, then `note`. Its index is the input's, and may repeat."""
+
+    table: pd.DataFrame
+    findings: list[Finding] = field(default_factory=list)
+
+
+class Predictor(Protocol):
+    """A fitted model that takes prepared rows.
+
+    It is stored with skops for later releases to open: it holds builtin values, arrays, scikit-learn objects and
+    plain classes of ours, but no frames, settings or closures.
+    """
+
+    @property
+    def inputs(self) -> dict[str, bool]:
+        """The columns that it reads, each with whether it must be present."""
+
+    def predict(self, rows: pd.DataFrame, top: int | None = None) -> Predictions:
+        """`top` is the length of a ranked list, for the kinds that give one."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One model that was tried, with its scores on the training rows' folds. It becomes a child run in MLflow."""
+
+    name: str
+    params: dict[str, Any]
+    scores: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`predictor` has not seen the test rows. `details` is the kind's own, for `evaluate`, and is stored with skops."""
+
+    name: str
+    predictor: Predictor
+    params: dict[str, Any] = field(default_factory=dict)
+    candidates: list[Candidate] = field(default_factory=list)
+    curves: dict[str, list[float]] = field(default_factory=dict)
+    """Series by step, such as the cost per epoch. Each becomes a curve in MLflow."""
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Stored whole as `name`.parquet. The report shows its first rows, unless it has no `title`."""
+
+    name: str
+    frame: pd.DataFrame
+    title: Text | None = None
+    caption: Text | None = None
+    headers: Mapping[str, Text] = field(default_factory=dict)
+    """Headings for the columns that we named. Others are the user's, and are shown as they are."""
+    words: Mapping[str, Text] = field(default_factory=dict)
+    """Translations for the words of ours that stand in the cells of those columns."""
+
+
+@dataclass(frozen=True)
+class Baseline:
+    name: Label
+    metrics: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Metrics are finite: one that cannot be computed is left out, with a finding."""
+
+    answer: list[Text]
+    """The report's opening sentences: what was predicted, how well, against what and how surely."""
+    headline: str
+    metrics: dict[str, float]
+    baselines: list[Baseline]
+    """The strongest first."""
+    beats_baseline: bool
+    intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
+    """95% intervals by metric, and under `gain` for the headline metric's gain over the strongest baseline."""
+    charts: list[Chart] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Losses:
+    """One loss per row or episode, lower being better, for a model and for its own naive baseline."""
+
+    model: np.ndarray
+    baseline: np.ndarray
+
+
+@dataclass(frozen=True)
+class Training:
+    """What `train` is given. A simulation has no rows, and a kind with no `features` stage no transformer."""
+
+    rows: pd.DataFrame = field(default_factory=pd.DataFrame)
+    transformer: Any = None
+    sides: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """The tables of `Study.side_sources`."""
+    previous: Callable[[], Predictor | None] = lambda: None
+    """Loads the champion, only to name things as it did, such as clusters. It must not change what is learnt."""
+    spread: Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]] | None = None
+    """Maps picklable work over a cluster's workers, keeping the order. `None` on one machine."""
+    progress: Callable[[str], None] = lambda message: None
+
+
+class Method(ABC, Generic[S]):
+    """A kind's work. Each step gets a study that holds only the keys which its stage may read."""
+
+    def split(self, study: S, table: pd.DataFrame) -> Split:
+        """Needed by the kinds that have the `split` stage."""
+        raise NotImplementedError
+
+    def features(self, study: S, train: pd.DataFrame, test: pd.DataFrame) -> Features:
+        """Needed by the kinds that have the `features` stage. `test` is only transformed."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def train(self, study: S, training: Training) -> Fit:
+        """Choose and fit a model. The test rows are out of reach."""
+
+    def refit(self, study: S, fit: Fit, training: Training) -> Predictor | None:
+        """Fit the winner again on all labelled rows, for `predict`; `None` when the study does not ask for it."""
+        return None
+
+    @abstractmethod
+    def evaluate(self, study: S, fit: Fit, train: pd.DataFrame, test: pd.DataFrame) -> Evaluation:
+        """Score `fit.predictor` beside a baseline."""
+
+    @abstractmethod
+    def score(self, study: S, predictor: Predictor, rows: pd.DataFrame) -> dict[str, float]:
+        """Return the metrics of any model of this kind, such as an older one, on these rows."""
+
+    @abstractmethod
+    def losses(self, study: S, predictor: Predictor, rows: pd.DataFrame) -> Losses | None:
+        """Return paired losses for comparing two models; `None` where models of this kind cannot be ranked so."""

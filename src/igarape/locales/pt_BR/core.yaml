@@ -1,0 +1,1 @@
+"{shown} and {rest} more": "{shown} e mais {rest}"

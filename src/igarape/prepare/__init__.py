@@ -1,0 +1,1 @@
+"""Preparation steps, which learn nothing from the data."""

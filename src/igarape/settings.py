@@ -1,0 +1,48 @@
+"""The base of every block of a study file, and the stages that may read a study's keys."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+Stage = Literal["ingest", "validate", "prepare", "split", "features", "train", "evaluate", "log"]
+STAGES: tuple[Stage, ...] = get_args(Stage)
+
+
+def _name_as_text(value: object) -> object:
+    return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else value
+
+
+Column = Annotated[str, BeforeValidator(_name_as_text)]
+"""A column's name. YAML reads the name `2015` as a number."""
+
+
+class Settings(BaseModel):
+    """Frozen, and strict about unknown keys. A docstring under a field is its description in the JSON Schema.
+
+    Modules that define settings import nothing heavier than pydantic: a mistyped study must answer at once.
+    """
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        use_attribute_docstrings=True,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        defer_build=True,
+    )
+
+
+@dataclass(frozen=True)
+class ReadBy:
+    """Marks a study's key with the stages that see it, and so rerun when it changes. Unmarked: `since("train")`."""
+
+    stages: tuple[Stage, ...]
+
+
+def since(stage: Stage) -> ReadBy:
+    return ReadBy(STAGES[STAGES.index(stage) :])
+
+
+def only(*stages: Stage) -> ReadBy:
+    return ReadBy(stages)

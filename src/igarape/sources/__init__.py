@@ -1,0 +1,1 @@
+"""Getting a publisher's bytes and reading them as a table."""

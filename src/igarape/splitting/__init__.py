@@ -1,0 +1,1 @@
+"""Choosing the training and the test rows."""

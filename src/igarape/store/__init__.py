@@ -1,0 +1,1 @@
+"""What a workspace keeps: raw snapshots, stage outputs and their manifests."""

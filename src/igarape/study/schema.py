@@ -1,0 +1,113 @@
+"""The keys that studies share. Each kind adds its own in a subclass."""
+
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import BeforeValidator, Field
+
+from igarape.checks.settings import Check
+from igarape.features.settings import FeatureList
+from igarape.prepare.settings import Forecast, Step, forecast_of
+from igarape.settings import Column, ReadBy, Settings, Stage, only, since
+from igarape.sources.settings import Source
+from igarape.splitting.settings import SplitMethod, SplitSettings
+from igarape.study.schedule import Notify, Schedule
+from igarape.text import Language
+
+Columns = Annotated[list[Column], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
+
+
+class Study(Settings):
+    """What every study has."""
+
+    name: Annotated[str, only("log"), Field(pattern=r"^\w[\w .-]*$", max_length=100)]
+    """Names the study's folder, its MLflow experiment and its model."""
+    kind: Annotated[str, since("validate")]
+    """The kind of question that the study answers."""
+    description: Annotated[str | None, only("log")] = None
+    """A sentence or two for the top of the report."""
+    language: Annotated[Language, since("evaluate")] = "en"
+    """The report's language."""
+    seed: Annotated[int, since("features"), Field(ge=0, lt=2**32)] = 42
+    """Fixes every random choice in training and evaluation."""
+    schedule: Annotated[Schedule | None, only()] = None
+    """When `igarape up` reruns the study."""
+    notify: Annotated[Notify | None, only()] = None
+    """Webhooks to call on a failure or a promotion."""
+
+    @classmethod
+    def keys_of(cls, stage: Stage) -> set[str]:
+        """Return the keys that `stage` may read."""
+        marks = {
+            name: next((mark for mark in field.metadata if isinstance(mark, ReadBy)), since("train"))
+            for name, field in cls.model_fields.items()
+        }
+        return {name for name, mark in marks.items() if stage in mark.stages}
+
+    def seen_by(self, stage: Stage) -> Self:
+        """Return a copy that lacks the other keys, so that a stage cannot depend on what was not hashed."""
+        view = self.model_copy()
+        for name in type(self).model_fields.keys() - self.keys_of(stage):
+            del view.__dict__[name]
+        return view
+
+    def side_sources(self) -> dict[str, Source]:
+        """Return the tables to ingest besides `source`, by a name that is safe in a file's name."""
+        return {}
+
+    def resolved(self, stage: Stage | None = None) -> dict[str, Any]:
+        """Return the keys with their defaults, as JSON values that validate again: all, or those of one stage."""
+        return self.model_dump(mode="json", include=None if stage is None else self.keys_of(stage))
+
+
+class DataStudy(Study):
+    """A study of rows from a source: a table, or a list of interactions."""
+
+    default_split: ClassVar[SplitMethod] = "stable"
+
+    source: Annotated[Source, only("ingest")]
+    """Where the data comes from, and how it is read."""
+    checks: Annotated[list[Check], only("validate", "prepare")] = []
+    """The study's own checks of the data."""
+    prepare: Annotated[list[Step], since("validate")] = []
+    """Steps applied in order, to the source and to the files given to `predict`."""
+    time: Annotated[Column | None, since("validate")] = None
+    """The column that orders the rows in time. It is not a feature."""
+    group: Annotated[Column | None, since("validate")] = None
+    """The column whose rows belong together, such as a patient or a station. It is not a feature."""
+    key: Annotated[Columns, since("validate")] = []
+    """The column or columns that identify a row. They are not features."""
+    split: Annotated[SplitSettings, since("split")] = SplitSettings()
+    """Which rows are held out to score the model."""
+
+    @property
+    def outcome(self) -> str | None:
+        """The column that predictions are scored against, where the kind has one."""
+        return None
+
+    @property
+    def forecast(self) -> Forecast | None:
+        return forecast_of(self.prepare, self.outcome)
+
+    @property
+    def split_method(self) -> SplitMethod:
+        return self.split.method or ("time" if self.time and self.default_split != "none" else self.default_split)
+
+    def identity_columns(self) -> list[str]:
+        """Return the columns that tell a row from the others across refreshes; none when only its content does."""
+        return self.key or ([name for name in (self.time, self.group) if name] if self.time else [])
+
+    def named_columns(self) -> list[str]:
+        """Return the columns that the prepared table must have."""
+        return [name for name in (self.outcome, self.time, self.group, *self.key) if name]
+
+
+class TableStudy(DataStudy):
+    """A study in which each row is one observation."""
+
+    features: Annotated[FeatureList | None, since("validate")] = None
+    """The columns to learn from, as a list or with a treatment each. Left out: every usable column."""
+    exclude: Annotated[Columns, since("validate")] = []
+    """Columns to leave out of the automatic features."""
+
+    def named_columns(self) -> list[str]:
+        return [*super().named_columns(), *(self.features or ()), *self.exclude]
