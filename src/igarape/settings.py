@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic_core import PydanticCustomError
+
+from igarape.errors import nearest
 
 Stage = Literal["ingest", "validate", "prepare", "split", "features", "train", "evaluate", "log"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
@@ -31,6 +34,17 @@ class Settings(BaseModel):
         serialize_by_alias=True,
         defer_build=True,
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, block: object) -> object:
+        """Pydantic's own refusal cannot offer the nearest valid key."""
+        spelt = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in block if isinstance(block, dict) and cls.model_config["extra"] == "forbid" else ():
+            if key not in spelt and key not in cls.model_fields:
+                context = {"key": str(key), "hint": nearest(str(key), spelt)}
+                raise PydanticCustomError("unknown_key", "'{key}' is not a key here. {hint}", context)
+        return block
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,141 @@
+"""Finding a study file and turning it into a checked study."""
+
+import glob
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
+from pydantic.json_schema import models_json_schema
+
+from igarape.errors import StudyError, nearest
+from igarape.kinds import kinds
+from igarape.study.overrides import apply_overrides
+from igarape.study.problems import Location, validated
+from igarape.study.schema import Study
+from igarape.study.yaml_text import line_of, parse_yaml
+from igarape.workspace import Workspace
+
+MOST_BYTES = 1_000_000
+_SUFFIXES = (".yaml", ".yml")
+
+
+@dataclass(frozen=True)
+class StudyFile:
+    """A study, and the file that its relative paths start from."""
+
+    study: Study
+    path: Path
+    overrides: tuple[str, ...] = ()
+
+
+def load_study(reference: str | Path, workspace: Workspace, overrides: Sequence[str] = ()) -> StudyFile:
+    """Load a study by its path, else by its name: one of the workspace's, else a bundled one."""
+    path = _find(str(reference), workspace)
+    content = _read(path)
+    document = parse_yaml(content, path.name)
+    if not isinstance(document, dict):
+        raise StudyError(f"{path.name}: a study is a block of keys, such as 'kind: regression'. Try 'igarape new'.")
+    changed = apply_overrides({"name": path.stem, **document}, overrides)
+    _start_typed_path_here(changed, overrides, path.parent)
+
+    def where(location: Location) -> str:
+        key = ".".join(map(str, location)) + "."
+        for override in reversed(overrides):
+            typed = override.partition("=")[0].strip() + "."
+            if location and (key.startswith(typed) or typed.startswith(key)):
+                return f"--set {override}"
+        line = line_of(content, location)
+        return f"{path.name}, line {line}" if line else path.name
+
+    return StudyFile(parse_study(changed, where), path, tuple(overrides))
+
+
+def parse_study(document: dict[str, Any], where: str | Callable[[Location], str] = "The study") -> Study:
+    written = document.get("kind")
+    if isinstance(written, str) and written.casefold() in kinds():
+        return validated(kinds()[written.casefold()].study, {**document, "kind": written.casefold()}, where)
+    misspelt = next((key for key in document if nearest(str(key), ["kind"]).startswith("Did")), "kind")
+    place = where if isinstance(where, str) else where([misspelt])
+    if misspelt != "kind" and written is None:
+        raise StudyError(f"{place}: '{misspelt}' is not a key here. Did you mean 'kind'?")
+    found = "this key is needed" if written is None else f"there is no kind '{written}'"
+    raise StudyError(f"{place}: kind: {found}. {nearest(str(written or ''), kinds())}")
+
+
+def bundled_studies() -> dict[str, Path]:
+    folder = Path(str(files("igarape.studies")))
+    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+
+
+def workspace_studies(workspace: Workspace) -> list[Path]:
+    """Return the study files in the workspace's root and under `studies/`, whether or not they are valid."""
+    beside = [path for path in workspace.root.iterdir() if path.suffix in _SUFFIXES and _has_kind(path)]
+    within = [path for path in (workspace.root / "studies").rglob("*") if path.suffix in _SUFFIXES]
+    return sorted(path for path in beside + within if path.is_file())
+
+
+def json_schema() -> dict[str, Any]:
+    """Return the JSON Schema that editors use to complete and check a study."""
+    references, schema = models_json_schema([(kind.study, "validation") for kind in kinds().values()])
+    branches = []
+    for name, kind in kinds().items():
+        reference = references[kind.study, "validation"]
+        schema["$defs"][reference["$ref"].rpartition("/")[2]]["required"].remove("name")
+        branches.append({"if": {"properties": {"kind": {"const": name}}, "required": ["kind"]}, "then": reference})
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "Igarapé study",
+        "type": "object",
+        "required": ["kind"],
+        "properties": {"kind": {"enum": sorted(kinds())}},
+        "allOf": branches,
+        **schema,
+    }
+
+
+def _find(reference: str, workspace: Workspace) -> Path:
+    if Path(reference).is_file():
+        return Path(reference).resolve()
+    own = workspace_studies(workspace)
+    named = bundled_studies() | {path.stem: path for path in own} | {_name_in(path): path for path in own}
+    if reference in named:
+        return named[reference]
+    if reference.endswith(_SUFFIXES):
+        raise StudyError(f"There is no file '{reference}'. Check its path, or draft a study with 'igarape new'.")
+    raise StudyError(f"There is no study file or study named '{reference}'. {nearest(reference, named)}")
+
+
+def _read(path: Path) -> str:
+    if path.stat().st_size > MOST_BYTES:
+        raise StudyError(f"{path.name} is over {MOST_BYTES:,} bytes, the limit for a study. Is it the data instead?")
+    decoded = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if decoded is None:
+        raise StudyError(f"{path.name} is not a text file. A study is YAML; draft one with 'igarape new'.")
+    return str(decoded)
+
+
+def _keys_in(path: Path) -> dict[str, Any]:
+    try:
+        document = parse_yaml(_read(path), path.name)
+    except (StudyError, OSError):
+        return {}
+    return document if isinstance(document, dict) else {}
+
+
+def _has_kind(path: Path) -> bool:
+    return str(_keys_in(path).get("kind")).casefold() in kinds()
+
+
+def _name_in(path: Path) -> str:
+    return str(_keys_in(path).get("name", path.stem))
+
+
+def _start_typed_path_here(document: dict[str, Any], overrides: Sequence[str], folder: Path) -> None:
+    """A path typed on the command line starts in the current folder, unless the study's own folder has it."""
+    if any(override.startswith("source.path=") for override in overrides):
+        typed = document["source"]["path"]
+        if isinstance(typed, str) and not glob.glob(typed, root_dir=folder):  # noqa: PTH207
+            document["source"]["path"] = str(Path(typed).absolute())

@@ -1,0 +1,86 @@
+"""YAML text to plain values, within limits, and back from a key to its line."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError, events
+from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
+
+from igarape.errors import StudyError
+
+MOST_NESTING = 32
+MOST_VALUES = 200_000
+_HINTS = {
+    "\\t": "Indent with spaces, not tabs.",
+    "escape": "Write a Windows path with / or between single quotes.",
+    "mapping values": "Check the indentation, and put quotes around a value that holds ': '.",
+    "duplicate key": "Keep one of the two.",
+}
+
+
+class _Constructor(SafeConstructor):
+    def construct_code_or_int(self, node: ScalarNode) -> int | str:
+        """`01310` is a code, and `2010_1` a name: neither is the number that YAML would make of it."""
+        return int(node.value) if re.fullmatch(r"[-+]?(0|[1-9]\d{0,30})", node.value) else str(node.value)
+
+
+_Constructor.add_constructor("tag:yaml.org,2002:int", _Constructor.construct_code_or_int)
+_Constructor.add_constructor("tag:yaml.org,2002:value", _Constructor.construct_yaml_str)
+
+
+def _reader() -> YAML:
+    reader = YAML(typ="safe", pure=True)
+    reader.Constructor = _Constructor
+    return reader
+
+
+def parse_yaml(content: str, where: str) -> Any:
+    try:
+        _check_limits(content, where)
+        return _reader().load(content)
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        problem = " ".join(str(getattr(error, "problem", None) or error).split())
+        said = f"{getattr(error, 'context', '')} {problem}"
+        hint = next((hint for sign, hint in _HINTS.items() if sign in said), "Check the indentation and quotes there.")
+        place = f"{where}, line {mark.line + 1}" if mark else where
+        raise StudyError(f"{place}: this is not valid YAML: {problem}. {hint}") from error
+    except ValueError as error:
+        raise StudyError(f"{where}: a date or number is impossible: {error}. Correct it, or quote it.") from error
+
+
+def _check_limits(content: str, where: str) -> None:
+    """Count values as if aliases were written out, since a few of them can stand for billions."""
+    opened: list[tuple[str | None, int]] = []
+    sizes: dict[str | None, int] = {}
+    values = 0
+    for event in _reader().parse(content):
+        if isinstance(event, events.CollectionStartEvent):
+            opened.append((event.anchor, values))
+            sizes[event.anchor] = MOST_VALUES  # an alias inside its own anchor never ends
+        elif isinstance(event, events.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = values - before
+        values += sizes.get(event.anchor, 1) if isinstance(event, events.AliasEvent) else 1
+        place = f"{where}, line {event.start_mark.line + 1}"
+        if len(opened) > MOST_NESTING:
+            raise StudyError(f"{place}: blocks are nested over {MOST_NESTING} deep, the limit. Flatten them.")
+        if values > MOST_VALUES:
+            raise StudyError(f"{place}: there are over {MOST_VALUES:,} values, the limit. Keep data in its own file.")
+
+
+def line_of(content: str, location: Sequence[str | int]) -> int | None:
+    """Return the line of the deepest part of `location` that the text holds."""
+    node, line = _reader().compose(content), None
+    for part in location:
+        if isinstance(node, MappingNode):
+            for key, value in node.value:
+                if key.value == str(part):
+                    node, line = value, key.start_mark.line + 1
+                    break
+        elif isinstance(node, SequenceNode) and isinstance(part, int) and part < len(node.value):
+            node = node.value[part]
+            line = node.start_mark.line + 1
+    return line
