@@ -1,0 +1,1 @@
+"and {rest} more": "e mais {rest}"
