@@ -1,0 +1,137 @@
+"""A workspace's Prefect server, as a process: `python -m igarape.flows.server WORKSPACE NAME`.
+
+It announces its port before it imports Prefect, and ends by itself once nobody holds a lease on it.
+"""
+
+import asyncio
+import gc
+import os
+import socket
+import sqlite3
+import sys
+import threading
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from igarape.services import loopback
+from igarape.services.credential import credential
+from igarape.services.prefect_server import FULL
+from igarape.services.presence import Presence
+from igarape.workspace import Workspace
+
+USUAL_PORT = 4200
+
+# Task runs are recorded from events. Large batches keep the recorder from waiting on the database between two
+# events, so all that was received is in the batch that it writes when the server stops.
+_BATCHED = {
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "500",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
+    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE": "500",
+}
+_LIGHT = {
+    "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+    "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
+    "PREFECT_SERVER_EVENTS_STREAM_OUT_ENABLED": "false",
+}
+
+
+def settings(workspace: Workspace, port: int, full: bool) -> dict[str, str]:
+    home = workspace.state / "prefect"
+    return (
+        _BATCHED
+        | ({} if full else _LIGHT)
+        | {
+            "PREFECT_HOME": str(home),
+            "PREFECT_API_URL": f"{loopback.address(port)}/api",
+            "PREFECT_API_AUTH_STRING": credential(workspace),
+            "PREFECT_SERVER_API_AUTH_STRING": credential(workspace),
+            "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": loopback.address(port),
+            "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": "false",
+            "PREFECT_SERVER_UI_API_URL": "/api",
+            "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui"),
+            "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+            **loopback.proxy_exemption(),
+        }
+    )
+
+
+def _schema_mark(database: str) -> str | None:
+    """Return Prefect's version with the revision of its SQLite database, if that has one."""
+    from prefect import __version__
+
+    with suppress(sqlite3.OperationalError), closing(sqlite3.connect(database)) as connection:
+        return f"{__version__} {connection.execute('SELECT version_num FROM alembic_version').fetchall()}"
+    return None
+
+
+async def migrate(home: Path) -> None:
+    """Bring the database up to date. Finding that nothing is due takes Prefect a while, so SQLite's is remembered."""
+    from prefect.server.database import provide_database_interface
+    from sqlalchemy import make_url
+
+    interface = provide_database_interface()
+    url = make_url(interface.database_config.connection_url)
+    file = url.database if url.get_backend_name() == "sqlite" else None
+    remembered = home / "migrated"
+    with FileLock(home / "migration.lock"):
+        if file and remembered.exists() and remembered.read_text("utf-8") == _schema_mark(file):
+            return
+        await interface.create_db()
+        if file:
+            remembered.write_text(str(_schema_mark(file)), "utf-8")
+
+
+async def serve(presence: Presence, listener: socket.socket, unused: threading.Event) -> None:
+    import uvicorn
+    from prefect.server.api.server import create_app
+
+    app = create_app(ephemeral=presence.name != FULL)
+    await migrate(presence.workspace.state / "prefect")
+    config = uvicorn.Config(
+        loopback.guarded(app), interface="asgi3", lifespan="on", log_level="warning", timeout_graceful_shutdown=3
+    )
+    server = uvicorn.Server(config)
+    gc.freeze()
+    gc.enable()
+
+    def stop_when_unused() -> None:
+        unused.wait()
+        server.should_exit = True
+
+    threading.Thread(target=stop_when_unused, daemon=True).start()
+    await server.serve([listener])
+
+
+def watch(presence: Presence, unused: threading.Event) -> None:
+    """Set `unused` once the last lease is gone, or the workspace is."""
+    try:
+        while presence.folder.exists():
+            with presence.gate():
+                if not presence.in_use():
+                    presence.withdraw()
+                    return
+            time.sleep(0.5 if presence.name == FULL else 0.03)
+    finally:
+        unused.set()
+
+
+def main(root: str, name: str) -> None:
+    gc.disable()  # nearly all that start-up allocates stays alive
+    presence = Presence(Workspace(Path(root)).activate(), name)
+    with presence.claim(), loopback.listen(USUAL_PORT if name == FULL else 0) as listener:
+        port = listener.getsockname()[1]
+        os.environ.update(settings(presence.workspace, port, name == FULL))
+        presence.announce(port=port)
+        print(flush=True)
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+        unused = threading.Event()
+        threading.Thread(target=watch, args=(presence, unused), daemon=True).start()
+        asyncio.run(serve(presence, listener, unused))
+        os._exit(0)  # all is written, and the last user is waiting: taking the modules apart would cost it a second
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,1 @@
+"""The servers that Igarapé starts, and the timetables and webhooks of scheduled studies."""

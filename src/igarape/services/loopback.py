@@ -1,0 +1,70 @@
+"""Listening on this computer alone, and keeping other sites' pages out."""
+
+import socket
+from collections.abc import Awaitable, Callable, MutableMapping
+from typing import Any
+from urllib.request import ProxyHandler, build_opener, getproxies
+
+HOST = "127.0.0.1"
+NAMES = (HOST, "localhost")
+
+Message = MutableMapping[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+App = Callable[[Message, Receive, Send], Awaitable[None]]
+
+
+def listen(preferred: int = 0) -> socket.socket:
+    """Return a listening socket on the preferred port if it is free, else on any."""
+    try:
+        return socket.create_server((HOST, preferred))
+    except OSError:
+        return socket.create_server((HOST, 0))
+
+
+def address(port: int) -> str:
+    return f"http://{HOST}:{port}"
+
+
+def answers(url: str, timeout: float) -> bool:
+    """Say whether a server of ours answers, without going through a proxy."""
+    try:
+        with build_opener(ProxyHandler({})).open(url, timeout=timeout):
+            return True
+    except OSError:
+        return False
+
+
+def proxy_exemption() -> dict[str, str]:
+    """Return the variables that keep requests to this computer, and their credential, away from a proxy."""
+    proxies = getproxies()
+    exempt = proxies.pop("no", "")
+    if not proxies or exempt == "*":
+        return {}
+    hosts = ",".join(filter(None, [exempt, *NAMES]))
+    # Python stops reading the system's proxy settings once any of these variables is set, so they are carried over.
+    return {f"{scheme}_proxy": proxy for scheme, proxy in proxies.items()} | {"no_proxy": hosts, "NO_PROXY": hosts}
+
+
+def is_foreign(host: str, origin: str | None) -> bool:
+    """Say whether a request was addressed to another name (DNS rebinding) or sent by another site's page.
+
+    The port of `host` is not checked, so that an SSH tunnel from another port works.
+    """
+    return host.lower().partition(":")[0] not in NAMES or origin not in (None, f"http://{host}")
+
+
+def guarded(app: App) -> App:
+    """Wrap a web application so that it refuses foreign requests. CORS alone only hides the reply from them."""
+
+    async def guard(scope: Message, receive: Receive, send: Send) -> None:
+        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope.get("headers", ())}
+        if scope["type"] == "lifespan" or not is_foreign(headers.get("host", ""), headers.get("origin")):
+            await app(scope, receive, send)
+        elif scope["type"] == "websocket":
+            await send({"type": "websocket.close"})
+        else:
+            await send({"type": "http.response.start", "status": 403, "headers": [(b"content-type", b"text/plain")]})
+            await send({"type": "http.response.body", "body": b"Requests from other sites are refused."})
+
+    return guard

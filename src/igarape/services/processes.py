@@ -1,0 +1,51 @@
+"""Starting and ending child processes."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+LOG_LIMIT = 5_000_000
+
+
+def python(module: str, *arguments: object) -> list[str]:
+    """Return the command that runs a module. `-P` keeps a user's `random.py` from standing in for Python's."""
+    return [sys.executable, "-P", "-m", module, *map(str, arguments)]
+
+
+def detach(command: list[str], log: Path, environment: Mapping[str, str], **options: Any) -> subprocess.Popen[bytes]:
+    """Start a process that neither Ctrl-C nor a closed terminal reaches, writing to `log`."""
+    log.parent.mkdir(parents=True, exist_ok=True)
+    if log.exists() and log.stat().st_size > LOG_LIMIT:
+        with suppress(PermissionError):  # Windows keeps a file that another process has open
+            log.replace(log.with_suffix(".old.log"))
+    if sys.platform == "win32":
+        options["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+    with log.open("ab") as output:
+        options = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output, **options}
+        return subprocess.Popen(command, env=environment, start_new_session=os.name == "posix", **options)
+
+
+def find(pid: int) -> psutil.Process | None:
+    try:
+        return psutil.Process(pid)
+    except psutil.NoSuchProcess:
+        return None
+
+
+def running(process: psutil.Process | None) -> bool:
+    try:
+        return process is not None and process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def last_words(log: Path) -> str:
+    """Return a sentence that quotes the end of a log and says where the rest is."""
+    lines = log.read_text("utf-8", errors="replace").strip().splitlines() if log.exists() else []
+    return f"Its log, {log}, " + (f"ends: {lines[-1][:300]}" if lines else "is empty.")
