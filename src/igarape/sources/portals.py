@@ -1,0 +1,87 @@
+"""The keys that point at data on a portal: CKAN, SIDRA and dados.gov.br."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from igarape.settings import Column, Settings
+from igarape.sources.addresses import Address
+
+SIDRA_LEVELS = {"brazil": "n1", "region": "n2", "state": "n3", "municipality": "n6"}
+
+
+def _as_codes(value: object) -> object:
+    return [str(item) if isinstance(item, int) else item for item in (value if isinstance(value, list) else [value])]
+
+
+Codes = Annotated[
+    list[Annotated[str, Field(pattern=r"^[\w ,.-]+$")]],
+    Field(min_length=1),
+    BeforeValidator(_as_codes, json_schema_input_type=str | int | list[str | int]),
+]
+
+
+class Ckan(Settings):
+    """Resources of a CKAN portal."""
+
+    portal: Address
+    """The portal's home page, such as `https://dados.antt.gov.br`."""
+    dataset: Column | None = None
+    """The dataset's name, as in the address of its page."""
+    resource: Column | None = None
+    """A resource's id or, with `dataset`, a pattern for the titles or file names of the resources to stack."""
+    datastore: bool = False
+    """Page through the portal's datastore instead of downloading the file."""
+
+    @model_validator(mode="after")
+    def _names_something(self) -> Self:
+        if not (self.dataset or self.resource):
+            raise ValueError("name a 'dataset', a 'resource' or both.")
+        return self
+
+
+class DadosGov(Settings):
+    """Resources listed on dados.gov.br. The key comes from the environment variable IGARAPE_DADOS_GOV_KEY."""
+
+    dataset: Column
+    """The dataset's id, or its name as in the address of its page."""
+    resource: Column | None = None
+    """A resource's id, or a pattern for the titles or file names of the resources to stack."""
+
+
+class Sidra(Settings):
+    """A query of IBGE's SIDRA."""
+
+    table: Annotated[int, Field(gt=0)]
+    """The table's number."""
+    level: Literal["brazil", "region", "state", "municipality"] | Annotated[str, Field(pattern=r"^n\d+$")] = "brazil"
+    """The territorial level, by name or by SIDRA's code, such as `n9`."""
+    places: Codes = ["all"]
+    """IBGE's codes of the places, or an expression such as `in n3 13`."""
+    variables: Codes = ["allxp"]
+    """The variables' codes. By default, all but the percentages."""
+    periods: Codes = ["all"]
+    """Such as `2010-2020` or `last 5`. Each item of a list is one request, which keeps replies under SIDRA's limit."""
+    classifications: dict[Column, Codes] = {}
+    """The categories wanted, by classification, as in `{c81: [2692, 2702]}`."""
+    portal: Address = "https://apisidra.ibge.gov.br"
+    """Where the API is."""
+
+    @model_validator(mode="after")
+    def _classifications_are_codes(self) -> Self:
+        for code in self.classifications:
+            if not re.fullmatch(r"[cC]?\d+", code):
+                raise ValueError(f"'{code}' is no classification. Write its code, such as c81.")
+        return self
+
+    def address(self, period: str) -> str:
+        """
+        >>> Sidra(table=1612, level="state", places=[13, 15], classifications={81: 2702}).address("2020")
+        'https://apisidra.ibge.gov.br/values/t/1612/n3/13,15/v/allxp/p/2020/c81/2702'
+        """
+        level = SIDRA_LEVELS.get(self.level, self.level)
+        query = {"t": [str(self.table)], level: self.places, "v": self.variables, "p": [period]}
+        query |= {f"c{code.lstrip('cC')}": chosen for code, chosen in sorted(self.classifications.items())}
+        path = "/".join(f"{key}/{','.join(values)}" for key, values in query.items())
+        return f"{self.portal.rstrip('/')}/values/{path.replace(' ', '%20')}"
