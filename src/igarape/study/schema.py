@@ -5,11 +5,11 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import BeforeValidator, Field
 
 from igarape.checks.settings import Check
-from igarape.features.settings import FeatureList
+from igarape.features.settings import AnyTreatment, FeatureList, Treatment
 from igarape.prepare.settings import Forecast, Step, forecast_of
 from igarape.settings import Column, ReadBy, Settings, Stage, only, since
 from igarape.sources.settings import Source
-from igarape.splitting.settings import SplitMethod, SplitSettings
+from igarape.splitting.settings import AnySplit, SplitMethod, SplitSettings
 from igarape.study.schedule import Notify, Schedule
 from igarape.text import Language
 
@@ -76,7 +76,7 @@ class DataStudy(Study):
     """The column whose rows belong together, such as a patient or a station. It is not a feature."""
     key: Annotated[Columns, since("validate")] = []
     """The column or columns that identify a row. They are not features."""
-    split: Annotated[SplitSettings, since("split")] = SplitSettings()
+    split: Annotated[AnySplit, since("split")] = SplitSettings()
     """Which rows are held out to score the model."""
 
     @property
@@ -108,6 +108,8 @@ class TableStudy(DataStudy):
     """The columns to learn from, as a list or with a treatment each. Left out: every usable column."""
     exclude: Annotated[Columns, since("validate")] = []
     """Columns to leave out of the automatic features."""
+    treatment: Annotated[AnyTreatment, since("features")] = Treatment()
+    """The treatment of every feature that it suits, where the feature's own says nothing."""
 
     def named_columns(self) -> list[str]:
         return [*super().named_columns(), *(self.features or ()), *self.exclude]

@@ -1,0 +1,103 @@
+"""Which columns are features, and how each is treated once the study's words and the defaults are merged."""
+
+from typing import Any
+
+import pandas as pd
+from pandas.api.types import is_bool_dtype
+
+from igarape.errors import DataError, StudyError, listed, nearest
+from igarape.features.settings import STATISTICS, Treatment, label
+from igarape.features.values import natural_encoding
+from igarape.study.schema import DataStudy, TableStudy
+
+CATEGORIES, WORDS = ("onehot", "ordinal"), ("counts", "tfidf")
+KEYS_THAT_APPLY = {
+    "number": {"fill", "scale", "clip"},
+    "date": {"fill", "scale"},
+    "onehot": {"fill", "order", "unseen", "max_values"},
+    "ordinal": {"fill", "order", "unseen", "max_values", "scale"},
+    "counts": {"max_values"},
+    "tfidf": {"max_values"},
+}
+
+
+def listed_features(study: DataStudy) -> dict[str, Treatment]:
+    return (study.features or {}) if isinstance(study, TableStudy) else {}
+
+
+def candidates(table: pd.DataFrame, study: DataStudy) -> list[str]:
+    """Return the features that the study lists, or else every column that has no other role."""
+    excluded = study.exclude if isinstance(study, TableStudy) else []
+    if features := listed_features(study):
+        return [name for name in features if name not in excluded]
+    moment = getattr(study.forecast, "moment", None)
+    taken = {study.outcome, study.time, study.group, moment, *study.key, *excluded}
+    return [name for name in table.columns if name not in taken]
+
+
+def settle(column: pd.Series, own: Treatment, common: Treatment, scale: str) -> dict[str, Any]:
+    """Return a column's treatment: its `own` keys, then those of the whole study that suit it, then the defaults."""
+    encode = _encoding(column, own, common)
+    asked = own.model_dump(mode="json", exclude_none=True, exclude={"encode"})
+    if asked.get("scale") == "none" and "scale" not in KEYS_THAT_APPLY[encode]:
+        del asked["scale"]
+    if idle := asked.keys() - KEYS_THAT_APPLY[encode]:
+        raise StudyError(
+            f"features.{column.name}: {listed(sorted(idle))} cannot apply to a column that is encoded as '{encode}'. "
+            "Take it out, or set `encode`. If the column should hold numbers, see how it is read with `igarape read`."
+        )
+    treatment = {"encode": encode, **_defaults(column, encode, common, scale), **asked}
+    _check_fill(column, treatment)
+    _check_order(column, treatment)
+    return treatment
+
+
+def _encoding(column: pd.Series, own: Treatment, common: Treatment) -> str:
+    if own.encode or own.order:
+        return own.encode or "ordinal"
+    natural = natural_encoding(column)
+    if common.encode and any({natural, common.encode} <= set(family) for family in (CATEGORIES, WORDS)):
+        return common.encode
+    return natural
+
+
+def _defaults(column: pd.Series, encode: str, common: Treatment, scale: str) -> dict[str, Any]:
+    if encode == "number" and is_bool_dtype(column):
+        return {"fill": "most_frequent"}
+    shared = common.model_dump(mode="json", exclude_none=True, include=KEYS_THAT_APPLY[encode] - {"order"})
+    if "fill" in shared and not _can_fill(shared["fill"], encode, by_default=True):
+        del shared["fill"]
+    if encode in ("number", "date"):
+        return {"scale": scale, **shared}
+    return shared
+
+
+def _can_fill(fill: object, encode: str, *, by_default: bool = False) -> bool:
+    if encode in CATEGORIES:
+        return fill not in ("median", "mean") and (isinstance(fill, str) or not by_default)
+    return fill in STATISTICS or (encode == "number" and not isinstance(fill, str))
+
+
+def _check_fill(column: pd.Series, treatment: dict[str, Any]) -> None:
+    fill, encode = treatment.get("fill"), treatment["encode"]
+    if fill is None or _can_fill(fill, encode):
+        return
+    if encode in CATEGORIES:
+        raise StudyError(
+            f"features.{column.name}: the column holds categories, which have no {fill}. "
+            "Fill it with most_frequent, or with a category of your own."
+        )
+    raise StudyError(f"features.{column.name}: '{fill}' cannot fill a {encode}. {nearest(str(fill), STATISTICS)}")
+
+
+def _check_order(column: pd.Series, treatment: dict[str, Any]) -> None:
+    if not (order := treatment.get("order")):
+        return
+    values = column.dropna().unique().tolist()
+    if treatment.get("fill", "most_frequent") != "most_frequent":
+        values.append(treatment["fill"])
+    if unplaced := [value for value in map(label, values) if value not in order]:
+        raise DataError(
+            f"features.{column.name}: `order` does not list {listed(unplaced)}. "
+            f"Give every category its place. {nearest(unplaced[0], order)}"
+        )

@@ -1,0 +1,71 @@
+"""Which rows are copies of one another, and which merely have the same few values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import prod
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from igarape.features.choice import CATEGORIES, candidates, listed_features
+from igarape.features.identifiers import identifier
+from igarape.features.values import glance, is_whole, natural_encoding
+from igarape.row_hashes import hash_rows
+from igarape.study.schema import DataStudy
+
+MOST_WHOLE_LEVELS, MOST_LEVELS = 31, 10
+
+
+@dataclass(frozen=True)
+class Content:
+    """The rows' feature values, hashed and numbered from 0.
+
+    When `coarse`, the features have so few combinations that unrelated rows share them, as future rows will. Equal rows
+    are then no copies, and keeping them together would leave whole categories unlearnt.
+    """
+
+    hashes: np.ndarray
+    codes: np.ndarray
+    distinct: int
+    coarse: bool
+
+
+def content_columns(table: pd.DataFrame, study: DataStudy) -> list[str]:
+    """Return the columns that a model will see."""
+    columns = candidates(table, study)
+    if listed_features(study):
+        return columns
+    return [name for name in columns if not ((marks := identifier(name, table)) and marks.named)]
+
+
+def content_of(table: pd.DataFrame, study: DataStudy, columns: Sequence[str] | None = None) -> Content:
+    columns = content_columns(table, study) if columns is None else columns
+    hashes = hash_rows(table, columns)
+    codes, different = pd.factorize(hashes)
+    return Content(hashes, codes, len(different), _is_coarse(table, study, columns, len(different)))
+
+
+def group_hashes(table: pd.DataFrame, columns: Sequence[str], content: Content) -> np.ndarray:
+    """Hash the columns that bind rows together. A row in which they are all blank is bound only to its copies."""
+    hashes = hash_rows(table, columns)
+    return np.where(hashes == 0, content.hashes, hashes)
+
+
+def _is_coarse(table: pd.DataFrame, study: DataStudy, columns: Sequence[str], distinct: int) -> bool:
+    if distinct * 2 > len(table):
+        return False
+    features = listed_features(study)
+    declared = {name for name, own in features.items() if own.encode in CATEGORIES or own.order}
+    if not all(name in declared or _has_levels(table[name]) for name in columns):
+        return False
+    return distinct * 10 <= len(table) or prod(table[name].nunique(dropna=False) for name in columns) <= len(table)
+
+
+def _has_levels(column: pd.Series) -> bool:
+    if is_numeric_dtype(column):
+        return glance(column).nunique() <= (MOST_WHOLE_LEVELS if is_whole(column) else MOST_LEVELS)
+    if natural_encoding(column) != "onehot":
+        return False
+    # Messages that were each copied a few times repeat as categories do, but are longer than any category's name.
+    return glance(column).nunique() <= MOST_LEVELS or natural_encoding(column.drop_duplicates()) == "onehot"
