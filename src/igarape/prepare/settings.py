@@ -1,25 +1,142 @@
-"""A study's `prepare` steps."""
+"""A study's `prepare` steps, and what can be told from them without any data."""
 
+import inspect
+import pkgutil
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
+from pydantic import BeforeValidator, Field, create_model, model_serializer, model_validator
+
+from igarape.errors import listed, nearest
+from igarape.names import fold
+from igarape.prepare import steps as step_modules
+from igarape.prepare.action import Action, Forecast, Roles
 from igarape.settings import Settings
+from igarape.sources.settings import Source
+
+__all__ = ["ACTIONS", "Forecast", "Roles", "Step", "forecast_of", "joined_sources", "side_name"]
 
 
-class Step(Settings):
-    """One preparation step."""
+def _discover() -> dict[str, type[Action]]:
+    modules = [import_module(f"{step_modules.__name__}.{m.name}") for m in pkgutil.iter_modules(step_modules.__path__)]
+    classes = [item for module in modules for item in vars(module).values() if inspect.isclass(item)]
+    return {item.key: item for item in classes if issubclass(item, Action) and "key" in vars(item)}
 
 
-@dataclass(frozen=True)
-class Forecast:
-    """The target is the value that the column `now` will have `ahead` units later."""
+ACTIONS = _discover()
 
-    now: str
-    ahead: int
-    unit: Literal["minute", "hour", "day", "week", "month", "year"]
+
+class _Step(Settings):
+    why: str | None = None
+    """The reason for the step, which the report shows beside what it did."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _names_one_action(cls, value: Any) -> Any:
+        if isinstance(value, str):
+            value = {value: None}
+        if not isinstance(value, dict):
+            return value
+        keys = [str(key) for key in value if key != "why"]
+        if len(keys) > 1 and keys[0] in ACTIONS:
+            raise ValueError(
+                f"One step holds {listed(keys)}. Start each step with its own dash, and indent its settings under "
+                "its name. Only `why` may stand beside the name."
+            )
+        if not keys:
+            raise ValueError(f"This step does nothing. Choose from: {listed(ACTIONS, most=len(ACTIONS))}.")
+        if keys[0] not in ACTIONS:
+            raise ValueError(f"There is no step '{keys[0]}'. {nearest(keys[0], ACTIONS)}")
+        return value
+
+    @model_serializer(mode="wrap")
+    def _only_what_is_set(self, dump: Any) -> dict[str, Any]:
+        return {key: value for key, value in dump(self).items() if value is not None}
+
+    @property
+    def action(self) -> Action:
+        return next(action for key in ACTIONS if (action := getattr(self, key)) is not None)
+
+    def with_roles(self, roles: Roles) -> Self:
+        return self.model_copy(update={self.action.key: self.action.with_roles(roles)})
+
+
+def _expand(setting: str, value: object) -> object:
+    if value is None or value is True:
+        return {}
+    return value if isinstance(value, dict | Action) else {setting: value}
+
+
+def _field(action: Any) -> tuple[Any, Any]:
+    annotation = action
+    if action.shorthand:
+        setting, plain = action.shorthand
+        annotation = Annotated[
+            action, BeforeValidator(partial(_expand, setting), json_schema_input_type=action | plain)
+        ]
+    return annotation, Field(None, description=inspect.getdoc(action))
+
+
+if TYPE_CHECKING:
+    Step = _Step
+else:
+    Step = create_model(
+        "Step",
+        __base__=_Step,
+        __module__=__name__,
+        __doc__="One preparation step: its name and its settings, with an optional `why`.",
+        **{key: _field(action) for key, action in ACTIONS.items()},
+    )
+
+
+def side_name(number: int) -> str:
+    """Name the table that the step of this number, counted from 1, joins."""
+    return f"join-{number}"
+
+
+def joined_sources(steps: Sequence[Step]) -> dict[str, Source]:
+    """Return the sources that the steps join, under the names by which `apply_steps` expects their tables."""
+    sources = {side_name(number): step.action.side_source() for number, step in enumerate(steps, 1)}
+    return {name: source for name, source in sources.items() if source is not None}
 
 
 def forecast_of(steps: Sequence[Step], target: str | None) -> Forecast | None:
     """Return how the steps look ahead to make `target`, if they do."""
-    return None
+    ahead: dict[str, Forecast] = {}
+    for step in steps:
+        ahead = _follow(ahead, step.action)
+    found = next((forecast for name, forecast in ahead.items() if target and fold(name) == fold(target)), None)
+    if found is None:
+        return None
+    moments = [forecast.moment for forecast in ahead.values() if forecast.moment]
+    return replace(found, hidden=tuple(dict.fromkeys([*moments, *ahead])))
+
+
+def _follow(ahead: dict[str, Forecast], action: Action) -> dict[str, Forecast]:
+    """Return the columns that look ahead after `action`, given those that did before it."""
+    made = action.makes()
+    replaced = {fold(name) for name in made}
+
+    def survivor(column: str | None) -> str | None:
+        name = action.name_after(column) if column else None
+        return None if name is None or (name == column and fold(name) in replaced) else name
+
+    after = {
+        name: replace(forecast, now=survivor(forecast.now), moment=survivor(forecast.moment))
+        for column, forecast in ahead.items()
+        if (name := survivor(column))
+    }
+    for name, sources in made.items():
+        read = {fold(source) for source in sources}
+        horizons = [forecast for column, forecast in (ahead | after).items() if fold(column) in read]
+        if horizons and name not in after:
+            after[name] = replace(max(horizons, key=_reach), now=None)
+    return after | action.forecasts()
+
+
+def _reach(forecast: Forecast) -> float:
+    days = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 31, "year": 372}
+    return forecast.ahead * days[forecast.unit]

@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from igarape.checks.settings import Check
 from igarape.features.settings import AnyTreatment, FeatureList, Treatment
-from igarape.prepare.settings import Forecast, Step, forecast_of
+from igarape.prepare.settings import Forecast, Roles, Step, forecast_of, joined_sources
 from igarape.settings import Column, ReadBy, Settings, Stage, only, since
 from igarape.sources.settings import Source
 from igarape.splitting.settings import AnySplit, SplitMethod, SplitSettings
@@ -78,6 +78,15 @@ class DataStudy(Study):
     """The column or columns that identify a row. They are not features."""
     split: Annotated[AnySplit, since("split")] = SplitSettings()
     """Which rows are held out to score the model."""
+
+    @model_validator(mode="after")
+    def _tell_steps_the_roles(self) -> Self:
+        roles = Roles(self.time, self.group, self.outcome)
+        self.__dict__["prepare"] = [step.with_roles(roles) for step in self.prepare]
+        return self
+
+    def side_sources(self) -> dict[str, Source]:
+        return joined_sources(self.prepare)
 
     @property
     def outcome(self) -> str | None:

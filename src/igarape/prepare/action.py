@@ -1,0 +1,106 @@
+"""What a preparation step is. Each one subclasses `Action` in a module of `steps`, where it is discovered."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, RootModel
+
+from igarape.prepare.spans import Span, Unit
+from igarape.settings import Column, Settings
+
+if TYPE_CHECKING:
+    from igarape.prepare.work import Work
+    from igarape.sources.settings import Source
+
+T = TypeVar("T")
+
+
+def _as_list(value: object) -> object:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+Names = Annotated[list[Column], BeforeValidator(_as_list, json_schema_input_type=list[str | int] | str | int)]
+SomeNames = Annotated[Names, Field(min_length=1)]
+Spans = Annotated[list[Span], Field(min_length=1), BeforeValidator(_as_list, json_schema_input_type=list[str] | str)]
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """The target is a value `ahead` units after its row's time. Columns are named as in the prepared table."""
+
+    now: str | None
+    """Holds the same quantity at the row's own time. None when no column does."""
+    ahead: int
+    unit: Unit
+    moment: str | None = None
+    """Holds the moment that is being forecast."""
+    hidden: tuple[str, ...] = ()
+    """Never automatic features: the moment, and every column that is read or made from later rows."""
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The columns that the study names, which steps fall back on."""
+
+    time: str | None
+    group: str | None
+    target: str | None
+
+
+class Action(BaseModel):
+    """A step's settings and its work. Its module is loaded with every study, so it imports pandas only in `apply`."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    key: ClassVar[str]
+    """The step's name in a study."""
+    shorthand: ClassVar[tuple[str, Any] | None] = None
+    """The setting that a plain value stands for, and that value's type."""
+    reads_other_rows: ClassVar[bool] = False
+    """Whether its result depends on the rows that earlier steps dropped."""
+    reshapes: ClassVar[bool] = False
+    """Whether it may build a new table, so that `makes` does not tell all that it reads."""
+
+    def apply(self, work: "Work") -> None:
+        raise NotImplementedError
+
+    def makes(self) -> dict[str, list[str]]:
+        """Return the columns that it adds or replaces, each with those that it is made from."""
+        return {}
+
+    def name_after(self, column: str) -> str | None:
+        """Return what a column is called after this step; None when it is gone."""
+        return column
+
+    def forecasts(self) -> dict[str, Forecast]:
+        """Return the columns that it reads from later rows."""
+        return {}
+
+    def side_source(self) -> "Source | None":
+        """Return the source that must be ingested for it."""
+        return None
+
+    def code_files(self) -> list[str]:
+        """Return the user's Python files that it runs, relative to the study."""
+        return []
+
+    def with_roles(self, roles: Roles) -> Self:
+        """Return it with the settings that were left out taken from the study."""
+        return self
+
+
+class Plain(Action, RootModel[T], Generic[T]):
+    """A step whose settings are one value, such as a list of columns."""
+
+
+class AlongTime(Action, Settings):
+    """A step that works along each series of the table."""
+
+    time: Column | None = None
+    """The column of dates or years. Left out: the study's `time`."""
+    group: Names | None = None
+    """The columns that tell one series from another; `[]` for a single series. Left out: the study's `group`."""
+
+    def with_roles(self, roles: Roles) -> Self:
+        group = [roles.group] if self.group is None and roles.group else self.group
+        return self.model_copy(update={"time": self.time or roles.time, "group": group})

@@ -1,0 +1,120 @@
+"""Running a study's steps on its source, or on a file given to `predict`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from igarape.errors import DataError, nearest
+from igarape.findings import Finding, RowCount, note, warning
+from igarape.names import find_column, fold
+from igarape.prepare.action import Action
+from igarape.prepare.settings import Step, side_name
+from igarape.prepare.work import Lacking, Place, Work
+from igarape.text import text
+
+
+@dataclass(frozen=True)
+class Prepared:
+    table: pd.DataFrame
+    findings: list[Finding]
+    counts: list[RowCount]
+    """One for each step that changed the rows."""
+    aligned: bool
+    """Whether the index still names the input's rows."""
+    notes: pd.Series
+    """When predicting: for each row of `table`, what its prediction's reader should know, or ""."""
+    unusable: pd.Series
+    """When predicting: for each row of `table`, whether it holds too little to predict from."""
+    left_out: pd.Series
+    """When predicting on an aligned table: for each row of the input that is not in `table`, the reason."""
+
+
+def apply_steps(
+    table: pd.DataFrame,
+    steps: Sequence[Step],
+    *,
+    sides: Mapping[str, pd.DataFrame],
+    code: Mapping[str, str],
+    predicting: bool = False,
+    needed: Sequence[str] = (),
+) -> Prepared:
+    """Apply the steps in order. `sides` holds the tables of `joined_sources`, and `code` is from `user_code.collect`.
+
+    When predicting, whatever cannot be made from the file's columns is skipped, unless it is among `needed`: the
+    prepared columns that the model reads.
+    """
+    work = Work(table, code, predicting)
+    actions = [step.action for step in steps]
+    for number, step in enumerate(steps, 1):
+        later = actions[number:]
+        work.place = Place(
+            where=f"prepare, step {number} ({step.action.key})",
+            side=sides.get(side_name(number)),
+            rows_matter=any(action.reads_other_rows for action in later),
+            wanted=_wanted(needed, later),
+        )
+        first = len(work.findings)
+        _run(step.action, work)
+        if step.why and not predicting:
+            work.findings[first:] = _explained(work.findings[first:], step, number)
+    _require(needed, work, table.columns)
+    rows = work.table.index
+    return Prepared(
+        work.table,
+        work.findings,
+        work.counts,
+        work.aligned,
+        notes=work.notes.reindex(rows, fill_value=""),
+        unusable=pd.Series(rows.isin(work.unusable), index=rows),
+        left_out=work.notes[~work.notes.index.isin(rows)] if work.aligned else work.notes.iloc[:0],
+    )
+
+
+def _run(action: Action, work: Work) -> None:
+    try:
+        action.apply(work)
+    except Lacking as lack:
+        if action.reshapes:
+            raise work.error(f"the file has no column '{lack.column}', which this step needs.") from None
+        work.forgo(action.makes(), lack.column)
+        if work.place.rows_matter and not action.makes():
+            work.findings.append(
+                warning(
+                    "step-skipped",
+                    "The step '{step}' was skipped, as the file has no column '{column}'. Later steps may use rows "
+                    "that training left out.",
+                    step=action.key,
+                    column=lack.column,
+                )
+            )
+
+
+def _wanted(needed: Sequence[str], later: Sequence[Action]) -> frozenset[str] | None:
+    """Trace the model's inputs back through the later steps."""
+    if not needed or any(action.reshapes for action in later):
+        return None
+    wanted = {fold(name) for name in needed}
+    for action in reversed(later):
+        for name, sources in reversed(action.makes().items()):
+            if fold(name) in wanted:
+                wanted.update(fold(source) for source in sources)
+    return frozenset(wanted)
+
+
+def _explained(findings: list[Finding], step: Step, number: int) -> list[Finding]:
+    if not findings:
+        name = step.action.key
+        return [
+            note("step-reason", "Preparation step {number} ({step}): {why}", number=number, step=name, why=step.why)
+        ]
+    first, *rest = findings
+    return [replace(first, text=text("{finding} Reason: {why}", finding=first.text, why=step.why)), *rest]
+
+
+def _require(needed: Sequence[str], work: Work, given: pd.Index) -> None:
+    for name in needed:
+        if find_column(name, work.table.columns) is None:
+            cause = work.lacking.get(fold(name), name)
+            use = "the model reads" if cause == name else f"is needed to make '{name}' for the model"
+            raise DataError(f"There is no column '{cause}', which {use}. {nearest(cause, given)}")

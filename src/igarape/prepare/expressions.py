@@ -1,0 +1,187 @@
+"""Row-wise SQL expressions, computed by a DuckDB that can reach neither files nor the network."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+
+from igarape.errors import StudyError
+from igarape.prepare.cells import kind_of, plain
+from igarape.prepare.work import Work
+
+Node = dict[str, Any]
+
+_LOCKDOWN = {
+    "enable_external_access": False,
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+}
+_QUOTING = "Text goes in 'single quotes', and a column's name with spaces or signs in \"double quotes\"."
+_ONE_ROW = "An expression sees one row at a time: use `lag`, `rolling` or `resample` to look at others."
+_REPEATABLE = "A study must give the same result whenever it runs, so chance and the clock are out of reach."
+_REFUSED = {"SUBQUERY", "WINDOW", "STAR", "LAMBDA", "PARAMETER", "POSITIONAL_REFERENCE"}
+_CLOCK = re.compile(r"now|today|ago|transaction_timestamp|getvariable|(get_)?current_\w+|pg_\w+")
+_BLIND_TO_GAPS = {"greatest", "least", "concat"}
+
+
+def evaluate(expression: str, work: Work) -> pd.Series:
+    """Return the expression's value for each row. Yes and no are 1 and 0, and an unknown result is missing."""
+    return _evaluate(expression, work)[0]
+
+
+def holds(condition: str, work: Work) -> pd.Series:
+    """Like `evaluate`, for an expression that must answer yes or no."""
+    values, boolean = _evaluate(condition, work)
+    if not boolean and not (kind_of(values) == "numbers" and values.dropna().isin([0, 1]).all()):
+        raise StudyError(f"{work.place.where}: `{condition}` is not a condition. Compare something, as in `rain > 0`.")
+    return values
+
+
+def _evaluate(expression: str, work: Work) -> tuple[pd.Series, bool]:
+    read: dict[str, str] = {}
+    with _database().cursor() as session:
+        try:
+            tree = _parse(expression, session)
+            _check(tree)
+            _bind_columns(tree, work, read)
+            sql = _to_sql(_keep_unknown(tree, session), session)
+            session.register("rows", _arrow(work.table, read))
+            _check_row_wise(sql, session)
+        except ValueError as refusal:
+            raise StudyError(f"{work.place.where}: cannot use `{expression}`. {refusal}") from None
+        try:
+            # Rows kept only for `predict` may be the very ones that a filter kept from a logarithm.
+            result = session.sql(f"SELECT {f'TRY({sql})' if work.spared else sql} FROM rows").to_arrow_table().column(0)
+        except duckdb.Error as failure:
+            held = "".join(f" '{name}' holds {kind_of(work.table[name])}." for name in read)
+            raise work.error(f"cannot compute `{expression}`. {_first_line(failure)}{held}") from None
+    return _to_series(result, expression, work), pa.types.is_boolean(result.type)
+
+
+@cache
+def _database() -> duckdb.DuckDBPyConnection:
+    database = duckdb.connect(config=dict(_LOCKDOWN))
+    database.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL lock_configuration = true")
+    return database
+
+
+def _statement(sql: str, session: duckdb.DuckDBPyConnection) -> Node:
+    parsed = json.loads(session.execute("SELECT json_serialize_sql(?)", [sql]).fetchall()[0][0])
+    if parsed["error"]:
+        raise ValueError(f"It is not one SQL expression ({parsed['error_message'].splitlines()[0]}). {_QUOTING}")
+    return parsed
+
+
+def _parse(expression: str, session: duckdb.DuckDBPyConnection) -> Node:
+    """Only a lone expression reads as SQL both bare and in brackets."""
+    bare = _statement(f"SELECT {expression}", session)["statements"][0]["node"]
+    bracketed = _statement(f"SELECT ({expression}\n)", session)["statements"][0]["node"]
+    if len(bare.get("select_list", ())) != 1:
+        raise ValueError("It holds more than one expression. Write decimals with a point, as in 1.5.")
+    return bracketed["select_list"][0]
+
+
+def _to_sql(tree: Node, session: duckdb.DuckDBPyConnection) -> str:
+    statement = _statement("SELECT 1", session)
+    statement["statements"][0]["node"]["select_list"] = [tree]
+    sql = session.execute("SELECT json_deserialize_sql(?)", [json.dumps(statement)]).fetchall()[0][0]
+    return sql.removeprefix("SELECT ")
+
+
+def _nodes(tree: object) -> Iterator[Node]:
+    if isinstance(tree, dict) and "class" in tree:
+        yield tree
+    if isinstance(tree, dict | list):
+        for child in tree.values() if isinstance(tree, dict) else tree:
+            yield from _nodes(child)
+
+
+def _check(tree: Node) -> None:
+    for node in _nodes(tree):
+        function = node.get("function_name", "").lower()
+        if node["class"] in _REFUSED:
+            raise ValueError(_ONE_ROW)
+        if _CLOCK.fullmatch(function) or (function == "age" and len(node["arguments"]) < 2):
+            raise ValueError(_REPEATABLE)
+        if function and node.get("schema") not in ("", "main"):
+            raise ValueError(f"Write {function}({node['schema']}) rather than {node['schema']}.{function}().")
+
+
+def _check_row_wise(sql: str, session: duckdb.DuckDBPyConnection) -> None:
+    """WHERE refuses aggregates and TRY refuses chance, even inside DuckDB's own macros."""
+    try:
+        session.sql(f"SELECT 1 FROM rows WHERE TRY({sql}) IS NULL")
+    except duckdb.Error as failure:
+        problem = _first_line(failure)
+        if "volatile" in problem:
+            raise ValueError(_REPEATABLE) from None
+        if re.search("aggregate|window|subquer|unnest", problem, re.IGNORECASE):
+            raise ValueError(_ONE_ROW) from None
+        # Any other failure comes again when the expression is computed, and is explained there.
+
+
+def _bind_columns(tree: Node, work: Work, read: dict[str, str]) -> None:
+    """Point each name at its column under an alias of ours, so that no column's name is ever part of a query."""
+    for node in _nodes(tree):
+        if node["class"] == "COLUMN_REF":
+            name = ".".join(node["column_names"])
+            advice = _REPEATABLE if _CLOCK.fullmatch(name.lower()) else _QUOTING
+            node["column_names"] = [read.setdefault(work.column(name, advice), f"c{len(read)}")]
+
+
+def _keep_unknown(tree: Any, session: duckdb.DuckDBPyConnection) -> Any:
+    """SQL sends an unknown condition to ELSE, which would call a day with no reading dry. Here it stays unknown."""
+    if isinstance(tree, list):
+        return [_keep_unknown(child, session) for child in tree]
+    if not isinstance(tree, dict):
+        return tree
+    node = {key: _keep_unknown(child, session) for key, child in tree.items()}
+    function = node.get("function_name", "").lower()
+    arguments = [argument["expression"] for argument in node.get("arguments", ())]
+    if node.get("class") == "CASE":
+        conditions = [check["when_expr"] for check in node["case_checks"]]
+        node["else_expr"] = _unless_unknown(conditions, node["else_expr"], session)
+    elif function == "if":
+        node = _unless_unknown(arguments[:1], node, session)
+    elif function in _BLIND_TO_GAPS:
+        node = _unless_unknown(arguments, node, session)
+    return node
+
+
+def _unless_unknown(inputs: list[Node], result: Node, session: duckdb.DuckDBPyConnection) -> Node:
+    if not inputs:
+        return result
+    guard = _parse(f"CASE {'WHEN x IS NULL THEN NULL ' * len(inputs)} END", session)
+    for check, value in zip(guard["case_checks"], inputs, strict=True):
+        check["when_expr"]["children"] = [value]
+    return guard | {"else_expr": result}
+
+
+def _arrow(table: pd.DataFrame, read: dict[str, str]) -> pa.Table:
+    columns = {alias: pa.array(table[name], from_pandas=True) for name, alias in read.items()}
+    return pa.table(columns or {"c0": pa.nulls(len(table), pa.int8())})
+
+
+def _to_series(result: pa.ChunkedArray, expression: str, work: Work) -> pd.Series:
+    if pa.types.is_nested(result.type) or pa.types.is_interval(result.type):
+        raise StudyError(
+            f"{work.place.where}: `{expression}` gives neither a number, a text nor a date. For the time between two "
+            "dates write date_diff('day', first, last), and for one part of a text split_part(column, ',', 1)."
+        )
+    if pa.types.is_boolean(result.type):
+        result = result.cast(pa.int8())
+    elif pa.types.is_decimal(result.type):
+        result = result.cast(pa.string()).cast(pa.float64())
+    elif pa.types.is_date(result.type):
+        result = result.cast(pa.timestamp("us"))
+    return plain(result.to_pandas()).set_axis(work.table.index)
+
+
+def _first_line(failure: Exception) -> str:
+    return re.sub(r"^[\w ]+ Error: ", "", str(failure).splitlines()[0]).rstrip(".") + "."

@@ -1,0 +1,47 @@
+"""New columns from expressions."""
+
+import re
+from math import inf
+from typing import TYPE_CHECKING
+
+from igarape.findings import warning
+from igarape.prepare.action import Plain
+from igarape.settings import Column
+
+if TYPE_CHECKING:
+    from igarape.prepare.work import Work
+
+_TOKEN = re.compile(r"""'(?:[^']|'')*'|"((?:[^"]|"")*)"|([^\W\d][\w.]*)""")
+
+
+class Derive(Plain[dict[Column, Column]]):
+    """Columns and the SQL expression that gives each, in order. An existing column is replaced."""
+
+    key = "derive"
+
+    def makes(self) -> dict[str, list[str]]:
+        return {name: _words(expression) for name, expression in self.root.items()}
+
+    def apply(self, work: "Work") -> None:
+        from igarape.prepare.expressions import evaluate
+
+        for name, expression in self.root.items():
+            with work.making(name):
+                values = evaluate(expression, work)
+                if values.dtype == float and (endless := values.abs() == inf).any():
+                    values = values.mask(endless)
+                    work.findings.append(
+                        warning(
+                            "not-finite",
+                            "'{column}' is missing in {n:row|rows} where its expression is infinite, as in a division "
+                            "by zero.",
+                            column=name,
+                            n=int(endless.sum()),
+                        )
+                    )
+                work.put(name, values)
+
+
+def _words(expression: str) -> list[str]:
+    """Return whatever could be a column's name. A study is examined before DuckDB, which would know, is loaded."""
+    return [quoted.replace('""', '"') or bare for quoted, bare in _TOKEN.findall(expression) if quoted or bare]

@@ -1,0 +1,127 @@
+"""Steps that turn columns into rows, and rows into columns."""
+
+from typing import TYPE_CHECKING, Self
+
+from pydantic import model_validator
+
+from igarape.errors import listed
+from igarape.names import find_column, fold
+from igarape.prepare.action import Action, Names, SomeNames
+from igarape.settings import Column, Settings
+from igarape.text import text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from igarape.prepare.work import Work
+
+MOST_PIVOTED = 5000
+
+
+class Melt(Action, Settings):
+    """Turns columns, such as one for each year, into rows."""
+
+    key = "melt"
+    reads_other_rows = reshapes = True
+
+    keep: Names | None = None
+    """The columns that are repeated on each new row. Left out: all but `columns`."""
+    columns: SomeNames | None = None
+    """The columns that become rows. Left out: all but `keep`."""
+    names: Column = "variable"
+    """The new column for the old columns' names. Names that are all whole numbers become numbers."""
+    values: Column = "value"
+    """The new column for their values."""
+
+    @model_validator(mode="after")
+    def _says_which(self) -> Self:
+        if self.keep is None and self.columns is None:
+            raise ValueError("Say which columns stay with `keep`, or which become rows with `columns`.")
+        if fold(self.names) == fold(self.values):
+            raise ValueError("`names` and `values` are two new columns, and need different names.")
+        return self
+
+    def makes(self) -> dict[str, list[str]]:
+        return {self.values: self.columns or []}
+
+    def apply(self, work: "Work") -> None:
+        import numpy as np
+        import pandas as pd
+
+        from igarape.prepare.cells import plain
+
+        keep, columns = self._sides(work)
+        rows, width = len(work.table), len(columns)
+        origins, which = np.repeat(np.arange(rows), width), np.tile(np.arange(width), rows)
+        whole = all(name.isdecimal() and len(name) < 19 and name == str(int(name)) for name in columns)
+        long = work.table[keep].take(origins).reset_index(drop=True)
+        long[self.names] = pd.Index([int(name) for name in columns] if whole else columns).take(which)
+        stacked = plain(pd.concat(_of_one_kind(work, columns), ignore_index=True))
+        long[self.values] = stacked.array.take(which * rows + origins)
+        work.rebuild(long, text("Turned {n:column|columns} into rows", n=width), origins)
+
+    def _sides(self, work: "Work") -> tuple[list[str], list[str]]:
+        keep, columns = work.present(self.keep or ()), work.present(self.columns or ())
+        others = [name for name in work.table.columns if name not in (*keep, *columns)]
+        keep, columns = (others if self.keep is None else keep), (others if self.columns is None else columns)
+        if not columns:
+            raise work.error(f"there is no column to turn into rows. The table has {listed(work.table.columns)}.")
+        for new in (self.names, self.values):
+            if find_column(new, keep) is not None:
+                raise work.error(f"the table has a column '{new}' already. Choose other `names` and `values`.")
+        return keep, columns
+
+
+def _of_one_kind(work: "Work", columns: list[str]) -> list["pd.Series"]:
+    from igarape.prepare.cells import kind_of
+
+    filled = {kind_of(work.table[name]): name for name in reversed(columns) if work.table[name].notna().any()}
+    if len(filled) > 1:
+        mix = " and ".join(f"'{name}' holds {kind}" for kind, name in filled.items())
+        raise work.error(f"{mix}, so they cannot share a column. List the odd one under `keep`, or drop it first.")
+    model = work.table[next(iter(filled.values()), columns[0])]
+    blank = model.iloc[:0].reindex(work.table.index)
+    return [work.table[name] if work.table[name].notna().any() else blank for name in columns]
+
+
+class Pivot(Action, Settings):
+    """Turns the values of one column into columns of their own."""
+
+    key = "pivot"
+    reads_other_rows = reshapes = True
+
+    keep: SomeNames
+    """The columns that identify a new row. Columns that the step does not name are dropped."""
+    names: Column
+    """The column whose values name the new columns."""
+    values: Column
+    """The column that fills them."""
+
+    def apply(self, work: "Work") -> None:
+        import numpy as np
+        import pandas as pd
+
+        from igarape.prepare.cells import as_text, describe_row, pick
+
+        keep, names, values = work.columns(self.keep), work.column(self.names), work.column(self.values)
+        work.remove(work.table[names].isna(), text("'{column}' is missing", column=names))
+        table, identity = work.table, list(dict.fromkeys([*keep, names]))
+        if (repeated := table.duplicated(identity)).any():
+            raise work.error(
+                f"more than one row has {describe_row(table.loc[repeated, identity])}, so that cell has several values. "
+                "Add to `keep` the column that tells them apart, or use `drop_duplicates` first."
+            )
+        which, distinct = pd.factorize(table[names], sort=True)
+        headers = as_text(distinct.to_series()).tolist()
+        if len(headers) > MOST_PIVOTED:
+            raise work.error(
+                f"'{names}' has {len(headers):,} values, and a pivot makes at most {MOST_PIVOTED:,} columns."
+            )
+        if taken := [header for header in headers if header in keep]:
+            raise work.error(f"{listed(taken)} would name both a kept column and a new one. Rename the kept one first.")
+        row = table.groupby(keep, sort=False, dropna=False).ngroup().to_numpy()
+        kept = table[keep].take(np.unique(row, return_index=True)[1]).reset_index(drop=True)
+        cells = np.full((len(headers), len(kept)), -1)
+        cells[which, row] = np.arange(len(table))
+        new = pd.DataFrame({name: pick(table[values], at, kept.index) for name, at in zip(headers, cells, strict=True)})
+        work.rebuild(pd.concat([kept, new], axis=1), text("Turned the values of '{column}' into columns", column=names))

@@ -1,0 +1,45 @@
+"""Steps that choose rows."""
+
+from typing import TYPE_CHECKING, Literal
+
+from igarape.prepare.action import Action, Names, Plain
+from igarape.settings import Settings
+from igarape.text import text
+
+if TYPE_CHECKING:
+    from igarape.prepare.work import Work
+
+
+class Filter(Plain[str]):
+    """A SQL condition. Only the rows where it is known to hold are kept."""
+
+    key = "filter"
+
+    def apply(self, work: "Work") -> None:
+        from igarape.prepare.expressions import holds
+
+        verdict = holds(self.root, work)
+        work.drop(verdict == 0, text("`{condition}` does not hold", condition=self.root))
+        # A blank in a file to predict on is most often the outcome itself, which is no reason for a note.
+        if not work.predicting or work.place.rows_matter or not work.aligned:
+            unknown = verdict.isna().loc[work.table.index]
+            work.drop(unknown, text("`{condition}` cannot be told, as a value is missing", condition=self.root))
+
+
+class DropDuplicates(Action, Settings):
+    """Keeps one of each set of equal rows."""
+
+    key = "drop_duplicates"
+    shorthand = ("columns", list[str] | str | Literal[True] | None)
+
+    columns: Names = []
+    """The columns that make two rows equal. Left out: all of them."""
+    keep: Literal["first", "last"] = "first"
+    """Which of the equal rows stays."""
+
+    def apply(self, work: "Work") -> None:
+        columns = work.columns(self.columns)
+        reason = (
+            text("the same {columns} as another row", columns=columns) if columns else text("a copy of another row")
+        )
+        work.drop(work.table.duplicated(columns or None, keep=self.keep), reason)

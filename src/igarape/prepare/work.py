@@ -1,0 +1,172 @@
+"""The table on its way through the steps, with the account of what was done to it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from igarape.errors import DataError, nearest
+from igarape.findings import Finding, RowCount, note
+from igarape.names import find_column, fold
+from igarape.prepare.cells import kind_of
+from igarape.text import Text, text
+
+
+class Lacking(Exception):
+    """A file given to `predict` lacks this column. That matters only if the model needs what is made from it."""
+
+    def __init__(self, column: str) -> None:
+        self.column = column
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a step stands among the others."""
+
+    where: str = "prepare"
+    """Opens the step's error messages."""
+    side: pd.DataFrame | None = None
+    rows_matter: bool = False
+    """Whether a later step's result depends on which rows this one drops."""
+    wanted: frozenset[str] | None = None
+    """The folded names of the columns that the model's inputs are made from, at this point; None when any may be."""
+
+
+def _no_notes() -> pd.Series:
+    return pd.Series(dtype="str")
+
+
+@dataclass
+class Work:
+    """Steps read `table` and change it through these methods, which never write into the caller's frame."""
+
+    table: pd.DataFrame
+    code: Mapping[str, str]
+    predicting: bool
+    place: Place = Place()
+    aligned: bool = True
+    findings: list[Finding] = field(default_factory=list)
+    counts: list[RowCount] = field(default_factory=list)
+    notes: pd.Series = field(default_factory=_no_notes)
+    """Only the rows that have a note, dropped ones included."""
+    unusable: pd.Index = field(default_factory=lambda: pd.Index([], dtype="int64"))
+    spared: bool = False
+    """Whether the table holds rows that training would have dropped by now."""
+    lacking: dict[str, str] = field(default_factory=dict)
+    """For each column that could not be made, by folded name, the file's column that it wanted."""
+
+    def error(self, problem: str) -> DataError:
+        return DataError(f"{self.place.where}: {problem}")
+
+    def column(self, name: str, advice: str = "") -> str:
+        """Return the table's own spelling of a column."""
+        if (found := find_column(name, self.table.columns)) is not None:
+            return found
+        if self.predicting:
+            raise Lacking(self.lacking.get(fold(name), name))
+        raise self.error(f"there is no column '{name}'. {nearest(name, self.table.columns)} {advice}".rstrip())
+
+    def columns(self, names: Iterable[str]) -> list[str]:
+        return list(dict.fromkeys(self.column(name) for name in names))
+
+    def present(self, names: Iterable[str]) -> list[str]:
+        """Like `columns`, but when predicting it passes over those that the file lacks."""
+        found = []
+        for name in names:
+            with self.making():
+                found.append(self.column(name))
+        return list(dict.fromkeys(found))
+
+    def numbers(self, name: str) -> pd.Series:
+        values = self.table[self.column(name)]
+        if kind_of(values) == "numbers":
+            return values.astype("int64") if values.dtype == bool else values
+        if values.isna().all():
+            return pd.Series(np.nan, index=values.index, name=values.name)
+        raise self.error(
+            f"'{values.name}' must hold numbers, but holds {kind_of(values)}, such as '{values.dropna().iloc[0]}'. "
+            "See how it is read with `igarape read`."
+        )
+
+    def wants(self, name: str) -> bool:
+        return self.place.wanted is None or fold(name) in self.place.wanted
+
+    @contextmanager
+    def making(self, *names: str) -> Iterator[None]:
+        """Skip the block if the file to predict on lacks a column, and remember why `names` were not made."""
+        try:
+            yield
+        except Lacking as lack:
+            self.forgo(names, lack.column)
+
+    def forgo(self, names: Iterable[str], for_want_of: str) -> None:
+        for name in names:
+            self.lacking[fold(name)] = for_want_of
+            # A column of that name would pass for the result.
+            if (stale := find_column(name, self.table.columns)) is not None:
+                self.table = self.table.drop(columns=stale)
+
+    def put(self, name: str, values: pd.Series) -> None:
+        """Add a column, or replace the one of that name."""
+        self.table = self.table.copy(deep=False)
+        self.table[find_column(name, self.table.columns) or name] = values
+
+    def add(self, name: str, values: pd.Series, advice: str = "Rename that one first.") -> None:
+        """Add a column whose name the user may not have chosen, and which must not replace one of theirs."""
+        if not self.predicting and find_column(name, self.table.columns) is not None:
+            raise self.error(f"it makes the column '{name}', but the table has one already. {advice}")
+        self.put(name, values)
+
+    def mark(self, rows: pd.Series | np.ndarray, remark: str) -> None:
+        """Add to the note that `predict` writes beside these rows."""
+        if self.predicting and rows.any():
+            marked = self.table.index[np.asarray(rows)]
+            earlier = (self.notes.reindex(marked) + "; ").fillna("")
+            self.notes = pd.concat([self.notes[~self.notes.index.isin(marked)], earlier + remark])
+
+    def drop(self, rows: pd.Series | np.ndarray, reason: Text) -> None:
+        """Drop rows that the study does not want. `predict` still answers for them, where that changes no other row."""
+        if self.predicting and self.aligned and not self.place.rows_matter:
+            self.spare(rows, reason)
+        else:
+            self.remove(rows, reason)
+
+    def spare(self, rows: pd.Series | np.ndarray, reason: Text) -> None:
+        if count := int(rows.sum()):
+            self.spared = True
+            self.mark(rows, f"training left out such rows ({reason})")
+            self.findings.append(
+                note(
+                    "rows-unlike-training",
+                    "Predicted {n:row|rows} of a kind that training left out: {reason}.",
+                    n=count,
+                    reason=reason,
+                )
+            )
+
+    def remove(self, rows: pd.Series | np.ndarray, reason: Text) -> None:
+        count, before = int(rows.sum()), len(self.table)
+        if not count:
+            return
+        if count == before:
+            raise self.error(f"it drops every one of the {before:,} rows: {reason}.")
+        if self.aligned:
+            self.mark(rows, f"left out ({reason})")
+        self.table = self.table[~np.asarray(rows)]
+        self.counts.append(RowCount(text("Dropped rows: {reason}", reason=reason), len(self.table)))
+        self.findings.append(
+            note("rows-dropped", "Dropped {n:row|rows} of {total}: {reason}.", n=count, total=before, reason=reason)
+        )
+
+    def rebuild(self, table: pd.DataFrame, how: Text, origins: np.ndarray | None = None) -> None:
+        """Go on with a table of other rows. `origins` gives the position of the one row that each comes from."""
+        old = self.table.index
+        self.table, self.aligned = table.reset_index(drop=True), False
+        self.counts.append(RowCount(how, len(table)))
+        if origins is None or not self.predicting:
+            self.notes, self.unusable = _no_notes(), self.unusable[:0]
+        else:
+            self.notes = self.notes.reindex(old[origins]).reset_index(drop=True).dropna()
+            self.unusable = self.table.index[old[origins].isin(self.unusable)]
