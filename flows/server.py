@@ -16,10 +16,11 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from igarape.services import loopback
+from igarape.services import loopback, processes
 from igarape.services.credential import credential
 from igarape.services.prefect_server import FULL
 from igarape.services.presence import Presence
+from igarape.store.files import write_text
 from igarape.workspace import Workspace
 
 USUAL_PORT = 4200
@@ -49,6 +50,8 @@ def settings(workspace: Workspace, port: int, full: bool) -> dict[str, str]:
             "PREFECT_API_AUTH_STRING": credential(workspace),
             "PREFECT_SERVER_API_AUTH_STRING": credential(workspace),
             "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": loopback.address(port),
+            # Leases kept in memory would be lost in a restart, and their deployments' slots never freed.
+            "PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": "prefect.server.concurrency.lease_storage.filesystem",
             "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": "false",
             "PREFECT_SERVER_UI_API_URL": "/api",
             "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui"),
@@ -58,42 +61,44 @@ def settings(workspace: Workspace, port: int, full: bool) -> dict[str, str]:
     )
 
 
-def _schema_mark(database: str) -> str | None:
+def _schema_mark(database: Path) -> str:
     """Return Prefect's version with the revision of its SQLite database, if that has one."""
     from prefect import __version__
 
     with suppress(sqlite3.OperationalError), closing(sqlite3.connect(database)) as connection:
         return f"{__version__} {connection.execute('SELECT version_num FROM alembic_version').fetchall()}"
-    return None
+    return ""
 
 
-async def migrate(home: Path) -> None:
-    """Bring the database up to date. Finding that nothing is due takes Prefect a while, so SQLite's is remembered."""
+async def migrate(home: Path, busy: threading.Lock) -> None:
+    """Bring the database up to date. Finding that nothing is due takes Prefect a while, so it is remembered."""
     from prefect.server.database import provide_database_interface
-    from sqlalchemy import make_url
 
     interface = provide_database_interface()
-    url = make_url(interface.database_config.connection_url)
-    file = url.database if url.get_backend_name() == "sqlite" else None
-    remembered = home / "migrated"
+    database, migrated, unfinished = home / "prefect.db", home / "migrated", home / "unfinished"
+    ours = interface.database_config.connection_url.endswith(str(database))
     with FileLock(home / "migration.lock"):
-        if file and remembered.exists() and remembered.read_text("utf-8") == _schema_mark(file):
+        if ours and (unfinished.exists() or not database.exists()):
+            # Making a new one may be cut short at any point: the next start throws it away.
+            unfinished.touch()
+            for part in home.glob("prefect.db*"):
+                part.unlink()
+            await interface.create_db()
+            unfinished.unlink()
+        elif ours and migrated.exists() and migrated.read_text("utf-8") == _schema_mark(database):
             return
-        await interface.create_db()
-        if file:
-            remembered.write_text(str(_schema_mark(file)), "utf-8")
+        else:
+            with busy:
+                await interface.create_db()
+        if ours:
+            write_text(migrated, _schema_mark(database))
 
 
-async def serve(presence: Presence, listener: socket.socket, unused: threading.Event) -> None:
-    import uvicorn
+async def serve(presence: Presence, listener: socket.socket, unused: threading.Event, busy: threading.Lock) -> None:
     from prefect.server.api.server import create_app
 
-    app = create_app(ephemeral=presence.name != FULL)
-    await migrate(presence.workspace.state / "prefect")
-    config = uvicorn.Config(
-        loopback.guarded(app), interface="asgi3", lifespan="on", log_level="warning", timeout_graceful_shutdown=3
-    )
-    server = uvicorn.Server(config)
+    server = loopback.server(create_app(ephemeral=presence.name != FULL))
+    await migrate(presence.workspace.state / "prefect", busy)
     gc.freeze()
     gc.enable()
 
@@ -102,20 +107,23 @@ async def serve(presence: Presence, listener: socket.socket, unused: threading.E
         server.should_exit = True
 
     threading.Thread(target=stop_when_unused, daemon=True).start()
-    await server.serve([listener])
+    with busy:
+        await server.serve([listener])
 
 
-def watch(presence: Presence, unused: threading.Event) -> None:
-    """Set `unused` once the last lease is gone, or the workspace is."""
+def watch(presence: Presence, unused: threading.Event, busy: threading.Lock) -> None:
+    """End the process once the last lease is gone, or the workspace is: at once, unless there is something to save."""
     try:
         while presence.folder.exists():
             with presence.gate():
                 if not presence.in_use():
                     presence.withdraw()
                     return
-            time.sleep(0.5 if presence.name == FULL else 0.03)
+            time.sleep(0.3 if presence.name == FULL else 0.03)
     finally:
         unused.set()
+        with busy:
+            os._exit(0)  # the last user is waiting, and taking the modules apart would cost it a second
 
 
 def main(root: str, name: str) -> None:
@@ -125,12 +133,10 @@ def main(root: str, name: str) -> None:
         port = listener.getsockname()[1]
         os.environ.update(settings(presence.workspace, port, name == FULL))
         presence.announce(port=port)
-        print(flush=True)
-        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-        unused = threading.Event()
-        threading.Thread(target=watch, args=(presence, unused), daemon=True).start()
-        asyncio.run(serve(presence, listener, unused))
-        os._exit(0)  # all is written, and the last user is waiting: taking the modules apart would cost it a second
+        processes.say_started()
+        unused, busy = threading.Event(), threading.Lock()
+        threading.Thread(target=watch, args=(presence, unused, busy), daemon=True).start()
+        asyncio.run(serve(presence, listener, unused, busy))
 
 
 if __name__ == "__main__":

@@ -7,10 +7,16 @@ from typing import Annotated
 
 import typer
 
+from igarape.cli import init, serve, ui, up
 from igarape.cli.output import err, printable
 from igarape.errors import IgarapeError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(init.init)
+app.command()(ui.ui)
+app.command()(up.up)
+app.command()(up.down)
+app.command()(serve.serve)
 
 
 @app.callback()

@@ -14,3 +14,4 @@ Mirror = Annotated[
     Path | None,
     typer.Option(metavar="DIR", exists=True, file_okay=False, resolve_path=True, help="Read downloads from here."),
 ]
+Port = Annotated[int | None, typer.Option(min=1, max=65535, help="Listen here. Left out: the usual port, if free.")]

@@ -1,9 +1,16 @@
 """Listening on this computer alone, and keeping other sites' pages out."""
 
+import re
 import socket
 from collections.abc import Awaitable, Callable, MutableMapping
-from typing import Any
+from http.client import HTTPException
+from typing import TYPE_CHECKING, Any
 from urllib.request import ProxyHandler, build_opener, getproxies
+
+from igarape.errors import IgarapeError
+
+if TYPE_CHECKING:
+    import uvicorn
 
 HOST = "127.0.0.1"
 NAMES = (HOST, "localhost")
@@ -22,8 +29,19 @@ def listen(preferred: int = 0) -> socket.socket:
         return socket.create_server((HOST, 0))
 
 
+def listen_on(port: int) -> socket.socket:
+    try:
+        return socket.create_server((HOST, port))
+    except OSError as error:
+        raise IgarapeError(f"Port {port} is taken or not allowed. Choose another with --port.") from error
+
+
 def address(port: int) -> str:
     return f"http://{HOST}:{port}"
+
+
+def without_password(url: str) -> str:
+    return re.sub(r"(?<=//)[^/]*@", "", url, count=1)
 
 
 def answers(url: str, timeout: float) -> bool:
@@ -31,7 +49,7 @@ def answers(url: str, timeout: float) -> bool:
     try:
         with build_opener(ProxyHandler({})).open(url, timeout=timeout):
             return True
-    except OSError:
+    except (OSError, HTTPException):
         return False
 
 
@@ -68,3 +86,11 @@ def guarded(app: App) -> App:
             await send({"type": "http.response.body", "body": b"Requests from other sites are refused."})
 
     return guard
+
+
+def server(app: App) -> "uvicorn.Server":
+    """Return a guarded server, to run on a socket from `listen`."""
+    import uvicorn
+
+    options: dict[str, Any] = {"lifespan": "on", "log_level": "warning", "timeout_graceful_shutdown": 3}
+    return uvicorn.Server(uvicorn.Config(guarded(app), interface="asgi3", proxy_headers=False, **options))

@@ -5,7 +5,6 @@ scheduler. `igarape up` starts a full one on the same database, and from then on
 """
 
 import os
-import subprocess
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -54,7 +53,9 @@ def prefect_api(workspace: Workspace, *, full: bool = False) -> Iterator[Api]:
     workspace.create().activate()
     with ExitStack() as stack:
         variables = {name: os.environ.get(name, value) for name, value in _QUIET.items()}
-        if url := os.environ.get("PREFECT_API_URL"):
+        url = os.environ.get("PREFECT_API_URL")
+        running = Presence(workspace, FULL).look()
+        if url and not (running and url.rstrip("/") == _url(running)):
             api = Api(url, os.environ.get("PREFECT_API_AUTH_STRING"))
         else:
             api = stack.enter_context(_own_server(workspace, full))
@@ -74,18 +75,18 @@ def _own_server(workspace: Workspace, full: bool) -> Iterator[Api]:
             secret = credential(workspace)
             lease = ExitStack()
             stack.enter_context(lease).enter_context(server.lease())
-            record = server.read() or _start(server, stack)
+            record = server.read() or _start(server)
             stack.callback(_leave, server, lease, processes.find(record["pid"]))
-        yield Api(f"{loopback.address(record['port'])}/api", secret, server)
+        yield Api(_url(record), secret, server)
 
 
-def _start(server: Presence, stack: ExitStack) -> dict[str, Any]:
+def _url(record: Mapping[str, Any]) -> str:
+    return f"{loopback.address(record['port'])}/api"
+
+
+def _start(server: Presence) -> dict[str, Any]:
     command = processes.python("igarape.flows.server", server.workspace.root, server.name)
-    child = processes.detach(command, server.log, os.environ, stdout=subprocess.PIPE, cwd=server.folder)
-    stack.callback(child.poll)  # reaps it, where it has ended by then
-    assert child.stdout
-    with child.stdout as announced:
-        announced.readline()
+    processes.start(command, server.log, os.environ)
     if record := server.read():
         return record
     raise IgarapeError(f"The workspace's Prefect server did not start. {processes.last_words(server.log)}")

@@ -7,7 +7,7 @@ believed only while its lock is held, and a stale one never points at a stranger
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,15 +19,15 @@ from igarape.store.files import write_json
 from igarape.workspace import Workspace
 
 
-def _lock(path: Path) -> FileLock:
-    return FileLock(path, thread_local=False)
+def lock(path: Path) -> FileLock:
+    return FileLock(path, thread_local=False, poll_interval=0.01)
 
 
-def _held(path: Path) -> bool:
+def held(path: Path) -> bool:
     if not path.exists():
         return False
     try:
-        with _lock(path).acquire(blocking=False):
+        with lock(path).acquire(blocking=False):
             return False
     except Timeout:
         return True
@@ -48,40 +48,53 @@ class Presence:
     def log(self) -> Path:
         return self.workspace.state / "logs" / f"{self.name}.log"
 
+    @property
+    def record(self) -> Path:
+        return self.folder / "record.json"
+
     def gate(self) -> FileLock:
         """Held while looking, joining or leaving: to look at a lock is to take it for an instant."""
-        return _lock(self.folder.parent / "gate.lock")
+        return lock(self.folder.parent / "gate.lock")
 
     def read(self) -> dict[str, Any] | None:
         """Return what the service announced, if it still runs. Call it under the gate."""
-        record = self.folder / "record.json"
-        if not (_held(self.folder / "alive.lock") and record.exists()):
-            return None
-        announced = json.loads(record.read_text("utf-8"))
-        return announced if announced["workspace"] == str(self.workspace.root) else None
+        with suppress(FileNotFoundError):
+            if held(self.folder / "alive.lock"):
+                announced = json.loads(self.record.read_text("utf-8"))
+                if announced["workspace"] == str(self.workspace.root):  # else it was moved while running
+                    return announced
+        return None
 
-    def claim(self) -> FileLock:
-        """Become the service, once its last process is gone. Keep the returned lock for as long as it runs."""
-        alive = _lock(self.folder / "alive.lock")
-        alive.acquire()
-        return alive
+    def look(self) -> dict[str, Any] | None:
+        """Like `read`, from outside the gate. It makes no folder where a workspace used to be."""
+        if not self.folder.exists():
+            return None
+        with self.gate():
+            return self.read()
+
+    @contextmanager
+    def claim(self) -> Iterator[None]:
+        """Be the service during the block, once its last process is gone."""
+        self.withdraw()
+        with lock(self.folder / "alive.lock"):
+            yield
 
     def announce(self, **facts: Any) -> None:
-        write_json(self.folder / "record.json", {"pid": os.getpid(), "workspace": str(self.workspace.root), **facts})
+        write_json(self.record, {"pid": os.getpid(), "workspace": str(self.workspace.root), **facts})
 
     def withdraw(self) -> None:
-        (self.folder / "record.json").unlink(missing_ok=True)
+        self.record.unlink(missing_ok=True)
 
     @contextmanager
     def lease(self) -> Iterator[None]:
         """Keep the service alive during the block. Enter it under the gate."""
-        with _lock(self.folder / f"{uuid4().hex}.lease"):
+        with lock(self.folder / f"{uuid4().hex}.lease"):
             yield
 
     def in_use(self) -> bool:
         """Say whether anyone holds a lease, and sweep away those that ended. Call it under the gate."""
-        for lease in self.folder.glob("*.lease"):
-            if _held(lease):
-                return True
-            lease.unlink(missing_ok=True)
-        return False
+        leases = {lease: held(lease) for lease in self.folder.glob("*.lease")}
+        for lease, is_held in leases.items():
+            if not is_held:
+                lease.unlink(missing_ok=True)
+        return any(leases.values())

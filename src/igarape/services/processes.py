@@ -3,7 +3,9 @@
 import os
 import subprocess
 import sys
-from collections.abc import Mapping
+import threading
+import time
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -31,6 +33,40 @@ def detach(command: list[str], log: Path, environment: Mapping[str, str], **opti
         return subprocess.Popen(command, env=environment, start_new_session=os.name == "posix", **options)
 
 
+def start(command: list[str], log: Path, environment: Mapping[str, str]) -> None:
+    """Detach a process, and return once it calls `say_started` or dies."""
+    child = detach(command, log, environment, stdout=subprocess.PIPE, cwd=log.parent)
+    threading.Thread(target=child.wait, daemon=True).start()  # leaves no zombie in a long-lived caller
+    assert child.stdout
+    with child.stdout as said:
+        said.readline()
+
+
+def say_started() -> None:
+    print(flush=True)
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+
+
+def family(pid: int) -> list[psutil.Process]:
+    """Return a process of ours, then its descendants."""
+    try:
+        process = psutil.Process(pid)
+        return [process, *process.children(recursive=True)]
+    except psutil.NoSuchProcess:
+        return []
+
+
+def end(doomed: Sequence[psutil.Process], grace: float = 5) -> None:
+    """Ask processes to stop, and kill those that have not after `grace` seconds."""
+    for stop in (psutil.Process.terminate, psutil.Process.kill):
+        for process in filter(running, doomed):
+            with suppress(psutil.NoSuchProcess):
+                stop(process)
+        deadline = time.monotonic() + grace
+        while any(map(running, doomed)) and time.monotonic() < deadline:
+            time.sleep(0.05)
+
+
 def find(pid: int) -> psutil.Process | None:
     try:
         return psutil.Process(pid)
@@ -38,9 +74,10 @@ def find(pid: int) -> psutil.Process | None:
         return None
 
 
-def running(process: psutil.Process | None) -> bool:
+def running(process: psutil.Process) -> bool:
     try:
-        return process is not None and process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        # A zombie's other threads may still hold its files and ports.
+        return process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)
     except psutil.NoSuchProcess:
         return False
 

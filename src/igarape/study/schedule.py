@@ -1,11 +1,144 @@
 """A study's `schedule` and `notify`."""
 
+import re
+from datetime import datetime, timedelta
+from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, PlainSerializer, model_validator
+
+from igarape.errors import nearest
 from igarape.settings import Settings
+
+_UNITS = {
+    unit: timedelta(**{name: 1})
+    for name, short in {"seconds": "s sec", "minutes": "m min", "hours": "h hr", "days": "d", "weeks": "w"}.items()
+    for unit in (name, name[:-1], *short.split())
+}
+_AMOUNT = re.compile(r"(\d{1,9}(?:\.\d+)?)? ?([a-z]+) ?")
+_SHORTEST, _LONGEST = timedelta(seconds=5), timedelta(days=92)
+_NAMED = {"hourly": "0 * * * *", "daily": "0 0 * * *", "weekly": "0 0 * * 0", "monthly": "0 0 1 * *"}
+_VARIABLE = re.compile(r"\$\{(\w+)\}|\$(\w+)")
+
+
+def duration(written: str) -> timedelta:
+    """Read an interval such as `6h`, `1h30m`, `2 weeks` or `day`."""
+    plain = " ".join(written.lower().split())
+    parts = _AMOUNT.findall(plain)
+    if not parts or _AMOUNT.sub("", plain) or any(unit not in _UNITS for _, unit in parts):
+        raise ValueError(
+            f"'{written}' is not an interval. Write a number and a unit, such as 30m, 6h, 1d or 2w. "
+            'For months, use cron: "0 6 1 * *".'
+        )
+    if any(unit == "m" for _, unit in parts) and "M" in written:
+        raise ValueError(f"'{written}' could be minutes or months. Write min for minutes; for months, use cron.")
+    seconds = round(sum(float(count or 1) * _UNITS[unit].total_seconds() for count, unit in parts))
+    if not _SHORTEST.total_seconds() <= seconds <= _LONGEST.total_seconds():
+        raise ValueError(f"'{written}' is not between 5 seconds and 92 days. For longer gaps, use cron.")
+    return timedelta(seconds=seconds)
+
+
+def _interval(written: str) -> str:
+    duration(written)
+    return written
+
+
+def _cron(written: str) -> str:
+    from cronsim import CronSim, CronSimError
+
+    fields = _NAMED.get(written.lower().lstrip("@"), written).split()
+    example = 'The five fields are minute, hour, day, month and weekday: "30 6 * * 1" is Mondays at 06:30.'
+    if len(fields) != 5:
+        raise ValueError(f"'{written}' has {len(fields)} fields. {example}")
+    try:
+        next(CronSim(" ".join(fields), datetime(2024, 1, 1)))
+    except (CronSimError, StopIteration) as error:
+        raise ValueError(
+            f"'{written}' is not a timetable: {str(error).lower() or 'it never comes'}. {example}"
+        ) from error
+    return " ".join(fields)
+
+
+def _zone(written: str) -> str:
+    zones = sorted(available_timezones())
+    typed = written.strip().replace(" ", "_").casefold()
+    if exact := next((zone for zone in zones if zone.casefold() == typed), None):
+        return exact
+    by_city = [zone for zone in zones if zone.casefold().endswith(f"/{typed}")]
+    hint = f"Did you mean '{by_city[0]}'?" if by_city else nearest(written, zones)
+    hint = hint if hint.startswith("Did") else "Name a region and a city, such as America/Manaus, or UTC."
+    raise ValueError(f"there is no time zone '{written}'. {hint}")
+
+
+def _as_text(value: object) -> object:
+    return str(value) if isinstance(value, int | float) else value
 
 
 class Schedule(Settings):
     """When `igarape up` reruns the study."""
 
+    cron: Annotated[str, AfterValidator(_cron)] | None = None
+    """Minute, hour, day, month and weekday, such as "0 6 * * *"; or hourly, daily, weekly or monthly."""
+    every: Annotated[str, BeforeValidator(_as_text), AfterValidator(_interval)] | None = Field(
+        None, validation_alias=AliasChoices("every", "interval")
+    )
+    """An interval instead of `cron`, such as 30m, 6h, 1d or 2w. It is counted from a Monday's midnight."""
+    timezone: Annotated[str, AfterValidator(_zone)] | None = None
+    """Whose clock is meant, such as America/Manaus. Left out: this computer's."""
+
+    @model_validator(mode="after")
+    def _one_timetable(self) -> Self:
+        if (self.cron is None) == (self.every is None):
+            raise ValueError('give either cron, such as "0 6 * * *", or every, such as 6h.')
+        return self
+
+    @property
+    def zone(self) -> ZoneInfo:
+        from tzlocal import get_localzone_name
+
+        return ZoneInfo(self.timezone or get_localzone_name() or "UTC")
+
+
+def _schedule_shorthand(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    is_cron = value.lower().lstrip("@") in _NAMED or "*" in value or len(value.split()) >= 5
+    return {"cron": value} if is_cron else {"every": value.removeprefix("every ")}
+
+
+def variable_in(address: str) -> str | None:
+    """Return the name of the environment variable that stands for a webhook's address, if one does."""
+    match = _VARIABLE.fullmatch(address)
+    return match and (match[1] or match[2])
+
+
+def _address(written: str) -> str:
+    if not (variable_in(written) or (written.startswith(("http://", "https://")) and urlsplit(written).hostname)):
+        raise ValueError("give an address that starts with https://, or the variable that holds it: ${IGARAPE_HOOK}.")
+    return written
+
+
+Webhook = Annotated[
+    Annotated[str, AfterValidator(_address)] | None,
+    # Whoever knows the address can post to it, so only a variable's name goes into what is stored and logged.
+    PlainSerializer(lambda address: address if address and variable_in(address) else None, when_used="json"),
+    Field(repr=False),
+]
+
 
 class Notify(Settings):
-    """Webhooks to call."""
+    """Webhooks to call. Each is an address, or `${NAME}` for the environment variable that holds it."""
+
+    failure: Webhook = None
+    """Called when a run fails."""
+    promotion: Webhook = None
+    """Called when a run's model becomes the champion."""
+
+
+def _notify_shorthand(value: Any) -> Any:
+    return {"failure": value, "promotion": value} if isinstance(value, str) else value
+
+
+ScheduleOrText = Annotated[Schedule, BeforeValidator(_schedule_shorthand, json_schema_input_type=Schedule | str)]
+NotifyOrText = Annotated[Notify, BeforeValidator(_notify_shorthand, json_schema_input_type=Notify | str)]

@@ -10,7 +10,7 @@ from igarape.prepare.settings import Forecast, Roles, Step, forecast_of, joined_
 from igarape.settings import Column, ReadBy, Settings, Stage, only, since
 from igarape.sources.settings import Source
 from igarape.splitting.settings import AnySplit, SplitMethod, SplitSettings
-from igarape.study.schedule import Notify, Schedule
+from igarape.study.schedule import NotifyOrText, ScheduleOrText
 from igarape.text import Language
 
 Columns = Annotated[list[Column], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
@@ -29,9 +29,9 @@ class Study(Settings):
     """The report's language."""
     seed: Annotated[int, since("features"), Field(ge=0, lt=2**32)] = 42
     """Fixes every random choice in training and evaluation."""
-    schedule: Annotated[Schedule | None, only()] = None
+    schedule: Annotated[ScheduleOrText | None, only()] = None
     """When `igarape up` reruns the study."""
-    notify: Annotated[Notify | None, only()] = None
+    notify: Annotated[NotifyOrText | None, only()] = None
     """Webhooks to call on a failure or a promotion."""
 
     @classmethod

@@ -1,0 +1,41 @@
+"""Closing the flow runs and task runs that a killed process left open."""
+
+from contextlib import suppress
+from uuid import UUID
+
+from prefect import get_client
+from prefect.client.orchestration import SyncPrefectClient
+from prefect.client.schemas.filters import FlowRunFilter
+from prefect.exceptions import ObjectNotFound
+from prefect.runtime import flow_run as current
+from prefect.states import Crashed
+
+from igarape.services.attendance import attend, unattended
+from igarape.workspace import Workspace
+
+_MESSAGE = "Its process ended without a word. The next run resumes from the last stage that finished."
+
+
+def close_abandoned(workspace: Workspace) -> None:
+    """Mark as Crashed what the workspace's dead processes left open, and answer for the current flow run.
+
+    Call it first thing in a flow, before waiting for any lock: only runs that did so can be closed later. Live runs
+    and those of other workspaces are never touched.
+    """
+    if current.id:
+        attend(workspace, current.id)
+    with get_client(sync_client=True) as client:
+        for flow_run in unattended(workspace):
+            with suppress(ObjectNotFound):
+                _close(client, flow_run)
+
+
+def _close(client: SyncPrefectClient, flow_run: UUID) -> None:
+    state = client.read_flow_run(flow_run).state
+    if state is None or state.is_completed() or state.is_scheduled():
+        return
+    for task_run in client.read_task_runs(flow_run_filter=FlowRunFilter(id={"any_": [flow_run]})):
+        if not (task_run.state and task_run.state.is_final()):
+            client.set_task_run_state(task_run.id, Crashed(message=_MESSAGE), force=True)
+    if not state.is_final():
+        client.set_flow_run_state(flow_run, Crashed(message=_MESSAGE), force=True)

@@ -1,0 +1,53 @@
+"""Which flow runs still have a live process behind them."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from uuid import UUID, uuid4
+
+from filelock import FileLock
+
+from igarape.services.presence import Presence, held, lock
+from igarape.store.files import write_text
+from igarape.workspace import Workspace
+
+
+def _register(workspace: Workspace) -> Presence:
+    return Presence(workspace, "flow-runs")
+
+
+@cache
+def _own_lease(workspace: Workspace) -> FileLock:
+    """Held until the process ends, since Prefect reports a flow's last state only after the flow has returned."""
+    lease = lock(_register(workspace).folder / f"{uuid4().hex}.lease")
+    lease.acquire()
+    return lease
+
+
+def attend(workspace: Workspace, flow_run: UUID | str) -> Path:
+    """Say that this process answers for a flow run, and return the note that says so."""
+    register = _register(workspace)
+    with register.gate():
+        lease = Path(_own_lease(workspace).lock_file)
+        note = register.folder / f"{flow_run}.{lease.stem}.run"
+        # The whole path, so that a copy of the workspace sees that a run of the original is still alive.
+        write_text(note, str(lease))
+    return note
+
+
+def unattended(workspace: Workspace) -> Iterator[UUID]:
+    """Give the flow runs whose processes are all gone. Each is forgotten once the caller asks for the next."""
+    register = _register(workspace)
+    with register.gate():
+        register.in_use()
+        notes = {note: note.name.partition(".")[0] for note in register.folder.glob("[!.]*.run")}
+        alive = {flow_run for note, flow_run in notes.items() if held(Path(note.read_text("utf-8")))}
+    for flow_run in set(notes.values()) - alive:
+        yield UUID(flow_run)
+        forget(workspace, *register.folder.glob(f"{flow_run}.*.run"))
+
+
+def forget(workspace: Workspace, *notes: Path) -> None:
+    with _register(workspace).gate():
+        for note in notes:
+            note.unlink(missing_ok=True)

@@ -1,0 +1,167 @@
+"""`igarape up` and `igarape down`."""
+
+import json
+import os
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from igarape.errors import IgarapeError
+from igarape.services import loopback, processes
+from igarape.services.listing import Listing, list_studies
+from igarape.services.prefect_server import FULL, START_SECONDS, Api, prefect_api
+from igarape.services.presence import Presence, lock
+from igarape.services.supervisor import MLFLOW, POOL_VARIABLE, STORE_VARIABLE, SUPERVISOR, WORKER
+from igarape.store.files import write_text
+from igarape.workspace import Workspace
+
+_STOP_SECONDS = 90
+
+
+@dataclass(frozen=True)
+class Services:
+    """What `up` left running."""
+
+    api: Api
+    mlflow: str
+    deployments: dict[str, list[str]]
+    """Each deployment's active schedules, in words."""
+    problems: list[str]
+
+
+def registering(workspace: Workspace) -> FileLock:
+    """Held while deployments are registered. The worker waits for it, so that it starts no run of an old one."""
+    return lock(workspace.state / "services" / "register.lock")
+
+
+def is_up(workspace: Workspace) -> bool:
+    return Presence(workspace, SUPERVISOR).look() is not None
+
+
+def stopped(workspace: Workspace) -> IgarapeError:
+    return IgarapeError(f"The services stopped. {processes.last_words(Presence(workspace, SUPERVISOR).log)}")
+
+
+@contextmanager
+def up(
+    workspace: Workspace,
+    studies: Sequence[str] = (),
+    *,
+    mirror: Path | None = None,
+    foreground: bool = False,
+    progress: Callable[[str], None] = lambda message: None,
+) -> Iterator[Services]:
+    """Start what is not running and register the studies. In the foreground, the services end with the block."""
+    supervisor = Presence(workspace.create().activate(), SUPERVISOR)
+    environment = dict(os.environ)
+    with ExitStack() as until_done, ExitStack() as on_failure:
+        with ExitStack() as starting:
+            with registering(workspace):
+                listing = list_studies(workspace, studies, mirror)
+                progress("Starting Prefect and MLflow")
+                api = starting.enter_context(prefect_api(workspace, full=True))
+                store = tracking_store(workspace)
+                if running := supervisor.look():
+                    _require_same(running, api, listing, foreground)
+                else:
+                    environment |= {POOL_VARIABLE: listing.pool} | ({} if is_server(store) else {STORE_VARIABLE: store})
+                    (until_done if foreground else on_failure).callback(down, workspace)
+                    _start(supervisor, environment, until_done if foreground else None)
+                api.wait()
+                progress("Registering the deployments")
+                deployments = _register(workspace, listing, api)
+            progress("Starting the worker")
+            _await(Presence(workspace, WORKER))
+            mlflow = store if is_server(store) else loopback.address(_await(Presence(workspace, MLFLOW))["port"])
+        on_failure.pop_all()
+        yield Services(api, loopback.without_password(mlflow), deployments, listing.problems)
+
+
+def down(workspace: Workspace) -> bool:
+    """Stop what `up` started, and say whether anything was running."""
+    supervisor = Presence(workspace, SUPERVISOR)
+    if not supervisor.folder.exists():
+        return False
+    with supervisor.gate():
+        record = supervisor.read()
+        process = record and processes.find(record["pid"])
+        supervisor.withdraw()
+    deadline = time.monotonic() + _STOP_SECONDS
+    while process and processes.running(process):
+        if time.monotonic() > deadline:
+            processes.end([process])
+        time.sleep(0.05)
+    return record is not None
+
+
+def wait_for_down(workspace: Workspace) -> None:
+    """Return once the services were told to stop. Raise if they ended otherwise, so that a service manager knows."""
+    while is_up(workspace):
+        time.sleep(0.5)
+    if Presence(workspace, SUPERVISOR).record.exists():
+        raise stopped(workspace)
+
+
+def server_in_use(workspace: Workspace) -> bool:
+    """Say whether the server of `up` still runs. After `down` it does until the last run that joined it ends."""
+    return Presence(workspace, FULL).look() is not None
+
+
+def is_server(store: str) -> bool:
+    """Say whether a tracking address is an MLflow server, which has its own UI, rather than a database or folder."""
+    return store.startswith(("http://", "https://", "databricks"))
+
+
+def tracking_store(workspace: Workspace) -> str:
+    from igarape.tracking.connection import connect
+
+    return connect(workspace).uri
+
+
+def _require_same(running: Mapping[str, Any], api: Api, listing: Listing, foreground: bool) -> None:
+    if foreground:
+        raise IgarapeError("This workspace's services are already running. Stop them first with 'igarape down'.")
+    if running["api"] != (None if api.server else api.url) or running["pool"] != listing.pool:
+        raise IgarapeError(
+            "The services were started with another PREFECT_API_URL or work pool. Stop them first with 'igarape down'."
+        )
+
+
+def _start(supervisor: Presence, environment: Mapping[str, str], foreground: ExitStack | None) -> None:
+    if foreground:
+        with supervisor.gate():
+            foreground.enter_context(supervisor.lease())
+    mode = "foreground" if foreground else "background"
+    command = processes.python("igarape.services.supervisor", supervisor.workspace.root, mode)
+    processes.start(command, supervisor.log, environment)
+    if not supervisor.look():
+        raise stopped(supervisor.workspace)
+
+
+def _register(workspace: Workspace, listing: Listing, api: Api) -> dict[str, list[str]]:
+    file = workspace.state / "services" / "deployments.yaml"
+    write_text(file, listing.content)
+    command = processes.python("igarape.flows.deployments", file, listing.pool, "own" if api.server else "shared")
+    environment = os.environ | {"PYTHONUTF8": "1", "PREFECT_DEPLOYMENTS_CLEAR_SCHEDULES_ON_EMPTY": "true"}
+    done = subprocess.run(command, cwd=workspace.root, env=environment, capture_output=True, encoding="utf-8")
+    if done.returncode:
+        said = "\n".join(done.stderr.strip().splitlines()[-8:])
+        raise IgarapeError(f"Prefect did not take the deployments of {workspace.deployments.name}:\n{said}")
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def _await(service: Presence) -> dict[str, Any]:
+    deadline = time.monotonic() + START_SECONDS
+    while not (record := service.look()):
+        if not is_up(service.workspace):
+            raise stopped(service.workspace)
+        if time.monotonic() > deadline:
+            raise IgarapeError(f"The {service.name} service did not start. {processes.last_words(service.log)}")
+        time.sleep(0.1)
+    return record

@@ -1,0 +1,71 @@
+"""MLflow's UI and scoring server, each run inside the calling process and behind our guard.
+
+`python -m igarape.services.mlflow_servers WORKSPACE` is the UI of `igarape up`.
+"""
+
+import os
+import socket
+import sys
+import threading
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+
+from igarape.services import loopback
+from igarape.services.presence import Presence
+from igarape.services.supervisor import MLFLOW, STORE_VARIABLE, with_supervisor
+from igarape.workspace import Workspace
+
+USUAL_UI_PORT = 5000
+USUAL_SCORING_PORT = 5001
+
+
+def ui_app(workspace: Workspace, store: str) -> loopback.App:
+    """Return MLflow's UI over the tracking store at the address `store`."""
+    os.environ.update(
+        MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false",
+        MLFLOW_MODEL_CATALOG_URI="",  # a list of language models, which it would download
+    )
+    from mlflow.server.constants import ARTIFACT_ROOT_ENV_VAR, BACKEND_STORE_URI_ENV_VAR, REGISTRY_STORE_URI_ENV_VAR
+    from mlflow.server.fastapi_app import create_fastapi_app
+    from mlflow.server.handlers import initialize_backend_stores
+
+    artifacts = workspace.mlruns.as_uri()
+    os.environ.update(
+        {BACKEND_STORE_URI_ENV_VAR: store, REGISTRY_STORE_URI_ENV_VAR: store, ARTIFACT_ROOT_ENV_VAR: artifacts}
+    )
+    initialize_backend_stores(store, store, artifacts)
+    return create_fastapi_app()
+
+
+def scoring_app(model: Path) -> loopback.App:
+    """Return MLflow's scoring server for the model saved in a folder."""
+    from mlflow.pyfunc import load_model, scoring_server
+
+    return scoring_server.init(load_model(str(model)))
+
+
+def serve(app: loopback.App, listener: socket.socket) -> None:
+    """Serve until interrupted. Requests that came since the socket began to listen are answered too."""
+    with listener, suppress(KeyboardInterrupt):
+        loopback.server(app).run([listener])
+
+
+def open_in_browser(url: str) -> None:
+    """Open a page where there is a desktop. Without one, Python would start a text browser in this terminal."""
+    if sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys():
+        threading.Thread(target=webbrowser.open, args=(url,)).start()
+
+
+def main(root: str) -> None:
+    workspace = Workspace(Path(root)).activate()
+    with_supervisor(workspace, lambda: None)
+    presence = Presence(workspace, MLFLOW)
+    with presence.claim(), loopback.listen(USUAL_UI_PORT) as listener:
+        app = ui_app(workspace, os.environ[STORE_VARIABLE])
+        presence.announce(port=listener.getsockname()[1])
+        serve(app, listener)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
