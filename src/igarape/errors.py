@@ -16,12 +16,16 @@ class DataError(IgarapeError):
     """The data cannot be fetched, read or trusted."""
 
 
+def closest(word: str, known: Iterable[str]) -> str | None:
+    by_case = {option.casefold(): option for option in known}
+    return next((by_case[close] for close in get_close_matches(word.casefold(), by_case, n=1)), None)
+
+
 def nearest(word: str, known: Iterable[str]) -> str:
     """Return a sentence that offers the closest of `known`, or lists them when none is close."""
     options = [str(option) for option in known]
-    by_case = {option.casefold(): option for option in options}
-    if close := get_close_matches(word.casefold(), by_case, n=1):
-        return f"Did you mean '{by_case[close[0]]}'?"
+    if close := closest(word, options):
+        return f"Did you mean '{close}'?"
     return f"Choose from: {listed(options, most=20)}." if options else ""
 
 

@@ -1,6 +1,8 @@
 """The base of every block of a study file, and the stages that may read a study's keys."""
 
+import math
 from dataclasses import dataclass
+from datetime import date
 from typing import Annotated, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
@@ -18,6 +20,19 @@ def _name_as_text(value: object) -> object:
 
 Column = Annotated[str, BeforeValidator(_name_as_text)]
 """A column's name. YAML reads the name `2015` as a number."""
+
+
+def _as_cell(value: object) -> object:
+    """Keep to what JSON holds, since a run is replayed from its study as JSON."""
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, list | dict):
+        raise ValueError("expected one value here: a number, a text, a date, true or false.")
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+Cell = Annotated[bool | int | float | str | None, BeforeValidator(_as_cell)]
+"""One value of a table, typed in a study."""
 
 
 class Settings(BaseModel):

@@ -1,14 +1,12 @@
 """The keys of the sources that need no file: shipped, simulated and typed tables."""
 
-import math
 from collections import Counter
-from datetime import date
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, FiniteFloat, model_validator
 
 from igarape.errors import listed
-from igarape.settings import Column, Settings
+from igarape.settings import Cell, Column, Settings
 
 MOST_SIMULATED_VALUES = 200_000_000
 DISTRIBUTIONS = ("normal", "uniform", "randint", "poisson", "choice", "constant")
@@ -21,18 +19,6 @@ StatsmodelsTable = Literal[
     "strikes", "sunspots",
 ]  # fmt: skip
 Dataset = Literal[ScikitLearnTable, StatsmodelsTable]
-
-
-def _as_cell(value: object) -> object:
-    """Keep to what JSON holds, since a run is replayed from its study as JSON."""
-    if isinstance(value, date):
-        return value.isoformat()
-    if isinstance(value, list | dict):
-        raise ValueError("expected one value here: a number, a text, a date, true or false.")
-    return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-Cell = Annotated[bool | int | float | str | None, BeforeValidator(_as_cell)]
 
 
 def _refuse_repeats(names: list[str]) -> None:
