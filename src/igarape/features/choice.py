@@ -8,6 +8,7 @@ from pandas.api.types import is_bool_dtype
 from igarape.errors import DataError, StudyError, listed, nearest
 from igarape.features.settings import STATISTICS, Treatment, label
 from igarape.features.values import natural_encoding
+from igarape.names import fold
 from igarape.study.schema import DataStudy, TableStudy
 
 CATEGORIES, WORDS = ("onehot", "ordinal"), ("counts", "tfidf")
@@ -30,9 +31,9 @@ def candidates(table: pd.DataFrame, study: DataStudy) -> list[str]:
     excluded = study.exclude if isinstance(study, TableStudy) else []
     if features := listed_features(study):
         return [name for name in features if name not in excluded]
-    moment = getattr(study.forecast, "moment", None)
-    taken = {study.outcome, study.time, study.group, moment, *study.key, *excluded}
-    return [name for name in table.columns if name not in taken]
+    taken = {study.outcome, study.time, study.group, *study.key, *excluded}
+    from_the_future = {fold(name) for name in study.forecast.hidden} if study.forecast else set()
+    return [name for name in table.columns if name not in taken and fold(name) not in from_the_future]
 
 
 def settle(column: pd.Series, own: Treatment, common: Treatment, scale: str) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What a preparation step is. Each one subclasses `Action` in a module of `steps`, where it is discovered."""
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Self, TypeVar
 
@@ -13,15 +14,21 @@ if TYPE_CHECKING:
     from igarape.sources.settings import Source
 
 T = TypeVar("T")
+_TOKEN = re.compile(r"""'(?:[^']|'')*'|"((?:[^"]|"")*)"|([^\W\d][\w.]*)""")
 
 
-def _as_list(value: object) -> object:
+def names_in(expression: str) -> list[str]:
+    """Return whatever could be a column's name. A study is examined before DuckDB, which would know, is loaded."""
+    return [quoted.replace('""', '"') or bare for quoted, bare in _TOKEN.findall(expression) if quoted or bare]
+
+
+def as_list(value: object) -> list[object]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
-Names = Annotated[list[Column], BeforeValidator(_as_list, json_schema_input_type=list[str | int] | str | int)]
+Names = Annotated[list[Column], BeforeValidator(as_list, json_schema_input_type=list[str | int] | str | int)]
 SomeNames = Annotated[Names, Field(min_length=1)]
-Spans = Annotated[list[Span], Field(min_length=1), BeforeValidator(_as_list, json_schema_input_type=list[str] | str)]
+Spans = Annotated[list[Span], Field(min_length=1), BeforeValidator(as_list, json_schema_input_type=list[str] | str)]
 
 
 @dataclass(frozen=True)

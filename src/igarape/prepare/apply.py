@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from igarape.errors import DataError, nearest
-from igarape.findings import Finding, RowCount, note, warning
+from igarape.findings import Finding, RowCount, note
 from igarape.names import find_column, fold
 from igarape.prepare.action import Action
 from igarape.prepare.settings import Step, side_name
@@ -23,11 +23,9 @@ class Prepared:
     aligned: bool
     """Whether the index still names the input's rows."""
     notes: pd.Series
-    """When predicting: for each row of `table`, what its prediction's reader should know, or ""."""
+    """When predicting: a remark or "" for each row of `table` and, where aligned, for the rows that were dropped."""
     unusable: pd.Series
     """When predicting: for each row of `table`, whether it holds too little to predict from."""
-    left_out: pd.Series
-    """When predicting on an aligned table: for each row of the input that is not in `table`, the reason."""
 
 
 def apply_steps(
@@ -38,13 +36,14 @@ def apply_steps(
     code: Mapping[str, str],
     predicting: bool = False,
     needed: Sequence[str] = (),
+    target: str | None = None,
 ) -> Prepared:
     """Apply the steps in order. `sides` holds the tables of `joined_sources`, and `code` is from `user_code.collect`.
 
     When predicting, whatever cannot be made from the file's columns is skipped, unless it is among `needed`: the
-    prepared columns that the model reads.
+    prepared columns that the model reads. A filter then passes over the rows whose `target` is still blank.
     """
-    work = Work(table, code, predicting)
+    work = Work(table, code, predicting, target)
     actions = [step.action for step in steps]
     for number, step in enumerate(steps, 1):
         later = actions[number:]
@@ -65,9 +64,8 @@ def apply_steps(
         work.findings,
         work.counts,
         work.aligned,
-        notes=work.notes.reindex(rows, fill_value=""),
+        notes=work.notes.reindex(table.index if predicting and work.aligned else rows, fill_value=""),
         unusable=pd.Series(rows.isin(work.unusable), index=rows),
-        left_out=work.notes[~work.notes.index.isin(rows)] if work.aligned else work.notes.iloc[:0],
     )
 
 
@@ -78,16 +76,8 @@ def _run(action: Action, work: Work) -> None:
         if action.reshapes:
             raise work.error(f"the file has no column '{lack.column}', which this step needs.") from None
         work.forgo(action.makes(), lack.column)
-        if work.place.rows_matter and not action.makes():
-            work.findings.append(
-                warning(
-                    "step-skipped",
-                    "The step '{step}' was skipped, as the file has no column '{column}'. Later steps may use rows "
-                    "that training left out.",
-                    step=action.key,
-                    column=lack.column,
-                )
-            )
+        if not action.makes():
+            work.cannot_drop(lack.column)
 
 
 def _wanted(needed: Sequence[str], later: Sequence[Action]) -> frozenset[str] | None:

@@ -16,7 +16,7 @@ def kind_of(values: pd.Series) -> str:
 def plain(values: pd.Series) -> pd.Series:
     """Convert any column. Whole numbers and yes/no values with gaps become floats."""
     if isinstance(values.dtype, pd.CategoricalDtype):
-        values = values.astype(object)
+        values = pick(plain(values.cat.categories.to_series()), values.cat.codes.to_numpy(), values.index)
     if values.dtype == object:
         held = types.infer_dtype(values, skipna=True)
         if held in ("date", "datetime"):

@@ -60,7 +60,7 @@ def _evaluate(expression: str, work: Work) -> tuple[pd.Series, bool]:
             result = session.sql(f"SELECT {f'TRY({sql})' if work.spared else sql} FROM rows").to_arrow_table().column(0)
         except duckdb.Error as failure:
             held = "".join(f" '{name}' holds {kind_of(work.table[name])}." for name in read)
-            raise work.error(f"cannot compute `{expression}`. {_first_line(failure)}{held}") from None
+            raise work.error(f"cannot compute `{expression}`. {_explain(failure)}{held}") from None
     return _to_series(result, expression, work), pa.types.is_boolean(result.type)
 
 
@@ -109,8 +109,14 @@ def _check(tree: Node) -> None:
             raise ValueError(_ONE_ROW)
         if _CLOCK.fullmatch(function) or (function == "age" and len(node["arguments"]) < 2):
             raise ValueError(_REPEATABLE)
+        if function in ("**", "^") and _is_negation(node["arguments"][0]["expression"]):
+            raise ValueError("SQL reads -x ** 2 as (-x) ** 2. Say which you mean: -power(x, 2) or power(-x, 2).")
         if function and node.get("schema") not in ("", "main"):
             raise ValueError(f"Write {function}({node['schema']}) rather than {node['schema']}.{function}().")
+
+
+def _is_negation(node: Node) -> bool:
+    return node.get("function_name") == "-" and len(node["arguments"]) == 1
 
 
 def _check_row_wise(sql: str, session: duckdb.DuckDBPyConnection) -> None:
@@ -118,7 +124,7 @@ def _check_row_wise(sql: str, session: duckdb.DuckDBPyConnection) -> None:
     try:
         session.sql(f"SELECT 1 FROM rows WHERE TRY({sql}) IS NULL")
     except duckdb.Error as failure:
-        problem = _first_line(failure)
+        problem = _explain(failure)
         if "volatile" in problem:
             raise ValueError(_REPEATABLE) from None
         if re.search("aggregate|window|subquer|unnest", problem, re.IGNORECASE):
@@ -131,7 +137,7 @@ def _bind_columns(tree: Node, work: Work, read: dict[str, str]) -> None:
     for node in _nodes(tree):
         if node["class"] == "COLUMN_REF":
             name = ".".join(node["column_names"])
-            advice = _REPEATABLE if _CLOCK.fullmatch(name.lower()) else _QUOTING
+            advice = _REPEATABLE if name.lower().startswith(("current_date", "current_time")) else _QUOTING
             node["column_names"] = [read.setdefault(work.column(name, advice), f"c{len(read)}")]
 
 
@@ -183,5 +189,9 @@ def _to_series(result: pa.ChunkedArray, expression: str, work: Work) -> pd.Serie
     return plain(result.to_pandas()).set_axis(work.table.index)
 
 
-def _first_line(failure: Exception) -> str:
-    return re.sub(r"^[\w ]+ Error: ", "", str(failure).splitlines()[0]).rstrip(".") + "."
+def _explain(failure: Exception) -> str:
+    """Keep DuckDB's first sentence and its spelling suggestion: the rest is about settings that are locked here."""
+    message = re.sub(r"^[\w ]+ Error: ", "", str(failure))
+    suggestion = re.search(r"Did you mean .*\?", message)
+    sentence = re.split(r"\. |\n| in expression| when casting from", message)[0].rstrip(".!")
+    return f"{sentence}. {suggestion[0] if suggestion else ''}".rstrip()

@@ -6,6 +6,8 @@ from typing import Annotated, Literal, cast, get_args
 
 from pydantic import PlainSerializer, PlainValidator
 
+from igarape.text import Text, text
+
 Unit = Literal["minute", "hour", "day", "week", "month", "year"]
 _SPELLINGS = {unit: unit for unit in get_args(Unit)} | {"min": "minute", "h": "hour", "d": "day", "w": "week"}
 _LONGEST = {"minute": 10**8, "hour": 10**6, "day": 10**5, "week": 10**4, "month": 3000, "year": 250}
@@ -18,6 +20,16 @@ class Duration:
 
     def __str__(self) -> str:
         return f"{self.count} {self.unit}{'' if self.count == 1 else 's'}"
+
+    def in_words(self) -> Text:
+        return {
+            "minute": text("{n:minute|minutes}", n=self.count),
+            "hour": text("{n:hour|hours}", n=self.count),
+            "day": text("{n:day|days}", n=self.count),
+            "week": text("{n:week|weeks}", n=self.count),
+            "month": text("{n:month|months}", n=self.count),
+            "year": text("{n:year|years}", n=self.count),
+        }[self.unit]
 
     @property
     def in_name(self) -> str:

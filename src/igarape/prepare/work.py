@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from igarape.errors import DataError, nearest
-from igarape.findings import Finding, RowCount, note
+from igarape.findings import Finding, RowCount, note, warning
 from igarape.names import find_column, fold
 from igarape.prepare.cells import kind_of
 from igarape.text import Text, text
@@ -45,6 +45,7 @@ class Work:
     table: pd.DataFrame
     code: Mapping[str, str]
     predicting: bool
+    target: str | None = None
     place: Place = Place()
     aligned: bool = True
     findings: list[Finding] = field(default_factory=list)
@@ -129,11 +130,21 @@ class Work:
     def drop(self, rows: pd.Series | np.ndarray, reason: Text) -> None:
         """Drop rows that the study does not want. `predict` still answers for them, where that changes no other row."""
         if self.predicting and self.aligned and not self.place.rows_matter:
-            self.spare(rows, reason)
+            self._spare(rows, reason)
         else:
             self.remove(rows, reason)
 
-    def spare(self, rows: pd.Series | np.ndarray, reason: Text) -> None:
+    def cannot_drop(self, for_want_of: str) -> None:
+        if self.place.rows_matter:
+            self.findings.append(
+                warning(
+                    "step-skipped",
+                    "The file has no column '{column}', so later steps may use rows that training left out.",
+                    column=for_want_of,
+                )
+            )
+
+    def _spare(self, rows: pd.Series | np.ndarray, reason: Text) -> None:
         if count := int(rows.sum()):
             self.spared = True
             self.mark(rows, f"training left out such rows ({reason})")

@@ -1,17 +1,14 @@
 """New columns from expressions."""
 
-import re
 from math import inf
 from typing import TYPE_CHECKING
 
 from igarape.findings import warning
-from igarape.prepare.action import Plain
+from igarape.prepare.action import Plain, names_in
 from igarape.settings import Column
 
 if TYPE_CHECKING:
     from igarape.prepare.work import Work
-
-_TOKEN = re.compile(r"""'(?:[^']|'')*'|"((?:[^"]|"")*)"|([^\W\d][\w.]*)""")
 
 
 class Derive(Plain[dict[Column, Column]]):
@@ -20,7 +17,7 @@ class Derive(Plain[dict[Column, Column]]):
     key = "derive"
 
     def makes(self) -> dict[str, list[str]]:
-        return {name: _words(expression) for name, expression in self.root.items()}
+        return {name: names_in(expression) for name, expression in self.root.items()}
 
     def apply(self, work: "Work") -> None:
         from igarape.prepare.expressions import evaluate
@@ -40,8 +37,3 @@ class Derive(Plain[dict[Column, Column]]):
                         )
                     )
                 work.put(name, values)
-
-
-def _words(expression: str) -> list[str]:
-    """Return whatever could be a column's name. A study is examined before DuckDB, which would know, is loaded."""
-    return [quoted.replace('""', '"') or bare for quoted, bare in _TOKEN.findall(expression) if quoted or bare]

@@ -104,11 +104,11 @@ class Pivot(Action, Settings):
         from igarape.prepare.cells import as_text, describe_row, pick
 
         keep, names, values = work.columns(self.keep), work.column(self.names), work.column(self.values)
-        work.remove(work.table[names].isna(), text("'{column}' is missing", column=names))
+        work.remove(work.table[names].isna(), text("no value in {columns}", columns=[names]))
         table, identity = work.table, list(dict.fromkeys([*keep, names]))
         if (repeated := table.duplicated(identity)).any():
             raise work.error(
-                f"more than one row has {describe_row(table.loc[repeated, identity])}, so that cell has several values. "
+                f"more than one row has {describe_row(table.loc[repeated, identity])}, and a cell holds one value. "
                 "Add to `keep` the column that tells them apart, or use `drop_duplicates` first."
             )
         which, distinct = pd.factorize(table[names], sort=True)

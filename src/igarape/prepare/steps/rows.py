@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from igarape.prepare.action import Action, Names, Plain
+from igarape.names import fold
+from igarape.prepare.action import Action, Names, Plain, names_in
 from igarape.settings import Settings
 from igarape.text import text
 
@@ -19,11 +20,13 @@ class Filter(Plain[str]):
         from igarape.prepare.expressions import holds
 
         verdict = holds(self.root, work)
+        if work.predicting and work.target and fold(work.target) in map(fold, names_in(self.root)):
+            # The rows that wait for their outcome are the very ones to predict.
+            for target in work.present([work.target]):
+                verdict = verdict.mask(work.table[target].isna(), 1)
         work.drop(verdict == 0, text("`{condition}` does not hold", condition=self.root))
-        # A blank in a file to predict on is most often the outcome itself, which is no reason for a note.
-        if not work.predicting or work.place.rows_matter or not work.aligned:
-            unknown = verdict.isna().loc[work.table.index]
-            work.drop(unknown, text("`{condition}` cannot be told, as a value is missing", condition=self.root))
+        unknown = verdict.isna().loc[work.table.index]
+        work.drop(unknown, text("`{condition}` cannot be told, as a value is missing", condition=self.root))
 
 
 class DropDuplicates(Action, Settings):

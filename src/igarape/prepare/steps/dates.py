@@ -1,0 +1,166 @@
+"""Steps that put a moment together, and take it apart."""
+
+import re
+from datetime import timedelta, timezone, tzinfo
+from typing import TYPE_CHECKING, Annotated, Literal, Self
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from igarape.errors import nearest
+from igarape.findings import warning
+from igarape.prepare.action import Action, Roles, as_list
+from igarape.settings import Column, Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from igarape.prepare.work import Work
+
+
+def _zone(name: str) -> tzinfo:
+    if offset := re.fullmatch(r"(?:UTC|GMT)?\s*([+-])(1[0-4]|0?\d)(?::?([0-5]\d))?", name.upper().replace("−", "-")):
+        return timezone(int(f"{offset[1]}1") * timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0)))
+    try:
+        return ZoneInfo(name)
+    except (LookupError, ValueError, OSError):
+        hint = nearest(name, sorted(available_timezones()))
+        advice = hint if hint.startswith("Did") else "Write a name such as America/Manaus, or an offset such as UTC-4."
+        raise ValueError(f"there is no time zone '{name}'. {advice}") from None
+
+
+def _checked(name: str) -> str:
+    _zone(name)
+    return name
+
+
+Zone = Annotated[str, AfterValidator(_checked)]
+
+
+class Timestamp(Action, Settings):
+    """One column of moments from a date and an hour, or from a year, a month and a day, on the local clock."""
+
+    key = "timestamp"
+
+    date: Column | None = None
+    """The column of dates."""
+    year: Column | None = None
+    """Instead of `date`: the column of years."""
+    month: Column | None = None
+    """With `year`: the column of months, as numbers or as English or Portuguese names. Left out: January."""
+    day: Column | None = None
+    """With `month`: the column of days. Left out: the first."""
+    hour: Column | None = None
+    """The column with the time of day, such as 18, 18:30, 18.30.00 or 1830 UTC."""
+    from_zone: Zone | None = None
+    """The time zone that the file is written in, such as UTC."""
+    to_zone: Zone | None = None
+    """The time zone of the result, such as America/Manaus or UTC-4."""
+    into: Column | None = None
+    """The column for the result, which is replaced if it exists. Left out: the study's `time`, else `time`."""
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if (self.date is None) == (self.year is None):
+            raise ValueError("give either `date`, or `year` with an optional `month` and `day`.")
+        if (self.month and not self.year) or (self.day and not self.month):
+            raise ValueError("`day` needs `month`, and `month` needs `year`.")
+        if (self.from_zone is None) != (self.to_zone is None):
+            raise ValueError("to change the time zone, give both `from_zone` (such as UTC) and `to_zone`.")
+        return self
+
+    def with_roles(self, roles: Roles) -> Self:
+        return self.model_copy(update={"into": self.into or roles.time})
+
+    def makes(self) -> dict[str, list[str]]:
+        return {self.into or "time": [name for name in (self.date, self.year, self.month, self.day, self.hour) if name]}
+
+    def apply(self, work: "Work") -> None:
+        from igarape.prepare import clock
+
+        month, day, hour = (work.column(name) if name else None for name in (self.month, self.day, self.hour))
+        if self.year:
+            moments = clock.days_from_parts(work.column(self.year), month, day, work)
+        else:
+            moments = clock.days_of(work.column(str(self.date)), work)
+        if hour:
+            moments = moments.dt.normalize() + clock.times_of_day(hour, work)
+        work.put(self.into or "time", self._on_local_clock(moments, work).dt.as_unit("us"))
+
+    def _on_local_clock(self, moments: "pd.Series", work: "Work") -> "pd.Series":
+        if self.from_zone is None or self.to_zone is None:
+            return moments
+        placed = moments.dt.tz_localize(_zone(self.from_zone), ambiguous="NaT", nonexistent="NaT")
+        if lost := int((placed.isna() & moments.notna()).sum()):
+            work.findings.append(
+                warning(
+                    "clock-change",
+                    "The time is unknown in {n:row|rows}: the clocks of {zone} skipped or repeated that hour.",
+                    n=lost,
+                    zone=self.from_zone,
+                )
+            )
+        return placed.dt.tz_convert(_zone(self.to_zone)).dt.tz_localize(None)
+
+
+Part = Literal[
+    "year", "quarter", "month", "week", "day", "day_of_year", "weekday", "weekend", "hour", "season", "clock"
+]
+_CYCLES = ("season", "clock")
+
+
+class Calendar(Action, Settings):
+    """Parts of a date as columns, such as `date_month`."""
+
+    key = "calendar"
+    shorthand = ("parts", list[Part] | Part | None)
+
+    time: Column | None = None
+    """The column of dates. Left out: the study's `time`."""
+    parts: Annotated[
+        list[Part], Field(min_length=1), BeforeValidator(as_list, json_schema_input_type=list[Part] | Part)
+    ] = ["month", "weekday", "season"]
+    """What to add. `season` and `clock` place the day in its year and the time in its day, as a sine and a cosine."""
+
+    def with_roles(self, roles: Roles) -> Self:
+        return self.model_copy(update={"time": self.time or roles.time})
+
+    def makes(self) -> dict[str, list[str]]:
+        endings = [
+            end for part in self.parts for end in ([f"{part}_sin", f"{part}_cos"] if part in _CYCLES else [part])
+        ]
+        return {f"{self.time}_{ending}": [str(self.time)] for ending in endings}
+
+    def apply(self, work: "Work") -> None:
+        import numpy as np
+
+        from igarape.prepare.cells import kind_of, plain
+        from igarape.prepare.timeline import time_column
+
+        moments = work.table[time_column(self.time, work)]
+        if kind_of(moments) != "dates":
+            raise work.error(f"'{moments.name}' holds {kind_of(moments)}. Make dates with a `timestamp` step first.")
+        for part in dict.fromkeys(self.parts):
+            values = plain(_part(moments, part))
+            if part in _CYCLES:
+                work.add(f"{self.time}_{part}_sin", np.sin(2 * np.pi * values))
+                work.add(f"{self.time}_{part}_cos", np.cos(2 * np.pi * values))
+            else:
+                work.add(f"{self.time}_{part}", values)
+
+
+def _part(moments: "pd.Series", part: Part) -> "pd.Series":
+    """For a cycle, return the share of it that has passed."""
+    dates = moments.dt
+    match part:
+        case "season":
+            return (dates.day_of_year - 1) / (365 + dates.is_leap_year)
+        case "clock":
+            return (moments - dates.normalize()).dt.total_seconds() / 86400
+        case "week":
+            return dates.isocalendar()["week"]
+        case "weekday":
+            return dates.day_of_week + 1
+        case "weekend":
+            return dates.day_of_week // 5
+    return getattr(dates, part)

@@ -1,0 +1,124 @@
+"""Steps that bring earlier values of a series to each row."""
+
+from typing import TYPE_CHECKING, Literal, Self
+
+from igarape.findings import warning
+from igarape.names import fold
+from igarape.prepare.action import AlongTime, Roles, SomeNames, Spans
+from igarape.prepare.spans import Coverage, Duration, Minimum
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from igarape.prepare.work import Work
+
+
+class Lag(AlongTime):
+    """Each column's value at an earlier time, as a column such as `rain_7_days_ago`."""
+
+    key = "lag"
+    reads_other_rows = True
+
+    columns: SomeNames
+    """The columns to look up."""
+    back: Spans
+    """How far to look, such as `1 day` or `[1 month, 1 year]`."""
+
+    def makes(self) -> dict[str, list[str]]:
+        return {_lag_name(column, span): [column] for column in self.columns for span in self.back}
+
+    def apply(self, work: "Work") -> None:
+        from igarape.prepare.cells import pick
+        from igarape.prepare.timeline import Timeline
+
+        timeline = Timeline(self, work, self.back)
+        timeline.refuse_repeats()
+        short = {}
+        for span in dict.fromkeys(self.back):
+            earlier = timeline.neighbours(span, -1)
+            for column in self.columns:
+                with work.making(name := _lag_name(column, span)):
+                    work.add(name, pick(work.table[work.column(column)], earlier, work.table.index))
+                    short[name] = earlier < 0
+        _account(short, work, "No row has another exactly that long before it. Use `resample` to even out the times.")
+
+
+def _lag_name(column: str, span: Duration) -> str:
+    return f"{column}_{span.in_name}_ago"
+
+
+class Rolling(AlongTime):
+    """A statistic of each column over the time up to each row, as a column such as `rain_sum_7_days`."""
+
+    key = "rolling"
+    reads_other_rows = True
+
+    columns: SomeNames
+    """The columns to summarise."""
+    over: Spans
+    """The window's length, such as `7 days` or `[7 days, 30 days]`."""
+    statistic: Literal["mean", "sum", "min", "max", "median", "std", "count"] = "mean"
+    """What to compute."""
+    min_coverage: Coverage | None = None
+    """The number or percentage of readings that a window needs. Left out: 100% for a sum, 0 for a count, else 50%."""
+    include_now: bool | None = None
+    """Whether the window holds the row's own value. Left out: it does, unless a column is the study's target."""
+
+    def with_roles(self, roles: Roles) -> Self:
+        step = super().with_roles(roles)
+        if roles.target is None or fold(roles.target) not in map(fold, self.columns):
+            return step
+        if self.include_now:
+            raise ValueError(f"a window of '{roles.target}' that holds the row's own value gives the target away.")
+        return step.model_copy(update={"include_now": False})
+
+    def makes(self) -> dict[str, list[str]]:
+        return {self._name(column, span): [column] for column in self.columns for span in self.over}
+
+    def _name(self, column: str, span: Duration) -> str:
+        return f"{column}_{self.statistic}_{span.in_name}"
+
+    def apply(self, work: "Work") -> None:
+        import numpy as np
+
+        from igarape.prepare.timeline import Timeline, shifted
+
+        timeline = Timeline(self, work, self.over)
+        timeline.refuse_repeats()
+        usual = {"sum": Minimum(100, percent=True), "count": Minimum(0)}.get(self.statistic, Minimum(50, percent=True))
+        with_now, short = self.include_now is not False, {}
+        for span in dict.fromkeys(self.over):
+            edges = shifted(timeline.times, span, -1, month_ends=timeline.at_month_ends)
+            bounds = timeline.position(edges, after=with_now), np.arange(len(edges)) + with_now
+            needed = timeline.readings_needed(self.min_coverage or usual, edges, timeline.times)
+            cut_short = timeline.begins_after(edges, inclusive=not with_now) & work.predicting
+            for column in self.columns:
+                with work.making(name := self._name(column, span)):
+                    values = timeline.summarise(work.numbers(column), self.statistic, bounds, needed)
+                    work.add(name, values)
+                    short[name] = (values.isna() | cut_short).to_numpy()
+        _account(short, work, "No window has enough readings. Lengthen it, or lower `min_coverage`.")
+
+
+def _account(short: dict[str, "np.ndarray"], work: "Work", advice: str) -> None:
+    """Say which rows have too little history. In training a few always do, at the start of each series."""
+    import numpy as np
+
+    if work.predicting:
+        short = {name: rows for name, rows in short.items() if work.wants(name) and rows.any()}
+        for name, rows in short.items():
+            work.mark(rows, f"too little history for '{name}'")
+    else:
+        if empty := [name for name, rows in short.items() if rows.all()]:
+            raise work.error(f"'{empty[0]}' would be empty. {advice}")
+        short = {name: rows for name, rows in short.items() if rows.mean() > 0.25}
+    if short:
+        work.findings.append(
+            warning(
+                "short-history",
+                "There is too little history for {columns} in {n:row|rows} of {total}.",
+                columns=list(short),
+                n=int(np.logical_or.reduce(list(short.values())).sum()),
+                total=len(work.table),
+            )
+        )
