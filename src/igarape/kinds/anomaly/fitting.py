@@ -1,0 +1,112 @@
+"""Fitting each detector to rows that are taken as normal."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtr, chdtri
+from sklearn.covariance import ledoit_wolf_shrinkage
+from sklearn.ensemble import IsolationForest
+
+from igarape.errors import DataError
+from igarape.kinds.anomaly.blanks import completed
+from igarape.kinds.anomaly.detectors import Detector, Forest, Frequencies, Gaussian, Scorer, separate
+from igarape.unlabelled.space import sample
+
+SMALLEST_EIGENVALUE = 1e-6
+"""Of the correlation matrix. A direction in which the rows do not vary is given this much room."""
+MOST_CORRELATED_COLUMNS = 2000
+ROBUST_SHARE = 0.95
+ROBUST_ROUNDS = 4
+BLANK_ROUNDS = 25
+ROWS_PER_ROUND = 20_000
+"""The fits that go round many times take a sample of a large table."""
+
+
+def fit_scorer(model: str, x: np.ndarray, categorical: np.ndarray, seed: int) -> Scorer:
+    frequencies = [Frequencies(*np.unique(x[:, at], return_counts=True)) for at in np.flatnonzero(categorical)]
+    return Scorer(categorical, frequencies, FITTERS[model](*separate(x, categorical, frequencies), seed))
+
+
+def independent(quantities: np.ndarray, otherwise: Gaussian | None = None) -> Gaussian:
+    """A column that does not vary in these rows takes its deviation from `otherwise`, or else a small one."""
+    columns = pd.DataFrame(quantities, copy=False)
+    mean = columns.mean().fillna(0).to_numpy(float)
+    fallback = otherwise.deviation if otherwise else 1e-3 * np.maximum(np.abs(mean), 1)
+    return Gaussian(mean, np.where(columns.max() > columns.min(), columns.std(ddof=0).to_numpy(float), fallback))
+
+
+def multivariate(quantities: np.ndarray, seed: int) -> Gaussian:
+    """The maximum-likelihood fit, unless the rows are too few for it to tell one of them from another."""
+    rows, width = quantities.shape
+    if np.isnan(quantities).any():
+        quantities = sample(quantities, ROWS_PER_ROUND, seed)
+    return _correlated(quantities, independent(quantities), shrink=rows <= width + 1)
+
+
+def robust(quantities: np.ndarray, seed: int) -> Gaussian:
+    """Fit on the most typical rows, so that gross errors do not widen the density until it hides the other ones."""
+    whole, (rows, width) = independent(quantities), quantities.shape
+    if not width:
+        return whole
+    some, shrink = sample(quantities, ROWS_PER_ROUND, seed), rows < 10 * width
+    model = _correlated(some, whole, shrink)
+    for _ in range(ROBUST_ROUNDS):
+        distances = model.squared_distance(some)
+        typical = some[distances <= np.quantile(distances, ROBUST_SHARE, method="lower")]
+        model = _correlated(typical, independent(typical, otherwise=whole), shrink)
+    # Leaving out the tails narrows even a true Gaussian, by this much.
+    model.deviation = model.deviation / np.sqrt(chdtr(width + 2, chdtri(width, 1 - ROBUST_SHARE)) / ROBUST_SHARE)
+    return model
+
+
+def forest(quantities: np.ndarray, surprises: np.ndarray, seed: int) -> Forest:
+    fitted = Forest(IsolationForest(random_state=seed), independent(quantities))
+    fitted.trees.fit(sample(fitted.table(quantities, surprises), ROWS_PER_ROUND, seed))
+    return fitted
+
+
+FITTERS: dict[str, Callable[[np.ndarray, np.ndarray, int], Detector]] = {
+    "gaussian": lambda quantities, surprises, seed: independent(quantities),
+    "multivariate_gaussian": lambda quantities, surprises, seed: multivariate(quantities, seed),
+    "robust_gaussian": lambda quantities, surprises, seed: robust(quantities, seed),
+    "isolation_forest": forest,
+}
+
+
+def _correlated(quantities: np.ndarray, columns: Gaussian, shrink: bool) -> Gaussian:
+    width = quantities.shape[1]
+    if width > MOST_CORRELATED_COLUMNS:
+        raise DataError(
+            f"A multivariate Gaussian takes at most {MOST_CORRELATED_COLUMNS:,} numeric columns, and this table has "
+            f"{width:,}. Set 'models: [gaussian]' or 'models: [isolation_forest]', or list fewer 'features'."
+        )
+    if width < 2:
+        return columns
+    z = quantities - columns.mean
+    z /= columns.deviation
+    shrinkage = max(ledoit_wolf_shrinkage(np.nan_to_num(z), assume_centered=True), 0.01) if shrink and len(z) > 1 else 0
+    centre, covariance = _moments(z, shrinkage)
+    eigenvalues, axes = np.linalg.eigh(covariance)
+    floored = np.maximum(eigenvalues, SMALLEST_EIGENVALUE)
+    return Gaussian(
+        columns.mean + centre * columns.deviation,
+        columns.deviation,
+        axes / np.sqrt(floored),
+        float(np.log(floored).sum()),
+        singular=bool(eigenvalues[0] < SMALLEST_EIGENVALUE),
+    )
+
+
+def _moments(z: np.ndarray, shrinkage: float) -> tuple[np.ndarray, np.ndarray]:
+    """Return the mean and covariance of standardised rows, by expectation-maximisation where some cells are blank."""
+    identity = np.eye(z.shape[1])
+    centre, covariance = np.zeros(len(identity)), identity
+    flat = np.diag(np.nansum(z**2, axis=0) < 1e-12 * len(z))
+    for _ in range(BLANK_ROUNDS if np.isnan(z).any() else 1):
+        rows, doubt = completed(z - centre, np.linalg.inv(covariance + SMALLEST_EIGENVALUE * identity))
+        shift = rows.mean(axis=0)
+        centre = centre + shift
+        covariance = (rows.T @ rows + doubt) / len(z) - np.outer(shift, shift)
+        covariance = np.where(flat, 1, (1 - shrinkage) * covariance + shrinkage * identity)
+    return centre, covariance

@@ -1,0 +1,45 @@
+"""Which rows the label column marks as anomalies."""
+
+import numpy as np
+import pandas as pd
+
+from igarape.errors import DataError, listed, nearest
+from igarape.features.settings import label
+from igarape.kinds.anomaly.settings import AnomalyStudy
+
+_QUOTES = "'\""
+
+
+def positive_labels(study: AnomalyStudy, column: pd.Series) -> list[str]:
+    """Return the values that mark an anomaly: the study's, or else the rarer of the column's two."""
+    counts = column.value_counts().rename(label)
+    if study.positive:
+        return study.positive
+    if len(counts) != 2 or counts.nunique() == 1:
+        raise DataError(
+            f"positive: '{study.target}' holds {listed(counts.index)}, so it is not plain which rows are anomalies. "
+            "Name the value or values that mark them, as in 'positive: 1'."
+        )
+    return [counts.index[-1]]
+
+
+def require_both_sides(study: AnomalyStudy, column: pd.Series, positive: list[str]) -> None:
+    found = [label(value) for value in column.dropna().unique().tolist()]
+    if absent := [value for value in positive if _plain(value) not in map(_plain, found)]:
+        raise DataError(f"positive: '{study.target}' never holds {listed(absent)}. {nearest(absent[0], found)}")
+    if is_odd(column.dropna(), positive).all():
+        raise DataError(
+            f"target: every labelled row of '{study.target}' is an anomaly, so none shows what is normal. If a blank "
+            "means normal, fill the column with a step under `prepare`."
+        )
+
+
+def is_odd(column: pd.Series, positive: list[str]) -> np.ndarray:
+    codes, values = pd.factorize(column)
+    marks = set(map(_plain, positive))
+    return np.array([*(_plain(label(value)) in marks for value in values.tolist()), False])[codes]
+
+
+def _plain(value: str) -> str:
+    """YAML drops the quotes of a label that was copied with them, such as '1'."""
+    return value.strip(_QUOTES)

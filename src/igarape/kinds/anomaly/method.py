@@ -1,0 +1,58 @@
+"""The anomaly kind's stages."""
+
+import numpy as np
+import pandas as pd
+
+from igarape.kinds.anomaly import scoring
+from igarape.kinds.anomaly.evaluation import evaluate
+from igarape.kinds.anomaly.labels import is_odd, positive_labels, require_both_sides
+from igarape.kinds.anomaly.predictor import Anomalies
+from igarape.kinds.anomaly.settings import AnomalyStudy
+from igarape.kinds.anomaly.training import train
+from igarape.kinds.contract import Evaluation, Fit, Losses, Predictor, Split, Training
+from igarape.splitting.split import split_rows
+from igarape.unlabelled.method import DescriptiveMethod
+
+FEWEST_TO_COMPARE = 5
+"""Anomalies, and normal rows. With fewer, the variance of ROC AUC cannot be estimated."""
+
+
+class Anomaly(DescriptiveMethod[AnomalyStudy]):
+    scale = "none"
+    most_values = 254
+
+    def split(self, study: AnomalyStudy, table: pd.DataFrame) -> Split:
+        if study.target is None:
+            return split_rows(table, study)
+        labels = table[study.target]
+        require_both_sides(study, labels, positive_labels(study, labels))
+        return split_rows(table, study, classes=labels)
+
+    def train(self, study: AnomalyStudy, training: Training) -> Fit:
+        return train(study, training)
+
+    def evaluate(self, study: AnomalyStudy, fit: Fit, train: pd.DataFrame, test: pd.DataFrame) -> Evaluation:
+        return evaluate(study, fit, train, test)
+
+    def score(self, study: AnomalyStudy, predictor: Predictor, rows: pd.DataFrame) -> dict[str, float]:
+        assert isinstance(predictor, Anomalies)
+        scores = predictor.scorer.score(predictor.matrix(rows))
+        flagged, odd = scores > predictor.threshold, _known_odd(study, predictor, rows)
+        return {"anomalies": int(flagged.sum()), **scoring.label_metrics(scores, flagged, odd)}
+
+    def losses(self, study: AnomalyStudy, predictor: Predictor, rows: pd.DataFrame) -> Losses | None:
+        assert isinstance(predictor, Anomalies)
+        odd = _known_odd(study, predictor, rows)
+        if min(odd.sum(), (~odd).sum()) < FEWEST_TO_COMPARE:
+            return None
+        scores = predictor.scorer.score(predictor.matrix(rows))
+        return Losses(scoring.ranking_losses(scores, odd), np.full(len(rows), 0.5))
+
+
+def _known_odd(study: AnomalyStudy, predictor: Anomalies, rows: pd.DataFrame) -> np.ndarray:
+    if study.target is None:
+        return np.zeros(len(rows), bool)
+    return is_odd(rows[study.target], study.positive or predictor.positive)
+
+
+METHOD = Anomaly()

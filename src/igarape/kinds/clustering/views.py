@@ -1,0 +1,171 @@
+"""A clustering's figures and tables."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from igarape.charts.chart import Chart, Grid, Histogram, Layer, Line, Points, Rule
+from igarape.kinds.clustering.kmeans import means_by
+from igarape.kinds.clustering.predictor import Clusters
+from igarape.kinds.contract import Table
+from igarape.text import text
+from igarape.unlabelled.display import Plane, beside, principal_plane
+from igarape.unlabelled.space import Space, sample
+
+MOST_COLUMNS_SHOWN = 14
+TRAIT = 0.5
+"""Standard deviations from the overall mean, past which a column sets a cluster apart."""
+
+
+def cluster_charts(clusters: Clusters, x: np.ndarray, members: np.ndarray) -> list[Chart]:
+    space, names = clusters.space, np.array([text("Cluster {n}", n=n) for n in clusters.numbers])
+    title, caption = text("The clusters"), text("Separate groups show as clouds of rows with gaps between them.")
+    if x.shape[1] == 1:
+        values = space.in_units(x)[:, 0]
+        bars = [Histogram(values[members == at], name) for at, name in enumerate(names)]
+        return [Chart("clusters", title, caption, bars, space.names[0], text("Rows"))]
+    flat, shown = _plane(space, x), sample(np.arange(len(x)), 2500, 0)
+    points = [
+        Points(*flat.place(x[shown]), groups=names[members[shown]].tolist()),
+        Points(*flat.place(clusters.centres), label=text("Centres"), emphasis=True),
+    ]
+    departures = _departures(x, members, len(names)).T
+    telling = np.sort(np.argsort(-np.abs(np.nan_to_num(departures)).max(axis=1), kind="stable")[:MOST_COLUMNS_SHOWN])
+    grid = Grid(
+        departures[telling].clip(-3, 3),
+        rows=[space.names[at] for at in telling],
+        columns=[str(number) for number in clusters.numbers],
+        diverging=True,
+    )
+    return [
+        Chart("clusters", title, caption, points, *flat.labels),
+        Chart(
+            "cluster_traits",
+            text("What sets each cluster apart"),
+            text("Blue is above the mean of all rows and orange is below it, in standard deviations, up to 3."),
+            [grid],
+            x_label=text("Cluster"),
+        ),
+    ]
+
+
+def choice_charts(criteria: pd.DataFrame, k: int) -> list[Chart]:
+    def curve(column: str) -> Line:
+        return Line(criteria["k"], criteria[column], markers=True)
+
+    def layers(*lines: Line) -> list[Layer]:
+        return [*lines, Rule("x", k, text("Chosen"))]
+
+    gap, error, axis = criteria["gap"], criteria["gap_error"], text("Number of clusters")
+    return [
+        Chart(
+            "elbow",
+            text("Inertia by number of clusters"),
+            text("Inertia is the variation left within clusters. Past the elbow, one more cluster gains little."),
+            layers(curve("inertia")),
+            axis,
+            text("Inertia"),
+        ),
+        Chart(
+            "silhouette",
+            text("Silhouette by number of clusters"),
+            text("Near 1, rows are much closer to their own cluster than to the next. Near 0, clusters overlap."),
+            layers(curve("silhouette")),
+            axis,
+            text("Silhouette"),
+        ),
+        Chart(
+            "gap",
+            text("Gap statistic by number of clusters"),
+            text("Higher means tighter clusters than evenly spread data gives. The band is one standard error."),
+            layers(Line(criteria["k"], gap, markers=True, band=(gap - error, gap + error))),
+            axis,
+            text("Gap statistic"),
+        ),
+    ]
+
+
+def profiles(clusters: Clusters, rows: pd.DataFrame, x: np.ndarray, members: np.ndarray) -> Table:
+    k, names = len(clusters.numbers), clusters.space.names
+    sizes = np.bincount(members, minlength=k)
+    ours = pd.DataFrame(
+        {
+            "cluster": clusters.numbers,
+            "rows": sizes,
+            "percent": (100 * sizes / len(rows)).round(1),
+            "traits": [_traits(departures, names) for departures in _departures(x, members, k)],
+        }
+    )
+    typical = pd.DataFrame({name: _typical(rows[name], members) for name in clusters.inputs}).reindex(range(k))
+    return Table(
+        "profiles",
+        beside(ours, typical),
+        text("Cluster profiles"),
+        text("Each cluster's mean in the data's units, or its most common value. Arrows mark what is high or low."),
+        {
+            "cluster": text("Cluster"),
+            "rows": text("Rows"),
+            "percent": text("% of rows"),
+            "traits": text("Stands out by"),
+        },
+    )
+
+
+def choice_tables(criteria: pd.DataFrame, favoured: dict[str, int]) -> list[Table]:
+    names = {
+        "elbow": text("Elbow of inertia"),
+        "distortion": text("Elbow of distortion"),
+        "silhouette": text("Silhouette"),
+        "gap": text("Gap statistic"),
+        "aic": text("AIC"),
+        "bic": text("BIC"),
+    }
+    return [
+        Table(
+            "choice_of_k",
+            pd.DataFrame({"criterion": list(favoured), "clusters": list(favoured.values())}),
+            text("How many clusters each criterion favours"),
+            text("When the criteria disagree, the data has no one natural number of clusters."),
+            {"criterion": text("Criterion"), "clusters": text("Clusters")},
+            names,
+        ),
+        Table(
+            "criteria",
+            criteria.drop(columns="gap_error"),
+            text("The criteria by number of clusters"),
+            text("A higher silhouette or gap is better, and a lower AIC or BIC."),
+            names | {"k": text("Clusters"), "inertia": text("Inertia"), "distortion": text("Distortion")},
+        ),
+    ]
+
+
+def assignments(clusters: Clusters, rows: pd.DataFrame, members: np.ndarray, distances: np.ndarray) -> Table:
+    ours = pd.DataFrame({"cluster": clusters.numbers[members], "distance": distances}, rows.index)
+    return Table("assignments", beside(ours, rows))
+
+
+def _plane(space: Space, x: np.ndarray) -> Plane:
+    """Two columns are shown in the data's units, and more through their first two principal components."""
+    if x.shape[1] > 2:
+        return principal_plane(x)
+    return Plane(-space.offset / space.scale, np.diag(space.scale), (space.names[0], space.names[1]))
+
+
+def _departures(x: np.ndarray, members: np.ndarray, k: int) -> np.ndarray:
+    """Return how many standard deviations each cluster's mean is from the overall one; NaN for an empty cluster."""
+    means, held, spread = np.full((k, x.shape[1]), np.nan), np.unique(members), x.std(axis=0)
+    means[held] = means_by(members, x)[held]
+    return (means - x.mean(axis=0)) / np.where(spread > 1e-12 * np.abs(x[0]), spread, np.inf)
+
+
+def _traits(departures: np.ndarray, names: Sequence[str]) -> str:
+    strongest = [at for at in np.argsort(-np.abs(departures), kind="stable")[:3] if abs(departures[at]) >= TRAIT]
+    return "; ".join(f"{'↑' if departures[at] > 0 else '↓'} {names[at]}" for at in strongest)
+
+
+def _typical(column: pd.Series, members: np.ndarray) -> pd.Series:
+    if column.dtype.kind in "fiubM":
+        return column.groupby(members).mean()
+    shares = column.groupby(members).value_counts(normalize=True).groupby(level=0).head(1)
+    return pd.Series({member: f"{value} ({share:.0%})" for (member, value), share in shares.items()}, dtype="str")

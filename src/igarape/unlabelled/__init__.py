@@ -1,0 +1,1 @@
+"""What clustering, PCA and anomaly detection have in common."""

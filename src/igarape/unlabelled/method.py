@@ -1,0 +1,74 @@
+"""The split and features stages of the kinds that compare rows with each other."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from igarape.errors import DataError
+from igarape.features.choice import candidates
+from igarape.features.fit import fit_features
+from igarape.features.values import glance, natural_encoding
+from igarape.findings import note
+from igarape.kinds.contract import Features, Losses, Method, Predictor, Split, Training
+from igarape.splitting.split import split_rows
+from igarape.unlabelled.settings import DescriptiveStudy
+from igarape.unlabelled.space import Space
+
+S = TypeVar("S", bound=DescriptiveStudy)
+
+
+class DescriptiveMethod(Method[S]):
+    scale: ClassVar[str] = "zscore"
+    most_values: ClassVar[int] = 30
+    """How many of a column's categories or words are told apart by default: the matrix is dense."""
+
+    def split(self, study: S, table: pd.DataFrame) -> Split:
+        return split_rows(table, study)
+
+    def features(self, study: S, train: pd.DataFrame, test: pd.DataFrame) -> Features:
+        unfit = [] if study.features else _unfit_columns(study, train)
+        treatment = study.treatment.model_copy(update={"max_values": study.treatment.max_values or self.most_values})
+        narrowed = study.model_copy(update={"exclude": [*study.exclude, *unfit], "treatment": treatment})
+        features = fit_features(narrowed, train, test, scale=self.scale)
+        if not unfit:
+            return features
+        left_out = note(
+            "not-a-measure",
+            "Left out for holding names, dates or free text: {columns}. To use one, list it under features.",
+            columns=unfit,
+        )
+        return replace(features, findings=[left_out, *features.findings])
+
+    def losses(self, study: S, predictor: Predictor, rows: pd.DataFrame) -> Losses | None:
+        """Each model scales the columns by its own rows, and more clusters or components always fit better."""
+        return None
+
+
+def training_matrix(training: Training) -> tuple[Space, np.ndarray]:
+    space = Space.of(training.transformer)
+    x = space.matrix(training.rows)
+    if not x.size or not np.ptp(x, axis=0).any():
+        raise DataError("Once encoded, all the rows are the same. List columns that tell them apart under `features`.")
+    return space, x
+
+
+def finite(metrics: Mapping[Any, Any]) -> dict[str, float]:
+    return {name: np.asarray(value).item() for name, value in metrics.items() if np.isfinite(value)}
+
+
+def _unfit_columns(study: DescriptiveStudy, train: pd.DataFrame) -> list[str]:
+    """With no outcome to weigh columns by, a weekday or a word would count as much as any measurement."""
+    columns = candidates(train, study)
+    unfit = [name for name in columns if _is_unfit(train[name])]
+    return unfit if len(unfit) < len(columns) else []
+
+
+def _is_unfit(column: pd.Series) -> bool:
+    encoding = natural_encoding(column)
+    if encoding != "onehot":
+        return encoding != "number"
+    seen = glance(column).dropna()
+    return seen.nunique() > max(0.8 * len(seen), 4)

@@ -1,0 +1,44 @@
+"""Rows as points: a dense matrix whose columns keep their names and their way back to the data's units."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from igarape.features.encoder import Encoder
+
+
+@dataclass
+class Space:
+    encoder: Encoder
+    names: list[str]
+    origins: list[str]
+    offset: np.ndarray
+    scale: np.ndarray
+
+    @classmethod
+    def of(cls, encoder: Encoder) -> Self:
+        return cls(encoder, encoder.get_feature_names_out().tolist(), encoder.origins(), *encoder.units())
+
+    @property
+    def inputs(self) -> dict[str, bool]:
+        return dict.fromkeys(self.encoder.columns, True)
+
+    def matrix(self, rows: pd.DataFrame) -> np.ndarray:
+        encoded = self.encoder.transform(rows)
+        return encoded.toarray() if isinstance(encoded, sparse.csr_matrix) else encoded
+
+    def in_units(self, x: np.ndarray) -> np.ndarray:
+        return x * self.scale + self.offset
+
+    def shared_with(self, other: "Space") -> tuple[np.ndarray, np.ndarray]:
+        """Return the positions, here and there, of the columns that both have."""
+        _, ours, theirs = np.intersect1d(self.names, other.names, return_indices=True)
+        return ours, theirs
+
+
+def sample(x: np.ndarray, most: int, seed: int) -> np.ndarray:
+    """Return at most `most` rows, drawn at random and kept in order."""
+    return x if len(x) <= most else x[np.sort(np.random.default_rng(seed).choice(len(x), most, replace=False))]

@@ -1,0 +1,19 @@
+name: book-clusters
+kind: clustering
+description: Does k-means find four groups of simulated points without being told how many there are?
+
+source:
+  generate:
+    seed: 42
+    blocks:
+      - {rows: 50, by: row, columns: {x: {normal: [2, 1]}, y: {normal: [2, 1]}}}
+      - {rows: 50, by: row, columns: {x: {normal: [8, 1]}, y: {normal: [3, 1]}}}
+      - {rows: 50, by: row, columns: {x: {normal: [4, 1]}, y: {normal: [7, 1]}}}
+      - {rows: 50, by: row, columns: {x: {normal: [8, 1]}, y: {normal: [8, 1]}}}
+  citation: >-
+    Simulated data, after a worked example in Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina
+    (IFAM, 2025, doi:10.5281/zenodo.15333838)
+  licence: MIT
+
+treatment: none   # x and y share a unit, so they are left unscaled
+k: auto

@@ -1,0 +1,20 @@
+name: book-energy
+kind: anomaly
+description: Which simulated households use energy abnormally, judged by a Gaussian for each column?
+
+source:
+  generate:
+    seed: 42
+    blocks:
+      - {rows: 1000, columns: {consumption: {normal: [2.5, 0.4]}, peak: {normal: [3, 0.5]}, status: normal}}
+      - {rows: 15, columns: {consumption: {normal: [5.5, 0.3]}, peak: {normal: [6, 0.4]}, status: odd}}
+  citation: >-
+    Simulated data, after a worked example in Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina
+    (IFAM, 2025, doi:10.5281/zenodo.15333838)
+  licence: MIT
+
+target: status   # the Gaussians are fitted on the normal rows alone
+positive: odd
+split: {method: none}
+models: [gaussian]
+epsilon: 0.0001   # a density, in the data's units
