@@ -13,6 +13,7 @@ import threading
 import time
 from contextlib import closing, suppress
 from pathlib import Path
+from uuid import uuid4
 
 from filelock import FileLock
 
@@ -94,6 +95,15 @@ async def migrate(home: Path, busy: threading.Lock) -> None:
             write_text(migrated, _schema_mark(database))
 
 
+def warm_up() -> None:
+    """Routes and table mappings are built on first use. Have that happen while the run is still importing."""
+    from prefect import get_client
+
+    with suppress(Exception), get_client(sync_client=True) as client:
+        client.hello()
+        client.read_flow_run(uuid4())
+
+
 async def serve(presence: Presence, listener: socket.socket, unused: threading.Event, busy: threading.Lock) -> None:
     from prefect.server.api.server import create_app
 
@@ -103,6 +113,7 @@ async def serve(presence: Presence, listener: socket.socket, unused: threading.E
     gc.enable()
 
     def stop_when_unused() -> None:
+        warm_up()
         unused.wait()
         server.should_exit = True
 

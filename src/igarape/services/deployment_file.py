@@ -34,11 +34,11 @@ pull: []
 
 definitions:
   # Paths start from the worker's folder, so that the workspace can be moved.
-  work_pool: &pool
+  work_pool:
     name: "{pool}"
     job_variables:
       working_dir: .
-  concurrency_limit: &one_at_a_time
+  concurrency_limit:
     limit: 1
     collision_strategy: CANCEL_NEW
 
@@ -105,6 +105,9 @@ class DeploymentFile:
         """Add or update a study's deployment. Return False if the user has given it another timetable here."""
         own = [entry for reference, entry in self.entries() if reference == study.reference]
         if not own:
+            for key in ("work_pool", "concurrency_limit"):
+                if isinstance(shared := self._shared[key], CommentedMap) and not shared.anchor.value:
+                    shared.yaml_set_anchor(key)
             own.append(self._entry(study))
             self.document["deployments"].append(own[0])
         holders = [entry for entry in own if _from_study(entry)] or [e for e in own if e.get("name") == study.name]
