@@ -58,7 +58,9 @@ def test_each_study_gets_a_deployment_with_no_absolute_path(workspace, tmp_path)
     listing = list_studies(workspace, mirror=tmp_path)
     entries = saved(workspace)
     assert entries["no"]["parameters"] == {"study": "studies/no.yaml", "workspace": "."}
-    assert [(item["cron"], item["timezone"]) for item in entries["no"]["schedules"]] == [("0 6 * * *", "America/Manaus")]
+    assert [(item["cron"], item["timezone"]) for item in entries["no"]["schedules"]] == [
+        ("0 6 * * *", "America/Manaus")
+    ]
     assert entries["vazão"]["schedules"] == []
     assert entries["vazão"]["work_pool"]["name"] == listing.pool == "igarape-chuva-e-vazao"
     assert deployments(listing.content)["no"]["parameters"]["mirror"] == str(tmp_path)
@@ -139,7 +141,9 @@ def test_a_bundled_study_is_deployed_by_its_name_and_stays(workspace):
     assert deployments(list_studies(workspace).content)["book-acai"]["parameters"]["study"] == "book-acai"
 
 
-@pytest.mark.parametrize("content", ["deployments: [", "- a list", "deployments: {a: 1}", "definitions: {work_pool: 1}"])
+@pytest.mark.parametrize(
+    "content", ["deployments: [", "- a list", "deployments: {a: 1}", "definitions: {work_pool: 1}"]
+)
 def test_a_broken_file_is_reported_and_left_alone(workspace, content):
     workspace.deployments.write_text(content)
     with pytest.raises(IgarapeError, match=r"prefect\.yaml"):

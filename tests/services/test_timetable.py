@@ -28,6 +28,7 @@ def test_next_run(written, expected):
 
 def test_shorthands():
     assert read("0 6 * * 1-5") == Schedule(cron="0 6 * * 1-5")
+    assert read({"interval": 60}) == Schedule(every="60s")
     assert read("daily") == Schedule(cron="0 0 * * *")
     assert read("every 2 days") == Schedule(every="2 days")
 
@@ -39,6 +40,7 @@ def test_shorthands():
         ({"cron": "0 25 * * *"}, "bad hour"),
         ({"cron": "0 0 31 2 *"}, "bad day"),
         ({"cron": "0 0 LW * *"}, "Prefect"),
+        ({"cron": "0 6 */2 * 1"}, "or either"),
         ({"every": 6}, "a number and a unit"),
         ({"every": "1 month"}, "For months"),
         ({"every": "1M"}, "minutes or months"),
@@ -63,7 +65,7 @@ def test_a_mistake_is_named(written, message):
             {"cron": cron}
             for cron in (
                 *("30 6 * * mon-fri", "0 */6 * * *", "0 6 L * *", "0 6 * * 7", "0 6 1 * 1", "0 6 * * 1#2"),
-                *("0 6 */2 * 1", "0 6 1,15 jan,jul *", "5/20 6 * * *", "0 6 10 * */2"),
+                *("0 6 */2 * *", "0 6 1,15 jan,jul *", "5/20 6 * * *"),
             )
         ),
     ],

@@ -17,7 +17,9 @@ STUDY = "kind: regression\ntarget: y\nmodels: [linear]\nsource: {path: rows.csv}
 
 
 def environment(**variables):
-    return {name: value for name, value in os.environ.items() if not name.startswith(("PREFECT_", "MLFLOW_"))} | variables
+    return {
+        name: value for name, value in os.environ.items() if not name.startswith(("PREFECT_", "MLFLOW_"))
+    } | variables
 
 
 def start(*arguments, cwd, **variables):

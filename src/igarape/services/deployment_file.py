@@ -84,12 +84,11 @@ class DeploymentFile:
         except YAMLError as error:
             problem = " ".join(str(error).split())
             raise IgarapeError(f"{self.path.name} is not valid YAML: {problem}. Mend it, or delete it.") from error
-        entries = (self.document.get("deployments") or []) if isinstance(self.document, dict) else None
-        if not (isinstance(entries, list) and all(isinstance(entry, dict) for entry in entries)):
-            raise IgarapeError(f"{self.path.name} must have a list of deployments under 'deployments'.")
+        _require_shape(self.document)
         self._saved = dump(self.document) if self.path.exists() else None
-        self.document["deployments"] = entries or CommentedSeq()
-        self._shared = {**blank["definitions"], **(self.document.get("definitions") or {})}
+        self.document["deployments"] = self.document.get("deployments") or CommentedSeq()
+        defined = self.document.get("definitions") or {}
+        self._shared = {key: defined.get(key, default) for key, default in blank["definitions"].items()}
 
     @property
     def pool(self) -> str:
@@ -105,8 +104,8 @@ class DeploymentFile:
         """Add or update a study's deployment. Return False if the user has given it another timetable here."""
         own = [entry for reference, entry in self.entries() if reference == study.reference]
         if not own:
-            for key in ("work_pool", "concurrency_limit"):
-                if isinstance(shared := self._shared[key], CommentedMap) and not shared.anchor.value:
+            for key, shared in self._shared.items():
+                if isinstance(shared, CommentedMap) and not shared.anchor.value:
                     shared.yaml_set_anchor(key)
             own.append(self._entry(study))
             self.document["deployments"].append(own[0])
@@ -142,6 +141,22 @@ class DeploymentFile:
         if "pull" not in self.document or self.document["pull"]:
             entry["pull"] = []
         return entry
+
+
+def _require_shape(document: Any) -> None:
+    def require(holds: bool, what: str) -> None:
+        if not holds:
+            raise IgarapeError(f"prefect.yaml must have {what}. Mend it, or delete it to have it written anew.")
+
+    require(isinstance(document, dict), "a block of keys")
+    entries, shared = document.get("deployments") or [], document.get("definitions") or {}
+    require(isinstance(entries, list) and all(isinstance(e, dict) for e in entries), "a list of deployments")
+    for entry in entries:
+        require(isinstance(entry.get("parameters") or {}, dict), "a block of keys under 'parameters'")
+        require(isinstance(entry.get("schedules") or [], list), "a list under 'schedules'")
+    require(isinstance(shared, dict), "a block of keys under 'definitions'")
+    if "work_pool" in shared:
+        require(isinstance(shared["work_pool"], dict) and "name" in shared["work_pool"], "a name for its work_pool")
 
 
 def _from_study(entry: Any) -> Any:

@@ -1,63 +1,77 @@
 """Which studies a workspace deploys."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from igarape.errors import IgarapeError
 from igarape.services.deployment_file import DeploymentFile, Listed, dump
-from igarape.study.load import StudyFile, bundled_studies, load_study, workspace_studies
+from igarape.study.load import bundled_studies, load_study, workspace_studies
 from igarape.workspace import Workspace
 
 
-@dataclass
+@dataclass(frozen=True)
 class Listing:
     """What to register with Prefect."""
 
     pool: str
-    content: str = ""
-    """`prefect.yaml` less the deployments whose study is gone, and with the mirror."""
-    problems: list[str] = field(default_factory=list)
+    content: str
+    """`prefect.yaml` with the mirror, less the deployments whose study is gone."""
+    problems: list[str]
 
 
 def list_studies(workspace: Workspace, also: Sequence[str] = (), mirror: Path | None = None) -> Listing:
     """Bring `prefect.yaml` in step with the workspace's studies, those that it already names, and `also`."""
     asked = [load_study(reference, workspace).path for reference in also]
     file = DeploymentFile(workspace)
-    listing = Listing(file.pool)
     located = {reference: _locate(reference, workspace) for reference, _ in file.entries()}
-    references = {path: reference for reference, path in reversed(located.items()) if path}
-    paths = dict.fromkeys([*filter(None, located.values()), *asked, *map(Path.resolve, workspace_studies(workspace))])
-    named: dict[str, str] = {}
-    for path in paths:
-        try:
-            loaded = load_study(path, workspace)
-        except (IgarapeError, OSError) as error:
-            listing.problems.append(str(error))
-            continue
-        reference = references.get(path) or _reference(loaded, workspace)
-        study = Listed(loaded.study.name, reference, loaded.study.schedule)
-        if (first := named.setdefault(study.name, reference)) != reference:
-            listing.problems.append(f"{reference} is left out: {first} is also named '{study.name}'. Rename one.")
-            continue
-        for old, entry in file.entries():
-            if entry.get("name") == study.name and located.get(old, path) is None:  # its file was renamed or moved
-                entry["parameters"]["study"] = reference
+    known = {path: reference for reference, path in located.items() if path}
+    paths = dict.fromkeys([*known, *asked, *map(Path.resolve, workspace_studies(workspace))])
+    studies, problems = _load({path: known.get(path) or _reference(path, workspace) for path in paths}, workspace)
+    missing = {reference for reference, path in located.items() if path is None}
+    _follow_renames(file, studies, missing)
+    for study in studies.values():
         if not file.keep_in_step(study):
-            listing.problems.append(f"prefect.yaml changes the schedule of '{study.name}', and that is the one used.")
-    gone = [(reference, entry) for reference, entry in file.entries() if located.get(reference, reference) is None]
-    edited = [(reference, entry) for reference, entry in gone if not file.is_untouched(entry)]
-    for _, entry in gone:
-        if file.is_untouched(entry):
+            problems.append(f"prefect.yaml changes the schedule of '{study.name}', and that is the one used.")
+    for reference, entry in file.entries():
+        if reference in missing and file.is_untouched(entry):
             file.remove(entry)
     file.save()
-    for reference, entry in edited:
-        listing.problems.append(f"prefect.yaml names the study '{reference}', which is gone. It is left out.")
-        file.remove(entry)
-    for _, entry in file.entries() if mirror else ():
-        entry["parameters"]["mirror"] = str(mirror)
-    listing.content = dump(file.document)
-    return listing
+
+    for reference, entry in file.entries():
+        if reference in missing:
+            problems.append(f"prefect.yaml names the study '{reference}', which is gone. It is left out.")
+            file.remove(entry)
+        elif mirror:
+            entry["parameters"]["mirror"] = str(mirror)
+    return Listing(file.pool, dump(file.document), problems)
+
+
+def _load(references: Mapping[Path, str], workspace: Workspace) -> tuple[dict[str, Listed], list[str]]:
+    """Return the valid studies by name, and what is wrong with the others."""
+    studies: dict[str, Listed] = {}
+    problems = []
+    for path, reference in references.items():
+        try:
+            study = load_study(path, workspace).study
+        except (IgarapeError, OSError) as error:
+            problems.append(str(error))
+            continue
+        first = studies.setdefault(study.name, Listed(study.name, reference, study.schedule))
+        if first.reference != reference:
+            problems.append(f"{reference} is left out: {first.reference} is also named '{study.name}'. Rename one.")
+    return studies, problems
+
+
+def _follow_renames(file: DeploymentFile, studies: Mapping[str, Listed], missing: set[str]) -> None:
+    """A deployment follows its study to another file, and gives up a name that is now another study's."""
+    names = {study.reference: study.name for study in studies.values()}
+    for reference, entry in file.entries():
+        if namesake := studies.get(str(entry.get("name"))):
+            if reference in missing:
+                entry["parameters"]["study"] = namesake.reference
+            elif reference != namesake.reference and reference in names:
+                entry["name"] = names[reference]
 
 
 def _locate(reference: str, workspace: Workspace) -> Path | None:
@@ -68,10 +82,7 @@ def _locate(reference: str, workspace: Workspace) -> Path | None:
     return path and path.resolve()
 
 
-def _reference(loaded: StudyFile, workspace: Workspace) -> str:
-    if loaded.path.is_relative_to(workspace.root / "studies"):
-        return loaded.path.relative_to(workspace.root).as_posix()
-    if loaded.path in map(Path.resolve, bundled_studies().values()):
-        return loaded.path.stem
-    inside = loaded.path.is_relative_to(workspace.root)
-    return (loaded.path.relative_to(workspace.root) if inside else loaded.path).as_posix()
+def _reference(path: Path, workspace: Workspace) -> str:
+    if not path.is_relative_to(workspace.root / "studies") and path in map(Path.resolve, bundled_studies().values()):
+        return path.stem
+    return (path.relative_to(workspace.root) if path.is_relative_to(workspace.root) else path).as_posix()

@@ -29,6 +29,10 @@ def next_run(schedule: Schedule, now: datetime) -> datetime:
     if not schedule.every:
         return next(CronSim(str(schedule.cron), now.astimezone(zone)))
     interval = duration(schedule.every)
-    clock = UTC if interval % _DAY else zone  # whole days keep their hour when the clocks change
-    start = _anchor(schedule).astimezone(clock)
-    return (start + ((now.astimezone(clock) - start) // interval + 1) * interval).astimezone(zone)
+    due = _anchor(schedule).astimezone(UTC)
+    now = now.astimezone(UTC)
+    if not interval.days:
+        return (due + ((now - due) // interval + 1) * interval).astimezone(zone)
+    while due <= now:  # as in Prefect, days are the calendar's, and keep their hour when the clocks change
+        due = (due.astimezone(zone) + timedelta(days=interval.days)).astimezone(UTC) + interval % _DAY
+    return due.astimezone(zone)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, PlainSerializer, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, model_validator
 
 from igarape.errors import nearest
 from igarape.settings import Settings
@@ -57,6 +57,11 @@ def _cron(written: str) -> str:
         raise ValueError(
             f"'{written}' is not a timetable: {str(error).lower() or 'it never comes'}. {example}"
         ) from error
+    day, weekday = fields[2].upper(), fields[4].upper()
+    if "W" in day or "L" in weekday or ("#" in weekday and "," in weekday):
+        raise ValueError(f"'{written}' uses W, L or # in a way that Prefect does not take. {example}")
+    if "*" not in (day, weekday) and "*" in day + weekday:
+        raise ValueError(f"'{written}' could mean days that fit both the day and the weekday, or either. Make one a *.")
     return " ".join(fields)
 
 
@@ -80,9 +85,7 @@ class Schedule(Settings):
 
     cron: Annotated[str, AfterValidator(_cron)] | None = None
     """Minute, hour, day, month and weekday, such as "0 6 * * *"; or hourly, daily, weekly or monthly."""
-    every: Annotated[str, BeforeValidator(_as_text), AfterValidator(_interval)] | None = Field(
-        None, validation_alias=AliasChoices("every", "interval")
-    )
+    every: Annotated[str, BeforeValidator(_as_text), AfterValidator(_interval)] | None = None
     """An interval instead of `cron`, such as 30m, 6h, 1d or 2w. It is counted from a Monday's midnight."""
     timezone: Annotated[str, AfterValidator(_zone)] | None = None
     """Whose clock is meant, such as America/Manaus. Left out: this computer's."""
@@ -101,6 +104,10 @@ class Schedule(Settings):
 
 
 def _schedule_shorthand(value: Any) -> Any:
+    if isinstance(value, dict) and "interval" in value and "every" not in value:  # Prefect's word, in seconds
+        rest = dict(value)
+        interval = rest.pop("interval")
+        return {"every": f"{interval}s" if isinstance(interval, int | float) else interval, **rest}
     if not isinstance(value, str):
         return value
     is_cron = value.lower().lstrip("@") in _NAMED or "*" in value or len(value.split()) >= 5

@@ -1,0 +1,203 @@
+"""`up`, `down`, `ui` and `serve`, with real servers. The tests share one workspace, and run in this order."""
+
+import base64
+import re
+import shutil
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler
+from types import SimpleNamespace
+
+import httpx
+import psutil
+import pytest
+
+from igarape.services.presence import Presence
+from igarape.study.load import bundled_studies
+from igarape.workspace import Workspace
+from tests.paths import ROOT
+from tests.services.tools import eventually, finish, igarape, processes_of, query, start, web_server
+
+pytestmark = pytest.mark.xdist_group("up")
+
+STUDY = "kind: regression\ntarget: y\nmodels: [linear]\nsource: {{url: '{portal}/rows.csv'}}\n"
+FOREIGN = [{"Origin": "https://site.example"}, {"Origin": "http://localhost:8888"}, {"Host": "site.example"}]
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """A workspace with one study, whose portal publishes y = slope * x."""
+    site = SimpleNamespace(
+        root=tmp_path_factory.mktemp("up") / "estação", slope=2, home=tmp_path_factory.mktemp("home")
+    )
+
+    class Portal(BaseHTTPRequestHandler):
+        def do_GET(self):
+            body = "x,y\n" + "".join(f"{x},{site.slope * x}\n" for x in range(60 * site.slope))
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+        def log_message(self, *_):
+            pass
+
+    with web_server(Portal) as portal:
+        site.study = STUDY.format(portal=portal)
+        (site.root / "studies").mkdir(parents=True)
+        (site.root / "studies/river.yaml").write_text(site.study + "schedule: {every: 5s}\n")
+        (site.root / "studies/broken.yaml").write_text("kind: regresion\n")
+        try:
+            up(site)
+            yield site
+        finally:
+            igarape("down", cwd=site.root)
+
+
+def up(site):
+    site.said = igarape("up", cwd=site.root, HOME=str(site.home))
+    site.prefect, site.mlflow = re.findall(r"http://127\.0\.0\.1:\d+", site.said)
+    site.secret = (site.root / ".igarape/credential").read_text().strip()
+
+
+def ask(site, path, document=None):
+    auth = tuple(site.secret.split(":"))
+    return httpx.post(f"{site.prefect}/api/{path}", json=document or {}, auth=auth, trust_env=False, timeout=60).json()
+
+
+def flow_runs(site, *states):
+    return ask(site, "flow_runs/filter", {"flow_runs": {"state": {"name": {"any_": states}}}})
+
+
+def logged_runs(site):
+    return query(site.root / "mlflow.db", "SELECT count(*) FROM runs WHERE status = 'FINISHED'")[0][0]
+
+
+@contextmanager
+def in_background(site, *arguments, until):
+    process = start("-u", "-m", "igarape", *arguments, cwd=site.root, HOME=str(site.home))
+    try:
+        said = ""
+        while until not in said:
+            said += (line := process.stdout.readline())
+            assert line, process.stderr.read()
+        yield process, said
+    finally:
+        process.kill()
+        process.communicate()
+
+
+def test_a_schedule_fires_and_picks_up_new_data(site):
+    assert re.search(r"river +every 0:00:05", site.said)
+    eventually(lambda: logged_runs(site) == 1)
+    site.slope = 3
+    eventually(lambda: logged_runs(site) == 2)
+    assert not flow_runs(site, "Failed", "Crashed")
+
+
+def test_no_run_starts_without_the_credential_or_from_another_site(site):
+    (deployment,) = ask(site, "deployments/filter")
+    url = f"{site.prefect}/api/deployments/{deployment['id']}/create_flow_run"
+    signed = {"Authorization": f"Basic {base64.b64encode(site.secret.encode()).decode()}"}
+    with httpx.Client(trust_env=False, timeout=60) as client:
+        assert client.post(url, json={"name": "intruder"}).status_code == 401
+        assert client.post(url, json={"name": "intruder"}, auth=("igarape", "guess")).status_code == 401
+        for headers in FOREIGN:
+            assert client.post(url, json={"name": "intruder"}, headers=signed | headers).status_code == 403
+            assert client.get(site.mlflow, headers=headers).status_code == 403
+    assert not ask(site, "flow_runs/filter", {"flow_runs": {"name": {"any_": ["intruder"]}}})
+    for process in processes_of(site.root):
+        try:
+            assert {c.laddr.ip for c in process.net_connections() if c.status == "LISTEN"} <= {"127.0.0.1"}
+        except psutil.NoSuchProcess:
+            continue
+
+
+def test_both_pages_work_in_a_browser_and_call_nobody(site):
+    chromium = shutil.which("chromium") or shutil.which("google-chrome") or pytest.skip("Chromium is not installed")
+    from playwright.sync_api import expect, sync_playwright
+
+    outside = []
+
+    def keep_inside(route):
+        if route.request.url.startswith((f"{site.prefect}/", f"{site.mlflow}/")):
+            route.continue_()
+        else:
+            outside.append(route.request.url)
+            route.abort()
+
+    run = eventually(lambda: flow_runs(site, "Completed"))[0]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
+        context = browser.new_context()
+        context.route("**/*", keep_inside)
+        page = context.new_page()
+        page.set_default_timeout(120_000)
+        page.goto(site.prefect)
+        page.locator("input[type=password]").fill(site.secret)
+        page.keyboard.press("Enter")
+        page.wait_for_url("**/dashboard*")
+        page.goto(f"{site.prefect}/v2/runs/flow-run/{run['id']}")
+        expect(page.get_by_text(run["name"]).first).to_be_visible(timeout=120_000)
+        page.goto(f"{site.mlflow}/#/models/river")
+        expect(page.get_by_text("champion").first).to_be_visible(timeout=120_000)
+        browser.close()
+    assert outside == []
+
+
+def test_down_stops_everything_and_up_catches_up_once_in_a_moved_workspace(site):
+    assert site.mlflow in igarape("ui", "--no-browser", cwd=site.root)
+    assert "Stopped" in igarape("down", cwd=site.root)
+    assert not processes_of(site.root)
+    assert "Nothing was running" in igarape("down", cwd=site.root)
+    database = ".igarape/prefect/prefect.db"
+    for table in ("flow_run", "task_run"):
+        assert not query(site.root / database, f"SELECT id FROM {table} WHERE state_type IN ('RUNNING', 'PENDING')")
+    started = "SELECT count(*) FROM flow_run WHERE start_time IS NOT NULL"
+    [(before,)] = query(site.root / database, started)
+
+    old, site.root, site.slope = site.root, site.root.rename(site.root.with_name("moved")), 4
+    (site.root / "studies/river.yaml").write_text(site.study)  # from now on, only the missed runs are due
+    up(site)
+    eventually(lambda: logged_runs(site) == 3 and not flow_runs(site, "Late", "Scheduled", "Running"))
+    assert query(site.root / database, started) == [(before + 1,)]
+    assert flow_runs(site, "Skipped")
+    assert not old.exists()
+
+
+def test_a_run_can_be_asked_for_from_a_stage(site):
+    (deployment,) = ask(site, "deployments/filter")
+    assert "evaluate" in str(deployment["parameter_openapi_schema"])
+    ask(site, f"deployments/{deployment['id']}/create_flow_run", {"name": "asked", "parameters": {"start": "evaluate"}})
+    eventually(lambda: "asked" in [run["name"] for run in flow_runs(site, "Completed")])
+
+
+def test_a_second_up_changes_nothing(site):
+    before = Presence(Workspace(site.root), "worker").look(), site.said
+    up(site)
+    assert (Presence(Workspace(site.root), "worker").look(), site.said) == before
+
+
+def test_the_repositorys_file_works_with_plain_prefect_deploy(site, tmp_path):
+    shutil.copy(ROOT / "prefect.yaml", tmp_path)
+    server = {"PREFECT_API_URL": f"{site.prefect}/api", "PREFECT_API_AUTH_STRING": site.secret}
+    ask(site, "work_pools/", {"name": "igarape", "type": "process"})
+    finish(start("-m", "prefect", "deploy", "--all", cwd=tmp_path, PREFECT_HOME=str(tmp_path), **server))
+    assert {deployment["name"] for deployment in ask(site, "deployments/filter")} == {"river", *bundled_studies()}
+
+
+def test_the_champion_is_served(site):
+    with in_background(site, "serve", "river", until="Ctrl-C") as (_, said), httpx.Client(trust_env=False) as client:
+        url = re.search(r"http://\S+", said)[0]
+        rows = {"dataframe_records": [{"x": 10}]}
+        assert "39.99" in (reply := client.post(url, json=rows, timeout=60).text) or "40.0" in reply
+        assert [client.post(url, json=rows, headers=headers).status_code for headers in FOREIGN] == [403] * 3
+
+
+def test_killing_the_supervisor_orphans_nothing_and_no_secret_was_written(site):
+    psutil.Process(Presence(Workspace(site.root), "up").look()["pid"]).kill()
+    eventually(lambda: not processes_of(site.root), 60)
+    holders = [
+        file.name for file in site.root.rglob("*") if file.is_file() and site.secret.encode() in file.read_bytes()
+    ]
+    assert (holders, site.secret in site.said) == (["credential"], False)
+    assert not list(site.home.iterdir())
