@@ -60,7 +60,7 @@ def test_a_mistake_is_named(written, message):
 @pytest.mark.parametrize(
     "written",
     [
-        *({"every": every} for every in ("45m", "6h", "1d", "36h", "2w")),
+        *({"every": every} for every in ("45m", "6h", "1d", "3d", "2w")),
         *(
             {"cron": cron}
             for cron in (

@@ -1,13 +1,11 @@
 """A study's schedule as Prefect takes it, and when it is next due."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any
 
 from cronsim import CronSim
 
 from igarape.study.schedule import Schedule, duration
-
-_DAY = timedelta(days=1)
 
 
 def _anchor(schedule: Schedule) -> datetime:
@@ -29,10 +27,6 @@ def next_run(schedule: Schedule, now: datetime) -> datetime:
     if not schedule.every:
         return next(CronSim(str(schedule.cron), now.astimezone(zone)))
     interval = duration(schedule.every)
-    due = _anchor(schedule).astimezone(UTC)
-    now = now.astimezone(UTC)
-    if not interval.days:
-        return (due + ((now - due) // interval + 1) * interval).astimezone(zone)
-    while due <= now:  # as in Prefect, days are the calendar's, and keep their hour when the clocks change
-        due = (due.astimezone(zone) + timedelta(days=interval.days)).astimezone(UTC) + interval % _DAY
-    return due.astimezone(zone)
+    clock = zone if interval.days else UTC  # as in Prefect, days keep their hour when the clocks change
+    start = _anchor(schedule).astimezone(clock)
+    return (start + ((now.astimezone(clock) - start) // interval + 1) * interval).astimezone(zone)
