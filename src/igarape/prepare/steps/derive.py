@@ -1,7 +1,9 @@
 """New columns from expressions."""
 
 from math import inf
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import WithJsonSchema
 
 from igarape.findings import warning
 from igarape.prepare.action import Plain, names_in
@@ -10,8 +12,10 @@ from igarape.settings import Column
 if TYPE_CHECKING:
     from igarape.prepare.work import Work
 
+Expression = Annotated[Column, WithJsonSchema({"type": ["string", "number"]})]
 
-class Derive(Plain[dict[Column, Column]]):
+
+class Derive(Plain[dict[Column, Expression]]):
     """Columns and the SQL expression that gives each, in order. An existing column is replaced."""
 
     key = "derive"
