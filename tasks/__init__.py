@@ -1,1 +1,31 @@
-"""The Prefect tasks."""
+"""The Prefect tasks, one per stage.
+
+Each takes the job and what the earlier stages gave, and gives that back with its own step added. They pass
+addresses and digests, never frames.
+"""
+
+from typing import Any
+
+from prefect import Task, task
+from prefect.cache_policies import NO_CACHE
+from prefect.states import Completed
+
+from igarape.pipeline.job import Job, Services
+from igarape.pipeline.plan import Done
+from igarape.pipeline.runner import run_stage
+from igarape.settings import STAGES, Stage
+
+
+def _task_of(stage: Stage) -> Task[..., Done]:
+    # Prefect's own cache sees neither a changed file nor a deleted output; the stage's manifest does.
+    @task(name=stage, task_run_name=stage, cache_policy=NO_CACHE, persist_result=False)
+    def run(job: Job, done: Done | None = None, services: Services | None = None) -> Any:
+        step = run_stage(job, stage, done or {}, services)
+        name = "Completed" if step.reason else "Reused"
+        return Completed(data={**(done or {}), stage: step}, name=name, message=step.reason or "nothing changed")
+
+    return run
+
+
+TASKS = {stage: _task_of(stage) for stage in STAGES}
+ingest, validate, prepare, split, features, train, evaluate, log = TASKS.values()

@@ -29,3 +29,10 @@ def require_column(name: str, columns: Iterable[str], where: str) -> str:
     if found is None:
         raise DataError(f"{where}: there is no column '{name}'. {nearest(name, present)}")
     return found
+
+
+def respellings(columns: Iterable[str], names: Iterable[str]) -> dict[str, str]:
+    """Return the renaming that gives `columns` the spelling of `names`, where the two differ."""
+    present, wanted = list(columns), list(names)
+    found = {name: find_column(name, present) for name in wanted}
+    return {column: name for name, column in found.items() if column is not None and column not in wanted}

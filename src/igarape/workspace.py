@@ -60,6 +60,10 @@ class Workspace:
         return self.root / "data" / "processed"
 
     @property
+    def predictions(self) -> Path:
+        return self.root / "data" / "predictions"
+
+    @property
     def mlruns(self) -> Path:
         return self.root / "mlruns"
 

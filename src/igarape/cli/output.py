@@ -1,10 +1,12 @@
 """What the commands print. Results go to standard output, and everything else to standard error."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from contextlib import contextmanager
 from typing import Any
 
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 
 from igarape.findings import Finding
@@ -30,6 +32,23 @@ def print_findings(findings: Iterable[Finding], console: Console = out) -> None:
     for finding in findings:
         mark, style = _MARKS[finding.level]
         console.print(f"  {mark} {printable(finding)}", style=style)
+
+
+def print_error(error: object) -> None:
+    err.print(f"Error: {printable(error)}", style="red")
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], console: Console = out) -> None:
+    """Print aligned columns with no ruling, which read as well in a pipe as on a terminal."""
+    cells = [[printable(cell).replace("\n", " ") for cell in row] for row in [headers, *rows]]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for position, row in enumerate(cells):
+        line = "  ".join(set_cell_size(cell, width) for cell, width in zip(row, widths, strict=True))
+        console.print(f"  {line}".rstrip(), style="dim" if position == 0 else None)
+
+
+def shortened(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 @contextmanager

@@ -10,9 +10,11 @@ from igarape.prepare.settings import Forecast, Roles, Step, forecast_of, joined_
 from igarape.settings import Column, ReadBy, Settings, Stage, only, since
 from igarape.sources.settings import Source
 from igarape.splitting.settings import AnySplit, SplitMethod, SplitSettings
+from igarape.store.digests import digest_of_value
 from igarape.study.schedule import NotifyOrText, ScheduleOrText
 from igarape.text import Language
 
+MAIN = "source"
 Columns = Annotated[list[Column], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
 
 
@@ -54,9 +56,23 @@ class Study(Settings):
         """Return the tables to ingest besides `source`, by a name that is safe in a file's name."""
         return {}
 
-    def resolved(self, stage: Stage | None = None) -> dict[str, Any]:
-        """Return the keys with their defaults, as JSON values that validate again: all, or those of one stage."""
-        return self.model_dump(mode="json", include=None if stage is None else self.keys_of(stage))
+    def sources(self) -> dict[str, Source]:
+        """Return every table to ingest, by the stem of the file that it becomes."""
+        return {f"side-{name}": source for name, source in self.side_sources().items()}
+
+    def resolved(self, stage: Stage) -> dict[str, Any]:
+        """Return the keys that a stage may read, with their defaults, as JSON values."""
+        return self.model_dump(mode="json", include=self.keys_of(stage))
+
+    def published(self) -> dict[str, Any]:
+        """Return the whole study as JSON values that validate again, without its webhooks, which may be secret."""
+        return self.model_dump(mode="json", exclude={"notify"})
+
+    def definition(self) -> str:
+        """Return a digest of what the user chose for the model, which a new wording or timetable leaves as it is."""
+        wording: dict[str, Any] = dict.fromkeys(["description", "language", "schedule", "notify"], True)
+        wording["source"] = {"citation", "licence"}
+        return digest_of_value(self.model_dump(mode="json", exclude=wording, exclude_defaults=True))
 
 
 class DataStudy(Study):
@@ -100,6 +116,9 @@ class DataStudy(Study):
     @property
     def split_method(self) -> SplitMethod:
         return self.split.method or ("time" if self.time and self.default_split != "none" else self.default_split)
+
+    def sources(self) -> dict[str, Source]:
+        return {MAIN: self.source} | super().sources()
 
     def identity_columns(self) -> list[str]:
         """Return the columns that tell a row from the others across refreshes; none when only its content does."""

@@ -1,0 +1,93 @@
+"""Igarapé from Python. These names are also at the top of the package."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from igarape.pipeline.job import Job
+from igarape.pipeline.result import Result, conclude
+from igarape.running import session
+from igarape.settings import Stage
+from igarape.store.locks import study_lock
+from igarape.study.load import load_study
+from igarape.workspace import Workspace
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from igarape.model import StudyModel
+
+__all__ = ["Result", "conclude", "load_model", "open_job", "predict", "run"]
+Place = str | Path
+
+
+def run(
+    study: Place,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    start: Stage | None = None,
+    stop: Stage | None = None,
+    mirror: Place | None = None,
+    promote: bool = False,
+    workspace: Place | None = None,
+) -> Result:
+    """Run a study, by file or by name, as `igarape run` does. `overrides` maps dotted keys to values, like `--set`."""
+    job = _job(study, workspace, overrides, mirror, start=start, stop=stop, promote=promote)
+    with session(job.workspace) as running:
+        return running.run(job)
+
+
+def predict(
+    study: Place, rows: "pd.DataFrame | Place", *, top: int | None = None, workspace: Place | None = None
+) -> "pd.DataFrame":
+    """Apply the study's champion to a frame or a raw file. The result's `attrs` hold `version` and `findings`."""
+    from igarape import predicting
+
+    place = _workspace(workspace)
+    given = [Path(rows)] if isinstance(rows, str | Path) else rows
+    predicted = predicting.predict(place, load_study(study, place).study, given, top)
+    predicted.table.attrs = {"version": predicted.version, "findings": [str(each) for each in predicted.findings]}
+    return predicted.table
+
+
+def load_model(study: Place, *, workspace: Place | None = None) -> "StudyModel":
+    """Return the study's champion. Its `predict` takes raw columns, and its `predictor` holds the fitted parts."""
+    from igarape.tracking import model_format
+    from igarape.tracking.champion import champion
+
+    place = _workspace(workspace)
+    return model_format.load_model(champion(place, load_study(study, place).study.name))
+
+
+@contextmanager
+def open_job(
+    study: Place,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    mirror: Place | None = None,
+    workspace: Place | None = None,
+) -> Iterator[Job]:
+    """Give a job for `igarape.tasks` in a flow of your own, with the study locked and Prefect's server at hand."""
+    from igarape.services.prefect_server import prefect_api
+
+    job = _job(study, workspace, overrides, mirror)
+    with study_lock(job.workspace, job.name), prefect_api(job.workspace) as api:
+        from igarape.flows.connection import connected
+
+        with connected(api):
+            yield job
+
+
+def _workspace(folder: Place | None) -> Workspace:
+    return (Workspace(Path(folder).resolve()) if folder else Workspace.find()).activate()
+
+
+def _job(
+    study: Place, workspace: Place | None, overrides: Mapping[str, Any] | None, mirror: Place | None, **choices: Any
+) -> Job:
+    place = _workspace(workspace)
+    typed = [f"{key}={json.dumps(value, default=str)}" for key, value in (overrides or {}).items()]
+    file = load_study(study, place, typed)
+    return Job.of(file, place.create(), mirror=Path(mirror).resolve() if mirror else None, **choices)

@@ -1,0 +1,53 @@
+"""`igarape predict`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from igarape.cli.options import Json, Set, StudyName
+from igarape.cli.output import err, out, print_findings, print_json, print_table, printable
+from igarape.errors import IgarapeError
+from igarape.text import show
+from igarape.workspace import Workspace
+
+SHOWN_ROWS = 10
+
+
+def predict(
+    study: StudyName,
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", exists=True, dir_okay=False, help="Raw files; several stack.")
+    ],
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="A .csv, .parquet or .xlsx to write.")] = None,
+    top: Annotated[int | None, typer.Option(min=1, help="How many items to recommend to each user.")] = None,
+    overrides: Set = None,
+    as_json: Json = False,
+) -> None:
+    """Apply a study's champion to a raw file."""
+    from igarape.study.load import load_study
+
+    if output and any(output.exists() and output.samefile(file) for file in files):
+        raise IgarapeError(f"-o {output} is the input itself, which would be lost. Name another file.")
+    workspace = Workspace.find().activate()
+    loaded = load_study(study, workspace, overrides or []).study
+
+    from igarape import predicting
+    from igarape.export import write_table
+
+    reading = [each for each in overrides or [] if each.startswith("source.")]
+    predicted = predicting.predict(workspace, loaded, files, top, reading)
+    table, console = predicted.table, err if as_json else out
+    if output:
+        write_table(table, output)
+    else:
+        last = table.tail(SHOWN_ROWS)
+        kept = [position for position in range(last.shape[1]) if position < 2 or position >= predicted.given_columns]
+        cells = last.iloc[:, kept].astype(object).where(last.iloc[:, kept].notna(), None).to_numpy().tolist()
+        print_table(list(last.columns[kept]), [[show(cell) for cell in row] for row in cells], console)
+    where = f"are in {output}" if output else "were made; -o FILE saves them"
+    console.print(printable(f"{len(table):,} predictions by {loaded.name}, version {predicted.version}, {where}."))
+    print_findings(predicted.findings, console)
+    if as_json:
+        summary = {"study": loaded.name, "version": predicted.version, "rows": len(table), "output": output}
+        print_json(summary | {"findings": [str(finding) for finding in predicted.findings]})

@@ -1,0 +1,100 @@
+"""`igarape run` and `igarape demo`."""
+
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from igarape.cli.options import Json, Mirror, Set, complete_study
+from igarape.cli.output import err, out, print_error, print_json, working
+from igarape.errors import IgarapeError
+from igarape.settings import Stage
+from igarape.workspace import Workspace
+
+if TYPE_CHECKING:
+    from igarape.pipeline.result import Result
+
+Dask = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread the work over a Dask cluster, or 'local'.")]
+
+
+def run(
+    studies: Annotated[
+        list[str], typer.Argument(metavar="STUDY...", help="Study files or names.", autocompletion=complete_study)
+    ],
+    start: Annotated[Stage | None, typer.Option("--from", help="Run this stage and the later ones again.")] = None,
+    stop: Annotated[Stage | None, typer.Option("--to", help="Stop after this stage.")] = None,
+    overrides: Set = None,
+    promote: Annotated[bool, typer.Option("--promote", help="Make this run's model the champion.")] = False,
+    mirror: Mirror = None,
+    dask: Dask = None,
+    as_json: Json = False,
+) -> None:
+    """Run studies, reusing the stages whose inputs have not changed."""
+    from igarape.cli.summary import print_result
+
+    console = err if as_json else out
+    choices = {"start": start, "stop": stop, "promote": promote, "mirror": mirror}
+    outcomes = _run_all(studies, overrides or [], choices, dask, lambda name, each: print_result(name, each, console))
+    _finish(studies, outcomes, as_json)
+
+
+def demo(as_json: Json = False) -> None:
+    """Run the bundled studies that need no download, and print a table of results."""
+    from igarape.cli.summary import print_results
+    from igarape.study.load import bundled_studies, load_study
+
+    workspace = Workspace.find()
+    loaded = [load_study(path, workspace) for path in bundled_studies().values()]
+    offline = [str(file.path) for file in loaded if not any(each.downloads for each in file.study.sources().values())]
+    outcomes = _run_all(offline, [], {}, None, lambda _, each: err.print(f"{each.job.name}: done", style="dim"))
+    print_results([each for each in outcomes if not isinstance(each, Exception)], workspace, err if as_json else out)
+    _finish(offline, outcomes, as_json)
+
+
+def _run_all(
+    references: Sequence[str],
+    overrides: Sequence[str],
+    choices: dict[str, Any],
+    dask: str | None,
+    show: "Callable[[str, Result], None]",
+) -> "list[Result | Exception]":
+    from igarape.pipeline.job import Job, Services
+    from igarape.running import session
+    from igarape.study.load import load_study
+
+    workspace = Workspace.find()
+    jobs: dict[int, Job] = {}
+    outcomes: dict[int, Result | Exception] = {}
+    for position, reference in enumerate(references):
+        try:
+            jobs[position] = Job.of(load_study(reference, workspace, overrides), workspace, **choices)
+        except IgarapeError as error:
+            outcomes[position] = error
+            print_error(error)
+    if jobs:
+        with working("Starting") as progress, session(workspace, Services(progress), dask) as running:
+            results = running.run_all(list(jobs.values()))
+            for position, job in jobs.items():
+                with redirect_stdout(sys.stderr):  # what a user's own step prints must not spoil the JSON
+                    outcome = outcomes[position] = next(results)
+                if isinstance(outcome, IgarapeError):
+                    print_error(f"{job.name}: {outcome}" if len(references) > 1 else outcome)
+                elif isinstance(outcome, Exception):
+                    print_error(f"{job.name}: a fault in Igarapé:\n{''.join(traceback.format_exception(outcome))}")
+                else:
+                    show(references[position], outcome)
+    return [outcomes[position] for position in range(len(references))]
+
+
+def _finish(references: Sequence[str], outcomes: "Sequence[Result | Exception]", as_json: bool) -> None:
+    if as_json:
+        documents = [
+            {"study": reference, "error": str(outcome)} if isinstance(outcome, Exception) else outcome.summary()
+            for reference, outcome in zip(references, outcomes, strict=True)
+        ]
+        print_json(documents[0] if len(documents) == 1 else documents)
+    if any(isinstance(outcome, Exception) for outcome in outcomes):
+        raise typer.Exit(1)

@@ -1,0 +1,71 @@
+"""A run's result in the terminal."""
+
+import shlex
+from collections.abc import Sequence
+from itertools import groupby
+
+from rich.console import Console
+
+from igarape.cli.output import print_findings, print_table, printable, shortened
+from igarape.pipeline.plan import Done
+from igarape.pipeline.result import Result
+from igarape.text import show
+from igarape.workspace import Workspace
+
+
+def print_result(reference: str, result: Result, console: Console) -> None:
+    scores, record = result.scores, result.record
+    unchanged = not any(step.reason for step in result.steps.values())
+    title = ", ".join(filter(None, [scores and scores.model, record and f"version {record.version}"]))
+    console.print(printable(f"{result.job.name}: {title}" if title else result.job.name), style="bold")
+    if unchanged:
+        console.print("Nothing changed: this is the earlier result.")
+    if scores:
+        console.print(printable(" ".join(map(str, scores.answer))))
+        print_findings([finding for finding in result.findings if finding.level == "alert"], console)
+        rows = [
+            [name, show(value), show(result.baseline.get(name)), " to ".join(map(show, scores.intervals.get(name, ())))]
+            for name, value in scores.metrics.items()
+        ]
+        print_table(["metric", "model", "baseline", "95% interval"], rows, console)
+    print_findings([finding for finding in result.findings if not scores or finding.level != "alert"], console)
+    for sentence in record.review.summary if record and record.review.champion_before and not unchanged else ():
+        console.print(printable(sentence))
+    print_steps(result.steps, console, "ran", "reused")
+    if result.report:
+        console.print(f"Report: {shortened(result.report)}")
+    console.print(f"Next: {_next_command(shlex.quote(reference), result)}\n", style="bold")
+
+
+def print_steps(steps: Done, console: Console, ran: str, reused: str) -> None:
+    """Give one line to each stretch of stages that share a reason."""
+    for reason, stretch in groupby(steps.items(), lambda item: item[1].reason):
+        stages = ", ".join(stage for stage, _ in stretch)
+        console.print(printable(f"  {ran} {stages}: {reason}" if reason else f"  {reused} {stages}"), style="dim")
+
+
+def print_results(results: Sequence[Result], workspace: Workspace, console: Console) -> None:
+    rows = [
+        [
+            result.job.name,
+            result.job.study.kind,
+            scores.model,
+            scores.headline,
+            show(scores.metrics.get(scores.headline)),
+            show(result.baseline.get(scores.headline)),
+        ]
+        for result in results
+        if (scores := result.scores)
+    ]
+    print_table(["study", "kind", "model", "metric", "score", "baseline"], rows, console)
+    console.print("The book- studies run on simulated data.", style="dim")
+    console.print(f"Reports: {shortened(workspace.reports / 'index.html')}")
+    console.print("Next: igarape ui, or igarape new FILE --target COLUMN -o study.yaml", style="bold")
+
+
+def _next_command(reference: str, result: Result) -> str:
+    if result.record is None:
+        return f"igarape run {reference}"
+    if result.job.overrides and not result.champion_changed:
+        return f"igarape promote {reference} {result.record.version}"
+    return f"igarape predict {reference} FILE -o predictions.csv"

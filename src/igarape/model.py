@@ -1,0 +1,128 @@
+"""The model that is registered: a kind's predictor, with all it takes to go from raw columns to predictions."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from igarape.errors import DataError, IgarapeError, listed
+from igarape.findings import Finding, warning
+from igarape.kinds.contract import Predictions, Predictor
+from igarape.names import find_column, respellings
+from igarape.sources.reading.read import conform
+from igarape.store.tables import from_bytes
+from igarape.study.load import parse_study
+from igarape.study.schema import DataStudy, Study
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Answers:
+    """Predictions with the prepared rows that they are about. Where `aligned`, their index names the input's rows."""
+
+    prepared: pd.DataFrame
+    predictions: pd.DataFrame
+    aligned: bool
+    findings: list[Finding]
+
+
+class StudyModel:
+    """Stored with skops, so it holds only plain values and the predictor."""
+
+    def __init__(
+        self,
+        study: dict[str, Any],
+        predictor: Predictor,
+        columns: list[str],
+        settled: dict[str, Any],
+        sides: dict[str, bytes],
+        code: dict[str, str],
+    ) -> None:
+        self.format = FORMAT
+        self.kind: str = study["kind"]
+        self.study_json = json.dumps(study)
+        self.predictor = predictor
+        self.columns = columns
+        self.settled_json = json.dumps(settled)
+        self.sides = sides
+        self.code = code
+
+    @property
+    def study(self) -> Study:
+        if self.format > FORMAT:
+            raise IgarapeError("This model was saved by a newer Igarapé. Upgrade to use it.")
+        return parse_study(json.loads(self.study_json), "The model's study")
+
+    @property
+    def settled(self) -> dict[str, Any]:
+        return json.loads(self.settled_json)
+
+    def raw_inputs(self) -> dict[str, bool]:
+        """Return the columns that it reads, each with whether it must be present."""
+        study, inputs = self.study, self.predictor.inputs
+        if isinstance(study, DataStudy) and study.prepare:
+            return dict.fromkeys(self.columns, False)  # the steps say which of them they miss
+        return {find_column(name, self.columns) or name: needed for name, needed in inputs.items()}
+
+    def predict(self, rows: pd.DataFrame) -> np.ndarray | pd.DataFrame:
+        """MLflow's entry: one prediction per row, or a table where steps or a ranked list make other rows."""
+        answers = self.answer(conform(rows.reset_index(drop=True), self.settled), "The table")
+        if not answers.aligned:
+            return answers.prepared.join(answers.predictions, rsuffix="_predicted")
+        if answers.predictions.index.is_unique and len(answers.predictions) == len(rows):
+            return answers.predictions["prediction"].to_numpy()
+        return answers.predictions.rename_axis("row").reset_index()
+
+    def answer(self, table: pd.DataFrame, where: str, top: int | None = None) -> Answers:
+        """Predict for a table that was read, or conformed, as training settled."""
+        if len(table) == 0:
+            raise DataError(f"{where} has no rows to predict. Add them under the header.")
+        study, inputs = self.study, self.predictor.inputs
+        if not isinstance(study, DataStudy) or not study.prepare:
+            rows = _with_inputs(table, inputs, where)
+            predictions = self.predictor.predict(rows, top)
+            return Answers(rows, predictions.table, True, predictions.findings)
+        from igarape.prepare.apply import apply_steps
+
+        sides = {name: from_bytes(data) for name, data in self.sides.items()}
+        needed = [name for name, must in inputs.items() if must]
+        try:
+            prepared = apply_steps(table, study.prepare, sides=sides, code=self.code, predicting=True, needed=needed)
+        except DataError as error:
+            raise DataError(f"{where}: {error}") from error
+        rows = _with_inputs(prepared.table, inputs, where)
+        usable = rows[~prepared.unusable]
+        if len(usable) == 0:
+            reasons = " ".join(map(str, prepared.findings))
+            raise DataError(f"{where}: the preparation steps left no row to predict. {reasons} Give a fuller file.")
+        predictions = self.predictor.predict(usable, top)
+        every = table.index if prepared.aligned else rows.index
+        whole = _for_every_row(predictions, every, prepared.notes)
+        return Answers(rows, whole.table, prepared.aligned, [*prepared.findings, *whole.findings])
+
+
+def _with_inputs(table: pd.DataFrame, inputs: dict[str, bool], where: str) -> pd.DataFrame:
+    rows = table.rename(columns=respellings(list(table), inputs))
+    if missing := [name for name, needed in inputs.items() if needed and name not in rows]:
+        raise DataError(
+            f"{where} lacks the column{'s' * (len(missing) > 1)} {listed(missing)}, which the model needs. "
+            f"It has {listed(table, most=20)}. Add or rename the columns."
+        )
+    return rows
+
+
+def _for_every_row(predictions: Predictions, every: pd.Index, notes: pd.Series) -> Predictions:
+    """Give the rows that could not be predicted an empty prediction, and put the steps' notes before the model's."""
+    table, findings = predictions.table, predictions.findings
+    if len(lacking := every.difference(table.index)):
+        whole_numbers = table.select_dtypes(["int64", "bool"]).convert_dtypes().dtypes.to_dict()
+        table = pd.DataFrame(index=every).join(table.astype(whole_numbers))
+        unpredicted = warning("not-predicted", "No prediction for {n:row|rows}; `note` says why.", n=len(lacking))
+        findings = [*findings, unpredicted]
+    earlier = notes.reindex(table.index, fill_value="left out by a preparation step").to_numpy(dtype=object)
+    later = table["note"].fillna("").to_numpy(dtype=object)
+    joined = earlier + np.where((earlier != "") & (later != ""), "; ", "") + later
+    return Predictions(table.assign(note=pd.array(joined, dtype="str")), findings)

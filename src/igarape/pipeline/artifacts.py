@@ -1,0 +1,77 @@
+"""What a run shows in MLflow."""
+
+import io
+from collections.abc import Iterator
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from igarape.pipeline.desk import Desk
+from igarape.pipeline.earlier import LEDGER, PROFILE, SCORED
+from igarape.pipeline.record import RunRecord
+from igarape.pipeline.stages.fits import FitSummary
+from igarape.store.digests import digest_of_value
+from igarape.store.documents import to_plain
+from igarape.tracking.history import DEFINITION_TAG, EXPERIMENT_TAG, HEADLINE_TAG, VERSION_TAG
+from igarape.tracking.runs import OpenRun
+
+_COPIED = {
+    "evaluate/figures/": "figures/",
+    "evaluate/tables/": "tables/",
+    "split/ledger.parquet": LEDGER,
+    "split/profile.json": PROFILE,
+    "validate/expectations.json": "validation/source.json",
+    "validate/offending.parquet": "validation/source-offending.parquet",
+    "prepare/expectations.json": "validation/prepared.json",
+    "prepare/offending.parquet": "validation/prepared-offending.parquet",
+}
+
+
+def write_artifacts(desk: Desk, record: RunRecord) -> None:
+    for prefix, target in (_COPIED | ({"train/model.skops": SCORED} if record.refitted else {})).items():
+        for name in desk.names(prefix):
+            desk.copy(name, target + name.removeprefix(prefix))
+    study, writer = io.BytesIO(), YAML()
+    writer.dump(record.study, study)
+    desk.write("study.yaml", study.getvalue())
+    lines = [*(f"{finding.level}: {finding}" for finding in record.notes.findings), *map(str, record.review.summary)]
+    desk.write("findings.txt", "\n".join(lines).encode())
+
+
+def log_record(run: OpenRun, record: RunRecord, fit: FitSummary, definition: str) -> None:
+    scores, review = record.scores, record.review
+    files = [file for each in record.origin.files.values() for file in each]
+    digests = [file.digest for file in files]
+    data = digests[0] if len(digests) == 1 else digest_of_value(digests or record.study.get("source"))
+    params = {"model": fit.name, "data_digest": data} | dict(_flat(fit.params, "model."))
+    params |= dict(_flat(record.study, "study."))
+    metrics: dict[str, Any] = {f"baseline_{name}": value for name, value in scores.baseline.items()}
+    for name, (low, high) in scores.intervals.items():
+        metrics |= {f"{name}_low": low, f"{name}_high": high}
+    metrics |= {name: curve for name, curve in fit.curves.items() if name not in scores.metrics}
+    tags = {
+        "mlflow.runName": f"v{record.version} {fit.name}"[:200],
+        VERSION_TAG: record.version,
+        DEFINITION_TAG: definition,
+        HEADLINE_TAG: scores.headline,
+        EXPERIMENT_TAG: record.experiment,
+        "validation": "passed" if all(check.passed for check in record.notes.checks) else "passed with findings",
+        "findings": [str(finding) for finding in record.notes.findings],
+        "champion_changed": review.takes_over,
+        **({"comparison": review.verdict} if review.champion_before else {}),
+        **{f"version.{name}": number for name, number in record.libraries.items()},
+    }
+    run.log(params, metrics | {f"refresh_{name}": value for name, value in review.numbers.items()}, tags)
+    if files:
+        run.log_sources(files)
+    for candidate in fit.candidates if len(fit.candidates) > 1 else ():
+        run.log_child(candidate.name, candidate.params, candidate.scores)
+
+
+def _flat(block: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    """Give nested settings dotted names. Lists, and the treatments of a study's many columns, stay whole."""
+    for name, value in block.items():
+        if isinstance(value, dict) and name != "features":
+            yield from _flat(value, f"{prefix}{name}.")
+        elif value not in (None, []):
+            yield f"{prefix}{name}", value

@@ -1,0 +1,45 @@
+"""Freeing disk, while keeping whatever a logged run needs."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from igarape.pipeline.job import storage_of
+from igarape.store.files import PARTIAL
+from igarape.store.locks import locked_studies, study_lock
+from igarape.store.outputs import StageStore
+from igarape.store.pins import pins
+from igarape.store.raw import RawStore
+from igarape.tracking.connection import connect
+from igarape.tracking.history import deleted_runs
+from igarape.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Freed:
+    """In bytes."""
+
+    stage_outputs: int
+    raw: int
+    raw_kept: int
+
+
+def clean(workspace: Workspace, waiting: Callable[[str], None]) -> Freed:
+    """Remove the stage outputs, which can be made again, and the raw versions that no logged run was made from."""
+    made_here = {folder.parent.name for folder in workspace.processed.glob("*/train") if (folder / "study.json").exists()}
+    names = sorted({*locked_studies(workspace), *made_here})
+    raw = RawStore(workspace.raw)
+    with ExitStack() as locks:
+        for name in names:
+            locks.enter_context(study_lock(workspace, name, waiting))
+        pinned = pins(workspace)
+        gone = deleted_runs(connect(workspace), list(pinned)) if pinned else set()
+        needed = {digest for run_id, digests in pinned.items() if run_id not in gone for digest in digests}
+        sizes = {snapshot.digest: snapshot.size for snapshot in raw.snapshots()}
+        for partial in raw.kept.glob(f"{PARTIAL}*"):
+            partial.unlink()
+        return Freed(
+            stage_outputs=sum(StageStore(storage_of(workspace, name)).clear() for name in names),
+            raw=sum(raw.remove(digest) for digest in sizes.keys() - needed),
+            raw_kept=sum(sizes[digest] for digest in sizes.keys() & needed),
+        )

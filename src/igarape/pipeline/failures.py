@@ -1,0 +1,38 @@
+"""What happens when a run fails."""
+
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from igarape.errors import IgarapeError
+from igarape.services import webhook
+from igarape.study.schema import Study
+
+_KEPT = "The champion is untouched, and the next run resumes from the last good stage."
+
+
+@contextmanager
+def watched(study: Study) -> Iterator[None]:
+    """Say a lack of disk or memory in plain words, and call the study's webhook on any failure."""
+    try:
+        yield
+    except Exception as error:
+        plain = in_plain_words(error)
+        webhook.call(study.notify, "failure", {"study": study.name, "error": str(plain or repr(error))})
+        if plain is None or plain is error:
+            raise
+        raise plain from error
+
+
+def in_plain_words(error: BaseException) -> IgarapeError | None:
+    """Return the error as a problem that the user can mend, or `None` where it is a fault of ours."""
+    if isinstance(error, IgarapeError):
+        return error
+    if isinstance(error, MemoryError):
+        return IgarapeError(f"Memory ran out. Read less with source.columns or source.sample. {_KEPT}")
+    full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EFBIG)
+    if full or "disk is full" in str(error) or "No space left" in str(error):
+        return IgarapeError(f"The disk is full. Free some space, for example with 'igarape clean'. {_KEPT}")
+    if isinstance(error, OSError) and error.filename:
+        return IgarapeError(f"{error.filename}: {error.strerror}. Check the path, and that no other program holds it.")
+    return None

@@ -1,0 +1,102 @@
+"""One run of one study, as it was asked for."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from pathlib import Path
+from typing import Any, Self
+
+from igarape.errors import StudyError, listed
+from igarape.kinds import Kind, kinds
+from igarape.prepare.user_code import collect
+from igarape.settings import STAGES, Stage
+from igarape.sources.fetching.fetch import fetch
+from igarape.sources.fetching.fetched import Fetched
+from igarape.sources.settings import Source
+from igarape.store.outputs import StageStore
+from igarape.store.raw import RawStore
+from igarape.study.load import StudyFile
+from igarape.study.schema import DataStudy, Study
+from igarape.workspace import Workspace
+
+STORAGE_VARIABLE = "IGARAPE_STORAGE"
+
+
+def quietly(message: str) -> None:
+    """Report no progress."""
+
+
+@dataclass(frozen=True)
+class Services:
+    """What a stage may use without it being hashed, since it changes how the work is done but not its result."""
+
+    progress: Callable[[str], None] = quietly
+    spread: Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]] | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    study: Study
+    workspace: Workspace
+    store: StageStore
+    base: Path
+    """Where the study's relative paths start."""
+    overrides: tuple[str, ...] = ()
+    start: Stage | None = None
+    stop: Stage | None = None
+    promote: bool = False
+    mirror: Path | None = None
+    code: dict[str, str] = field(default_factory=dict)
+    """The source text of the user's own steps."""
+    fetched: dict[str, Fetched] | None = None
+    today: date = field(default_factory=date.today)
+
+    @classmethod
+    def of(cls, file: StudyFile, workspace: Workspace, **choices: Any) -> Self:
+        study, base = file.study, file.path.parent
+        store = StageStore(storage_of(workspace, study.name), "experiment" if file.overrides else "study")
+        code = collect(study.prepare, base) if isinstance(study, DataStudy) else {}
+        job = cls(study.name, study, workspace, store, base, file.overrides, code=code, **choices)
+        if not job.stages:
+            raise StudyError(f"{job.name} has no stage up to '{job.stop}'. Its stages are {listed(job.kind.stages)}.")
+        if job.start and job.stop and STAGES.index(job.start) > STAGES.index(job.stop):
+            raise StudyError(f"'{job.start}' comes after '{job.stop}'. The order is: {', '.join(STAGES)}.")
+        return job
+
+    @property
+    def kind(self) -> Kind:
+        return kinds()[self.study.kind]
+
+    @property
+    def data_study(self) -> DataStudy:
+        """The study, for the stages that only studies with a source have."""
+        assert isinstance(self.study, DataStudy)
+        return self.study
+
+    @property
+    def stages(self) -> list[Stage]:
+        return [stage for stage in self.kind.stages if STAGES.index(stage) <= STAGES.index(self.stop or "log")]
+
+    @property
+    def raw(self) -> RawStore:
+        return RawStore(self.workspace.raw)
+
+    def forces(self, stage: Stage) -> bool:
+        return self.start is not None and STAGES.index(stage) >= STAGES.index(self.start)
+
+    def with_files(self, progress: Callable[[str], None] = quietly) -> Self:
+        """Return the job with its sources' current bytes kept, unless it already has them."""
+        if self.fetched is not None:
+            return self
+        fetched = {
+            name: fetch(source, self.base, self.raw, mirror=self.mirror, progress=progress)
+            for name, source in self.study.sources().items()
+        }
+        return replace(self, fetched=fetched)
+
+
+def storage_of(workspace: Workspace, name: str) -> str:
+    shared = os.environ.get(STORAGE_VARIABLE)
+    return f"{shared.rstrip('/')}/{name}" if shared else str(workspace.processed / name)

@@ -1,0 +1,28 @@
+"""Choosing the champion by hand."""
+
+from igarape.errors import IgarapeError
+from igarape.services import webhook
+from igarape.study.schema import Study
+from igarape.tracking.champion import crown, find_champion, locate, versions
+from igarape.tracking.connection import connect
+from igarape.workspace import Workspace
+
+
+def promote_version(workspace: Workspace, study: Study, version: int | None) -> tuple[int | None, int]:
+    """Make a version, by default the newest, the champion. Return the champion before and after."""
+    before = find_champion(workspace, study.name)
+    if before and before.version == version:
+        return version, version
+    tracker = connect(workspace)
+    registered = {int(each.version): each for each in versions(tracker, study.name)}
+    if not registered:
+        raise IgarapeError(f"{study.name} has no model yet. Train one with 'igarape run'.")
+    chosen = max(registered) if version is None else version
+    if chosen not in registered:
+        raise IgarapeError(f"{study.name} has no version {chosen}. Choose from: {', '.join(map(str, registered))}.")
+    if not locate(tracker, registered[chosen]).is_intact():
+        raise IgarapeError(f"The files of {study.name}, version {chosen}, are missing or damaged. Choose another.")
+    crown(tracker, study.name, chosen)
+    promotion = {"study": study.name, "run_id": registered[chosen].run_id, "version": chosen}
+    webhook.call(study.notify, "promotion", promotion)
+    return before.version if before else None, chosen

@@ -1,0 +1,55 @@
+"""Running an old run again, from its kept bytes and study."""
+
+from dataclasses import dataclass
+from math import isclose
+from tempfile import TemporaryDirectory
+
+from igarape.pipeline.job import Job, Services
+from igarape.pipeline.record import RECORD, RunRecord, Scores, read_record
+from igarape.pipeline.runner import run_stages
+from igarape.sources.fetching.fetched import Fetched
+from igarape.store.documents import from_json
+from igarape.store.manifest import library_versions
+from igarape.store.outputs import StageStore
+from igarape.study.load import parse_study
+from igarape.tracking.connection import connect
+from igarape.tracking.history import read_artifact
+from igarape.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Replay:
+    record: RunRecord
+    metrics: dict[str, float]
+    libraries: dict[str, tuple[str | None, str | None]]
+    """Those whose version differs, then and now."""
+
+    @property
+    def same(self) -> bool:
+        then = self.record.scores.metrics
+        return all(name in self.metrics and isclose(then[name], self.metrics[name], abs_tol=1e-12) for name in then)
+
+
+def replay(workspace: Workspace, run_id: str, services: Services) -> Replay:
+    """Nothing is fetched, reused or logged, and the champion stays as it is."""
+    record = read_record(read_artifact(connect(workspace), run_id, RECORD))
+    study = parse_study(record.study, f"The study of run {run_id}")
+    fetched = {name: Fetched(files) for name, files in record.origin.files.items()}
+    with TemporaryDirectory(dir=workspace.state) as scratch:
+        job = Job(
+            study.name,
+            study,
+            workspace,
+            StageStore(scratch),
+            workspace.root,
+            stop="evaluate",
+            code=record.code,
+            fetched=fetched,
+            today=record.day,
+        )
+        evaluated = run_stages(job, services)["evaluate"].outputs
+        assert evaluated
+        scores = from_json(Scores, job.store.read(evaluated, "scores.json"))
+    then, now = record.libraries, library_versions()
+    differing = {name: (then.get(name), now.get(name)) for name in then | now if then.get(name) != now.get(name)}
+    return Replay(record, scores.metrics, differing)

@@ -1,0 +1,129 @@
+"""What a run gives its caller."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock
+
+from igarape.errors import IgarapeError, nearest
+from igarape.findings import Finding
+from igarape.pipeline.job import Job
+from igarape.pipeline.plan import Done, notes_of
+from igarape.pipeline.record import RECORD, REPORT, TREND, RunRecord, Scores, gathered, read_record
+from igarape.store.documents import from_json
+from igarape.store.files import replacing, write_text
+from igarape.store.locks import logging_mark
+from igarape.tracking.connection import connect
+from igarape.store.outputs import Outputs
+from igarape.pipeline.promotion import promote_version
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Result:
+    """A run that was stopped before `log` has no `record` and no `report`; before `evaluate`, no `scores`."""
+
+    job: Job
+    steps: Done
+    findings: list[Finding]
+    scores: Scores | None = None
+    record: RunRecord | None = None
+    report: Path | None = None
+    champion_changed: bool = False
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        return self.scores.metrics if self.scores else {}
+
+    @property
+    def baseline(self) -> dict[str, float]:
+        """The metrics of the strongest baseline."""
+        return self.scores.baseline if self.scores else {}
+
+    def tables(self) -> list[str]:
+        """Return the names of the run's tables, such as `split/test`."""
+        made = [step.outputs for step in self.steps.values() if step.outputs]
+        files = [f"{outputs.stage}/{name}" for outputs in made for name in outputs.files]
+        return [name.removesuffix(".parquet") for name in files if name.endswith(".parquet")]
+
+    def table(self, name: str) -> "pd.DataFrame":
+        """Read one of `tables()`. It is there until a later run of the study replaces it."""
+        from igarape.store.tables import from_bytes
+
+        if name not in self.tables():
+            raise IgarapeError(f"{self.job.name} has no table '{name}'. {nearest(name, self.tables())}")
+        stage, _, file = name.partition("/")
+        return from_bytes(self.job.store.read(_made(self.steps)[stage], f"{file}.parquet"))
+
+    def summary(self) -> dict[str, Any]:
+        """Return the document that `igarape run --json` prints."""
+        record = self.record
+        document = {
+            "study": self.job.name,
+            "run_id": record.run_id if record else None,
+            "version": record.version if record else None,
+            "model": self.scores.model if self.scores else None,
+            "metrics": self.metrics,
+            "baseline": self.baseline,
+            "intervals": self.scores.intervals if self.scores else {},
+            "stages": {stage: "ran" if step.reason else "reused" for stage, step in self.steps.items()},
+            "reasons": {stage: step.reason for stage, step in self.steps.items() if step.reason},
+            "seconds": {stage: round(step.seconds, 3) for stage, step in self.steps.items()},
+            "findings": [str(finding) for finding in self.findings],
+            "report": str(self.report) if self.report else None,
+        }
+        if record and record.review.champion_before:
+            document |= {
+                "comparison": record.review.verdict,
+                "champion_changed": self.champion_changed,
+                "changes": [str(sentence) for sentence in record.review.summary],
+            }
+        return document
+
+
+def conclude(job: Job, steps: Done) -> Result:
+    """Put the report where people look for it, drop superseded outputs, and gather the result."""
+    job.store.prune()
+    if logging_mark(job.workspace, job.name).exists():
+        from igarape.tracking.runs import close_abandoned
+
+        close_abandoned(connect(job.workspace), job.name)
+    made = _made(steps)
+    findings = gathered([notes_of(job, outputs) for outputs in made.values()]).findings
+    if "log" not in made:
+        scores = from_json(Scores, job.store.read(made["evaluate"], "scores.json")) if "evaluate" in made else None
+        return Result(job, steps, findings, scores)
+    record = read_record(job.store.read(made["log"], RECORD))
+    ran = steps["log"].reason is not None
+    changed = ran and record.review.takes_over
+    if job.promote and not ran:
+        changed = promote_version(job.workspace, job.study, record.version)[0] != record.version
+    findings = [*record.notes.findings, *(notes_of(job, made["log"]).findings if ran else ())]
+    return Result(job, steps, findings, record.scores, record, _publish(job, made["log"]), changed)
+
+
+def _made(steps: Done) -> dict[str, Outputs]:
+    return {stage: step.outputs for stage, step in steps.items() if step.outputs}
+
+
+def _publish(job: Job, logged: Outputs) -> Path:
+    reports = job.workspace.reports
+    folder = reports / job.name / "experiment" if job.overrides else reports / job.name
+    rewritten = [_copy_if_other(job.store.read(logged, name), folder / name) for name in (REPORT, TREND)]
+    if any(rewritten) or not (reports / "index.html").exists():
+        from igarape.report.index import read_trends, render_index
+
+        with FileLock(job.workspace.state / "index.lock"):
+            write_text(reports / "index.html", render_index(read_trends(reports)))
+    return folder / REPORT
+
+
+def _copy_if_other(content: bytes, path: Path) -> bool:
+    if path.is_file() and path.read_bytes() == content:
+        return False
+    with replacing(path) as partial:
+        partial.write_bytes(content)
+    return True

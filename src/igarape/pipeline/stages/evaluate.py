@@ -1,0 +1,31 @@
+"""Score the model beside its baseline, and draw its figures."""
+
+from igarape.charts.draw import draw
+from igarape.pipeline.desk import Desk
+from igarape.pipeline.excerpts import excerpt
+from igarape.pipeline.job import Job, Services
+from igarape.pipeline.record import Figure, Notes, Scores
+from igarape.pipeline.stages.fits import read_fit
+
+
+def run(job: Job, desk: Desk, services: Services) -> Notes:
+    fit = read_fit(desk)
+    train, test = desk.table("split/train.parquet"), desk.table("split/test.parquet")
+    evaluation = job.kind.method.evaluate(job.study, fit, train, test)
+    for chart in evaluation.charts:
+        desk.write(f"figures/{chart.name}.png", draw(chart, job.study.language))
+    for table in evaluation.tables:
+        desk.write_table(f"tables/{table.name}.parquet", table.frame)
+    scores = Scores(
+        model=fit.name,
+        answer=evaluation.answer,
+        headline=evaluation.headline,
+        metrics=evaluation.metrics,
+        baselines=[(baseline.name, baseline.metrics) for baseline in evaluation.baselines],
+        beats_baseline=bool(evaluation.beats_baseline),
+        intervals=evaluation.intervals,
+        figures=[Figure(chart.name, chart.title, chart.caption) for chart in evaluation.charts],
+        tables=[excerpt(table, table.title) for table in evaluation.tables if table.title],
+    )
+    desk.write_document("scores.json", scores)
+    return Notes(evaluation.findings)

@@ -1,0 +1,84 @@
+"""Review the run against earlier ones, write its report, and log it all to MLflow."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from igarape.kinds.contract import Predictor
+from igarape.model import StudyModel
+from igarape.pipeline.artifacts import log_record, write_artifacts
+from igarape.pipeline.desk import Desk
+from igarape.pipeline.job import Job, Services
+from igarape.pipeline.record import RECORD, REPORT, TREND, Notes, Origin, RunRecord, Scores, gathered
+from igarape.pipeline.reviewing import review_run
+from igarape.pipeline.stages.fits import FitSummary
+from igarape.report.index import Trend
+from igarape.report.page import render_report
+from igarape.services import webhook
+from igarape.store.manifest import library_versions
+from igarape.store.objects import loads
+from igarape.store.pins import pin
+from igarape.store.predictions import keep_predictions
+from igarape.tracking.champion import crown, find_champion
+from igarape.tracking.connection import connect
+from igarape.tracking.history import logged_runs
+from igarape.tracking.runs import open_run
+
+REFITTED, ORIGIN, SETTLED = "train/refitted.skops", "ingest/origin.json", "ingest/settled.json"
+
+
+def run(job: Job, desk: Desk, services: Services) -> Notes:
+    tracker = connect(job.workspace)
+    scores, scored = desk.document(Scores, "evaluate/scores.json"), loads(desk.read("train/model.skops"))
+    model = _model(job, desk, loads(desk.read(REFITTED)) if REFITTED in desk.inputs else scored)
+    review, findings = review_run(job, desk, tracker, scored, scores)
+    notes = [desk.document(Notes, name) for name in desk.inputs if name.endswith("/notes.json")]
+    origin = desk.document(Origin, ORIGIN) if ORIGIN in desk.inputs else Origin()
+    with open_run(tracker, job.name) as logging:
+        pin(job.workspace, logging.run_id, (file.digest for files in origin.files.values() for file in files))
+        record = RunRecord(
+            study=job.study.published(),
+            experiment=bool(job.overrides),
+            code=job.code,
+            run_id=logging.run_id,
+            version=logging.register(model, scores.metrics),
+            created=datetime.now(UTC).isoformat(timespec="seconds"),
+            day=job.today,
+            refitted=REFITTED in desk.inputs,
+            scores=scores,
+            notes=gathered([*notes, Notes(findings)]),
+            origin=origin,
+            review=review,
+            libraries=library_versions(),
+        )
+        figures = {each.name: desk.read(f"evaluate/figures/{each.name}.png") for each in scores.figures}
+        desk.write(REPORT, render_report(record, figures).encode())
+        desk.write_document(RECORD, record)
+        log_record(logging, record, desk.document(FitSummary, "train/fit.json"), job.study.definition())
+        logging.log_files(desk.folder)
+        with TemporaryDirectory() as scratch:
+            write_artifacts(replace(desk, folder=Path(scratch)), record)
+            logging.log_files(Path(scratch))
+    desk.write_document(TREND, Trend.of(record, logged_runs(tracker, job.name)))
+    if review.takes_over:
+        _keep_forecasts(job, desk, model.predictor, record.version)
+        crown(tracker, job.name, record.version)
+    find_champion(job.workspace, job.name)  # notes MLflow's answer down, for a quick `predict`
+    promotion = {"study": job.name, "run_id": record.run_id, "version": record.version, "metrics": scores.metrics}
+    unsent = webhook.call(job.study.notify, "promotion", promotion) if review.takes_over else None
+    return Notes([unsent] if unsent else [])
+
+
+def _model(job: Job, desk: Desk, predictor: Predictor) -> StudyModel:
+    read = desk.document(dict, SETTLED) if SETTLED in desk.inputs else {"columns": [], "settled": {}}
+    sides = {name.removeprefix("ingest/side-").removesuffix(".parquet"): name for name in desk.names("ingest/side-")}
+    joined = {side: desk.read(name) for side, name in sides.items()} if getattr(job.study, "prepare", ()) else {}
+    return StudyModel(job.study.published(), predictor, read["columns"], read["settled"], joined, job.code)
+
+
+def _keep_forecasts(job: Job, desk: Desk, predictor: Predictor, version: int) -> None:
+    """Predict the rows whose outcome is not known yet, so that a later run can say how it went."""
+    pending = desk.table("split/pending.parquet")
+    if len(pending) and job.data_study.identity_columns():
+        keep_predictions(job.workspace, job.data_study, pending, predictor.predict(pending).table, version)

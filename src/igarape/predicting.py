@@ -1,0 +1,80 @@
+"""Applying a study's champion to a new file or frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from igarape.findings import Finding, note, warning
+from igarape.model import Answers, StudyModel
+from igarape.sources.reading.read import conform, read_files
+from igarape.sources.reading.settings import ReadSettings
+from igarape.store.predictions import keep_predictions
+from igarape.study.overrides import apply_overrides
+from igarape.study.problems import validated
+from igarape.study.schema import DataStudy, Study
+from igarape.tracking.champion import champion
+from igarape.tracking.model_format import load_model
+from igarape.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Predicted:
+    """`table` has the input's rows and columns, or the prepared rows where steps resample, then the predictions."""
+
+    table: pd.DataFrame
+    given_columns: int
+    """How many of the table's columns come before the predictions."""
+    version: int
+    findings: list[Finding]
+
+
+def predict(
+    workspace: Workspace,
+    study: Study,
+    rows: Sequence[Path] | pd.DataFrame,
+    top: int | None = None,
+    reading_overrides: Sequence[str] = (),
+) -> Predicted:
+    """Files are read as the champion's own study says, but for `reading_overrides`, such as `source.sheet=2`."""
+    version = champion(workspace, study.name)
+    model = load_model(version)
+    trained = model.study
+    if isinstance(rows, pd.DataFrame):
+        spelt = rows.reset_index(drop=True)
+        answers, findings = model.answer(conform(spelt, model.settled), "The table", top), []
+    else:
+        settings = _read_settings(trained, reading_overrides)
+        reading = read_files([(path.name, path) for path in rows], settings, settled=model.settled, as_spelt=True)
+        assert reading.spelt is not None
+        spelt, findings = reading.spelt, reading.findings
+        answers = model.answer(reading.table, rows[0].name, top)
+    if isinstance(trained, DataStudy):
+        keep_predictions(workspace, trained, answers.prepared, answers.predictions, version.version)
+    table, clashes = _beside(spelt if answers.aligned else answers.prepared, answers)
+    if isinstance(rows, pd.DataFrame) and answers.aligned:
+        table.index = rows.index[table.index]
+    findings = [*([] if reading_overrides else _stale(study, model)), *findings, *answers.findings, *clashes]
+    return Predicted(table, table.shape[1] - answers.predictions.shape[1], version.version, findings)
+
+
+def _read_settings(trained: Study, overrides: Sequence[str]) -> ReadSettings:
+    source = trained.published().get("source", {})
+    reading = {key: value for key, value in source.items() if key in ReadSettings.model_fields}
+    return validated(ReadSettings, apply_overrides({"source": reading}, overrides)["source"], "--set source")
+
+
+def _stale(study: Study, model: StudyModel) -> list[Finding]:
+    if study.definition() == model.study.definition():
+        return []
+    return [warning("study-differs", "The champion was trained with other settings than the study now has.")]
+
+
+def _beside(given: pd.DataFrame, answers: Answers) -> tuple[pd.DataFrame, list[Finding]]:
+    predictions = answers.predictions
+    clashing = [name for name in given if name in predictions]
+    left = given.rename(columns={name: f"{name} (input)" for name in clashing}).loc[predictions.index]
+    table = pd.concat([left.reset_index(drop=True), predictions.reset_index(drop=True)], axis=1)
+    findings = [note("columns-renamed", 'The input\'s own {columns} now end in "(input)".', columns=clashing)]
+    return table.set_axis(predictions.index), findings if clashing else []

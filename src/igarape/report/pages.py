@@ -1,0 +1,32 @@
+"""Filling a page's template. Every value is escaped, and every sentence said in the page's language."""
+
+from datetime import datetime
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from igarape.text import Language, Text, show, text
+
+
+def fill(page: str, language: Language, /, **values: Any) -> str:
+    def said(value: Any) -> Any:
+        return value.say(language) if isinstance(value, Text) else "" if value is None else value
+
+    def cell(value: Any) -> str:
+        """A small whole number in a table may be a year or a code, and takes no thousands mark."""
+        if isinstance(value, bool):
+            return (text("yes") if value else text("no")).say(language)
+        return str(value) if isinstance(value, int) and abs(value) < 10_000 else show(value, language)
+
+    pages = Environment(
+        loader=PackageLoader("igarape.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=said,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters["number"] = lambda value, spec="": "—" if value is None else show(value, language, spec)
+    pages.filters["cell"] = cell
+    pages.filters["day"] = lambda moment: show(datetime.fromisoformat(moment).date(), language)
+    return pages.get_template(page).render(language=language, _=text, **values)

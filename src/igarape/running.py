@@ -1,0 +1,93 @@
+"""Running studies from the command or from Python: Prefect is started only if there is something to do."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from contextvars import copy_context
+from dataclasses import dataclass, field
+from importlib import import_module
+from importlib.util import find_spec
+
+from igarape.errors import IgarapeError
+from igarape.pipeline.failures import watched
+from igarape.pipeline.job import Job, Services
+from igarape.pipeline.plan import Done, foresee
+from igarape.pipeline.result import Result, conclude
+from igarape.pipeline.runner import stop_if_failed
+from igarape.store.locks import study_lock
+from igarape.workspace import Workspace
+
+STUDIES_AT_ONCE = 4
+
+
+@dataclass
+class Session:
+    """Runs the jobs of one workspace on one Prefect server, and optionally on one Dask cluster."""
+
+    workspace: Workspace
+    services: Services
+    dask: str | None
+    stack: ExitStack
+    _run_flow: Callable[[Job, Services], Done] | None = field(default=None, init=False)
+
+    def run(self, job: Job) -> Result:
+        with watched(job.study), study_lock(self.workspace, job.name, self.services.progress):
+            job = job.with_files(self.services.progress)
+            steps: Done = foresee(job)
+            if any(step.reason for step in steps.values()):
+                steps = self._flow(job, steps)(job, self.services)
+            stop_if_failed(job, steps)
+            return conclude(job, steps)
+
+    def run_all(self, jobs: Sequence[Job]) -> Iterator[Result | Exception]:
+        """Give each job's result or error, in order. One that fails does not stop the others."""
+        if not self.dask or len(jobs) < 2:
+            yield from map(self._attempt, jobs)
+            return
+        self._flow(jobs[0], {})
+        with ThreadPoolExecutor(STUDIES_AT_ONCE) as threads:
+            for started in [threads.submit(copy_context().run, self._attempt, job) for job in jobs]:
+                yield started.result()
+
+    def _attempt(self, job: Job) -> Result | Exception:
+        try:
+            return self.run(job)
+        except Exception as error:
+            return error
+
+    def _flow(self, job: Job, steps: Done) -> Callable[[Job, Services], Done]:
+        if self._run_flow is None:
+            with ExitStack() as starting:
+                self._run_flow = self._start(job, steps, starting)
+                self.stack.enter_context(starting.pop_all())
+        return self._run_flow
+
+    def _start(self, job: Job, steps: Done, stack: ExitStack) -> Callable[[Job, Services], Done]:
+        from igarape.services.prefect_server import prefect_api
+
+        if self.dask and not find_spec("prefect_dask"):
+            raise IgarapeError("--dask needs the extra 'dask'. In Igarapé's folder, run: pip install '.[dask]'")
+        self.services.progress(f"{job.name}: starting")
+        api = stack.enter_context(prefect_api(self.workspace))
+        _import_while_server_starts(job, steps)
+        from igarape.flows.connection import connected
+        from igarape.flows.study import run_job
+
+        stack.enter_context(connected(api))
+        if not self.dask:
+            return run_job
+        from igarape.flows.cluster import cluster_at
+
+        return stack.enter_context(cluster_at(self.dask, api)).run_job
+
+
+@contextmanager
+def session(workspace: Workspace, services: Services | None = None, dask: str | None = None) -> Iterator[Session]:
+    with ExitStack() as stack:
+        yield Session(workspace.create().activate(), services or Services(), dask, stack)
+
+
+def _import_while_server_starts(job: Job, steps: Done) -> None:
+    for stage, step in steps.items():
+        if step.reason:
+            import_module(f"igarape.pipeline.stages.{stage}")

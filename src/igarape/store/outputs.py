@@ -1,0 +1,142 @@
+"""Stage outputs, on a disk or on shared storage: `<study>/<stage>/<key>/` holds the files and their manifest."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any, Literal, get_args
+
+import fsspec
+from fsspec.implementations.local import LocalFileSystem
+
+from igarape.errors import IgarapeError
+from igarape.settings import STAGES, Stage
+from igarape.store.digests import digest_of_file, digest_of_stream
+from igarape.store.files import PARTIAL
+from igarape.store.manifest import Manifest
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+Lane = Literal["study", "experiment"]
+"""A run with `--set` keeps its own outputs, so that trying something never costs the study its reuse."""
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """What tasks hand to each other: where a stage's files are, and their digests."""
+
+    stage: Stage
+    key: str
+    files: dict[str, str]
+
+
+@dataclass(frozen=True)
+class StageStore:
+    """One study's outputs. `address` is a folder or an fsspec URL. Whoever writes holds the study's lock."""
+
+    address: str
+    lane: Lane = "study"
+
+    @cached_property
+    def _place(self) -> tuple[Any, str]:
+        try:
+            return fsspec.url_to_fs(self.address, **({"use_listings_cache": False} if "://" in self.address else {}))
+        except (ImportError, ValueError) as error:
+            raise IgarapeError(f"The storage {self.address} cannot be used: {error}. S3 needs the extra 's3'.") from error
+
+    @property
+    def _files(self) -> Any:
+        return self._place[0]
+
+    def _path(self, *parts: str) -> str:
+        return "/".join([self._place[1], *parts])
+
+    def open(self, outputs: Outputs, name: str) -> Any:
+        return self._files.open(self._path(outputs.stage, outputs.key, name), "rb")
+
+    def read(self, outputs: Outputs, name: str) -> bytes:
+        return self._files.cat_file(self._path(outputs.stage, outputs.key, name))
+
+    def find(self, manifest: Manifest) -> Outputs | None:
+        """Return the outputs made from this manifest, if every one of them is still as it was written."""
+        try:
+            stored = json.loads(self._files.cat_file(self._path(manifest.stage, manifest.key, MANIFEST)))
+            outputs = Outputs(manifest.stage, manifest.key, stored["files"])
+            if stored != _described(manifest, outputs.files):
+                return None
+            for name, digest in outputs.files.items():
+                with self.open(outputs, name) as stream:
+                    if digest_of_stream(stream) != digest:
+                        return None
+        except (OSError, ValueError, KeyError, TypeError):
+            return None
+        return outputs
+
+    @contextmanager
+    def scratch(self, stage: Stage) -> Iterator[Path]:
+        """Give an empty local folder to write in. Nothing in it counts until `commit`."""
+        beside = Path(self._path(stage)) if isinstance(self._files, LocalFileSystem) else None
+        if beside:
+            beside.mkdir(parents=True, exist_ok=True)
+        folder = Path(mkdtemp(prefix=PARTIAL, dir=beside), "outputs")
+        folder.mkdir()
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder.parent, ignore_errors=True)
+
+    def commit(self, manifest: Manifest, folder: Path) -> Outputs:
+        paths = sorted(path for path in folder.rglob("*") if path.is_file())
+        files = {path.relative_to(folder).as_posix(): digest_of_file(path) for path in paths}
+        (folder / MANIFEST).write_text(json.dumps(_described(manifest, files), indent=1))
+        target = self._path(manifest.stage, manifest.key)
+        self._remove(target)
+        if isinstance(self._files, LocalFileSystem):
+            folder.rename(target)
+        else:
+            for name in [*files, MANIFEST]:  # object stores cannot rename; the manifest, written last, makes it count
+                self._files.put_file(str(folder / name), f"{target}/{name}")
+        return Outputs(manifest.stage, manifest.key, files)
+
+    def last(self, stage: Stage) -> Manifest | None:
+        """Return the manifest that this lane last used; an experiment's first run starts from the study's."""
+        return self._last(stage, self.lane) or self._last(stage, "study")
+
+    def remember(self, manifest: Manifest) -> None:
+        if self._last(manifest.stage, self.lane) != manifest:
+            self._files.pipe_file(self._path(manifest.stage, f"{self.lane}.json"), json.dumps(asdict(manifest)).encode())
+
+    def prune(self) -> None:
+        """Remove the outputs that neither lane uses any more, and whatever a killed run left half written."""
+        for stage in STAGES:
+            used = {manifest.key for lane in get_args(Lane) if (manifest := self._last(stage, lane))}
+            with suppress(FileNotFoundError):
+                for entry in self._files.ls(self._path(stage), detail=True):
+                    if entry["type"] == "directory" and entry["name"].rstrip("/").rpartition("/")[2] not in used:
+                        self._remove(entry["name"])
+
+    def clear(self) -> int:
+        """Remove everything, and return the bytes freed."""
+        size = self._files.du(self._path()) if self._files.exists(self._path()) else 0
+        self._remove(self._path())
+        return size
+
+    def _last(self, stage: Stage, lane: Lane) -> Manifest | None:
+        try:
+            return Manifest(**json.loads(self._files.cat_file(self._path(stage, f"{lane}.json"))))
+        except (OSError, ValueError, TypeError):
+            return None
+
+    def _remove(self, path: str) -> None:
+        if isinstance(self._files, LocalFileSystem):  # fsspec would read brackets in a folder's name as a pattern
+            shutil.rmtree(path, ignore_errors=True)
+        elif self._files.exists(path):
+            self._files.rm(path, recursive=True)
+
+
+def _described(manifest: Manifest, files: dict[str, str]) -> dict[str, Any]:
+    return {"format": FORMAT, **asdict(manifest), "files": files}
