@@ -14,6 +14,7 @@ from igarape.pipeline.job import Job, Services
 from igarape.pipeline.plan import Done, foresee
 from igarape.pipeline.result import Result, conclude
 from igarape.pipeline.runner import stop_if_failed
+from igarape.services.attendance import left_open
 from igarape.store.locks import study_lock
 from igarape.workspace import Workspace
 
@@ -34,7 +35,7 @@ class Session:
         with watched(job.study), study_lock(self.workspace, job.name, self.services.progress):
             job = job.with_files(self.services.progress)
             steps: Done = foresee(job)
-            if any(step.reason for step in steps.values()):
+            if any(step.reason for step in steps.values()) or left_open(self.workspace):
                 steps = self._flow(job, steps)(job, self.services)
             stop_if_failed(job, steps)
             return conclude(job, steps)

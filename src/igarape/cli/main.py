@@ -1,35 +1,66 @@
 """The command's entry point."""
 
+import gc
 import logging
+import os
 import sys
 import warnings
 from typing import Annotated
 
 import typer
 
-from igarape.cli import init, serve, ui, up
-from igarape.cli.output import err, printable
+from igarape.cli import init, predict, run, serve, status, ui, up, upkeep
+from igarape.cli.output import out, print_error
 from igarape.errors import IgarapeError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(init.init)
+app.command()(run.demo)
+app.command()(run.run)
+app.command()(status.status)
+app.command()(predict.predict)
 app.command()(ui.ui)
 app.command()(up.up)
 app.command()(up.down)
+app.command()(upkeep.promote)
+app.command()(upkeep.replay)
 app.command()(serve.serve)
+app.command()(upkeep.clean)
+app.command()(upkeep.schema)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        out.print(f"igarape {version('igarape')}")
+        raise typer.Exit
 
 
 @app.callback()
-def options(verbose: Annotated[bool, typer.Option("--verbose", help="Show the libraries' own logs.")] = False) -> None:
+def options(
+    verbose: Annotated[bool, typer.Option("--verbose", help="Show the libraries' own logs.")] = False,
+    version: Annotated[bool, typer.Option("--version", callback=_version, help="Show the version.")] = False,
+) -> None:
     """Take an open-data file to a checked, tracked, scheduled model."""
-    if not verbose:
+    if verbose:
+        os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "INFO")
+    else:
         warnings.simplefilter("ignore")
-        logging.disable(logging.WARNING)
+        logging.disable(logging.CRITICAL)
 
 
 def main() -> None:
+    # The libraries make millions of lasting objects as they load; scanning those again and again wastes seconds.
+    gc.set_threshold(200_000, 50, 100)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
-        app()
-    except IgarapeError as error:
-        err.print(f"Error: {printable(error)}", style="red")
+        app(sorted(sys.argv[1:], key=lambda argument: argument != "--verbose"), prog_name="igarape")
+    except (IgarapeError, OSError, MemoryError) as error:
+        from igarape.pipeline.failures import in_plain_words
+
+        print_error(in_plain_words(error) or error)
         sys.exit(1)
+    finally:
+        gc.freeze()

@@ -12,7 +12,9 @@ from igarape.workspace import Workspace
 
 def promote(
     study: StudyName,
-    version: Annotated[int | None, typer.Argument(help="A version from 'igarape status'. Left out: the newest.")] = None,
+    version: Annotated[
+        int | None, typer.Argument(help="A version from 'igarape status'. Left out: the newest.")
+    ] = None,
 ) -> None:
     """Choose a study's champion by hand, or roll back to an older one."""
     from igarape.pipeline.promotion import promote_version

@@ -11,7 +11,6 @@ from igarape.pipeline.earlier import LEDGER, PROFILE, SCORED
 from igarape.pipeline.record import RunRecord
 from igarape.pipeline.stages.fits import FitSummary
 from igarape.store.digests import digest_of_value
-from igarape.store.documents import to_plain
 from igarape.tracking.history import DEFINITION_TAG, EXPERIMENT_TAG, HEADLINE_TAG, VERSION_TAG
 from igarape.tracking.runs import OpenRun
 

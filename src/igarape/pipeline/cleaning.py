@@ -26,7 +26,9 @@ class Freed:
 
 def clean(workspace: Workspace, waiting: Callable[[str], None]) -> Freed:
     """Remove the stage outputs, which can be made again, and the raw versions that no logged run was made from."""
-    made_here = {folder.parent.name for folder in workspace.processed.glob("*/train") if (folder / "study.json").exists()}
+    made_here = {
+        folder.parent.name for folder in workspace.processed.glob("*/train") if (folder / "study.json").exists()
+    }
     names = sorted({*locked_studies(workspace), *made_here})
     raw = RawStore(workspace.raw)
     with ExitStack() as locks:

@@ -11,6 +11,7 @@ from igarape.pipeline.record import RECORD, RunRecord, read_record
 from igarape.store.documents import from_json
 from igarape.store.objects import loads
 from igarape.store.tables import from_bytes
+from igarape.study.schema import Study
 from igarape.tracking.champion import Version
 from igarape.tracking.connection import Tracker
 from igarape.tracking.history import read_artifact
@@ -32,6 +33,7 @@ class Rival:
     """The champion. `scored` is its model as fitted before any refit, which has not seen its test rows."""
 
     record: RunRecord
+    study: Study
     scored: Predictor
     data: Data | None
 
@@ -48,8 +50,8 @@ def rival_of(tracker: Tracker, version: Version) -> Rival | None:
     """Return `None` for a champion whose files are lost."""
     try:
         record = read_record(read_artifact(tracker, version.run_id, RECORD))
-        served = load_model(version).predictor
-        scored = loads(read_artifact(tracker, version.run_id, SCORED)) if record.refitted else served
+        served = load_model(version)
+        scored = loads(read_artifact(tracker, version.run_id, SCORED)) if record.refitted else served.predictor
     except (IgarapeError, ValueError):
         return None
-    return Rival(record, scored, data_of(tracker, version.run_id))
+    return Rival(record, served.study, scored, data_of(tracker, version.run_id))

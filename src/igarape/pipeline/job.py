@@ -13,7 +13,6 @@ from igarape.prepare.user_code import collect
 from igarape.settings import STAGES, Stage
 from igarape.sources.fetching.fetch import fetch
 from igarape.sources.fetching.fetched import Fetched
-from igarape.sources.settings import Source
 from igarape.store.outputs import StageStore
 from igarape.store.raw import RawStore
 from igarape.study.load import StudyFile

@@ -10,13 +10,13 @@ from igarape.errors import IgarapeError, nearest
 from igarape.findings import Finding
 from igarape.pipeline.job import Job
 from igarape.pipeline.plan import Done, notes_of
+from igarape.pipeline.promotion import promote_version
 from igarape.pipeline.record import RECORD, REPORT, TREND, RunRecord, Scores, gathered, read_record
 from igarape.store.documents import from_json
 from igarape.store.files import replacing, write_text
 from igarape.store.locks import logging_mark
-from igarape.tracking.connection import connect
 from igarape.store.outputs import Outputs
-from igarape.pipeline.promotion import promote_version
+from igarape.tracking.connection import connect
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,13 +6,13 @@ from importlib import import_module
 
 from igarape.errors import DataError
 from igarape.pipeline.job import Job, Services
-from igarape.study.schema import MAIN
 from igarape.pipeline.plan import Done, Step, inputs_of, look_up, manifest_of, notes_of
 from igarape.pipeline.record import Origin
-from igarape.store.documents import from_json
 from igarape.settings import Stage
+from igarape.store.documents import from_json
 from igarape.store.manifest import Manifest
 from igarape.store.outputs import Outputs
+from igarape.study.schema import MAIN
 from igarape.workspace import switch_off_telemetry
 
 

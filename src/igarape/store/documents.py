@@ -1,6 +1,5 @@
 """Dataclasses to JSON and back."""
 
-import json
 from functools import cache
 from typing import Any, TypeVar
 

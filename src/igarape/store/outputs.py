@@ -46,7 +46,9 @@ class StageStore:
         try:
             return fsspec.url_to_fs(self.address, **({"use_listings_cache": False} if "://" in self.address else {}))
         except (ImportError, ValueError) as error:
-            raise IgarapeError(f"The storage {self.address} cannot be used: {error}. S3 needs the extra 's3'.") from error
+            raise IgarapeError(
+                f"The storage {self.address} cannot be used: {error}. S3 needs the extra 's3'."
+            ) from error
 
     @property
     def _files(self) -> Any:
@@ -108,7 +110,9 @@ class StageStore:
 
     def remember(self, manifest: Manifest) -> None:
         if self._last(manifest.stage, self.lane) != manifest:
-            self._files.pipe_file(self._path(manifest.stage, f"{self.lane}.json"), json.dumps(asdict(manifest)).encode())
+            self._files.pipe_file(
+                self._path(manifest.stage, f"{self.lane}.json"), json.dumps(asdict(manifest)).encode()
+            )
 
     def prune(self) -> None:
         """Remove the outputs that neither lane uses any more, and whatever a killed run left half written."""

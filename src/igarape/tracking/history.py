@@ -7,7 +7,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-
 from igarape.errors import IgarapeError
 from igarape.tracking.connection import Tracker, local_folder
 

@@ -3,9 +3,9 @@
 from igarape.findings import Finding, RowCount
 from igarape.pipeline.desk import Desk
 from igarape.pipeline.job import Job, Services
-from igarape.study.schema import MAIN
 from igarape.pipeline.record import Notes, Origin
 from igarape.sources.load import load_source
+from igarape.study.schema import MAIN
 from igarape.text import text
 
 

@@ -1,0 +1,158 @@
+"""Setting a new model beside the champion, and new data beside the last run's."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from igarape.errors import IgarapeError
+from igarape.kinds import Kind
+from igarape.kinds.contract import Predictor, Table
+from igarape.pipeline.earlier import Data, Rival
+from igarape.refresh.contest import compare
+from igarape.refresh.rows import unseen
+from igarape.refresh.values import Changes, Comparison
+from igarape.splitting.folds import dependence
+from igarape.study.schema import DataStudy, Study
+from igarape.text import Text, text
+
+MOST_ROWS = 100_000
+"""More would narrow no interval enough to change a verdict."""
+
+
+@dataclass
+class Observed:
+    """What a comparison has to say: sentences, the numbers in them by name, and tables."""
+
+    sentences: list[Text] = field(default_factory=list)
+    numbers: dict[str, float] = field(default_factory=dict)
+    tables: list[Table] = field(default_factory=list)
+
+    def __add__(self, other: "Observed") -> "Observed":
+        return Observed(self.sentences + other.sentences, self.numbers | other.numbers, self.tables + other.tables)
+
+
+@dataclass(frozen=True)
+class Challenger:
+    kind: Kind
+    study: Study
+    predictor: Predictor
+    headline: str
+    table: pd.DataFrame
+    data: Data | None
+
+
+def data_changes(changes: Changes) -> Observed:
+    counted = {"added": changes.added, "removed": changes.removed, "revised": changes.revised}
+    counts = {name: rows.count for name, rows in counted.items() if rows}
+    said = []
+    if len(counts) == len(counted):
+        said.append(text("Since the last run, {added:row|rows} came, {removed} went and {revised} changed.", **counts))
+    drift = pd.DataFrame(
+        [
+            (each.column, each.distance, each.added_distance, each.missing_before, each.missing_now)
+            for each in changes.drift
+        ],
+        columns=["column", "drift", "added", "blank_before", "blank_now"],
+    ).astype({"drift": float, "added": float})
+    table = Table(
+        "drift",
+        drift,
+        text("How each column moved since the last run"),
+        text("Drift runs from 0, the same spread of values, to 1, no overlap."),
+        {
+            "column": text("Column"),
+            "drift": text("Drift"),
+            "added": text("Drift of the added rows"),
+            "blank_before": text("Share blank before"),
+            "blank_now": text("Share blank now"),
+        },
+    )
+    numbers = {f"rows_{name}": float(count) for name, count in counts.items()}
+    return Observed(said, numbers, [table] if drift["drift"].any() or any(counts.values()) else [])
+
+
+def contest(new: Challenger, rival: Rival) -> tuple[Comparison | None, Observed]:
+    """Score both models on the rows that neither trained on, and explain the move in the score."""
+    if not _same_question(new, rival):
+        return None, Observed([text("The champion answers another question, so the two cannot be compared.")])
+    try:
+        return _contest(new, rival)
+    except (IgarapeError, KeyError, ValueError):  # it was fitted on columns that have since gone or changed their type
+        return None, Observed([text("The champion cannot read the new rows, so the two cannot be compared.")])
+
+
+def _same_question(new: Challenger, rival: Rival) -> bool:
+    return rival.study.kind == new.study.kind and getattr(rival.study, "outcome", None) == getattr(
+        new.study, "outcome", None
+    )
+
+
+def _contest(new: Challenger, rival: Rival) -> tuple[Comparison | None, Observed]:
+    study, method = new.study, new.kind.method
+    fresh = tested = new.table
+    blocks = None
+    if isinstance(study, DataStudy) and new.data:
+        positions = unseen(new.table, study, rival.data.ledger, new.data.ledger) if rival.data else np.array([], int)
+        fresh = new.table.take(_at_most(positions))
+        held_out = (new.data.ledger["side"] == "test").to_numpy()
+        tested = new.table.take(_at_most(positions[held_out[positions]]))
+        blocks = dependence(fresh, study) if len(fresh) else None
+        if len(fresh) == 0:
+            said = text("No comparison was possible: there are no rows that neither model trained on.")
+            return None, Observed([said]) + _status_changes(new, rival)
+    observed = _status_changes(new, rival)
+    if len(tested) or not isinstance(study, DataStudy):
+        observed = _score_move(new, rival, tested) + observed
+    old_losses, new_losses = (method.losses(study, model, fresh) for model in (rival.scored, new.predictor))
+    if old_losses is None or new_losses is None:
+        return None, observed + Observed([new.kind.judged_by])
+    comparison = compare(old_losses, new_losses, blocks)
+    numbers = {"compared_rows": float(comparison.rows)}
+    if comparison.interval and comparison.difference is not None:
+        low, high = comparison.interval
+        numbers |= {"loss_difference": comparison.difference, "loss_difference_low": low, "loss_difference_high": high}
+    return comparison, observed + Observed([comparison.summary], numbers)
+
+
+def _at_most(positions: np.ndarray) -> np.ndarray:
+    return positions[:: -(-len(positions) // MOST_ROWS) or 1]
+
+
+def _score_move(new: Challenger, rival: Rival, rows: pd.DataFrame) -> Observed:
+    name, method = new.headline, new.kind.method
+    before = rival.record.scores.metrics.get(name)
+    old, now = (method.score(new.study, model, rows).get(name) for model in (rival.scored, new.predictor))
+    if before is None or old is None or now is None:
+        return Observed()
+    said = text(
+        "{metric} went from {before} (version {version}) to {now}: {data:+.3g} from the new test rows, "
+        "and {retraining:+.3g} from retraining.",
+        metric=new.kind.metrics[name].label if name in new.kind.metrics else name,
+        before=before,
+        version=rival.record.version,
+        now=now,
+        data=old - before,
+        retraining=now - old,
+    )
+    return Observed([said], {"move_from_data": old - before, "move_from_retraining": now - old})
+
+
+def _status_changes(new: Challenger, rival: Rival) -> Observed:
+    if not new.kind.assigns_status or not isinstance(new.study, DataStudy):
+        return Observed()
+    before, now = (model.predict(new.table).table["prediction"] for model in (rival.scored, new.predictor))
+    moved = before != now
+    shown = new.study.identity_columns() or list(new.table)[:6]
+    rows = pd.concat(
+        [pd.DataFrame({"row": new.table.index + 1, "before": before, "now": now}), new.table[shown]], axis=1
+    )
+    table = Table(
+        "status-changes",
+        rows.loc[moved, ~rows.columns.duplicated()].reset_index(drop=True),
+        text("Rows that changed status"),
+        text("What the champion says of each row, and what the new model says."),
+        {"row": text("Row"), "before": text("Before"), "now": text("Now")},
+    )
+    said = text("The new model changes the status of {n:row|rows}.", n=moved.sum())
+    return Observed([said], {"status_changes": float(moved.sum())}, [table] if moved.any() else [])

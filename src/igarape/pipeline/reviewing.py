@@ -1,0 +1,60 @@
+"""Gathering what a review needs, and deciding whether the new model becomes the champion."""
+
+from igarape.findings import Finding
+from igarape.kinds.contract import Predictor
+from igarape.pipeline.desk import Desk
+from igarape.pipeline.earlier import Data, data_of, rival_of
+from igarape.pipeline.excerpts import excerpt
+from igarape.pipeline.job import Job
+from igarape.pipeline.record import Review, Scores
+from igarape.pipeline.review import Challenger, Observed, contest, data_changes
+from igarape.refresh.changes import changes
+from igarape.refresh.contest import decide
+from igarape.refresh.outcomes import score_earlier
+from igarape.store.predictions import earlier_predictions
+from igarape.text import text
+from igarape.tracking.champion import find_champion
+from igarape.tracking.connection import Tracker
+from igarape.tracking.history import logged_runs
+
+
+def review_run(
+    job: Job, desk: Desk, tracker: Tracker, predictor: Predictor, scores: Scores
+) -> tuple[Review, list[Finding]]:
+    """The data is compared with the study's last run, and the model with the champion, which may be older."""
+    champion = find_champion(job.workspace, job.name)
+    if champion is None:
+        return Review(True, [text("This is the study's first model, and so its champion.")]), []
+    last = next((run for run in reversed(logged_runs(tracker, job.name)) if not run.experiment), None)
+    data = None
+    if "split/ledger.parquet" in desk.inputs:
+        data = Data(desk.table("split/ledger.parquet"), desk.document(dict, "split/profile.json"))
+    new = Challenger(job.kind, job.study, predictor, scores.headline, desk.table("prepare/table.parquet"), data)
+    observed, findings = _since(job, new, data_of(tracker, last.run_id) if last and data else None)
+    verdict, takes_over = "undecided", True
+    if rival := rival_of(tracker, champion):
+        comparison, said = contest(new, rival)
+        decision = decide(
+            comparison,
+            edited=last is None or last.definition != job.study.definition(),
+            experiment=bool(job.overrides),
+            promote=job.promote,
+            beats_baseline=scores.beats_baseline,
+        )
+        observed += said + Observed([decision.reason])
+        verdict, takes_over = comparison.verdict if comparison else verdict, decision.takes_over
+    else:
+        observed += Observed([text("The champion's files are missing or damaged, so the new model takes over.")])
+    for table in observed.tables:
+        desk.write_table(f"tables/{table.name}.parquet", table.frame)
+    excerpts = [excerpt(table, table.title) for table in observed.tables if table.title]
+    return Review(takes_over, observed.sentences, champion.version, verdict, observed.numbers, excerpts), findings
+
+
+def _since(job: Job, new: Challenger, before: Data | None) -> tuple[Observed, list[Finding]]:
+    if before is None or new.data is None:
+        return Observed(), []
+    study = job.data_study
+    changed = changes(before.ledger, before.profile, new.table, new.data.ledger, study)
+    arrived = score_earlier(earlier_predictions(job.workspace, study), new.table, study)
+    return data_changes(changed), [*changed.findings, *arrived]
