@@ -146,9 +146,9 @@ def test_a_pattern_is_for_the_whole_value_unless_it_is_anchored():
     assert dropped(["São Luís", "a-b"], pattern=r"\w+ [\w]+") == [1]
 
 
-@pytest.mark.parametrize("pattern", ["(a+)+", r"(\w+\s?)*", "^(a|aa)+$"])
+@pytest.mark.parametrize("pattern", ["(1+)+", r"(\w+\s?)*", "^(1|11)+$", r"(?P<n>\d+\s?)+\b", r"(1+\u00e9?|\\u)+"])
 def test_a_pattern_that_would_backtrack_for_ever_finishes(pattern):
-    assert dropped(pd.Series(["a" * 5000 + "!", "a"], dtype=object), pattern=pattern) == [0]
+    assert dropped(pd.Series(["1" * 5000 + "!ã\n", "1"], dtype=object), pattern=pattern) == [0]
 
 
 def test_repeats_are_all_shown_and_the_first_survives_a_drop():

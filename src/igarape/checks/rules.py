@@ -11,9 +11,10 @@ import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from igarape.checks.outcome import Action
+from igarape.checks.patterns import for_arrow
 from igarape.checks.settings import Check, RowLimits
 from igarape.checks.suite import Expectation
-from igarape.checks.values import as_text, comparable_set, moment, wall_clock, whole_match
+from igarape.checks.values import as_text, comparable_set, moment, wall_clock
 from igarape.errors import closest
 from igarape.names import find_column
 from igarape.text import Text, text
@@ -198,7 +199,7 @@ def _in_set(allowed: Sequence[Any], columns: pd.DataFrame, description: Text) ->
 def _matches(pattern: str, columns: pd.DataFrame, description: Text) -> Rule:
     values = as_text(columns.iloc[:, 0])
     form = "" if values.dtype == columns.dtypes.iloc[0] else "as text"
-    return _on_values(description, "ExpectColumnValuesToMatchRegex", values, form, regex=whole_match(pattern))
+    return _on_values(description, "ExpectColumnValuesToMatchRegex", values, form, regex=for_arrow(pattern))
 
 
 def _unique(columns: pd.DataFrame, description: Text) -> Rule:

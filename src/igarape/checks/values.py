@@ -1,6 +1,5 @@
 """Bringing a column and the values typed in a study to one type, so that they can be compared."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from datetime import datetime
@@ -8,9 +7,6 @@ from typing import Any
 
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_float_dtype, is_numeric_dtype
-
-_LETTERS = r"\pL\pN_"
-_PATTERN_PART = re.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]|\((?:\?P?<\w+>|(?!\?))")
 
 
 def as_text(values: pd.Series) -> pd.Series:
@@ -45,25 +41,6 @@ def comparable_set(values: pd.Series, allowed: Sequence[Any]) -> tuple[pd.Series
         numbers = pd.to_numeric(pd.Series([int(v) if isinstance(v, bool) else v for v in present]), errors="coerce")
         return values.astype("int8") if values.dtype == bool else values, numbers.dropna().tolist()
     return values, list(dict.fromkeys(spelling for value in present for spelling in _spellings(value)))
-
-
-def whole_match(pattern: str) -> str:
-    r"""Return the expression for Arrow's engine, whose `\w` would leave out accented letters.
-
-    >>> whole_match(r"\w+-[\w.]")
-    '^(?:[\\pL\\pN_]+-[\\pL\\pN_.])$'
-    """
-
-    def widen(part: re.Match[str]) -> str:
-        if part[0].startswith("("):
-            return "(?:"  # pandas warns of groups that capture
-        if part[0].startswith("["):
-            return re.sub(r"\\.", lambda escape: _LETTERS if escape[0] == r"\w" else escape[0], part[0])
-        return {r"\w": f"[{_LETTERS}]", r"\W": f"[^{_LETTERS}]"}.get(part[0], part[0])
-
-    widened = _PATTERN_PART.sub(widen, unicodedata.normalize("NFC", pattern))
-    anchored = pattern.startswith("^") or (pattern.endswith("$") and not pattern.endswith(r"\$"))
-    return widened if anchored else f"^(?:{widened})$"
 
 
 def _spellings(value: object) -> list[str]:
