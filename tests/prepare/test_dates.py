@@ -57,6 +57,15 @@ def test_an_hour_that_the_clocks_skipped_is_unknown(prepare):
     assert "unknown in 1 row" in said(prepared)
 
 
+def test_the_hour_that_the_clocks_repeat_is_no_duplicate(prepare):
+    hours = pd.DataFrame({"t": pd.date_range("2018-02-17 02:00", periods=49, freq="h"), "rain": 1})
+    written = """
+        - timestamp: {date: t, from_zone: UTC, to_zone: America/Sao_Paulo}
+        - resample: {time: time, every: day, columns: {rain: sum}, min_coverage: 22}
+    """
+    assert cells(prepare(hours, written).table["rain"]) == [25, 24]
+
+
 def test_months_may_be_named_in_english_or_portuguese(prepare):
     months = ["JAN", "fev.", "Março", "april", "MAI", "6", "ago", "Sept", "out", "Dezembro", None]
     table = prepare({"y": 1950.0, "m": months}, "- timestamp: {year: y, month: m}").table

@@ -122,6 +122,19 @@ def test_later_expressions_see_earlier_ones(prepare):
     assert table[["wet", "dry", "n"]].to_numpy().tolist() == [[0, 1, 2]]
 
 
+@pytest.mark.parametrize("flag", [[True, False], [1, 0], [1.0, 0.0]])
+@pytest.mark.parametrize("expression", ["flag", "flag = true", "flag AND true", "flag * 1", "if(flag, 1, 0)"])
+def test_yes_and_no_work_alike_however_they_are_held(derive, flag, expression):
+    assert cells(derive(expression, {"flag": flag}).table["y"]) == [1, 0]
+
+
+def test_a_long_expression_is_computed_or_refused(derive):
+    assert cells(derive(" + ".join(["n"] * 50)).table["y"]) == [50, 100, 0]
+    for terms in (100, 900):
+        with pytest.raises(StudyError, match="several parts"):
+            derive(" + ".join(["n"] * terms))
+
+
 def test_a_filter_must_be_a_condition(prepare):
     with pytest.raises(StudyError, match="not a condition"):
         prepare(TABLE, "- filter: n")

@@ -41,14 +41,23 @@ def test_a_raw_column_never_passes_for_the_one_derived_in_its_place(predict):
 
 
 def test_rows_that_training_would_drop_are_kept_with_a_note(predict):
-    prepared = predict({"x": [4, -1, 4]}, "- filter: x > 0\n- drop_duplicates\n- derive: {whole: '4 // (x + 1)'}")
-    assert cells(prepared.table["whole"]) == [0, None, 0]
+    prepared = predict({"x": [4, -1, 4]}, "- filter: x > 0\n- drop_duplicates")
+    assert cells(prepared.table["x"]) == [4, -1, 4]
     assert cells(prepared.notes) == [
         "",
         "training left out such rows (`x > 0` does not hold)",
         "training left out such rows (a copy of another row)",
     ]
     assert not prepared.unusable.any()
+
+
+def test_a_kept_row_that_a_later_step_cannot_take_gets_only_its_note(predict):
+    written = "- filter: m <> 'Total'\n- timestamp: {year: y, month: m}"
+    prepared = predict({"y": 2020, "m": ["Total", "jan"]}, written)
+    assert list(prepared.table.index) == [1]
+    assert "training left out" in prepared.notes[0]
+    with pytest.raises(DataError, match="'jab'"):
+        predict({"y": 2020, "m": ["Total", "jab"]}, written)
 
 
 def test_rows_are_dropped_when_a_lag_depends_on_it(predict):

@@ -67,6 +67,10 @@ def test_duplicates_by_key_can_keep_the_last(prepare):
     assert cells(table["v"]) == [2, 3]
 
 
+def test_rows_with_no_key_are_not_copies_of_each_other(prepare):
+    assert len(prepare({"k": [None, None, 1], "v": [1, 2, 3]}, "- drop_duplicates: k").table) == 3
+
+
 def test_outliers_are_clipped_or_blanked_and_missing_values_left_alone(prepare):
     table = {"x": [-5, 0, None, 100, 140]}
     assert cells(prepare(table, "- clip_outliers: {x: [0, 100]}").table["x"]) == [0, 0, None, 100, 100]

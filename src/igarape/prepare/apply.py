@@ -54,7 +54,7 @@ def apply_steps(
             wanted=_wanted(needed, later),
         )
         first = len(work.findings)
-        _run(step.action, work)
+        work = _run(step.action, work)
         if step.why and not predicting:
             work.findings[first:] = _explained(work.findings[first:], step, number)
     _require(needed, work, table.columns)
@@ -69,7 +69,22 @@ def apply_steps(
     )
 
 
-def _run(action: Action, work: Work) -> None:
+def _run(action: Action, work: Work) -> Work:
+    """Rows kept only for `predict`, such as a line of totals, may be the ones that a filter kept from this step."""
+    attempt = replace(work, findings=list(work.findings), counts=list(work.counts))
+    try:
+        _apply(action, attempt)
+    except DataError:
+        spared = work.table.index.isin(work.spared)
+        if spared.all() or not spared.any():
+            raise
+        work.table = work.table[~spared]
+        _apply(action, work)
+        return work
+    return attempt
+
+
+def _apply(action: Action, work: Work) -> None:
     try:
         action.apply(work)
     except Lacking as lack:

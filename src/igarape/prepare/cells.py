@@ -34,11 +34,14 @@ def plain(values: pd.Series) -> pd.Series:
     return values.astype("bool" if types.is_bool_dtype(values) else "int64")
 
 
+def countable(values: pd.Series) -> pd.Series:
+    """Make yes and no 1 and 0, as they would be in the same column with a gap."""
+    return values.astype("int64") if types.is_bool_dtype(values) else values
+
+
 def pick(values: pd.Series, positions: np.ndarray, index: pd.Index) -> pd.Series:
     """Return the values at these positions, where -1 gives a missing one."""
-    if types.is_bool_dtype(values):
-        values = values.astype("int64")
-    return pd.Series(values.array.take(positions, allow_fill=True), index=index)
+    return pd.Series(countable(values).array.take(positions, allow_fill=True), index=index)
 
 
 def as_text(values: pd.Series) -> pd.Series:

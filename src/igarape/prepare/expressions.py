@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -11,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from igarape.errors import StudyError
-from igarape.prepare.cells import kind_of, plain
+from igarape.prepare.cells import countable, kind_of, plain
 from igarape.prepare.work import Work
 
 Node = dict[str, Any]
@@ -50,14 +49,16 @@ def _evaluate(expression: str, work: Work) -> tuple[pd.Series, bool]:
             tree = _parse(expression, session)
             _check(tree)
             _bind_columns(tree, work, read)
-            sql = _to_sql(_keep_unknown(tree, session), session)
+            _keep_unknown(tree, session)
+            sql = _to_sql(tree, session)
             session.register("rows", _arrow(work.table, read))
             _check_row_wise(sql, session)
         except ValueError as refusal:
             raise StudyError(f"{work.place.where}: cannot use `{expression}`. {refusal}") from None
+        except (RecursionError, duckdb.SerializationException):
+            raise StudyError(f"{work.place.where}: an expression is too long. Derive it in several parts.") from None
         try:
-            # Rows kept only for `predict` may be the very ones that a filter kept from a logarithm.
-            result = session.sql(f"SELECT {f'TRY({sql})' if work.spared else sql} FROM rows").to_arrow_table().column(0)
+            result = session.sql(f"SELECT {sql} FROM rows").to_arrow_table().column(0)
         except duckdb.Error as failure:
             held = "".join(f" '{name}' holds {kind_of(work.table[name])}." for name in read)
             raise work.error(f"cannot compute `{expression}`. {_explain(failure)}{held}") from None
@@ -94,12 +95,13 @@ def _to_sql(tree: Node, session: duckdb.DuckDBPyConnection) -> str:
     return sql.removeprefix("SELECT ")
 
 
-def _nodes(tree: object) -> Iterator[Node]:
-    if isinstance(tree, dict) and "class" in tree:
-        yield tree
-    if isinstance(tree, dict | list):
-        for child in tree.values() if isinstance(tree, dict) else tree:
-            yield from _nodes(child)
+def _nodes(tree: Node) -> list[Node]:
+    """Return every expression within this one, parents before their children."""
+    parts: list[Any] = [tree]
+    for part in parts:
+        if isinstance(part, dict | list):
+            parts.extend(part.values() if isinstance(part, dict) else part)
+    return [part for part in parts if isinstance(part, dict) and "class" in part]
 
 
 def _check(tree: Node) -> None:
@@ -141,23 +143,18 @@ def _bind_columns(tree: Node, work: Work, read: dict[str, str]) -> None:
             node["column_names"] = [read.setdefault(work.column(name, advice), f"c{len(read)}")]
 
 
-def _keep_unknown(tree: Any, session: duckdb.DuckDBPyConnection) -> Any:
+def _keep_unknown(tree: Node, session: duckdb.DuckDBPyConnection) -> None:
     """SQL sends an unknown condition to ELSE, which would call a day with no reading dry. Here it stays unknown."""
-    if isinstance(tree, list):
-        return [_keep_unknown(child, session) for child in tree]
-    if not isinstance(tree, dict):
-        return tree
-    node = {key: _keep_unknown(child, session) for key, child in tree.items()}
-    function = node.get("function_name", "").lower()
-    arguments = [argument["expression"] for argument in node.get("arguments", ())]
-    if node.get("class") == "CASE":
-        conditions = [check["when_expr"] for check in node["case_checks"]]
-        node["else_expr"] = _unless_unknown(conditions, node["else_expr"], session)
-    elif function == "if":
-        node = _unless_unknown(arguments[:1], node, session)
-    elif function in _BLIND_TO_GAPS:
-        node = _unless_unknown(arguments, node, session)
-    return node
+    for node in _nodes(tree):
+        function = node.get("function_name", "").lower()
+        if node["class"] == "CASE":
+            conditions = [check["when_expr"] for check in node["case_checks"]]
+            node["else_expr"] = _unless_unknown(conditions, node["else_expr"], session)
+        elif function == "if" or function in _BLIND_TO_GAPS:
+            arguments = [argument["expression"] for argument in node["arguments"]]
+            guarded = _unless_unknown(arguments[:1] if function == "if" else arguments, dict(node), session)
+            node.clear()
+            node.update(guarded)
 
 
 def _unless_unknown(inputs: list[Node], result: Node, session: duckdb.DuckDBPyConnection) -> Node:
@@ -170,7 +167,7 @@ def _unless_unknown(inputs: list[Node], result: Node, session: duckdb.DuckDBPyCo
 
 
 def _arrow(table: pd.DataFrame, read: dict[str, str]) -> pa.Table:
-    columns = {alias: pa.array(table[name], from_pandas=True) for name, alias in read.items()}
+    columns = {alias: pa.array(countable(table[name]), from_pandas=True) for name, alias in read.items()}
     return pa.table(columns or {"c0": pa.nulls(len(table), pa.int8())})
 
 

@@ -63,12 +63,9 @@ class Timeline:
         dates = pd.Series(moments, index=index)
         return dates.dt.year.astype("float64" if dates.hasnans else "int64") if self.in_years else dates
 
-    def repeats(self) -> np.ndarray:
-        """Return the positions in the table of the rows whose time an earlier row of their series has."""
-        return self.rows[1:][np.diff(self._keys) == 0]
-
     def refuse_repeats(self) -> None:
-        if len(repeated := self.repeats()):
+        second_hour = self.work.table.index.isin(self.work.second_hour)[self.rows]
+        if len(repeated := self.rows[pd.Index(self._keys * 2 + second_hour).duplicated()]):
             example = describe_row(self.work.table[[self.time, *self.group]].iloc[repeated[:1]])
             raise self.work.error(
                 f"more than one row has {example} ({len(repeated):,} repeated in all). If the table holds several "

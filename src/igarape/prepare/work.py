@@ -10,7 +10,7 @@ import pandas as pd
 from igarape.errors import DataError, nearest
 from igarape.findings import Finding, RowCount, note, warning
 from igarape.names import find_column, fold
-from igarape.prepare.cells import kind_of
+from igarape.prepare.cells import countable, kind_of
 from igarape.text import Text, text
 
 
@@ -34,6 +34,10 @@ class Place:
     """The folded names of the columns that the model's inputs are made from, at this point; None when any may be."""
 
 
+def _no_rows() -> pd.Index:
+    return pd.Index([], dtype="int64")
+
+
 def _no_notes() -> pd.Series:
     return pd.Series(dtype="str")
 
@@ -52,9 +56,11 @@ class Work:
     counts: list[RowCount] = field(default_factory=list)
     notes: pd.Series = field(default_factory=_no_notes)
     """Only the rows that have a note, dropped ones included."""
-    unusable: pd.Index = field(default_factory=lambda: pd.Index([], dtype="int64"))
-    spared: bool = False
-    """Whether the table holds rows that training would have dropped by now."""
+    unusable: pd.Index = field(default_factory=_no_rows)
+    spared: pd.Index = field(default_factory=_no_rows)
+    """The rows that training would have dropped by now."""
+    second_hour: pd.Index = field(default_factory=_no_rows)
+    """The rows in the hour that the local clock shows for the second time, when summer time ends."""
     lacking: dict[str, str] = field(default_factory=dict)
     """For each column that could not be made, by folded name, the file's column that it wanted."""
 
@@ -83,7 +89,7 @@ class Work:
     def numbers(self, name: str) -> pd.Series:
         values = self.table[self.column(name)]
         if kind_of(values) == "numbers":
-            return values.astype("int64") if values.dtype == bool else values
+            return countable(values)
         if values.isna().all():
             return pd.Series(np.nan, index=values.index, name=values.name)
         raise self.error(
@@ -146,12 +152,12 @@ class Work:
 
     def _spare(self, rows: pd.Series | np.ndarray, reason: Text) -> None:
         if count := int(rows.sum()):
-            self.spared = True
+            self.spared = self.spared.union(self.table.index[np.asarray(rows)])
             self.mark(rows, f"training left out such rows ({reason})")
             self.findings.append(
                 note(
                     "rows-unlike-training",
-                    "Predicted {n:row|rows} of a kind that training left out: {reason}.",
+                    "Found {n:row|rows} of a kind that training left out: {reason}.",
                     n=count,
                     reason=reason,
                 )
@@ -176,8 +182,7 @@ class Work:
         old = self.table.index
         self.table, self.aligned = table.reset_index(drop=True), False
         self.counts.append(RowCount(how, len(table)))
-        if origins is None or not self.predicting:
-            self.notes, self.unusable = _no_notes(), self.unusable[:0]
-        else:
-            self.notes = self.notes.reindex(old[origins]).reset_index(drop=True).dropna()
-            self.unusable = self.table.index[old[origins].isin(self.unusable)]
+        sources = old[:0] if origins is None else old[origins]
+        self.notes = self.notes.reindex(sources if len(self.notes) else []).reset_index(drop=True).dropna()
+        self.unusable = pd.Index(np.flatnonzero(sources.isin(self.unusable)))
+        self.second_hour = pd.Index(np.flatnonzero(sources.isin(self.second_hour)))

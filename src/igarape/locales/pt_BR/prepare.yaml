@@ -3,7 +3,7 @@
 
 "Dropped rows: {reason}": "Linhas descartadas: {reason}"
 "Dropped {n:row|rows} of {total}: {reason}.": "Descarte de {n:linha|linhas} de {total}: {reason}."
-"Predicted {n:row|rows} of a kind that training left out: {reason}.": "Há previsão para {n:linha|linhas} de um tipo que ficou fora do treino: {reason}."
+"Found {n:row|rows} of a kind that training left out: {reason}.": "Há {n:linha|linhas} de um tipo que ficou fora do treino: {reason}."
 "The file has no column '{column}', so later steps may use rows that training left out.": "O arquivo não tem a coluna '{column}'; por isso, as etapas seguintes podem usar linhas que o treino descartava."
 "`{condition}` does not hold": "a condição `{condition}` é falsa"
 "`{condition}` cannot be told, as a value is missing": "falta um valor para avaliar `{condition}`"

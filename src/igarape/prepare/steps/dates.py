@@ -100,7 +100,10 @@ class Timestamp(Action, Settings):
                     zone=self.from_zone,
                 )
             )
-        return placed.dt.tz_convert(_zone(self.to_zone)).dt.tz_localize(None)
+        local = placed.dt.tz_convert(_zone(self.to_zone))
+        on_clock = local.dt.tz_localize(None)
+        work.second_hour = local.index[local > on_clock.dt.tz_localize(local.dt.tz, ambiguous=True)]
+        return on_clock
 
 
 Part = Literal[

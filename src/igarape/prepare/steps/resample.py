@@ -167,14 +167,14 @@ def _summary(
     import numpy as np
     import pandas as pd
 
-    from igarape.prepare.cells import without_float_noise
+    from igarape.prepare.cells import countable, without_float_noise
 
     if column is None:
         readings = np.bincount(periods, minlength=size)
         return pd.Series(readings), readings
     any_type = statistic in ("first", "last", "count")
     values = (work.table[work.column(column)] if any_type else work.numbers(column)).take(rows)
-    grouped = (values.astype("int64") if values.dtype == bool else values).groupby(periods)
+    grouped = countable(values).groupby(periods)
     readings = grouped.count().reindex(range(size), fill_value=0).to_numpy()
     summary = grouped.agg(statistic)
     if statistic in ("sum", "count"):

@@ -36,7 +36,7 @@ class DropDuplicates(Action, Settings):
     shorthand = ("columns", list[str] | str | Literal[True] | None)
 
     columns: Names = []
-    """The columns that make two rows equal. Left out: all of them."""
+    """The columns that make two rows equal. Left out: all of them. Rows with none of these values all stay."""
     keep: Literal["first", "last"] = "first"
     """Which of the equal rows stays."""
 
@@ -45,4 +45,5 @@ class DropDuplicates(Action, Settings):
         reason = (
             text("the same {columns} as another row", columns=columns) if columns else text("a copy of another row")
         )
-        work.drop(work.table.duplicated(columns or None, keep=self.keep), reason)
+        repeated = work.table.duplicated(columns or None, keep=self.keep)
+        work.drop(repeated & work.table[columns].notna().any(axis=1) if columns else repeated, reason)
