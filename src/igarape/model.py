@@ -90,7 +90,9 @@ class StudyModel:
         sides = {name: from_bytes(data) for name, data in self.sides.items()}
         needed = [name for name, must in inputs.items() if must]
         try:
-            prepared = apply_steps(table, study.prepare, sides=sides, code=self.code, predicting=True, needed=needed)
+            prepared = apply_steps(
+                table, study.prepare, sides=sides, code=self.code, predicting=True, needed=needed, target=study.outcome
+            )
         except DataError as error:
             raise DataError(f"{where}: {error}") from error
         rows = _with_inputs(prepared.table, inputs, where)
