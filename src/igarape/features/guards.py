@@ -7,6 +7,7 @@ import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from igarape.findings import Finding, alert
+from igarape.study.schema import DataStudy
 
 SAMPLE = 4000
 FEWEST_ROWS = 15
@@ -18,20 +19,22 @@ MOST_UNEXPLAINED = {True: 0.04, False: 0.01}
 
 
 def leaks(
-    train: pd.DataFrame, columns: Sequence[str], target: str, classes: bool, *, now: str | None = None
+    train: pd.DataFrame, columns: Sequence[str], target: str, classes: bool, *, study: DataStudy | None = None
 ) -> list[Finding]:
     """Name each column from which the target of held-out rows can be looked up, almost without fail.
 
-    In a forecast, `now` is the column with the target's present value. A slow series is foretold by it and by its
-    lags in all honesty, so a leak must then leave next to none of the error that `now` leaves.
+    A slow series is foretold by its present value and by its lags in all honesty. Where `study` shows that the rows
+    run in time, a leak must therefore leave next to none of the error that the present value leaves.
     """
-    rows = _sample(train, target, classes)
-    outcome = pd.factorize(rows[target])[0] if classes else rows[target].to_numpy(np.float64)
+    sample = _sample(train[target], classes)
+    rows = train.take(sample)
+    # Ranks, so that one extreme value neither hides a leak nor feigns one.
+    outcome = pd.factorize(rows[target])[0] if classes else rows[target].rank().to_numpy()
     if len(rows) < FEWEST_ROWS or outcome.min() == outcome.max():
         return []
     limit = MOST_UNEXPLAINED[classes]
-    if now in rows.columns:
-        limit *= min(1.0, _unexplained(rows[now], outcome, classes))
+    if study and (present := _present_value(train, target, study)) is not None:
+        limit *= min(1.0, _unexplained(present.take(sample), outcome, classes))
     return [
         alert(
             "leak",
@@ -41,20 +44,29 @@ def leaks(
             target=target,
         )
         for name in columns
-        if name != now and _unexplained(rows[name], outcome, classes) < limit
+        if _unexplained(rows[name], outcome, classes) < limit
     ]
 
 
-def _sample(train: pd.DataFrame, target: str, classes: bool) -> pd.DataFrame:
-    """Draw rows so that a rare class keeps its own. One with too few to look up is left aside."""
-    known = np.flatnonzero(train[target].notna())
-    order = np.random.default_rng(0).permutation(known)[: SAMPLE * 100]
+def _present_value(train: pd.DataFrame, target: str, study: DataStudy) -> pd.Series | None:
+    if study.forecast and study.forecast.now in train.columns:
+        return train[study.forecast.now]
+    if study.split_method != "time":
+        return None
+    # A time split leaves its rows in order.
+    return (train.groupby(study.group)[target] if study.group else train[target]).shift()
+
+
+def _sample(target: pd.Series, classes: bool) -> np.ndarray:
+    """Draw positions so that a rare class keeps its rows. One with too few to look up is left aside."""
+    known = np.flatnonzero(target.notna())
+    drawn = np.random.default_rng(0).choice(known, min(len(known), SAMPLE * 100 if classes else SAMPLE), replace=False)
     if not classes:
-        return train.take(order[:SAMPLE])
-    codes, labels = pd.factorize(train[target].take(order))
+        return drawn
+    codes, labels = pd.factorize(target.take(drawn))
     turn = pd.Series(codes).groupby(codes).cumcount().to_numpy()
     enough = np.bincount(codes)[codes] >= FOLDS
-    return train.take(order[enough & (turn < max(FOLDS, SAMPLE // max(1, len(labels))))])
+    return drawn[enough & (turn < max(FOLDS, SAMPLE // max(1, len(labels))))]
 
 
 def _unexplained(column: pd.Series, outcome: np.ndarray, classes: bool) -> float:

@@ -126,4 +126,4 @@ def _read(column: pd.Series, part: str | None) -> np.ndarray:
         )
     if part == "days":
         return ((column.dt.tz_localize(None) - pd.Timestamp(EPOCH).as_unit("s")) / pd.Timedelta(days=1)).to_numpy()
-    return getattr(column.dt, part).to_numpy(np.float64, na_value=np.nan)
+    return getattr(column.dt, "day_of_week" if part == "weekday" else part).to_numpy(np.float64, na_value=np.nan)

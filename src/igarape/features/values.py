@@ -41,9 +41,8 @@ def is_free_text(column: pd.Series) -> bool:
     """Tell sentences from categories with long names, which keep coming back."""
     texts = glance(column).astype(str)
     different = texts.drop_duplicates()
-    if len(different) < 10 or len(different) < len(texts) / 2:
-        return False
-    return bool(different.str.count(r"\S+").mean() >= WORDS_IN_FREE_TEXT)
+    varied = len(different) > 0.8 * len(texts) or len(different) >= max(30, len(texts) / 8)
+    return varied and bool(different.str.count(r"\S+").mean() >= WORDS_IN_FREE_TEXT)
 
 
 def is_whole(column: pd.Series) -> bool:

@@ -43,7 +43,7 @@ def content_of(table: pd.DataFrame, study: DataStudy, columns: Sequence[str] | N
     columns = content_columns(table, study) if columns is None else columns
     hashes = hash_rows(table, columns)
     codes, different = pd.factorize(hashes)
-    return Content(hashes, codes, len(different), _is_coarse(table, study, columns, len(different)))
+    return Content(hashes, codes, len(different), is_coarse(table, study, columns, hashes))
 
 
 def group_hashes(table: pd.DataFrame, columns: Sequence[str], content: Content) -> np.ndarray:
@@ -52,20 +52,17 @@ def group_hashes(table: pd.DataFrame, columns: Sequence[str], content: Content) 
     return np.where(hashes == 0, content.hashes, hashes)
 
 
-def _is_coarse(table: pd.DataFrame, study: DataStudy, columns: Sequence[str], distinct: int) -> bool:
-    if distinct * 2 > len(table):
-        return False
-    features = listed_features(study)
-    declared = {name for name, own in features.items() if own.encode in CATEGORIES or own.order}
+def is_coarse(table: pd.DataFrame, study: DataStudy, columns: Sequence[str], hashes: np.ndarray) -> bool:
+    """Whether the columns are all categories or small scales, and the rows outnumber their combinations."""
+    declared = {name for name, own in listed_features(study).items() if own.encode in CATEGORIES or own.order}
     if not all(name in declared or _has_levels(table[name]) for name in columns):
         return False
-    return distinct * 10 <= len(table) or prod(table[name].nunique(dropna=False) for name in columns) <= len(table)
+    rows_each = len(table) / len(pd.unique(hashes))
+    possible = prod(table[name].nunique(dropna=False) for name in columns)
+    return rows_each >= 10 or (rows_each >= 2 and possible <= len(table))
 
 
 def _has_levels(column: pd.Series) -> bool:
     if is_numeric_dtype(column):
         return glance(column).nunique() <= (MOST_WHOLE_LEVELS if is_whole(column) else MOST_LEVELS)
-    if natural_encoding(column) != "onehot":
-        return False
-    # Messages that were each copied a few times repeat as categories do, but are longer than any category's name.
-    return glance(column).nunique() <= MOST_LEVELS or natural_encoding(column.drop_duplicates()) == "onehot"
+    return natural_encoding(column) == "onehot"

@@ -8,7 +8,7 @@ import pandas as pd
 
 from igarape.errors import StudyError
 from igarape.splitting.copies import content_of, group_hashes
-from igarape.splitting.stable import unit_strata
+from igarape.splitting.stable import swamping, unit_strata
 from igarape.splitting.timeline import Timeline, can_order
 from igarape.study.schema import DataStudy
 
@@ -28,8 +28,8 @@ def folds(
     """Return the positions to fit on and to validate on, for `count` folds in each of `repeats` shuffles.
 
     `method` is `kfold`, `stratified`, `grouped` or `time`; left out, it follows the study's split. Groups and copies
-    stay together under all but `time`, which is never repeated. A class that cannot stand on both sides is always
-    fitted on, so not every row need be validated. A tiny table gets fewer folds, or none.
+    stay together under all but `time`, which is never repeated. Not every row need be validated: a class that cannot
+    stand on both sides, or copies that would swamp a fold, are always fitted on. Tiny tables get fewer folds, or none.
     """
     if method == "time" or (method is None and study.split_method == "time"):
         return _in_time(Timeline.of(rows, study), count, classes)
@@ -68,7 +68,7 @@ def _dealt(
     sizes, stratum = np.bincount(units), unit_strata(units, strata)
     order = random.permutation(len(sizes))
     order = order[np.lexsort((-sizes[order], stratum[order] * stratified))]
-    order = order[~_sole_bearers(units, strata)[order]]
+    order = order[~(_sole_bearers(units, strata) | swamping(sizes, 1 / count))[order]]
     fold_of_unit = np.full(len(sizes), -1, np.int32)
     fold_of_unit[order] = np.arange(len(order)) % count
     fold, classes = fold_of_unit[units], min(2, strata.max() + 1)

@@ -31,16 +31,21 @@ def hold_out(lots: np.ndarray, share: float, strata: np.ndarray | None, *, exact
     """Return which rows are held out. Rows with equal lots are one unit. `exact` meets the share in every stratum."""
     units, unit_lots = pd.factorize(lots)
     sizes = np.bincount(units)
-    # A unit that would swamp the test set stays in training, and does not count towards the share.
-    free = np.flatnonzero((sizes <= share * len(lots) / 2) | (sizes <= 10 * np.median(sizes)))
+    free = np.flatnonzero(~swamping(sizes, share))
     held = np.zeros(len(sizes), bool)
     if strata is not None:
         for members in pd.Series(free).groupby(unit_strata(units, strata)[free]).indices.values():
             stratum = free[members]
             held[stratum] = _cut(unit_lots[stratum], sizes[stratum], share, exact)
-    if not held.any() or sizes[held].sum() < FEWEST * share * sizes[free].sum():
+    if not held.any():
         held[free] = _cut(unit_lots[free], sizes[free], share, exact, at_least=1)
     return held[units]
+
+
+def swamping(sizes: np.ndarray, share: float) -> np.ndarray:
+    """Return which units would make up most of a test set by themselves. They train, and count towards no share."""
+    large = sizes > share * sizes.sum() / 2
+    return large & (sizes > 10 * np.median(sizes)) if large.any() else large
 
 
 def unit_strata(units: np.ndarray, strata: np.ndarray) -> np.ndarray:

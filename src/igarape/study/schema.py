@@ -135,7 +135,7 @@ class TableStudy(DataStudy):
     features: Annotated[FeatureList | None, since("validate")] = None
     """The columns to learn from, as a list or with a treatment each. Left out: every usable column."""
     exclude: Annotated[Columns, since("validate")] = []
-    """Columns to leave out of the automatic features."""
+    """Columns to leave out of the features."""
     treatment: Annotated[AnyTreatment, since("features")] = Treatment()
     """The treatment of every feature that it suits, where the feature's own says nothing."""
 

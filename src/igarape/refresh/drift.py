@@ -1,0 +1,100 @@
+"""How each column's values moved since a profile was taken."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from igarape.findings import Finding, note, warning
+from igarape.refresh.profile import count_labels, cumulative_shares, sorted_sample
+from igarape.refresh.values import Drift
+from igarape.text import text
+
+Facts = dict[str, Any]
+
+MOVED, MOVED_WHEN_ADDED = 0.2, 0.5
+"""Added rows often cover a single season or place, and so differ from the whole in any case."""
+MORE_MISSING = 0.25
+FEWEST_ROWS = 5
+CALENDAR_VALUES = 53
+"""A column with so few values may be a month or a week, which is rightly the same in all the added rows."""
+
+
+def drift_of(before: Facts, column: pd.Series, added: pd.Series) -> Drift:
+    return Drift(
+        str(column.name),
+        _distance(before, column),
+        before["missing"],
+        1 - int(column.count()) / len(column),
+        _distance(before, added) if len(added) else None,
+        float(added.isna().mean()) if len(added) else None,
+    )
+
+
+def gone_blank(drifts: list[Drift], added: int) -> Iterator[Finding]:
+    """Name the columns that are blank far more often than they were, as when a gauge dies."""
+    overall = [drift for drift in drifts if drift.missing_now - drift.missing_before > MORE_MISSING]
+    lately = [
+        drift
+        for drift in drifts
+        if added >= FEWEST_ROWS and (drift.added_missing or 0) - drift.missing_before > max(MORE_MISSING, added**-0.5)
+    ]
+    if lately:
+        shown = [_rise(drift, drift.added_missing) for drift in lately]
+        yield warning("gone-blank", "Blank far more often in the added rows than before: {columns}.", columns=shown)
+    if shown := [_rise(drift, drift.missing_now) for drift in overall if drift not in lately]:
+        yield warning("gone-blank", "Blank far more often than before: {columns}.", columns=shown)
+
+
+def stuck(before: dict[str, Facts], added: pd.DataFrame) -> Iterator[Finding]:
+    """Name the measures that used to vary, and now repeat one value for longer than chance would have it."""
+    for name in added:
+        facts = before[name]
+        if facts.get("distinct", 0) <= CALENDAR_VALUES or len(numbers := sorted_sample(added[name])) < FEWEST_ROWS:
+            continue
+        value, next_year = numbers[0], facts["quantiles"][-1] + 1
+        if value == numbers[-1] and value != next_year and facts["commonest_share"] ** len(numbers) < 1e-4:
+            yield warning(
+                "stuck",
+                "{column} used to vary, but is {value} throughout the added rows.",
+                column=name,
+                value=value,
+            )
+
+
+def moved(drifts: list[Drift], before: dict[str, Facts], table: pd.DataFrame, added: pd.DataFrame) -> Iterator[Finding]:
+    def beyond(distance: float | None, limit: float, values: pd.Series) -> bool:
+        facts = before[str(values.name)]
+        if distance is None or distance <= limit:
+            return False
+        # Kolmogorov and Smirnov's critical value at 0.1%. Between many categories, chance alone moves more.
+        spread = max(1.95, len(facts.get("categories", ())) ** 0.5)
+        return distance > spread * (1 / facts["known"] + 1 / values.count()) ** 0.5
+
+    overall = [drift.column for drift in drifts if beyond(drift.distance, MOVED, table[drift.column])]
+    lately = [
+        drift.column
+        for drift in drifts
+        if drift.column not in overall and beyond(drift.added_distance, MOVED_WHEN_ADDED, added[drift.column])
+    ]
+    if overall:
+        yield warning("drift", "The values have shifted since the last run in: {columns}.", columns=overall)
+    if lately:
+        yield note("drift-in-added", "The added rows differ from the earlier ones in: {columns}.", columns=lately)
+
+
+def _rise(drift: Drift, share: float | None) -> object:
+    return text("{column} ({now:.0%}, from {before:.0%})", column=drift.column, now=share, before=drift.missing_before)
+
+
+def _distance(before: Facts, column: pd.Series) -> float | None:
+    if not column.count():
+        return None
+    if "quantiles" in before and len(numbers := sorted_sample(column)):
+        shares = cumulative_shares(numbers, np.array(before["quantiles"]))
+        return float(np.abs(shares - [before["below"], before["up_to"]]).max())
+    if "categories" in before:
+        old, new = pd.Series(before["categories"]), pd.Series(count_labels(column))
+        return float((old / old.sum()).sub(new / new.sum(), fill_value=0).abs().sum() / 2)
+    return None
