@@ -15,3 +15,4 @@ split: {method: random, test: 0.2, seed: 42, stratify: true}
 
 # Folds of the training rows choose between the two, and tune the threshold for F1.
 models: [multivariate_gaussian, isolation_forest]
+seed: 0   # of the folds and the forest

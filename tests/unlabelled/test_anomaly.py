@@ -80,8 +80,17 @@ def test_a_bare_study_of_a_mixed_table_flags_errors_but_not_blanks_or_rare_categ
 def test_blanks_do_not_bend_the_fit():
     whole = correlated(4000).to_numpy()
     holed = np.where(np.random.default_rng(1).random(whole.shape) < 0.3, np.nan, whole)
-    expected, found = (fitting.multivariate(values, 0).squared_distance(whole) for values in (whole, holed))
+    expected, found = (fitting.multivariate(values).squared_distance(whole) for values in (whole, holed))
     assert found.mean() == pytest.approx(expected.mean(), rel=0.05)
+
+
+def test_a_table_of_mostly_blanks_is_judged_column_by_column():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(100, 60))).add_prefix("c").mask(random.random((100, 60)) < 0.6)
+    table.loc[5, "c0"] = 50
+    outcome = run("anomaly", table)
+    assert flagged(outcome) == [5]
+    assert "too-many-blanks" in outcome.findings
 
 
 def test_equal_rows_share_a_fate_and_a_repeated_error_is_flagged():

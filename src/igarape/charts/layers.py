@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 
 from igarape.charts.canvas import Canvas
 from igarape.charts.chart import Bars, Grid, Histogram, Line, Points, Regions, Rule
-from igarape.charts.style import DASHES, DIVERGING, GREY, INK, ORANGE, SEQUENTIAL, Look, shorten, wrap
+from igarape.charts.style import DASHES, DIVERGING, GREY, INK, ORANGE, SEQUENTIAL, Look, wrap
 from igarape.charts.thinning import line_sample, scatter_sample
 from igarape.charts.ticks import Ticks
 from igarape.text import Label, text
@@ -57,8 +57,11 @@ def _grids(canvas: Canvas, layers: Sequence[Grid]) -> None:
         canvas.axes.yaxis.set_inverted(True)
         canvas.axes.spines[:].set_visible(False)
         canvas.axes.tick_params(length=0)
-        canvas.height = float(np.clip(3.8 * height / width if not layer.rows else 0.3 * height, 1.9, 4.6))
-        canvas.named_ticks = {"x": _grid_names(canvas, layer.columns), "y": _grid_names(canvas, layer.rows)}
+        canvas.height = float(np.clip(3.8 * height / width if not layer.rows else 0.32 * height, 1.9, 4.6))
+        canvas.named_ticks = {
+            "x": _grid_names(canvas, layer.columns, lines=1),
+            "y": _grid_names(canvas, layer.rows, lines=2 if canvas.height / height > 0.31 else 1),
+        }
         written = layer.cells is not None and width <= MOST_WRITTEN_CELLS and height <= 1.5 * MOST_WRITTEN_CELLS
         if written:
             _write_cells(canvas, layer, mesh.to_rgba(values))
@@ -66,9 +69,9 @@ def _grids(canvas: Canvas, layers: Sequence[Grid]) -> None:
             canvas.colour_scale = mesh
 
 
-def _grid_names(canvas: Canvas, names: Sequence[Label]) -> Ticks:
+def _grid_names(canvas: Canvas, names: Sequence[Label], lines: int) -> Ticks:
     kept = range(0, len(names), math.ceil(len(names) / MOST_GRID_NAMES) or 1)
-    return list(kept), [shorten(canvas.say(names[position]), 18) for position in kept]
+    return list(kept), [wrap(canvas.say(names[position]), 20, lines) for position in kept]
 
 
 def _write_cells(canvas: Canvas, layer: Grid, fills: np.ndarray) -> None:
@@ -162,7 +165,7 @@ def _points(canvas: Canvas, layers: Sequence[Points]) -> None:
 def _scatter(canvas: Canvas, x: np.ndarray, y: np.ndarray, label: Label | None, emphasis: bool, crowd: int) -> None:
     style: dict[str, Any]
     if emphasis:
-        style = {"marker": "X", "color": INK, "mec": "white", "mew": 0.7, "ls": "", "zorder": 4}
+        style = {"marker": "X", "color": INK, "mec": "white", "mew": 0.7 if crowd < 30 else 0.3, "ls": "", "zorder": 4}
         canvas.axes.plot(x, y, ms=np.interp(crowd, (10, 200), (10, 5.5)), **style)
     else:
         look = canvas.look(label)

@@ -24,7 +24,7 @@ def number_ticks(low: float, high: float, language: Language, whole: bool = Fals
     ['0,0', '0,2', '0,4', '0,6', '0,8', '1,0']
     """
     candidates = MaxNLocator(10 if whole and high - low < 11 else 8, steps=[1, 2, 5, 10], integer=whole)
-    found = candidates.tick_values(low, high)
+    found = np.asarray(candidates.tick_values(low, high))
     step, largest = float(found[1] - found[0]), max(abs(low), abs(high))
     places = -math.floor(math.log10(step) + 1e-6)
     values = [round(value, places) + 0.0 for value in found.tolist() if low - step / 1e6 <= value <= high + step / 1e6]
@@ -41,7 +41,7 @@ def log_ticks(low: float, high: float, language: Language) -> Ticks:
     if decades < 1:
         return number_ticks(low, high, language)
     found = LogLocator(subs=(1, 2, 5) if decades < 2.5 else (1,), numticks=8).tick_values(low, high)
-    values = [value for value in found.tolist() if low <= value <= high]
+    values = [value for value in map(float, found) if low <= value <= high]
     return values, [_written(value, language, ",.7g") for value in values]
 
 

@@ -16,9 +16,10 @@ class Plane:
     axes: np.ndarray
     labels: tuple[Label, Label]
 
-    def place(self, x: np.ndarray) -> np.ndarray:
+    def place(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the horizontal and the vertical positions."""
-        return ((x - self.origin) @ self.axes).T
+        across, up = ((x - self.origin) @ self.axes).T
+        return across, up
 
 
 def principal_plane(x: np.ndarray) -> Plane:
@@ -32,7 +33,7 @@ def principal_plane(x: np.ndarray) -> Plane:
 
 
 def component_label(number: int, share: float) -> Label:
-    return text("Component {n} ({share:.0%} of the variation)", n=number, share=share)
+    return text("Component {n} ({share:.0%})", n=number, share=share)
 
 
 def beside(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:

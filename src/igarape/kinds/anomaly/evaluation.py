@@ -37,7 +37,7 @@ def evaluate(study: AnomalyStudy, fit: Fit, train: pd.DataFrame, test: pd.DataFr
         beats_baseline=True,
         charts=views.charts(scored, study.time),
         tables=views.tables(scored, study.identity_columns()),
-        findings=_too_many(flagged),
+        findings=[*_too_many(flagged), *model.blank_findings(x)],
     )
     if scored.odd is None:
         unchecked = text(
@@ -101,12 +101,17 @@ def _why(scored: views.Scored) -> list[Text]:
     causes = scored.causes()
     if causes.empty or len(scored.model.inputs) == 1:
         return []
-    return [text("They are most often odd in {columns}.", columns=list(causes[causes >= causes.max() / 2].index[:3]))]
+    return [
+        text(
+            "The flagged rows are most often odd in {columns}.",
+            columns=list(causes[causes >= causes.max() / 2].index[:3]),
+        )
+    ]
 
 
 def _extreme(model: Anomalies, seen: np.ndarray, x: np.ndarray) -> np.ndarray:
     quantities = ~model.scorer.categorical
-    return (independent(seen[:, quantities]).oddness(x[:, quantities]) > 9).any(axis=1)
+    return independent(seen[:, quantities]).oddness(x[:, quantities]).max(axis=1, initial=0) > 3**2
 
 
 def _too_many(flagged: np.ndarray) -> list[Finding]:

@@ -21,6 +21,10 @@ ROBUST_ROUNDS = 4
 BLANK_ROUNDS = 25
 ROWS_PER_ROUND = 20_000
 """The fits that go round many times take a sample of a large table."""
+MOST_BLANKS = 20
+"""In a typical row. Its cost grows with their cube, so past this the columns are taken as independent."""
+WORK_PER_ROUND = 300_000
+"""The rows of the sample, times the square of their blanks."""
 
 
 def fit_scorer(model: str, x: np.ndarray, categorical: np.ndarray, seed: int) -> Scorer:
@@ -36,11 +40,9 @@ def independent(quantities: np.ndarray, otherwise: Gaussian | None = None) -> Ga
     return Gaussian(mean, np.where(columns.max() > columns.min(), columns.std(ddof=0).to_numpy(float), fallback))
 
 
-def multivariate(quantities: np.ndarray, seed: int) -> Gaussian:
+def multivariate(quantities: np.ndarray) -> Gaussian:
     """The maximum-likelihood fit, unless the rows are too few for it to tell one of them from another."""
     rows, width = quantities.shape
-    if np.isnan(quantities).any():
-        quantities = sample(quantities, ROWS_PER_ROUND, seed)
     return _correlated(quantities, independent(quantities), shrink=rows <= width + 1)
 
 
@@ -68,7 +70,7 @@ def forest(quantities: np.ndarray, surprises: np.ndarray, seed: int) -> Forest:
 
 FITTERS: dict[str, Callable[[np.ndarray, np.ndarray, int], Detector]] = {
     "gaussian": lambda quantities, surprises, seed: independent(quantities),
-    "multivariate_gaussian": lambda quantities, surprises, seed: multivariate(quantities, seed),
+    "multivariate_gaussian": lambda quantities, surprises, seed: multivariate(quantities),
     "robust_gaussian": lambda quantities, surprises, seed: robust(quantities, seed),
     "isolation_forest": forest,
 }
@@ -81,8 +83,11 @@ def _correlated(quantities: np.ndarray, columns: Gaussian, shrink: bool) -> Gaus
             f"A multivariate Gaussian takes at most {MOST_CORRELATED_COLUMNS:,} numeric columns, and this table has "
             f"{width:,}. Set 'models: [gaussian]' or 'models: [isolation_forest]', or list fewer 'features'."
         )
-    if width < 2:
+    blanks = np.sqrt(np.mean(np.isnan(quantities).sum(axis=1) ** 2))
+    if width < 2 or blanks > MOST_BLANKS:
         return columns
+    if blanks:
+        quantities = sample(quantities, max(min(int(WORK_PER_ROUND / blanks**2), ROWS_PER_ROUND), 20 * width), 0)
     z = quantities - columns.mean
     z /= columns.deviation
     shrinkage = max(ledoit_wolf_shrinkage(np.nan_to_num(z), assume_centered=True), 0.01) if shrink and len(z) > 1 else 0

@@ -1,5 +1,7 @@
 """The anomaly kind's stages."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -9,7 +11,7 @@ from igarape.kinds.anomaly.labels import is_odd, positive_labels, require_both_s
 from igarape.kinds.anomaly.predictor import Anomalies
 from igarape.kinds.anomaly.settings import AnomalyStudy
 from igarape.kinds.anomaly.training import train
-from igarape.kinds.contract import Evaluation, Fit, Losses, Predictor, Split, Training
+from igarape.kinds.contract import Evaluation, Features, Fit, Losses, Predictor, Split, Training
 from igarape.splitting.split import split_rows
 from igarape.unlabelled.method import DescriptiveMethod
 
@@ -27,6 +29,13 @@ class Anomaly(DescriptiveMethod[AnomalyStudy]):
         labels = table[study.target]
         require_both_sides(study, labels, positive_labels(study, labels))
         return split_rows(table, study, classes=labels)
+
+    def features(self, study: AnomalyStudy, train: pd.DataFrame, test: pd.DataFrame) -> Features:
+        features = super().features(study, train, test)
+        if any(treatment.fill is not None for treatment in (study.treatment, *(study.features or {}).values())):
+            return features
+        # The detectors judge a row without its blanks, and `evaluate` says so.
+        return replace(features, findings=[found for found in features.findings if found.code != "filled-in-training"])
 
     def train(self, study: AnomalyStudy, training: Training) -> Fit:
         return train(study, training)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from igarape.findings import Finding, warning
+from igarape.findings import Finding, note
 from igarape.kinds.anomaly.detectors import Scorer
 from igarape.kinds.contract import Predictions
 from igarape.unlabelled.space import Space
@@ -66,13 +66,19 @@ class Anomalies:
         notes, findings = self.space.encoder.notes(shown)
         for name, blank in blanks.items():
             notes[blank] = (notes[blank] + f"; {name} missing, not judged").str.removeprefix("; ")
-        finding = warning(
-            "judged-without",
-            "Values of {columns} are missing in {n:row|rows}, judged on the other columns.",
-            columns=list(blanks),
-            n=np.isnan(x).any(axis=1).sum(),
-        )
-        return notes, [*findings, finding]
+        return notes, [*findings, *self.blank_findings(x)]
+
+    def blank_findings(self, x: np.ndarray) -> list[Finding]:
+        if not (blank := np.isnan(x)).any():
+            return []
+        return [
+            note(
+                "judged-without",
+                "Values of {columns} are missing in {n:row|rows}, judged on the other columns.",
+                columns=[self.space.origins[at] for at in np.flatnonzero(blank.any(axis=0))],
+                n=blank.any(axis=1).sum(),
+            )
+        ]
 
 
 def with_blanks(space: Space, rows: pd.DataFrame, categorical: np.ndarray) -> np.ndarray:

@@ -57,7 +57,8 @@ def train(study: AnomalyStudy, training: Training) -> Fit:
     validating = study.target is not None and (tuning or len(study.candidates) > 1)
     trials = _trials(study, training, x, odd, categorical) if validating else []
     candidates = [trial.candidate() for trial in trials]
-    best = max(range(len(trials)), key=lambda at: candidates[at].scores["roc_auc"], default=0)
+    # Unlike ROC AUC, average precision looks at the top of the ranking, which is all that gets flagged.
+    best = max(range(len(trials)), key=lambda at: candidates[at].scores["average_precision"], default=0)
     model = study.candidates[best]
     scorer = fit_scorer(model, x[~odd] if odd.any() else x, categorical, study.seed)
     if study.epsilon is not None:
@@ -71,7 +72,7 @@ def train(study: AnomalyStudy, training: Training) -> Fit:
         Anomalies(space, scorer, cut, positive),
         params={"threshold": cut, "threshold_by": rule},
         candidates=candidates,
-        findings=_findings(study, scorer, positive, unvalidated=validating and not trials),
+        findings=_findings(study, model, scorer, positive, unvalidated=validating and not trials),
     )
 
 
@@ -113,7 +114,9 @@ def _trials(
     return trials
 
 
-def _findings(study: AnomalyStudy, scorer: Scorer, positive: list[str], *, unvalidated: bool) -> list[Finding]:
+def _findings(
+    study: AnomalyStudy, model: str, scorer: Scorer, positive: list[str], *, unvalidated: bool
+) -> list[Finding]:
     findings = []
     if positive and not study.positive:
         findings.append(
@@ -131,7 +134,13 @@ def _findings(study: AnomalyStudy, scorer: Scorer, positive: list[str], *, unval
                 "Training has too few labelled anomalies to choose a model or tune the threshold by.",
             )
         )
-    if study.epsilon is not None and isinstance(scorer.detector, Gaussian) and scorer.detector.singular:
+    if not isinstance(density := scorer.detector, Gaussian):
+        return findings
+    if model != "gaussian" and density.whitener is None and len(density.mean) > 1:
+        findings.append(
+            warning("too-many-blanks", "Rows have too many blanks to relate the columns, so each is judged alone.")
+        )
+    if study.epsilon is not None and density.singular:
         findings.append(
             warning(
                 "singular-covariance",

@@ -11,6 +11,7 @@ from igarape.kinds.clustering.predictor import nearest_centre
 from igarape.unlabelled.space import sample
 
 GAP_REFERENCES = 8
+STRONG_SILHOUETTE = 0.5
 VOTERS = ("elbow", "silhouette", "gap", "bic")
 """Distortion and AIC nearly repeat the elbow and BIC, and would vote twice for them."""
 
@@ -71,9 +72,12 @@ def elected(table: pd.DataFrame, favoured: dict[str, int]) -> int:
     """Return the k above 1 with the most votes. The better silhouette settles a tie.
 
     A criterion that is still improving at the last k tried has found no optimum, as befalls BIC whenever clusters
-    are not round. Its vote counts only if the silhouette agrees.
+    are not round. Its vote counts only if the silhouette agrees and is strong. A weak silhouette that never stops
+    rising means that there are no natural groups, and then the elbow is the useful answer.
     """
     by_k, last = table.set_index("k")["silhouette"].fillna(-1), len(table)
+    if favoured["silhouette"] == last and by_k[last] < STRONG_SILHOUETTE:
+        return favoured["elbow"]
     votes = Counter(k for name in VOTERS if (k := favoured[name]) > 1 and (k < last or favoured["silhouette"] == last))
     return max(votes, key=lambda k: (votes[k], by_k[k]), default=min(2, last))
 

@@ -1,7 +1,5 @@
 """A clustering's figures and tables."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
@@ -87,14 +85,14 @@ def choice_charts(criteria: pd.DataFrame, k: int) -> list[Chart]:
 
 
 def profiles(clusters: Clusters, rows: pd.DataFrame, x: np.ndarray, members: np.ndarray) -> Table:
-    k, names = len(clusters.numbers), clusters.space.names
+    k = len(clusters.numbers)
     sizes = np.bincount(members, minlength=k)
     ours = pd.DataFrame(
         {
             "cluster": clusters.numbers,
             "rows": sizes,
             "percent": (100 * sizes / len(rows)).round(1),
-            "traits": [_traits(departures, names) for departures in _departures(x, members, k)],
+            "traits": [_traits(departures, clusters.space) for departures in _departures(x, members, k)],
         }
     )
     typical = pd.DataFrame({name: _typical(rows[name], members) for name in clusters.inputs}).reindex(range(k))
@@ -126,7 +124,7 @@ def choice_tables(criteria: pd.DataFrame, favoured: dict[str, int]) -> list[Tabl
             "choice_of_k",
             pd.DataFrame({"criterion": list(favoured), "clusters": list(favoured.values())}),
             text("How many clusters each criterion favours"),
-            text("When the criteria disagree, the data has no one natural number of clusters."),
+            text("A criterion that names the most clusters tried has found no best number within the range."),
             {"criterion": text("Criterion"), "clusters": text("Clusters")},
             names,
         ),
@@ -159,7 +157,11 @@ def _departures(x: np.ndarray, members: np.ndarray, k: int) -> np.ndarray:
     return (means - x.mean(axis=0)) / np.where(spread > 1e-12 * np.abs(x[0]), spread, np.inf)
 
 
-def _traits(departures: np.ndarray, names: Sequence[str]) -> str:
+def _traits(departures: np.ndarray, space: Space) -> str:
+    """A cluster is known by the categories that it has, not by the many that it lacks."""
+    names, treatments = space.names, space.encoder.treatments
+    category = np.array([treatments[origin]["encode"] == "onehot" for origin in space.origins])
+    departures = np.where(category & (departures < 0), 0, departures)
     strongest = [at for at in np.argsort(-np.abs(departures), kind="stable")[:3] if abs(departures[at]) >= TRAIT]
     return "; ".join(f"{'↑' if departures[at] > 0 else '↓'} {names[at]}" for at in strongest)
 

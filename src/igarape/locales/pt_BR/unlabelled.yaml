@@ -1,4 +1,4 @@
-"Component {n} ({share:.0%} of the variation)": "Componente {n} ({share:.0%} da variação)"
+"Component {n} ({share:.0%})": "Componente {n} ({share:.0%})"
 "Left out for holding names, dates or free text: {columns}. To use one, list it under features.":
   "Fora do modelo por conter nomes, datas ou texto livre: {columns}. Para usar uma coluna, liste-a em features."
 "Clustering": "Agrupamento"
@@ -67,8 +67,8 @@
 "% of rows": "% das linhas"
 "Stands out by": "Destaca-se por"
 "How many clusters each criterion favours": "Quantos grupos cada critério indica"
-"When the criteria disagree, the data has no one natural number of clusters.":
-  "Quando os critérios discordam, os dados não têm um número natural de grupos."
+"A criterion that names the most clusters tried has found no best number within the range.":
+  "Um critério que indica o maior número testado não encontrou um melhor valor dentro da faixa."
 "The criteria by number of clusters": "Os critérios por número de grupos"
 "A higher silhouette or gap is better, and a lower AIC or BIC.":
   "Na silhueta e no gap, maior é melhor; no AIC e no BIC, menor."
@@ -156,7 +156,7 @@
   "escore na faixa dos {share}% mais atípicos das linhas de treino"
 "Flagged as anomalies: {n} of {rows:row|rows}, for {rule}.":
   "Sinalizadas como anomalias: {n} de {rows:linha|linhas}, por {rule}."
-"They are most often odd in {columns}.": "Em geral, são atípicas em {columns}."
+"The flagged rows are most often odd in {columns}.": "Em geral, as linhas sinalizadas são atípicas em {columns}."
 "{share:.0%} of the rows are flagged, too many to be exceptions. Either the threshold does not suit the data's units, or these rows differ from the training rows as a whole.":
   "{share:.0%} das linhas foram sinalizadas, demais para serem exceções. Ou o limiar não combina com as unidades dos dados, ou estas linhas diferem das de treino como um todo."
 "The detector is not shown to rank anomalies better than chance.":
@@ -195,6 +195,8 @@
 "What makes the flagged rows odd": "O que torna atípicas as linhas sinalizadas"
 "A row counts for each of up to three columns in which it is far from what was expected.":
   "Uma linha conta em até três colunas nas quais está longe do esperado."
+"Rows have too many blanks to relate the columns, so each is judged alone.":
+  "As linhas têm lacunas demais para relacionar as colunas, então cada uma é julgada sozinha."
 "Labelled normal": "Rotuladas normais"
 "Labelled anomaly": "Rotuladas anomalias"
 "Row": "Linha"
