@@ -1,0 +1,29 @@
+"""Recommending items to users, from ratings or from plain events such as purchases."""
+
+from igarape.kinds import Kind, Metric
+from igarape.kinds.recommendation.settings import RecommendationStudy
+from igarape.text import text
+
+KIND = Kind(
+    name="recommendation",
+    title=text("Recommendation"),
+    study=RecommendationStudy,
+    metrics={
+        "rmse": Metric(text("Rating error (RMSE)"), higher_is_better=False),
+        "mae": Metric(text("Rating error (MAE)"), higher_is_better=False),
+        "precision_at_k": Metric(text("Precision at k"), higher_is_better=True),
+        "recall_at_k": Metric(text("Recall at k"), higher_is_better=True),
+        "ndcg_at_k": Metric(text("NDCG at k"), higher_is_better=True),
+        "coverage": Metric(text("Share of items ever listed"), higher_is_better=None),
+    },
+    judged_by=text(
+        "Models are compared on the pairs that neither trained on: by squared error for ratings, and for lists by how "
+        "high each held-out item ranks among other items."
+    ),
+    limits=(
+        text("People choose what they rate or use, so the scores say little about items they would never pick."),
+        text("An item that a user has not met counts as a miss in the lists, even if they would have liked it."),
+        text("A new user or item gets a general answer until the model is trained on their history."),
+    ),
+    stages=("ingest", "validate", "prepare", "split", "train", "evaluate", "log"),
+)

@@ -1,0 +1,66 @@
+"""Users and items as vectors whose product is a score, and the batched least squares that finds them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from igarape.kinds.recommendation.interactions import blocks
+
+_PADDING = 1.25
+"""Rows are solved together with those of up to this many times their length."""
+
+
+@dataclass
+class Factors:
+    users: np.ndarray
+    items: np.ndarray
+    user_offsets: np.ndarray
+    item_offsets: np.ndarray
+
+    def pairs(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        scores = self.user_offsets[users] + self.item_offsets[items]
+        for part in blocks(len(users), self.items.shape[1]):
+            scores[part] += np.einsum("ij,ij->i", self.users[users[part]], self.items[items[part]])
+        return scores
+
+    def rows(self, users: np.ndarray) -> np.ndarray:
+        return self.users[users] @ self.items.T + self.item_offsets + self.user_offsets[users, None]
+
+
+def solve_rows(
+    targets: sparse.csr_array, vectors: np.ndarray, prior: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """Solve one ridge regression per row: its stored `targets` on the `vectors` of their columns.
+
+    `prior` is the penalty matrix. `weights`, one per stored target, multiply the squared errors.
+    """
+    solved = np.zeros((targets.shape[0], vectors.shape[1]))
+    inverse = np.linalg.inv(prior)
+    for rows, entries, present in _batches(targets.indptr, vectors.shape[1]):
+        scale = present if weights is None else present * np.sqrt(weights[entries])
+        x = vectors[targets.indices[entries]]
+        x *= scale[..., None]
+        y = (targets.data[entries] * scale)[..., None]
+        if entries.shape[1] >= vectors.shape[1]:
+            solved[rows] = np.linalg.solve(x.mT @ x + prior, x.mT @ y)[..., 0]
+        else:
+            # Most rows have fewer entries than factors. The dual form gives the same answer from a smaller system.
+            spread = x @ inverse
+            solved[rows] = (spread.mT @ np.linalg.solve(spread @ x.mT + np.eye(x.shape[1]), y))[..., 0]
+    return solved
+
+
+def _batches(starts: np.ndarray, width: int) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Yield rows of like length, their entries' positions padded to a rectangle, and which of those are real."""
+    lengths = np.diff(starts)
+    filled = np.flatnonzero(lengths)
+    bands = np.ceil(np.log(lengths[filled]) / np.log(_PADDING))
+    for band in np.unique(bands):
+        alike = filled[bands == band]
+        steps = np.arange(lengths[alike].max())
+        for part in blocks(len(alike), len(steps) * width):
+            rows = alike[part]
+            present = steps < lengths[rows, None]
+            yield rows, starts[rows, None] + steps * present, present

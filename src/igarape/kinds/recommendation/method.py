@@ -1,0 +1,118 @@
+"""The stages of a recommendation study."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from igarape.errors import DataError
+from igarape.findings import warning
+from igarape.kinds.contract import Evaluation, Fit, Losses, Method, Predictor, Split, Training
+from igarape.kinds.recommendation.catalogue import Catalogue, catalogue_of, ratings_of
+from igarape.kinds.recommendation.choosing import choose, choose_shortlist
+from igarape.kinds.recommendation.evaluation import evaluate, scores_of
+from igarape.kinds.recommendation.ids import UNKNOWN, encode, locate
+from igarape.kinds.recommendation.item_table import read_items
+from igarape.kinds.recommendation.predictor import Recommender
+from igarape.kinds.recommendation.ranker import fit_ranker
+from igarape.kinds.recommendation.scoring import HeldOut, rank_losses, rating_errors
+from igarape.kinds.recommendation.settings import ITEM_TABLE, RATING_METRICS, Model, RecommendationStudy
+from igarape.kinds.recommendation.shortlist import Shortlist, fit_picks
+from igarape.kinds.recommendation.similar import similar_items
+from igarape.splitting.split import split_rows
+
+
+class Recommendation(Method[RecommendationStudy]):
+    def split(self, study: RecommendationStudy, table: pd.DataFrame) -> Split:
+        # As the key, a pair keeps all its rows on one side however often it repeats.
+        study = study.model_copy(update={"key": [study.user, study.item]})
+        named = _is_named(study, table)
+        if named.all():
+            return split_rows(table, study, content=[study.user, study.item])
+        if not named.any():
+            raise DataError(f"No row has both a user in '{study.user}' and an item in '{study.item}'. Check the file.")
+        split, kept = split_rows(table[named], study, content=[study.user, study.item]), np.flatnonzero(named)
+        dropped = warning("blank-ids", "Left out {n:row|rows} with no user or no item.", n=len(table) - len(kept))
+        return Split(kept[split.train], kept[split.test], kept[split.pending], [dropped, *split.findings])
+
+    def train(self, study: RecommendationStudy, training: Training) -> Fit:
+        catalogue = _catalogue(study, training)
+        data = catalogue.interactions
+        winner, trials = choose(study, data, training.progress)
+        training.progress(f"Fitting {winner.name}")
+        shortlist = choose_shortlist(study, data, winner)
+        recommender = _recommender(study, catalogue, winner.name, winner.parameters, shortlist)
+        return Fit(
+            name=winner.name,
+            predictor=recommender,
+            params=winner.candidate.params | ({"shortlist": shortlist} if shortlist else {}),
+            candidates=[trial.candidate for trial in trials],
+            details={"similar_items": similar_items(recommender, data, study.seed)},
+            findings=catalogue.findings,
+        )
+
+    def refit(self, study: RecommendationStudy, fit: Fit, training: Training) -> Predictor | None:
+        if not study.refit or study.split_method == "none":
+            return None
+        params = dict(fit.params)
+        shortlist = params.pop("shortlist", None)
+        parameters = Model.model_validate({fit.name: params}).parameters
+        return _recommender(study, _catalogue(study, training), fit.name, parameters, shortlist)
+
+    def evaluate(self, study: RecommendationStudy, fit: Fit, train: pd.DataFrame, test: pd.DataFrame) -> Evaluation:
+        assert isinstance(fit.predictor, Recommender)
+        return evaluate(study, fit, fit.predictor, _held_out(study, fit.predictor, test))
+
+    def score(self, study: RecommendationStudy, predictor: Predictor, rows: pd.DataFrame) -> dict[str, float]:
+        assert isinstance(predictor, Recommender)
+        usable = _is_named(study, rows) & (rows[study.rating].notna().to_numpy() if study.rating else True)
+        return scores_of(study, predictor.ranker, _held_out(study, predictor, rows[usable])).metrics
+
+    def losses(self, study: RecommendationStudy, predictor: Predictor, rows: pd.DataFrame) -> Losses | None:
+        assert isinstance(predictor, Recommender)
+        ranker, held = predictor.ranker, _held_out(study, predictor, rows)
+        if study.headline not in RATING_METRICS:
+            return Losses(rank_losses(ranker, held, study.seed), rank_losses(ranker.popular(), held, study.seed))
+        if ranker.scale is None:
+            return None
+        return Losses(rating_errors(ranker, held) ** 2, rating_errors(ranker.popular(), held) ** 2)
+
+
+def _is_named(study: RecommendationStudy, rows: pd.DataFrame) -> np.ndarray:
+    return (encode(rows[study.user])[0] != UNKNOWN) & (encode(rows[study.item])[0] != UNKNOWN)
+
+
+def _catalogue(study: RecommendationStudy, training: Training) -> Catalogue:
+    facts = read_items(study.items, study.item, training.sides[ITEM_TABLE], study.seed) if study.items else None
+    return catalogue_of(study, training.rows, facts)
+
+
+def _recommender(
+    study: RecommendationStudy, catalogue: Catalogue, name: str, parameters: Any, shortlist: int | None
+) -> Recommender:
+    ranker = fit_ranker(name, parameters, catalogue.interactions, study.seed)
+    if shortlist:
+        ranker.shortlist = Shortlist(fit_picks(catalogue.interactions, study.seed), shortlist)
+    return Recommender(
+        ranker=ranker,
+        user=study.user,
+        item=study.item,
+        title=study.items.title if study.items else None,
+        users=catalogue.users,
+        items=catalogue.items,
+        titles=catalogue.titles,
+        numbered_items=catalogue.numbered_items,
+    )
+
+
+def _held_out(study: RecommendationStudy, recommender: Recommender, rows: pd.DataFrame) -> HeldOut:
+    return HeldOut(
+        users=locate(rows[study.user], recommender.users),
+        items=locate(rows[study.item], recommender.items),
+        ratings=ratings_of(study, rows) if study.rating else None,
+        user_labels=encode(rows[study.user])[0],
+        item_labels=encode(rows[study.item])[0],
+    )
+
+
+METHOD = Recommendation()

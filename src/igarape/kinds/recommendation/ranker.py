@@ -1,0 +1,94 @@
+"""A fitted model with its fallbacks, over the positions of users and items."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from igarape.kinds.recommendation.averages import Averages, averages_of
+from igarape.kinds.recommendation.ids import UNKNOWN
+from igarape.kinds.recommendation.interactions import Interactions, blocks, with_values
+from igarape.kinds.recommendation.models import Scorer, recipe
+from igarape.kinds.recommendation.shortlist import Shortlist
+
+
+@dataclass
+class Ranker:
+    """Any position may be `UNKNOWN`. One with no training history is treated alike."""
+
+    scorer: Scorer
+    averages: Averages
+    seen: sparse.csr_array
+    scored: np.ndarray
+    """Which items the model knows."""
+    scale: list[float] | None
+    """The lowest and highest rating; `None` for events."""
+    liked_from: float
+    shortlist: Shortlist | None = None
+
+    def popular(self) -> "Ranker":
+        """Return the popularity baseline, from the same training rows."""
+        return replace(self, scorer=self.averages, shortlist=None)
+
+    def knows_users(self, users: np.ndarray) -> np.ndarray:
+        return np.append(np.diff(self.seen.indptr) > 0, False)[users]
+
+    def knows_items(self, items: np.ndarray) -> np.ndarray:
+        return np.append(self.scored, False)[items]
+
+    def has_seen(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        seen = (users != UNKNOWN) & (items != UNKNOWN)
+        if seen.any():
+            seen[seen] = self.seen[users[seen], items[seen]]
+        return seen
+
+    def estimate(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        known_user, known_item = self.knows_users(users), self.knows_items(items)
+        estimates = self.averages.mean + known_item * self.averages.item_offsets[items]
+        estimates += known_user * self.averages.user_offsets[users]
+        both = known_user & known_item
+        estimates[both] = self.scorer.pairs(users[both], items[both])
+        return estimates if self.scale is None else estimates.clip(self.scale[0], self.scale[1])
+
+    def lists(self, users: np.ndarray, length: int) -> np.ndarray:
+        """Return a row per user with their best unseen items, padded with `UNKNOWN`. Ties go to the more popular."""
+        items = np.flatnonzero(self.scored)
+        items = items[np.argsort(-self.averages.likes[items], kind="stable")]
+        lists = np.full((len(users), min(length, len(items))), items[:length])
+        known = np.flatnonzero(self.knows_users(users))
+        for block in blocks(len(known), len(self.scored)):
+            scores = self._unseen(self.scorer, users[known[block]])
+            if self.shortlist is not None:
+                picks = self._unseen(self.shortlist.picks, users[known[block]])
+                size = min(max(self.shortlist.size, length), len(self.scored))
+                scores[picks < np.partition(picks, -size)[:, [-size]]] = -np.inf
+            lists[known[block]] = np.append(items, UNKNOWN)[_best(scores.take(items, axis=1), lists.shape[1])]
+        return lists
+
+    def _unseen(self, scorer: Scorer, users: np.ndarray) -> np.ndarray:
+        scores = scorer.rows(users)
+        scores[self.seen[users].nonzero()] = -np.inf
+        scores[:, ~self.scored] = -np.inf
+        return scores
+
+
+def fit_ranker(name: str, parameters: Any, data: Interactions, seed: int) -> Ranker:
+    return Ranker(
+        scorer=recipe(name).fit(parameters, data, seed),
+        averages=averages_of(data),
+        seen=with_values(data.matrix, np.ones(len(data), bool)),
+        scored=recipe(name).scores(data),
+        scale=[float(data.values.min()), float(data.values.max())] if data.rated else None,
+        liked_from=data.liked_from,
+    )
+
+
+def _best(scores: np.ndarray, length: int) -> np.ndarray:
+    """Return the columns of each row's highest finite scores, in order, the earlier of equals first."""
+    bar = np.partition(scores, -length)[:, [-length]]
+    above, level = scores > bar, scores == bar
+    room = length - above.sum(1, keepdims=True)
+    columns = np.nonzero(above | (level & (level.cumsum(1, dtype=np.int32) <= room)))[1].reshape(-1, length)
+    columns = np.take_along_axis(columns, np.argsort(-np.take_along_axis(scores, columns, 1), kind="stable"), 1)
+    return np.where(np.isfinite(np.take_along_axis(scores, columns, 1)), columns, UNKNOWN)

@@ -1,0 +1,1 @@
+"""The simulations. Each module here defines `WORLD`, and has its keys under its name in `settings.Environment`."""

@@ -1,0 +1,121 @@
+"""A maze drawn in the study. A state is a row and a column, counted from zero at the top left."""
+
+from typing import Any
+
+import numpy as np
+
+from igarape.charts.chart import Chart, Grid, Layer, Line
+from igarape.errors import StudyError
+from igarape.findings import Finding, alert, warning
+from igarape.kinds.reinforcement.environments.ruled import Outcome, RuledEnv
+from igarape.kinds.reinforcement.environments.settings import (
+    GOAL,
+    MOVES,
+    OPEN,
+    START,
+    WALL,
+    Cell,
+    Maze,
+    fewest_steps,
+    moved,
+    start_of,
+)
+from igarape.kinds.reinforcement.predictor import Agent
+from igarape.kinds.reinforcement.states import Part, States
+from igarape.kinds.reinforcement.world import Episode, Review, World
+from igarape.text import Text, text
+
+_ARROWS = "↑↓←→"
+
+
+class MazeWorld(World):
+    def __init__(self, maze: Maze, max_steps: int | None) -> None:
+        self.maze, self.shape = maze, (len(maze.grid), len(maze.grid[0]))
+        self.fewest_steps = fewest_steps(maze.grid) or 0
+        if max_steps is not None and max_steps < self.fewest_steps:
+            raise StudyError(
+                f"max_steps: the shortest path takes {self.fewest_steps} steps, so an episode of {max_steps} cannot "
+                "reach the goal. Raise it, or leave it out."
+            )
+        cells = [(row, column) for row, column in np.ndindex(self.shape) if maze.grid[row][column] in (START, OPEN)]
+        rules = {
+            cell: {action: [self._outcome(cell, move)] for action, move in enumerate(MOVES.values())} for cell in cells
+        }
+        space = States([Part("row", self.shape[0]), Part("column", self.shape[1])])
+        env = RuledEnv(rules, start_of(maze.grid), self.shape)
+        super().__init__(env, space, list(MOVES), max_steps or 4 * len(cells))
+
+    def review(self, agent: Agent, episodes: list[Episode]) -> Review:
+        episode, values = episodes[0], agent.action_values(self.space.every())
+        charts = [self._path_chart(episode), *([] if agent.values is None else [self._values_chart(values)])]
+        if agent.values is None:
+            return Review(charts=charts)
+        steps = len(episode.actions)
+        answer = text(
+            "It reaches the goal in {steps:step|steps}; the shortest path takes {fewest}.",
+            steps=steps,
+            fewest=self.fewest_steps,
+        )
+        return Review([answer] if episode.terminated else [], charts, self._findings(episode))
+
+    def _outcome(self, cell: Cell, move: Cell) -> Outcome:
+        row, column = moved(self.maze.grid, cell, move)
+        arrived = self.maze.grid[row][column] == GOAL
+        return 1.0, (row, column), self.maze.goal_reward if arrived else self.maze.step_reward, arrived
+
+    def _findings(self, episode: Episode) -> list[Finding]:
+        if not episode.terminated:
+            return [
+                alert(
+                    "goal-missed",
+                    "The agent never reaches the goal. Train it for more steps, raise 'discount', or check that "
+                    "the rewards favour arriving.",
+                )
+            ]
+        if len(episode.actions) > self.fewest_steps:
+            return [warning("path-not-shortest", "The agent's path is not the shortest. Train it for more steps.")]
+        return []
+
+    def _path_chart(self, episode: Episode) -> Chart:
+        cells = np.array([list(row) for row in self.maze.grid])
+        rows, columns = np.array(episode.states).T
+        grid = self._grid(np.where(cells == WALL, np.nan, 0.0), np.where(np.isin(cells, [START, GOAL]), cells, ""))
+        return self._chart(
+            "path",
+            text("The agent's path"),
+            text("From the start, S, to the goal, G. Dark cells are walls."),
+            [grid, Line(columns, rows)],
+        )
+
+    def _values_chart(self, values: np.ndarray) -> Chart:
+        cells = np.array(list("".join(self.maze.grid)))
+        best = values.max(axis=1)
+        arrows = np.array(list(_ARROWS))[values.argmax(axis=1)]
+        written = [
+            [
+                GOAL
+                if cell == GOAL
+                else ""
+                if np.isnan(value)
+                else text("{arrow} {value:.3g}", arrow=arrow, value=value)
+                for cell, arrow, value in zip(*row, strict=True)
+            ]
+            for row in zip(*(each.reshape(self.shape) for each in (cells, arrows, best)), strict=True)
+        ]
+        shades = np.where(cells == GOAL, np.nanmax(best), best).reshape(self.shape)
+        caption = text(
+            "The discounted reward that the agent expects from each cell, and the way it goes from there. Dark cells "
+            "are walls, or were never reached."
+        )
+        return self._chart("state_values", text("The value of each cell (V)"), caption, [self._grid(shades, written)])
+
+    def _grid(self, shades: np.ndarray, cells: Any) -> Grid:
+        rows, columns = ([str(position) for position in range(size)] for size in self.shape)
+        return Grid(shades, rows, columns, cells)
+
+    @staticmethod
+    def _chart(name: str, title: Text, caption: Text, layers: list[Layer]) -> Chart:
+        return Chart(name, title, caption, layers, x_label=text("Column"), y_label=text("Row"))
+
+
+WORLD = MazeWorld

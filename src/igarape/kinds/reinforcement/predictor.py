@@ -1,0 +1,103 @@
+"""The stored agent: for each state, the action that it takes and that action's value."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from igarape.findings import warning
+from igarape.kinds.contract import Predictions
+from igarape.kinds.reinforcement.states import States
+
+_ROWS_AT_ONCE = 10_000
+
+
+@dataclass
+class QTable:
+    """A row of action values for each state."""
+
+    table: np.ndarray
+
+    def of(self, space: States, states: np.ndarray) -> np.ndarray:
+        return self.table[space.numbers(states)]
+
+
+@dataclass
+class QNetwork:
+    """The weights of a ReLU network, which need no scikit-learn to be applied."""
+
+    weights: list[np.ndarray]
+    biases: list[np.ndarray]
+    input_scale: np.ndarray
+    value_scale: float
+
+    def of(self, space: States, states: np.ndarray) -> np.ndarray:
+        return self.value_scale * self.forward(space.inputs(states) / self.input_scale)
+
+    def forward(self, signal: np.ndarray) -> np.ndarray:
+        for weights, biases in zip(self.weights[:-1], self.biases[:-1], strict=True):
+            signal = np.maximum(signal @ weights + biases, 0)
+        return signal @ self.weights[-1] + self.biases[-1]
+
+
+@dataclass
+class Agent:
+    """Takes the action of highest value. With no `values`, it acts at random."""
+
+    space: States
+    actions: list[str]
+    values: QTable | QNetwork | None = None
+    met: np.ndarray | None = None
+    """For countable states: those in which it has acted, or planned to."""
+    bounds: np.ndarray | None = None
+    """For measured states: the least and the greatest of each part in training."""
+
+    @property
+    def inputs(self) -> dict[str, bool]:
+        return {part.name: True for part in self.space.parts}
+
+    def action_values(self, states: np.ndarray) -> np.ndarray:
+        """Return a row of values per state; NaN where the agent has none."""
+        values = np.full((len(states), len(self.actions)), np.nan)
+        if self.values is not None:
+            for start in range(0, len(states), _ROWS_AT_ONCE):
+                values[start : start + _ROWS_AT_ONCE] = self.values.of(
+                    self.space, states[start : start + _ROWS_AT_ONCE]
+                )
+        if self.met is not None:
+            values[~self.met[self.space.numbers(states)]] = np.nan
+        return values
+
+    def predict(self, rows: pd.DataFrame, top: int | None = None) -> Predictions:
+        states = self.space.read(rows)
+        valid = ~np.isnan(states).any(axis=1)
+        values = np.full((len(rows), len(self.actions)), np.nan)
+        values[valid] = self.action_values(states[valid])
+        notes = np.full(len(rows), "", dtype=object)
+        if self.values is None:
+            decided, chosen = valid, np.random.default_rng(0).integers(len(self.actions), size=len(rows))
+            notes[:] = "chosen at random"
+        else:
+            decided, chosen = ~np.isnan(values[:, 0]), values.argmax(axis=1)
+            notes[~decided] = "no action: the agent never acted in this state (a wall, an end, or one never reached)"
+        for position, part in enumerate(self.space.parts):
+            if self.bounds is not None:
+                outside = (states[:, position] < self.bounds[0, position]) | (
+                    states[:, position] > self.bounds[1, position]
+                )
+                notes[outside & valid] = f"{part.name} is outside the range met in training"
+            notes[np.isnan(states[:, position])] = f"no action: {part.name} must be {part.allowed}"
+        table = pd.DataFrame(
+            {
+                "prediction": pd.array(self.actions, "str").take(np.where(decided, chosen, -1), allow_fill=True),
+                "value": values.max(axis=1),
+                "note": pd.array(notes, "str"),
+            },
+            index=rows.index,
+        )
+        if decided.all():
+            return Predictions(table)
+        undecided = warning(
+            "no-action", "{n:row gets|rows get} no action. The 'note' column says why.", n=(~decided).sum()
+        )
+        return Predictions(table, [undecided])

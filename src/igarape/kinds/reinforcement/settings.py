@@ -1,0 +1,93 @@
+"""The keys of a reinforcement study, and the parameters of its agents."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from igarape.kinds.choice import OneOf, model_list
+from igarape.kinds.reinforcement.environments.settings import Environment
+from igarape.settings import Settings
+from igarape.study.schema import Study
+
+MOST_TRAINING_STEPS = 20_000_000
+
+
+class NoParameters(Settings):
+    """This agent has nothing to set."""
+
+
+class Exploration(Settings):
+    """The chance, ε, of a random action. It falls steadily from `start` to `end`, and then stays there."""
+
+    start: float = Field(1, ge=0, le=1)
+    """At the first step."""
+    end: float = Field(0.01, ge=0, le=1)
+    """At the last."""
+    over: float = Field(0.7, gt=0, le=1)
+    """The share of the training that the fall takes."""
+
+    def at(self, progress: float) -> float:
+        return self.start + (self.end - self.start) * min(progress / self.over, 1)
+
+
+class Learner(Settings):
+    """An agent that learns by playing. It stops at `steps` or `episodes`, whichever comes first."""
+
+    steps: int | None = Field(None, ge=1, le=MOST_TRAINING_STEPS)
+    """How many steps to train for. Left out, with `episodes`: sized to the environment."""
+    episodes: int | None = Field(None, ge=1, le=MOST_TRAINING_STEPS)
+    """How many episodes to train for."""
+    exploration: Exploration = Exploration()
+    """How often a random action is tried."""
+
+
+class QLearning(Learner):
+    """A table of values, one for each state and action."""
+
+    learning_rate: float | None = Field(None, gt=0, le=1)
+    """How far a value moves towards each new estimate. Left out: all the way until chance shows, then ever less."""
+
+
+class Dqn(Learner):
+    """A deep Q-network: a neural network of values, trained on replayed steps against a delayed copy of itself."""
+
+    layers: list[Annotated[int, Field(ge=1, le=1024)]] = Field([64, 64], min_length=1, max_length=8)
+    """The sizes of the hidden ReLU layers."""
+    learning_rate: float = Field(0.002, gt=0, le=1)
+    """Adam's step size."""
+    batch: int = Field(128, ge=1, le=10_000)
+    """How many remembered steps are replayed in one update."""
+    memory: int = Field(50_000, ge=1, le=1_000_000)
+    """How many of the latest steps are remembered."""
+    train_every: int = Field(2, ge=1)
+    """The number of steps between updates."""
+    target_every: int | None = Field(None, ge=1)
+    """The number of steps between refreshes of the target network. Left out: a hundredth of the training."""
+
+
+class Model(OneOf):
+    """An agent by its name, alone or with parameters. Each is trained by the module of that name in `agents`."""
+
+    q_learning: QLearning | None = None
+    """Tabular Q-learning, for a finite set of states."""
+    value_iteration: NoParameters | None = None
+    """The best policy, worked out from the rules where the environment discloses them."""
+    dqn: Dqn | None = None
+    """A deep Q-network, for any states."""
+    random: NoParameters | None = None
+    """Any action, with equal chance."""
+
+
+class ReinforcementStudy(Study):
+    """A study of a simulation, which needs no data."""
+
+    environment: Environment
+    """The simulation to act in."""
+    models: Annotated[list[Model], model_list(Model)] = []
+    """The agents to choose from; the earlier wins a tie. Left out, or `auto`: those that suit the environment."""
+    discount: float = Field(0.99, ge=0, le=1)
+    """What a reward is worth for each step that it lies ahead."""
+    max_steps: int | None = Field(None, ge=1, le=100_000)
+    """The most steps in an episode. Left out: the environment's own limit."""
+    test_episodes: int = Field(100, ge=2, le=10_000)
+    """How many fresh episodes, each with its own seed, score the agent."""

@@ -1,0 +1,27 @@
+name: movielens
+kind: recommendation
+description: How would a MovieLens user rate a film, and which films should they see next?
+
+source:
+  url: https://files.grouplens.org/datasets/movielens/ml-latest-small.zip
+  member: "*ratings.csv"
+  mirror: movielens/ratings.csv
+  citation: >-
+    F. M. Harper and J. A. Konstan (2015), The MovieLens Datasets: History and Context, doi:10.1145/2827872
+    (GroupLens, ml-latest-small)
+  licence: Research use; no commercial use without GroupLens' permission; redistribution under the same terms
+
+user: userId
+item: movieId
+rating: rating
+items:
+  source:
+    url: https://files.grouplens.org/datasets/movielens/ml-latest-small.zip
+    member: "*movies.csv"
+    mirror: movielens/movies.csv
+  title: title
+  features: [genres]
+
+split: {method: random, test: 0.2, seed: 42}
+liked: 4  # stars that make a listed film a hit
+models: [als, content]
