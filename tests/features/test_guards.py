@@ -78,3 +78,10 @@ def test_the_present_value_of_a_slow_series_is_no_leak(prepare):
     rows = pd.DataFrame({"level": level, "lag": level.shift(), "y": level.shift(-1), "feet": level.shift(-1) * 3.28})
     assert leaking(rows) == ["level", "lag", "feet"]
     assert leaking(rows, study=study_of(time="day", prepare=prepare)) == ["feet"]
+
+
+def test_text_that_never_repeats_is_named_once_and_then_let_be():
+    rows = pd.DataFrame({"town": [f"t{number}" for number in SERIAL], "x": np.sqrt(SERIAL)})
+    features = fit_features(study_of(), rows[:150], rows[150:])
+    assert set(said(features.findings)) == {"possible-identifier"}
+    assert "town" not in "".join(features.transformer.notes(rows[150:])[0])

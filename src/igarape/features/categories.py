@@ -79,7 +79,8 @@ class Categories:
         if self.fill != MISSING and len(rows := np.flatnonzero(codes < 0)):
             yield filled_remark(self.column, rows, self.fill)
         unseen = np.append(self._positions(labels) == UNSEEN, False)
-        if unseen.any():
+        # Where no value ever came back, as with names, a new one is no news.
+        if unseen.any() and (self.stops or self.levels != [OTHER]):
             rows = np.flatnonzero(unseen[codes])
             yield self._unseen(rows, pd.Series(labels).take(codes[rows]))
 

@@ -8,7 +8,7 @@ import pandas as pd
 from pandas.api.types import is_float_dtype
 
 from igarape.errors import DataError, StudyError
-from igarape.features.categories import UNSEEN, Categories, counted
+from igarape.features.categories import OTHER, UNSEEN, Categories, counted
 from igarape.features.choice import candidates, settle
 from igarape.features.encoder import Encoder
 from igarape.features.identifiers import Identifier, identifier
@@ -112,7 +112,7 @@ def _gaps(train: pd.DataFrame, treatments: dict[str, dict[str, Any]]) -> Iterato
 
 def _category_findings(encoder: Encoder, test: pd.DataFrame) -> Iterator[Finding]:
     for coder in encoder.coders_:
-        if not isinstance(coder, Categories):
+        if not isinstance(coder, Categories) or coder.levels == [OTHER]:
             continue
         if len(coder.pooled):
             yield note(

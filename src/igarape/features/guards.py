@@ -102,7 +102,7 @@ def _complete(table: np.ndarray, ordered: bool, classes: bool, outcome: np.ndarr
     """Guess for the unknown values: from their neighbours where values have an order, else blindly."""
     known, every = np.flatnonzero(~np.isnan(table)), np.arange(len(table))
     if not ordered:
-        return np.nan_to_num(table, nan=np.bincount(outcome).argmax() if classes else outcome.mean())
+        return np.nan_to_num(table, nan=float(np.bincount(outcome).argmax() if classes else outcome.mean()))
     if classes:
         return table[known[np.interp(every, known, np.arange(len(known))).round().astype(int)]]
     return np.interp(every, known, table[known])

@@ -49,11 +49,11 @@ class Treatment(Settings):
     """`zscore`, `minmax`, `mean_norm` (the distance from the mean, over the range) or `none`."""
     clip: Quantiles | None = None
     """Caps numbers at two quantiles of the training rows, such as [0.01, 0.99]; 0.01 alone means the same."""
-    order: list[Category] | None = Field(None, min_length=2)
+    order: list[Category] | None = Field(default=None, min_length=2)
     """The categories from lowest to highest. It implies `ordinal`."""
     unseen: Literal["note", "stop"] | None = None
     """What `predict` does with a category that training never saw. Left out: `note`."""
-    max_values: int | None = Field(None, ge=1)
+    max_values: int | None = Field(default=None, ge=1)
     """How many of the commonest categories or words get a column. Left out: 1,000 categories, and every word."""
 
     @field_validator("clip")

@@ -29,10 +29,10 @@ def describe(column: pd.Series) -> dict[str, Any]:
             facts["categories"] = counts
     elif facts["type"] == "number" and len(numbers := sorted_sample(column)):
         quantiles = np.unique(np.quantile(numbers, np.linspace(0, 1, QUANTILES), method="lower"))
-        counts = np.unique(numbers, return_counts=True)[1]
+        repeats = np.unique(numbers, return_counts=True)[1]
         below, up_to = cumulative_shares(numbers, quantiles).tolist()
         facts |= {"quantiles": quantiles.tolist(), "below": below, "up_to": up_to}
-        facts |= {"distinct": len(counts), "commonest_share": float(counts.max() / len(numbers))}
+        facts |= {"distinct": len(repeats), "commonest_share": float(repeats.max() / len(numbers))}
     return facts
 
 

@@ -16,7 +16,6 @@ from igarape.study.schema import DataStudy
 from igarape.text import text
 
 FEWEST_TO_SCORE = 5
-SHARE_THAT_FLATTERS = 0.2
 ROWS_TO_JUDGE_ORDER = 100_000
 YEAR_WORDS = {"year", "yr", "ano"}
 
@@ -49,7 +48,8 @@ def repeats(
             both=both,
             test=len(test),
         )
-        yield Finding("test-in-training", said, "alert" if both > SHARE_THAT_FLATTERS * len(test) else "warning")
+        share = both / len(test)
+        yield Finding("test-in-training", said, "alert" if share > 0.2 else "warning" if share > 0.01 else "note")
 
 
 def ignored_time(rows: pd.DataFrame, study: DataStudy) -> Iterator[Finding]:

@@ -35,16 +35,16 @@ class SplitSettings(Settings):
 
     method: SplitMethod | None = None
     """Left out: `time` once the study names a time column, else the kind's own default."""
-    test: float = Field(0.2, gt=0, lt=1)
+    test: float = Field(default=0.2, gt=0, lt=1)
     """The share of rows held out."""
-    start: Annotated[int | float | str | None, BeforeValidator(_moment)] = Field(None, alias="from")
+    start: Annotated[int | float | str | None, BeforeValidator(_moment)] = Field(default=None, alias="from")
     """For a time split, the first moment held out, in place of `test`: a date such as 2019-01-01, or a year."""
     stratify: Annotated[bool | Column | None, BeforeValidator(_yes_or_no)] = None
     """`true` holds out the same share of each class; a column's name, of each of its values.
 
     Left out: `stable` sees that every class is tested, and `random` does not stratify.
     """
-    seed: int = Field(42, ge=0, lt=2**32)
+    seed: int = Field(default=42, ge=0, lt=2**32)
     """Fixes which rows are held out."""
 
 
