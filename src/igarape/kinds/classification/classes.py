@@ -1,0 +1,84 @@
+"""Learning a target's classes, which of them is looked for, and from what probability it is predicted."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_datetime64_any_dtype, is_float_dtype, is_numeric_dtype
+
+from igarape.errors import DataError, StudyError, listed, nearest
+from igarape.features.settings import label
+from igarape.names import fold
+from igarape.supervised.target import Target
+
+MOST_CLASSES, ALWAYS_FEW = 200, 20
+YES = {"1", "true", "yes", "y", "sim", "s", "verdadeiro", "positive", "positivo"}
+TRUTH = {"true": "1", "false": "0"}
+
+
+def count_classes(column: pd.Series) -> pd.Series:
+    """Return the number of rows in each class, in the classes' order, refusing a column that does not hold classes."""
+    if is_datetime64_any_dtype(column):
+        raise DataError(f"The target '{column.name}' holds dates. Derive a class from it under `prepare`.")
+    counts = column.value_counts().sort_index()
+    if len(counts) > MOST_CLASSES or len(counts) > max(ALWAYS_FEW, counts.sum() / 2):
+        remedy = "To predict a number, set 'kind: regression'." if is_numeric_dtype(column) else "Check `target`."
+        raise DataError(
+            f"The target '{column.name}' has {len(counts):,} different values in {counts.sum():,} rows, such as "
+            f"{listed(counts.index, most=3)}. A classification takes at most {MOST_CLASSES} classes, with several rows "
+            f"of each. {remedy} To merge values into classes, map or derive them under `prepare`."
+        )
+    if is_float_dtype(column) and (counts.index % 1 == 0).all():
+        counts.index = counts.index.astype(np.int64)
+    return counts
+
+
+def learn_classes(column: pd.Series, positive: str | None) -> Target:
+    counts = count_classes(column)
+    labels = counts.index.tolist()
+    if len(labels) < 2:
+        raise DataError(
+            f"The target '{column.name}' is {listed(map(label, labels))} in all the training rows ({len(column):,}), "
+            "so there is nothing to tell apart. Check `target`, the filters under `prepare`, and `split`."
+        )
+    code = None if positive is None else find_class(positive, labels, "positive")
+    if len(labels) > 2:
+        return Target(str(column.name), labels)
+    if code is None:
+        yes = [position for position, value in enumerate(labels) if fold(label(value)) in YES]
+        code = yes[0] if len(yes) == 1 and 2 not in labels else int(counts.iloc[1] <= counts.iloc[0])
+    return Target(str(column.name), labels, code)
+
+
+def find_class(written: str, labels: Sequence[Any], key: str) -> int:
+    """Return the position of the class that a study means: the one spelt so, else the only one that reads alike."""
+    names = [label(value) for value in labels]
+    if written in names:
+        return names.index(written)
+    alike = [position for position, name in enumerate(names) if _reading(name) == _reading(written)]
+    if not alike and set(map(_reading, names)) == {"0", "1"} and fold(written) in YES:
+        return names.index(next(name for name in names if _reading(name) == "1"))
+    if len(alike) != 1:
+        raise StudyError(f"{key}: '{written}' is not a class of the training rows. {nearest(written, names)}")
+    return alike[0]
+
+
+def best_threshold(real: np.ndarray, probability: np.ndarray, goal: str) -> float:
+    """Return the cut, midway between two of the probabilities, that does best by `goal`."""
+    values, rank = np.unique(probability, return_inverse=True)
+    hits, alarms = (np.bincount(rank, side)[::-1].cumsum()[::-1] for side in (real, ~real))
+    merit = {
+        "f1": 2 * hits / (hits + alarms + hits[0]),
+        "accuracy": hits - alarms,
+        "balanced": hits / hits[0] - alarms / alarms[0],
+    }[goal]
+    return float((np.append(0, values[:-1]) + values)[merit.argmax()] / 2)
+
+
+def _reading(name: str) -> str:
+    folded = fold(name)
+    try:
+        return label(float(folded))
+    except ValueError:
+        return TRUTH.get(folded, folded)

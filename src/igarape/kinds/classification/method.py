@@ -1,0 +1,139 @@
+"""What is particular to predicting a class."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from igarape.errors import StudyError, listed
+from igarape.findings import Finding, note, warning
+from igarape.kinds.classification.charts import charts
+from igarape.kinds.classification.classes import best_threshold, count_classes, find_class, learn_classes
+from igarape.kinds.classification.predictor import Classifier
+from igarape.kinds.classification.settings import ClassificationStudy
+from igarape.kinds.classification.tables import class_table, confusion, confusion_table
+from igarape.kinds.contract import Evaluation, Split
+from igarape.names import fold
+from igarape.splitting.split import split_rows
+from igarape.supervised.choosing import Choice
+from igarape.supervised.method import SupervisedMethod
+from igarape.supervised.predictor import SupervisedPredictor
+from igarape.supervised.scoring import Scored
+from igarape.supervised.target import Target
+from igarape.text import Text, text
+
+
+class Classification(SupervisedMethod[ClassificationStudy]):
+    def split(self, study: ClassificationStudy, table: pd.DataFrame) -> Split:
+        count_classes(table[study.target])
+        return split_rows(table, study, classes=table[study.target])
+
+    def target(self, study: ClassificationStudy, rows: pd.DataFrame) -> Target:
+        target = learn_classes(rows[study.target], study.positive)
+        if study.threshold is not None and target.positive is None:
+            raise StudyError(
+                f"threshold: it needs two classes, but '{study.target}' has {listed(target.names)}. "
+                "Take it out, or use class_weight to favour a class."
+            )
+        return target if isinstance(study.threshold, str) else replace(target, threshold=study.threshold)
+
+    def class_weights(self, study: ClassificationStudy, rows: pd.DataFrame, target: Target) -> np.ndarray | None:
+        if study.class_weight is None:
+            return None
+        if study.class_weight == "balanced":
+            return len(rows) / (len(target.labels) * np.bincount(target.actual(rows)))
+        weights = np.ones(len(target.labels))
+        for name, weight in study.class_weight.items():
+            weights[find_class(name, target.labels, "class_weight")] = weight
+        return weights
+
+    def calibrate(
+        self, study: ClassificationStudy, predictor: SupervisedPredictor, choice: Choice
+    ) -> tuple[Classifier, list[Finding]]:
+        classifier, target = Classifier(**vars(predictor)), predictor.target
+        findings = list(_about_classes(study, target))
+        if not isinstance(study.threshold, str):
+            return classifier, findings
+        real = choice.actual == target.positive
+        if real.all() or not real.any():
+            untuned = warning("threshold", "The validation rows lack a class, so the threshold was not tuned.")
+            return classifier, [*findings, untuned]
+        threshold = best_threshold(real, choice.estimate[:, target.positive], study.threshold)
+        tuned = note(
+            "threshold",
+            "{label} is predicted from a probability of {threshold:.3f}, tuned on the training rows' folds.",
+            label=target.names[target.positive or 0],
+            threshold=threshold,
+        )
+        return replace(classifier, target=replace(target, threshold=threshold)), [*findings, tuned]
+
+    def headline(self, study: ClassificationStudy, target: Target) -> list[str]:
+        return [study.metric or ("accuracy" if target.positive is None else "roc_auc"), "accuracy"]
+
+    def describe(self, study: ClassificationStudy, scored: Scored, train: pd.DataFrame) -> Evaluation:
+        target, evaluation = scored.predictor.target, scored.evaluation
+        counts = confusion(scored)
+        result = [
+            text(
+                "On {n:row|rows}, the model got {target} right {ours:.1%} of the time; the baseline, {naive:.1%}.",
+                n=len(scored.rows),
+                target=study.target,
+                ours=evaluation.metrics["accuracy"],
+                naive=evaluation.baselines[0].metrics["accuracy"],
+            ),
+            _about_positive(target, counts),
+        ]
+        tables = [confusion_table(counts), class_table(counts, target, train)]
+        findings = list(_never_predicted(counts))
+        return scored.told(result, charts=charts(study, scored, counts), tables=tables, findings=findings)
+
+
+def _about_classes(study: ClassificationStudy, target: Target) -> Iterator[Finding]:
+    if target.positive is not None and study.positive is None:
+        yield note(
+            "positive-class",
+            "Precision, recall and F1 take {label} as the positive class. To change it, set positive.",
+            label=target.names[target.positive],
+        )
+    elif target.positive is None and study.positive is not None:
+        yield warning(
+            "positive-class",
+            "positive has no effect with {n} classes: precision, recall and F1 are means over all of them.",
+            n=len(target.labels),
+        )
+    folded = pd.Series([fold(name) for name in target.names])
+    if alike := [name for name, twice in zip(target.names, folded.duplicated(keep=False), strict=True) if twice]:
+        yield warning(
+            "classes-alike",
+            "These classes differ only in case or spacing, and were kept apart: {classes}. If they are one, map them "
+            "under prepare.",
+            classes=alike,
+        )
+
+
+def _about_positive(target: Target, counts: pd.DataFrame) -> Text:
+    if target.positive is None:
+        return text("Precision, recall and F1 are means over the classes, each counting the same.")
+    code = target.positive
+    hits = counts.iloc[code, code]
+    return text(
+        "It found {hits} of the {real} cases of {label}, the positive class, and raised {alarms:false alarm|false "
+        "alarms}.",
+        hits=hits,
+        real=counts.iloc[code].sum(),
+        label=target.names[code],
+        alarms=counts.iloc[:, code].sum() - hits,
+    )
+
+
+def _never_predicted(counts: pd.DataFrame) -> Iterator[Finding]:
+    if never := [name for name in counts.columns if counts.loc[name].sum() and not counts[name].sum()]:
+        yield warning(
+            "never-predicted",
+            "The model never predicted {classes} in the test rows. For a rare class, try class_weight or threshold.",
+            classes=never,
+        )
+
+
+METHOD = Classification()

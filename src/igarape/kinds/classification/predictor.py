@@ -1,0 +1,16 @@
+"""A stored classification model."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from igarape.supervised.predictor import SupervisedPredictor
+
+
+@dataclass
+class Classifier(SupervisedPredictor):
+    def columns(self, estimate: np.ndarray) -> dict[str, Any]:
+        probabilities = {f"probability_{name}": estimate[:, code] for code, name in enumerate(self.target.names)}
+        return {"prediction": pd.Series(self.target.labels).array.take(self.target.decide(estimate)), **probabilities}

@@ -1,0 +1,56 @@
+"""The tables of a classification."""
+
+import numpy as np
+import pandas as pd
+
+from igarape.features.settings import label
+from igarape.kinds.contract import Table
+from igarape.supervised.scoring import Scored
+from igarape.supervised.target import Target
+from igarape.text import text
+
+
+def confusion(scored: Scored) -> pd.DataFrame:
+    """Count the test rows by actual class, down, and predicted class, across. Classes new to the model come last."""
+    target, actual = scored.predictor.target, scored.actual.copy()
+    known = len(target.labels)
+    codes, new = pd.factorize(scored.rows[target.column][actual == known], sort=True)
+    actual[actual == known] += codes
+    counts = np.bincount(actual * known + target.decide(scored.estimate), minlength=(known + len(new)) * known)
+    return pd.DataFrame(counts.reshape(-1, known), [*target.names, *map(label, new.tolist())], target.names)
+
+
+def confusion_table(counts: pd.DataFrame) -> Table:
+    """The report shows these counts as a figure."""
+    return Table("confusion", counts.rename_axis(index="actual", columns="predicted").stack().reset_index(name="rows"))
+
+
+def class_table(counts: pd.DataFrame, target: Target, train: pd.DataFrame) -> Table:
+    hits = pd.Series(np.diag(counts), target.names).reindex(counts.index, fill_value=0)
+    real, said = counts.sum(axis=1), counts.sum().reindex(counts.index, fill_value=0)
+    trained = pd.Series(np.bincount(target.actual(train)), target.names).reindex(counts.index, fill_value=0)
+    frame = pd.DataFrame(
+        {
+            "train": trained,
+            "test": real,
+            "precision": hits / said,
+            "recall": hits / real,
+            "f1": 2 * hits / (real + said),
+        }
+    )
+    return Table(
+        "classes",
+        frame.rename_axis("class").reset_index(),
+        text("Each class"),
+        text(
+            "Precision is how often the model is right when it names the class; recall, how much of it the model finds."
+        ),
+        {
+            "class": text("Class"),
+            "train": text("Training rows"),
+            "test": text("Test rows"),
+            "precision": text("Precision"),
+            "recall": text("Recall"),
+            "f1": text("F1"),
+        },
+    )

@@ -1,0 +1,99 @@
+"""The figures of a regression."""
+
+import numpy as np
+import pandas as pd
+
+from igarape.charts.chart import Chart, Histogram, Line, Points, Rule
+from igarape.supervised.baselines import season_column
+from igarape.supervised.scoring import Scored
+from igarape.supervised.settings import SupervisedStudy
+from igarape.supervised.validation import some_positions
+from igarape.text import text
+
+MOST_POINTS, MOST_IN_HISTOGRAM, MOST_IN_SERIES = 3000, 50_000, 1500
+
+
+def charts(study: SupervisedStudy, scored: Scored, train: pd.DataFrame, margin: float | None) -> list[Chart]:
+    shown = some_positions(len(scored.rows), MOST_POINTS, study.seed)
+    figures = [_along_feature(scored, shown, margin) or _against_actual(scored, shown), _residuals(scored, shown)]
+    if study.split_method == "time" and study.time:
+        figures.insert(0, _in_time(study, scored, season_column(study, scored.rows) or study.time, margin))
+    outcomes = scored.predictor.target.actual(train)[some_positions(len(train), MOST_IN_HISTOGRAM, study.seed)]
+    distribution = Chart(
+        "target",
+        text("How {target} is distributed", target=study.target),
+        text("The training rows. A long tail means that a few rows weigh heavily on the squared errors."),
+        [Histogram(outcomes)],
+        study.target,
+        text("Rows"),
+    )
+    return [*figures, distribution]
+
+
+def _along_feature(scored: Scored, shown: np.ndarray, margin: float | None) -> Chart | None:
+    """Draw the model itself, where it is a curve along one number."""
+    encoder, target = scored.predictor.encoder, scored.predictor.target.column
+    column = encoder.columns[0]
+    if len(encoder.columns) > 1 or encoder.treatments[column]["encode"] != "number":
+        return None
+    values = pd.to_numeric(scored.rows[column].take(shown)).to_numpy(np.float64)
+    if len(np.unique(known := values[np.isfinite(values)])) < 2:
+        return None
+    along = np.linspace(known.min(), known.max(), 200)
+    curve = scored.predictor.blend.estimate(pd.DataFrame({column: along}))
+    band = None if margin is None else (curve - margin, curve + margin)
+    return Chart(
+        "fit",
+        text("{target} by {column}", target=target, column=column),
+        text(
+            "The closer the points lie to the line, the better the model. A band around it is the prediction interval."
+        ),
+        [Points(values, scored.actual[shown], text("Actual")), Line(along, curve, text("Predicted"), band=band)],
+        column,
+        target,
+    )
+
+
+def _against_actual(scored: Scored, shown: np.ndarray) -> Chart:
+    actual, estimate = scored.actual[shown], scored.estimate[shown]
+    ends = [min(actual.min(), estimate.min()), max(actual.max(), estimate.max())]
+    return Chart(
+        "fit",
+        text("Predicted and actual {target}", target=scored.predictor.target.column),
+        text("Each point is a row. A perfect model would put them all on the dashed line."),
+        [Points(estimate, actual), Line(ends, ends, guide=True)],
+        text("Predicted"),
+        text("Actual"),
+    )
+
+
+def _residuals(scored: Scored, shown: np.ndarray) -> Chart:
+    return Chart(
+        "residuals",
+        text("What the model misses"),
+        text("The points should form an even band around zero. A curve or a funnel is a pattern that the model lacks."),
+        [Points(scored.estimate[shown], (scored.actual - scored.estimate)[shown]), Rule("y", 0.0)],
+        text("Predicted"),
+        text("Actual minus predicted"),
+    )
+
+
+def _in_time(study: SupervisedStudy, scored: Scored, moment: str, margin: float | None) -> Chart:
+    series = pd.DataFrame({"actual": scored.actual, "estimate": scored.estimate})
+    by_moment = series.groupby(scored.rows[moment].array)
+    means, alone = by_moment.mean().tail(MOST_IN_SERIES), by_moment.size().max() == 1
+    times = means.index.tz_localize(None) if isinstance(means.index, pd.DatetimeIndex) else means.index
+    actual, estimate = means["actual"].to_numpy(), means["estimate"].to_numpy()
+    band = (estimate - margin, estimate + margin) if alone and margin is not None else None
+    few = len(means) < 30
+    return Chart(
+        "in-time",
+        text("{target} over the test period", target=study.target),
+        text("The model saw none of these outcomes. Where several rows share a moment, their mean is shown."),
+        [
+            Line(times.to_numpy(), actual, text("Actual"), markers=few),
+            Line(times.to_numpy(), estimate, text("Predicted"), markers=few, band=band),
+        ],
+        moment,
+        study.target,
+    )

@@ -1,0 +1,143 @@
+"""Choosing among a study's candidates, by folds of the training rows alone."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from igarape.findings import Finding, note, warning
+from igarape.kinds.contract import Candidate, Training
+from igarape.supervised.fitting import CannotFit, Recipe, Setup
+from igarape.supervised.metrics import sign
+from igarape.supervised.search import Space, explore
+from igarape.supervised.settings import SupervisedStudy
+from igarape.supervised.target import Target
+from igarape.supervised.validation import Folds, Trial
+
+BLEND = "blend"
+BLEND_STEPS = 20
+MOST_TO_BLEND = 8
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The winner, as recipes with their weights, and its estimates of validation rows whose outcomes are `actual`."""
+
+    recipes: list[Recipe]
+    weights: list[float]
+    actual: np.ndarray = field(default_factory=lambda: np.empty(0))
+    estimate: np.ndarray = field(default_factory=lambda: np.empty(0))
+    tried: list[Recipe] = field(default_factory=list)
+    candidates: list[Candidate] = field(default_factory=list)
+    """The best first."""
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.recipes[0].model.name if len(self.recipes) == 1 else BLEND
+
+
+def choose(study: SupervisedStudy, training: Training, target: Target, setup: Setup) -> Choice:
+    spaces = _spaces(study, training, target, setup)
+    first, lone = spaces[0].recipe(0), sum(space.size for space in spaces) == 1
+    if lone and not (study.needs_residuals or study.validation or first.model.stops_early(first.params)):
+        return Choice([first], [1.0], tried=[first])
+    blends = any(model.blends for model in study.listed_models)
+    folds = Folds.of(study, training.rows, target, frugal=lone or blends)
+    if not folds.divisions:
+        return Choice([first], [1.0], tried=[first], findings=[] if lone else [_too_few(first)])
+
+    trials: list[Trial] = []
+    failures: list[CannotFit] = []
+
+    def judge(recipes: Sequence[Recipe]) -> list[float | None]:
+        training.progress(f"trying {', '.join(dict.fromkeys(recipe.model.name for recipe in recipes))}")
+        results = folds.attempt(recipes, setup, target, training.spread)
+        trials.extend(result for result in results if isinstance(result, Trial))
+        failures.extend(result for result in results if isinstance(result, CannotFit))
+        return [_merit(result.scores, study.chosen_by) if isinstance(result, Trial) else None for result in results]
+
+    ran_out = explore(spaces, study.search, judge, study.seed)
+    if not trials:
+        raise CannotFit(f"models: {failures[0]}")
+    findings = [_left_out(failures)] if failures else []
+    if ran_out:
+        findings.append(note("search-time", "The search ran out of time after {n:trial|trials}.", n=len(trials)))
+    return replace(_winner(trials, folds, target, setup, study.chosen_by, blends), findings=findings)
+
+
+def blend_weights(errors: np.ndarray) -> np.ndarray:
+    """Return weights that are not negative and add up to 1, for models whose errors are the rows of `errors`.
+
+    Each step gives one more share to the model that most lowers the blend's squared error (Caruana's ensemble
+    selection), and the best step is kept. So few steps leave a useless model at exactly zero.
+    """
+    products = errors @ errors.T
+    shares, best, lowest = np.zeros(len(errors)), np.zeros(len(errors)), np.inf
+    for step in range(1, BLEND_STEPS + 1):
+        losses = (shares @ products @ shares + 2 * products @ shares + products.diagonal()) / step**2
+        shares[losses.argmin()] += 1
+        # A longer blend is slower to fit and larger to store, so it must gain more than rounding does.
+        if losses.min() < lowest * (1 - 1e-4):
+            best, lowest = shares / step, losses.min()
+    return best
+
+
+def _spaces(study: SupervisedStudy, training: Training, target: Target, setup: Setup) -> list[Space]:
+    task = setup.task(target.actual(training.rows), len(setup.encoder.origins()), setup.encoder.is_sparse())
+    models = [member for model in study.listed_models for member in model.members(task)]
+    models = [model for position, model in enumerate(models) if model not in models[:position]]
+    entries = Counter(model.name for model in models)
+    return [Space(model, searching=study.search is not None, has_twin=entries[model.name] > 1) for model in models]
+
+
+def _merit(scores: dict[str, float], metric: str) -> float:
+    """Where the validation rows do not define the metric, as with one class among them, squared error decides."""
+    metric = next(name for name in (metric, "brier", "mse") if name in scores)
+    return sign(metric) * scores[metric]
+
+
+def _winner(trials: list[Trial], folds: Folds, target: Target, setup: Setup, metric: str, blends: bool) -> Choice:
+    ranked = sorted(trials, key=lambda trial: -_merit(trial.scores, metric))
+    recipes = [replace(trial.recipe, params=trial.recipe.params | trial.learnt) for trial in ranked]
+    candidates = [
+        Candidate(trial.recipe.name, recipe.params, trial.scores) for trial, recipe in zip(ranked, recipes, strict=True)
+    ]
+    best = Choice(recipes[:1], [1.0], folds.actual, ranked[0].estimate, [trial.recipe for trial in trials], candidates)
+    if not blends:
+        return best
+    estimates = np.stack([trial.estimate for trial in ranked[:MOST_TO_BLEND]])
+    importance = setup.row_weights(best.actual)
+    scale = 1.0 if importance is None else np.sqrt(importance)[:, None]
+    weights = blend_weights(np.stack([(target.errors(best.actual, each) * scale).ravel() for each in estimates]))
+    estimate = np.tensordot(weights, estimates, 1)
+    scores = folds.scores(target, estimate)
+    if _merit(scores, metric) <= _merit(ranked[0].scores, metric):
+        return best
+    used = [position for position in np.argsort(-weights, kind="stable") if weights[position]]
+    blend = Candidate(
+        BLEND, {candidates[position].name: round(float(weights[position]), 3) for position in used}, scores
+    )
+    return replace(
+        best,
+        recipes=[recipes[position] for position in used],
+        weights=weights[used].tolist(),
+        estimate=estimate,
+        candidates=[blend, *candidates],
+    )
+
+
+def _too_few(first: Recipe) -> Finding:
+    return warning(
+        "not-compared", "There are too few training rows to compare models, so {model} was used.", model=first.name
+    )
+
+
+def _left_out(failures: list[CannotFit]) -> Finding:
+    return warning(
+        "candidate-failed",
+        "{n:candidate was|candidates were} left out. {reason}",
+        n=len(failures),
+        reason=str(failures[0]),
+    )

@@ -1,0 +1,178 @@
+"""The work that regression and classification share. Each kind supplies its target, predictor and figures."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from igarape.features.fit import fit_features
+from igarape.features.guards import leaks
+from igarape.findings import Finding, note, warning
+from igarape.kinds.contract import Evaluation, Features, Fit, Losses, Method, Training
+from igarape.supervised.baselines import learn_baselines
+from igarape.supervised.choosing import Choice, choose
+from igarape.supervised.fitting import CannotFit, Recipe, Sample, Setup, fit
+from igarape.supervised.metrics import measure
+from igarape.supervised.models import catalogue
+from igarape.supervised.pipeline import Blend
+from igarape.supervised.predictor import SupervisedPredictor
+from igarape.supervised.scoring import Scored, score_rows
+from igarape.supervised.settings import SupervisedStudy
+from igarape.supervised.target import Target
+from igarape.supervised.workers import quietly, run_all
+
+S = TypeVar("S", bound=SupervisedStudy)
+MOST_CURVES = 8
+
+
+class SupervisedMethod(Method[S]):
+    @abstractmethod
+    def target(self, study: S, rows: pd.DataFrame) -> Target:
+        """Learn the target from the training rows, refusing one that cannot be predicted."""
+
+    @abstractmethod
+    def calibrate(self, study: S, predictor: SupervisedPredictor, choice: Choice) -> tuple[Any, list[Finding]]:
+        """Return the kind's predictor, with what it learns from the winner's estimates of the validation rows."""
+
+    @abstractmethod
+    def headline(self, study: S, target: Target) -> list[str]:
+        """Return metrics in order of preference. The first that the test rows define is the headline."""
+
+    @abstractmethod
+    def describe(self, study: S, scored: Scored, train: pd.DataFrame) -> Evaluation:
+        """Add the kind's own sentences, figures, tables and findings to `scored.evaluation`."""
+
+    def class_weights(self, study: S, rows: pd.DataFrame, target: Target) -> np.ndarray | None:
+        return None
+
+    def features(self, study: S, train: pd.DataFrame, test: pd.DataFrame) -> Features:
+        return fit_features(study, train, test)
+
+    def train(self, study: S, training: Training) -> Fit:
+        rows, encoder = training.rows, training.transformer
+        target = self.target(study, rows)
+        baselines = learn_baselines(study, rows, target)
+        setup, sample = self._setup(study, rows, target, encoder), Sample(rows, target.actual(rows))
+        with quietly():
+            choice = choose(study, training, target, setup)
+            training.progress(f"fitting {choice.name}")
+            blend = _fit_blend(choice.recipes, choice.weights, setup, sample)
+            curves = _cost_curves(choice, blend, setup, sample)
+        predictor, findings = self.calibrate(study, SupervisedPredictor(target, encoder, blend, baselines), choice)
+        findings += leaks(rows, encoder.columns, target.column, bool(target.labels), study=study)
+        return Fit(
+            choice.name,
+            predictor,
+            params=choice.recipes[0].params if len(choice.recipes) == 1 else choice.candidates[0].params,
+            candidates=choice.candidates,
+            curves=curves,
+            details={"recipes": [[recipe.model.name, recipe.params] for recipe in choice.recipes]},
+            findings=[*findings, *choice.findings, *_fit_findings(choice.recipes, blend)],
+        )
+
+    def refit(self, study: S, fit: Fit, training: Training) -> SupervisedPredictor | None:
+        if not study.refits:
+            return None
+        rows, first = training.rows, _ours(fit.predictor)
+        target = first.target
+        if (wider := self.target(study, rows)).labels != target.labels:
+            target = wider
+        encoder = clone(first.encoder).fit(rows)
+        setup, sample = self._setup(study, rows, target, encoder), Sample(rows, target.actual(rows))
+        with quietly():
+            blend = _fit_blend(recipes_of(fit), first.blend.weights, setup, sample)
+        return replace(
+            first, target=target, encoder=encoder, blend=blend, baselines=learn_baselines(study, rows, target)
+        )
+
+    def evaluate(self, study: S, fit: Fit, train: pd.DataFrame, test: pd.DataFrame) -> Evaluation:
+        predictor = _ours(fit.predictor)
+        scored = score_rows(study, predictor, test, self.headline(study, predictor.target))
+        with quietly():
+            return self.describe(study, scored, train)
+
+    def score(self, study: S, predictor: Any, rows: pd.DataFrame) -> dict[str, float]:
+        rows, target = _labelled(study, rows), replace(predictor.target, column=study.target)
+        return measure(target, target.actual(rows), predictor.blend.estimate(rows))
+
+    def losses(self, study: S, predictor: Any, rows: pd.DataFrame) -> Losses:
+        """The baseline is whichever of the predictor's own does best on these rows."""
+        target = replace(predictor.target, column=study.target)
+        actual = target.actual(rows)
+        naive = [target.losses(actual, baseline.estimate(rows, target)) for baseline in predictor.baselines]
+        return Losses(target.losses(actual, predictor.blend.estimate(rows)), min(naive, key=np.sum))
+
+    def _setup(self, study: S, rows: pd.DataFrame, target: Target, encoder: Any) -> Setup:
+        weights = self.class_weights(study, rows, target)
+        return Setup(encoder, len(target.labels), study.seed, study.select, study.pca, weights)
+
+
+def recipes_of(fit: Fit) -> list[Recipe]:
+    return [Recipe(catalogue()[name](), params) for name, params in fit.details["recipes"]]
+
+
+def _ours(predictor: object) -> SupervisedPredictor:
+    assert isinstance(predictor, SupervisedPredictor)
+    return predictor
+
+
+def _labelled(study: SupervisedStudy, rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[rows[study.target].notna()] if rows[study.target].hasnans else rows
+
+
+def _fit_blend(recipes: list[Recipe], weights: list[float], setup: Setup, sample: Sample) -> Blend:
+    try:
+        if len(recipes) == 1:
+            return Blend([fit(recipes[0], setup, sample, encoded=True)], weights)
+        return Blend(run_all(lambda recipe: fit(recipe, setup, sample, encoded=True), recipes), weights)
+    except CannotFit as failure:
+        raise CannotFit(f"models: {failure}") from failure
+
+
+def _cost_curves(choice: Choice, blend: Blend, setup: Setup, sample: Sample) -> dict[str, list[float]]:
+    """Return the cost per epoch, on all the training rows, of the winner and of the first rivals that keep one."""
+    fitted = {recipe.name: member for recipe, member in zip(choice.recipes, blend.members, strict=True)}
+    descents = [recipe for recipe in choice.tried if recipe.model.has_costs]
+    curves = {}
+    for position, recipe in enumerate(descents):
+        if position >= MOST_CURVES and recipe.name not in fitted:
+            continue
+        try:
+            pipeline = fitted.get(recipe.name) or fit(recipe, setup, sample, encoded=True)
+        except CannotFit:
+            continue
+        name = " ".join(["cost", *(f"{key} {recipe.params[key]}" for key in recipe.varied)])
+        curves[name] = pipeline.estimator.costs_.tolist()
+    return curves
+
+
+def _fit_findings(recipes: list[Recipe], blend: Blend) -> Iterator[Finding]:
+    for recipe, member in zip(recipes, blend.members, strict=True):
+        if recipe.model.unfinished(member.estimator):
+            yield warning(
+                "not-converged",
+                "{model} stopped before it converged, so it may do better with more iterations or scaled features.",
+                model=recipe.model.name,
+            )
+    first = blend.members[0]
+    if first.kept is not None and len(first.kept) < len(first.encoder.origins()):
+        names = first.of_kept(first.encoder.get_feature_names_out())
+        yield note(
+            "selected",
+            "The model uses {kept} of {all} encoded features: {names}.",
+            kept=len(names),
+            all=len(first.encoder.origins()),
+            names=names,
+        )
+    if first.pca is not None:
+        yield note(
+            "components",
+            "The features were replaced by {n:principal component|principal components}, with {share:.0%} of their "
+            "variance.",
+            n=first.pca.n_components_,
+            share=first.pca.explained_variance_ratio_.sum(),
+        )

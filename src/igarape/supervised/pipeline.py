@@ -1,0 +1,70 @@
+"""Fitted models, as they are stored: from a table's rows to estimates."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from igarape.features.encoder import Encoder
+
+BLOCK = 50_000
+"""Rows are encoded this many at a time, so that a tall table's matrix is never held whole."""
+
+
+def blocks(count: int) -> Iterator[slice]:
+    return (slice(start, start + BLOCK) for start in range(0, count, BLOCK))
+
+
+@dataclass
+class Pipeline:
+    """One estimator with all that prepares its input. `classes` counts the study's; it may have met fewer."""
+
+    encoder: Encoder
+    classes: int
+    kept: np.ndarray | None = None
+    """The positions of the encoder's outputs that were selected."""
+    dense: bool = False
+    pca: Any = None
+    estimator: Any = None
+    priors: np.ndarray | None = None
+    """Class weights that the estimator could not take, and that are applied to its probabilities."""
+
+    def matrix(self, rows: pd.DataFrame) -> Any:
+        return self.narrow(self.encoder.transform(rows))
+
+    def narrow(self, matrix: Any) -> Any:
+        matrix = matrix if self.kept is None else matrix[:, self.kept]
+        matrix = matrix.toarray() if self.dense and sparse.issparse(matrix) else matrix
+        return matrix if self.pca is None else self.pca.transform(matrix)
+
+    def of_kept(self, per_output: Any) -> np.ndarray:
+        """Narrow something given for each of the encoder's outputs to those that were selected."""
+        return np.asarray(per_output)[slice(None) if self.kept is None else self.kept]
+
+    def estimate(self, rows: pd.DataFrame) -> np.ndarray:
+        estimates = np.zeros((len(rows), self.classes) if self.classes else len(rows))
+        for block in blocks(len(rows)):
+            matrix = self.matrix(rows.iloc[block])
+            if self.classes:
+                estimates[block, self.estimator.classes_] = self.estimator.predict_proba(matrix)
+            else:
+                estimates[block] = self.estimator.predict(matrix)
+        if self.priors is not None:
+            estimates *= self.priors
+            estimates /= estimates.sum(axis=1, keepdims=True)
+        return estimates
+
+
+@dataclass
+class Blend:
+    """A weighted mean of pipelines, the weightiest first. A lone model is a blend of one."""
+
+    members: list[Pipeline]
+    weights: list[float]
+
+    def estimate(self, rows: pd.DataFrame) -> np.ndarray:
+        parts = (weight * member.estimate(rows) for member, weight in zip(self.members, self.weights, strict=True))
+        return sum(parts, np.zeros(()))

@@ -1,0 +1,173 @@
+"""The keys that regression and classification studies share."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import BeforeValidator, Field, PlainSerializer, create_model, field_validator
+
+from igarape.errors import nearest
+from igarape.settings import Column, Settings, since
+from igarape.study.schema import TableStudy
+from igarape.supervised.model import Model
+from igarape.supervised.models import catalogue
+
+SearchMethod = Literal["grid", "random", "bayes"]
+SelectMethod = Literal["filter", "wrapper", "embedded"]
+FoldMethod = Literal["kfold", "stratified", "grouped", "time"]
+CountOrShare = Annotated[int | float, Field(gt=0)]
+NAMES = {written: name for name, model in catalogue().items() for written in (name, *model.aliases)}
+
+
+def _count_or_share(value: float | None) -> float | None:
+    if value is not None and value >= 1 and value % 1:
+        raise ValueError(f"{value} is neither a whole number nor a share between 0 and 1.")
+    return int(value) if value is not None and value >= 1 else value
+
+
+class Validation(Settings):
+    """How the training rows are divided to compare candidates."""
+
+    method: FoldMethod | None = None
+    """Left out: it follows the split, in time or by group, and is stratified for classes."""
+    folds: int = Field(5, ge=2, le=1000)
+    """The number of folds."""
+    repeats: int = Field(1, ge=1, le=100)
+    """How many times the rows are shuffled and divided."""
+    rows: int = Field(50_000, ge=10)
+    """The most rows that take part. The winner is fitted on all the training rows."""
+
+
+class Search(Settings):
+    """How the parameters' values are tried."""
+
+    method: SearchMethod = "random"
+    """`grid` tries every combination, `random` draws some, and `bayes` lets earlier trials guide the draws."""
+    trials: int | None = Field(None, ge=1, le=10_000)
+    """The most combinations tried for each model. Left out: 20, or the whole grid."""
+    seconds: float | None = Field(None, gt=0)
+    """No trial starts after this long. The winner then depends on the computer's speed."""
+
+
+class Select(Settings):
+    """Which encoded features reach the model. They are chosen anew in every fold."""
+
+    method: SelectMethod = "filter"
+    """`filter` ranks by an F test, `wrapper` eliminates recursively, and `embedded` keeps what an L1 penalty does."""
+    keep: CountOrShare = 0.5
+    """How many to keep, or under 1, what share."""
+
+    _whole = field_validator("keep")(_count_or_share)
+
+
+def _by_method(written: Any) -> Any:
+    return {"method": written} if isinstance(written, str) else written
+
+
+def _by_folds(written: Any) -> Any:
+    return {"folds": written} if isinstance(written, int) else _by_method(written)
+
+
+def _by_keep(written: Any) -> Any:
+    return {"keep": written} if isinstance(written, int | float) else _by_method(written)
+
+
+def _entry(name: object, params: Any) -> dict[str, Any]:
+    key = str(name).casefold().replace("-", "_").replace(" ", "_")
+    if key not in NAMES:
+        raise ValueError(
+            f"'{name}' is not a model. {nearest(key, catalogue())} Parameters are indented under their model's name."
+        )
+    return {NAMES[key]: {} if params is None else params}
+
+
+def _as_entries(written: Any) -> list[dict[str, Any]]:
+    entries = written if isinstance(written, list) else [written]
+    if not entries:
+        raise ValueError("no model is listed. Name at least one, or leave the key out to have one chosen.")
+    pairs = [pair for entry in entries for pair in (entry.items() if isinstance(entry, dict) else [(entry, None)])]
+    return [_entry(name, params) for name, params in pairs]
+
+
+def _as_written(entries: list[Any]) -> list[dict[str, Any]]:
+    """Leave the defaults out, since a search tells them from the values that the study gives."""
+    return [entry.model_dump(mode="json", exclude_unset=True) for entry in entries]
+
+
+_FIELDS: dict[str, Any] = {
+    name: (model | None, Field(None, description=model.__doc__)) for name, model in catalogue().items()
+}
+ModelEntry: Any = create_model(
+    "ModelEntry", __base__=Settings, __module__=__name__, __doc__="A model's name and its parameters.", **_FIELDS
+)
+_Name: Any = Literal[tuple(NAMES)]
+Models = Annotated[
+    list[ModelEntry],
+    BeforeValidator(_as_entries, json_schema_input_type=_Name | ModelEntry | list[_Name | ModelEntry]),
+    PlainSerializer(_as_written),
+]
+
+
+def _model_of(entry: Any) -> Model:
+    return getattr(entry, next(iter(entry.model_fields_set)))
+
+
+class SupervisedStudy(TableStudy):
+    """A study that learns to predict one column from others."""
+
+    own_kind: ClassVar[str]
+
+    target: Annotated[Column, since("validate")]
+    """The column to predict."""
+    models: Models = Field(["auto"], validate_default=True)
+    """The models to try, each with its parameters. A list of values for a parameter is searched."""
+    validation: (
+        Annotated[Validation, BeforeValidator(_by_folds, json_schema_input_type=Validation | FoldMethod | int)] | None
+    ) = None
+    """The cross-validation. Left out: five folds, of which only as many are fitted as the choice needs."""
+    search: Annotated[Search, BeforeValidator(_by_method, json_schema_input_type=Search | SearchMethod)] | None = None
+    """Searches the models' parameters: the values listed, or else each model's usual ones."""
+    select: (
+        Annotated[Select, BeforeValidator(_by_keep, json_schema_input_type=Select | SelectMethod | float)] | None
+    ) = None
+    """Feature selection."""
+    pca: CountOrShare | None = None
+    """Replaces the features by principal components: their number or, under 1, the share of variance to keep."""
+    baselines: Annotated[dict[Column, Column], since("validate")] = {}
+    """More baselines, each a label and the column that holds its predictions."""
+    refit: bool | None = None
+    """Fits the winner again on all labelled rows, for `predict`. Left out: only after a time split."""
+
+    _whole = field_validator("pca")(_count_or_share)
+
+    @field_validator("models")
+    @classmethod
+    def _models_suit_the_kind(cls, entries: list[Any]) -> list[Any]:
+        for model in map(_model_of, entries):
+            if cls.own_kind not in model.kinds:
+                suited = ", ".join(name for name, other in catalogue().items() if cls.own_kind in other.kinds)
+                raise ValueError(f"'{model.name}' is for {model.kinds[0]}. For {cls.own_kind}, choose from: {suited}.")
+        return entries
+
+    @property
+    def outcome(self) -> str:
+        return self.target
+
+    @property
+    def listed_models(self) -> list[Model]:
+        return [_model_of(entry) for entry in self.models]
+
+    @property
+    def refits(self) -> bool:
+        return self.split_method != "none" and (self.split_method == "time" if self.refit is None else self.refit)
+
+    @property
+    def chosen_by(self) -> str:
+        """The metric that ranks the candidates."""
+        raise NotImplementedError
+
+    @property
+    def needs_residuals(self) -> bool:
+        """Whether even a lone candidate must predict rows that it was not fitted on."""
+        raise NotImplementedError
+
+    def named_columns(self) -> list[str]:
+        return [*super().named_columns(), *self.baselines.values()]

@@ -1,0 +1,82 @@
+"""The predicted column as numbers: its values in a regression, or the position of each row's class."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
+
+from igarape.errors import DataError, listed
+from igarape.features.settings import label
+
+
+@dataclass
+class Target:
+    """An estimate of it is a number per row or, for classes, a row of probabilities in the order of `labels`."""
+
+    column: str
+    labels: list[Any] = field(default_factory=list)
+    """The classes, as the data has them; none in a regression."""
+    positive: int | None = None
+    """The position of the class looked for, when there are two."""
+    threshold: float | None = None
+    """The probability from which the positive class is predicted; `None` for the likeliest class."""
+
+    @property
+    def names(self) -> list[str]:
+        return [label(value) for value in self.labels]
+
+    def actual(self, rows: pd.DataFrame) -> np.ndarray:
+        """Return the known outcomes. A class that training never saw comes one after the last."""
+        column = rows[self.column]
+        return self.codes(column) if self.labels else _numbers(column)
+
+    def codes(self, column: pd.Series) -> np.ndarray:
+        codes, values = pd.factorize(column, use_na_sentinel=False)
+        known = {spelling(value): position for position, value in enumerate(self.labels)}
+        return np.array([known.get(spelling(value), len(self.labels)) for value in values.tolist()], int)[codes]
+
+    def decide(self, probabilities: np.ndarray) -> np.ndarray:
+        if self.threshold is None or self.positive is None:
+            return probabilities.argmax(axis=1)
+        return np.where(probabilities[:, self.positive] >= self.threshold, self.positive, 1 - self.positive)
+
+    def errors(self, actual: np.ndarray, estimate: np.ndarray) -> np.ndarray:
+        """Return how far off each row's estimate is, in a column per class or a single one."""
+        if not self.labels:
+            return (estimate - actual)[:, None]
+        return estimate - (actual[:, None] == np.arange(len(self.labels)))
+
+    def losses(self, actual: np.ndarray, estimate: np.ndarray) -> np.ndarray:
+        """Return each row's squared error, or its Brier score."""
+        losses = np.square(self.errors(actual, estimate)).sum(axis=1)
+        if not self.labels:
+            return losses
+        return (losses + (actual == len(self.labels))) / (2 if len(self.labels) == 2 else 1)
+
+
+def spelling(value: object) -> str:
+    """Spell a class so that true, 1 and 1.0 are one: truth values turn into numbers in a column with blanks."""
+    return label(int(value) if isinstance(value, bool) else value)
+
+
+def _numbers(column: pd.Series) -> np.ndarray:
+    if is_datetime64_any_dtype(column):
+        raise DataError(
+            f"The target '{column.name}' holds dates, but a regression predicts numbers. "
+            "Derive a number from it under `prepare`, such as a count of days."
+        )
+    if not is_numeric_dtype(column):
+        words = column[pd.to_numeric(column, errors="coerce").isna()]
+        raise DataError(
+            f"The target '{column.name}' holds text, such as {listed((words if len(words) else column).unique())}, "
+            "but a regression predicts numbers. To predict categories, set 'kind: classification'. If such text "
+            "stands for a missing value, list it under source.missing; if it is numbers, set source.types."
+        )
+    numbers = column.to_numpy(np.float64)
+    if endless := int(np.isinf(numbers).sum()):
+        raise DataError(
+            f"The target '{column.name}' is infinite in {endless:,} of the rows. Filter them out under `prepare`."
+        )
+    return numbers

@@ -1,0 +1,43 @@
+"""Bootstrap intervals for scores, and conformal intervals for predictions."""
+
+from math import ceil
+
+import numpy as np
+
+from igarape.supervised.metrics import Tally, scores, sign
+
+RESAMPLES, MOST_UNITS, FEWEST_UNITS = 1000, 1000, 4
+
+
+def units_of(count: int, dependence: np.ndarray | None, seed: int) -> np.ndarray:
+    """Return the unit in which each row is resampled.
+
+    Many independent units are dealt at random into fewer. These are still independent and still hold every row, so the
+    intervals are those of the whole test set.
+    """
+    units = np.arange(count) if dependence is None else np.unique(dependence, return_inverse=True)[1]
+    different = int(units.max()) + 1
+    return (np.random.default_rng(seed).permutation(different) % MOST_UNITS)[units]
+
+
+def intervals(model: Tally, baseline: Tally, headline: str, seed: int) -> dict[str, tuple[float, float]]:
+    """Return 95% intervals for the model's metrics and, from the same resamples, for its gain over the baseline."""
+    units = len(model["rows"])
+    if units < FEWEST_UNITS:
+        return {}
+    drawn = np.random.default_rng(seed).integers(units, size=(RESAMPLES, units)) + units * np.arange(RESAMPLES)[:, None]
+    times = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(float)
+    ours, naive = (scores({name: times @ values for name, values in sums.items()}) for sums in (model, baseline))
+    ours["gain"] = sign(headline) * (ours[headline] - naive[headline])
+    defined = {name: values[np.isfinite(values)] for name, values in ours.items()}
+    return {
+        name: (float(np.quantile(values, 0.025)), float(np.quantile(values, 0.975)))
+        for name, values in defined.items()
+        if len(values) >= RESAMPLES / 2
+    }
+
+
+def conformal_margin(residuals: np.ndarray, coverage: float) -> float | None:
+    """Return the distance within which `coverage` of new errors fall; `None` if the residuals are too few to tell."""
+    rank = ceil(round((len(residuals) + 1) * coverage, 9))
+    return float(np.partition(np.abs(residuals), rank - 1)[rank - 1]) if rank <= len(residuals) else None

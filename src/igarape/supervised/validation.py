@@ -1,0 +1,97 @@
+"""Scoring candidates on folds of the training rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from igarape.splitting.folds import Fold, folds
+from igarape.supervised.fitting import CannotFit, Recipe, Sample, Setup, fit
+from igarape.supervised.metrics import measure
+from igarape.supervised.settings import SupervisedStudy, Validation
+from igarape.supervised.target import Target
+from igarape.supervised.workers import Spread, run_all
+
+ENOUGH_ROWS = 2000
+"""Once this many rows have been validated, further folds change a blend or an interval little."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A candidate's estimates of the validation rows, fold after fold, and what stopping early settled for it."""
+
+    recipe: Recipe
+    estimate: np.ndarray
+    scores: dict[str, float]
+    learnt: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Folds:
+    """A bounded sample of the training rows, and its divisions."""
+
+    sample: Sample
+    divisions: list[Fold]
+
+    @classmethod
+    def of(cls, study: SupervisedStudy, rows: pd.DataFrame, target: Target, *, frugal: bool) -> Self:
+        """When `frugal`, and the study sets no validation, only the last folds are kept: as many as are enough."""
+        asked = study.validation or Validation()
+        rows = some_rows(rows, asked.rows, study.seed)
+        classes = rows[target.column] if target.labels else None
+        divisions = folds(rows, study, count=asked.folds, repeats=asked.repeats, method=asked.method, classes=classes)
+        if frugal and study.validation is None:
+            validated = np.cumsum([len(held) for _, held in reversed(divisions)])
+            divisions = divisions[-1 - int(np.searchsorted(validated, ENOUGH_ROWS)) :]
+        return cls(Sample(rows, target.actual(rows)), divisions)
+
+    @property
+    def actual(self) -> np.ndarray:
+        """The outcomes of the validation rows, fold after fold."""
+        return self.sample.actual[np.concatenate([np.empty(0, int), *(held for _, held in self.divisions)])]
+
+    def scores(self, target: Target, estimate: np.ndarray) -> dict[str, float]:
+        """Score all the folds' rows together, which stays defined where a fold is too small or has one class."""
+        return measure(target, self.actual, estimate)
+
+    def attempt(
+        self, recipes: Sequence[Recipe], setup: Setup, target: Target, spread: Spread | None
+    ) -> list[Trial | CannotFit]:
+        sample = Sample(self.sample.rows[setup.encoder.columns], self.sample.actual)
+        jobs = [(recipe, setup, sample, division) for recipe in recipes for division in self.divisions]
+        results, count = run_all(_fit_fold, jobs, spread), len(self.divisions)
+        return [
+            self._trial(recipe, results[number * count : (number + 1) * count], target)
+            for number, recipe in enumerate(recipes)
+        ]
+
+    def _trial(self, recipe: Recipe, results: list, target: Target) -> Trial | CannotFit:
+        if failures := [result for result in results if isinstance(result, CannotFit)]:
+            return failures[0]
+        estimate = np.concatenate([estimate for estimate, _ in results])
+        if not np.isfinite(estimate).all():
+            return CannotFit(f"{recipe.name} cannot be fitted: some of its predictions are not numbers.")
+        learnt = {name: round(np.mean([settled[name] for _, settled in results])) for name in results[0][1]}
+        return Trial(recipe, estimate, self.scores(target, estimate), learnt)
+
+
+def some_rows(rows: pd.DataFrame, most: int, seed: int) -> pd.DataFrame:
+    """Return the rows, or a sample of them in their own order."""
+    return rows if len(rows) <= most else rows.take(some_positions(len(rows), most, seed))
+
+
+def some_positions(count: int, most: int, seed: int) -> np.ndarray:
+    return np.sort(np.random.default_rng(seed).choice(count, min(count, most), replace=False))
+
+
+def _fit_fold(job: tuple[Recipe, Setup, Sample, Fold]) -> tuple[np.ndarray, dict[str, int]] | CannotFit:
+    recipe, setup, sample, (fitted_on, validated_on) = job
+    held = sample.take(validated_on)
+    try:
+        pipeline = fit(recipe, setup, sample.take(fitted_on), held=held)
+    except CannotFit as failure:
+        return failure
+    stopped = recipe.model.stops_early(recipe.params)
+    return pipeline.estimate(held.rows), recipe.model.learnt(pipeline.estimator) if stopped else {}

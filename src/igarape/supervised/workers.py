@@ -1,0 +1,43 @@
+"""Running fits side by side, with the same result on this computer's threads as on a cluster."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache, partial
+from typing import Any
+
+from threadpoolctl import ThreadpoolController
+
+Spread = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
+MOST_THREADS = 8
+
+
+def run_all(work: Callable[[Any], Any], jobs: Sequence[Any], spread: Spread | None = None) -> list[Any]:
+    """Return the result of each job, in order. Each has one thread, so that sums are taken in one order anywhere."""
+    alone = partial(_on_one_thread, work)
+    if spread is not None:
+        return spread(alone, jobs)
+    # BLAS's limit is the whole process's: held here, it is not lifted by the first job that ends.
+    with _pools().limit(limits=1), ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
+        return list(pool.map(alone, jobs))
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Silence the libraries' warnings. What an analyst must know, such as a fit that did not converge, is a finding."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)
+        warnings.simplefilter("ignore", RuntimeWarning)
+        yield
+
+
+def _on_one_thread(work: Callable[[Any], Any], job: Any) -> Any:
+    with _pools().limit(limits=1):
+        return work(job)
+
+
+@cache
+def _pools() -> ThreadpoolController:
+    return ThreadpoolController()
