@@ -29,6 +29,8 @@ name: bench
 kind: regression
 source: {{path: table.csv}}
 target: y
+features: [x0, x1, x2, x3, x4, x5, x6, x7, x8, x9, x10, x11, label,
+  region: most_frequent, sector: most_frequent, size: most_frequent, channel: most_frequent]
 split: {{method: random, test: 0.2, seed: 42}}
 models: [{model}]
 """

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from prefect import flow, get_run_logger
+from prefect.runtime import flow_run
 from prefect.task_runners import TaskRunner
 
 from igarape.flows.recovery import close_abandoned
@@ -12,6 +13,7 @@ from igarape.pipeline.failures import watched
 from igarape.pipeline.job import Job, Services
 from igarape.pipeline.plan import Done
 from igarape.pipeline.result import conclude
+from igarape.services.attendance import sign_off
 from igarape.settings import Stage
 from igarape.store.locks import study_lock
 from igarape.study.load import load_study
@@ -61,4 +63,5 @@ def _through_stages(job: Job, services: Services, remote: Collection[Stage] = ()
     done: Done = {}
     for stage in job.stages:
         done = TASKS[stage].submit(job, done).result() if stage in remote else TASKS[stage](job, done, services)
+    sign_off(job.workspace, flow_run.id)
     return done

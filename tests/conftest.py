@@ -1,7 +1,66 @@
+import os
+import shutil
+from pathlib import Path
+from unittest.mock import patch
+
+import pytest
 from hypothesis import settings
 
-from igarape.workspace import switch_off_telemetry
+from igarape.workspace import Workspace, switch_off_telemetry
 
 switch_off_telemetry()
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Keep the libraries out of the home folder, and the tests away from a developer's own servers."""
+    for name in [name for name in os.environ if name.startswith(("PREFECT_API", "MLFLOW_TRACKING", "IGARAPE_STORAGE"))]:
+        del os.environ[name]
+    cache = Path(config.rootpath, ".pytest_cache")
+    os.environ.setdefault("PREFECT_HOME", str(cache / "prefect"))
+    os.environ.setdefault("MPLCONFIGDIR", str(cache / "matplotlib"))
+
+
+@pytest.fixture(scope="session")
+def common(tmp_path_factory):
+    """A workspace that all the test processes share."""
+    base = tmp_path_factory.getbasetemp()
+    return Workspace((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "common").create()
+
+
+@pytest.fixture(scope="session")
+def prefect_server(common):
+    """The environment that points at the one Prefect server of the end-to-end tests."""
+    from igarape.services.prefect_server import prefect_api
+
+    before = dict(os.environ)
+    with prefect_api(common) as api:
+        api.wait()
+        variables = {name: value for name, value in os.environ.items() if before.get(name) != value}
+        for name in variables.keys() - before.keys():
+            del os.environ[name]
+        yield variables
+
+
+@pytest.fixture(scope="session")
+def new_user(common, prefect_server):
+    """Give a function that makes a workspace, with a copy of an empty MLflow database to save its creation."""
+    from igarape.tracking.connection import connect
+    from tests.harness import User
+
+    connect(common)
+
+    def make(root):
+        shutil.copy(common.mlflow_db, Workspace(root).create().mlflow_db)
+        return User(root)
+
+    return make
+
+
+@pytest.fixture
+def user(new_user, prefect_server, tmp_path, monkeypatch):
+    made = new_user(tmp_path / "work space")
+    monkeypatch.chdir(made.root)
+    with patch.dict(os.environ, prefect_server):
+        yield made

@@ -74,18 +74,12 @@ def data_changes(changes: Changes) -> Observed:
 
 def contest(new: Challenger, rival: Rival) -> tuple[Comparison | None, Observed]:
     """Score both models on the rows that neither trained on, and explain the move in the score."""
-    if not _same_question(new, rival):
+    if (rival.study.kind, rival.study.outcome) != (new.study.kind, new.study.outcome):
         return None, Observed([text("The champion answers another question, so the two cannot be compared.")])
     try:
         return _contest(new, rival)
     except (IgarapeError, KeyError, ValueError):  # it was fitted on columns that have since gone or changed their type
         return None, Observed([text("The champion cannot read the new rows, so the two cannot be compared.")])
-
-
-def _same_question(new: Challenger, rival: Rival) -> bool:
-    return rival.study.kind == new.study.kind and getattr(rival.study, "outcome", None) == getattr(
-        new.study, "outcome", None
-    )
 
 
 def _contest(new: Challenger, rival: Rival) -> tuple[Comparison | None, Observed]:

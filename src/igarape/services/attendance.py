@@ -1,5 +1,6 @@
 """Which flow runs still have a live process behind them."""
 
+import atexit
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -45,6 +46,18 @@ def unattended(workspace: Workspace) -> Iterator[UUID]:
     for flow_run in set(notes.values()) - alive:
         yield UUID(flow_run)
         forget(workspace, *register.folder.glob(f"{flow_run}.*.run"))
+
+
+def left_open(workspace: Workspace) -> bool:
+    """Whether a flow run may have been cut short. Finding out takes no server."""
+    register = _register(workspace)
+    with register.gate():
+        return any(not held(Path(note.read_text("utf-8"))) for note in register.folder.glob("[!.]*.run"))
+
+
+def sign_off(workspace: Workspace, flow_run: UUID | str) -> None:
+    """Say that a flow run went well. It counts once the process ends in order, having reported the run's last state."""
+    atexit.register(attend(workspace, flow_run).unlink, missing_ok=True)
 
 
 def forget(workspace: Workspace, *notes: Path) -> None:

@@ -36,6 +36,11 @@ class Study(Settings):
     notify: Annotated[NotifyOrText | None, only()] = None
     """Webhooks to call on a failure or a promotion."""
 
+    @property
+    def outcome(self) -> str | None:
+        """The column that predictions are scored against, where the kind has one."""
+        return None
+
     @classmethod
     def keys_of(cls, stage: Stage) -> set[str]:
         """Return the keys that `stage` may read."""
@@ -103,11 +108,6 @@ class DataStudy(Study):
 
     def side_sources(self) -> dict[str, Source]:
         return joined_sources(self.prepare)
-
-    @property
-    def outcome(self) -> str | None:
-        """The column that predictions are scored against, where the kind has one."""
-        return None
 
     @property
     def forecast(self) -> Forecast | None:

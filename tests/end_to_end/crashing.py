@@ -1,0 +1,26 @@
+"""A run that dies in the middle of a stage."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+from igarape.cli.main import main
+from igarape.pipeline.desk import Desk
+
+
+def run_and_die(root, variables, stage, sign):
+    """The stage has written its files by then, and `log` has registered its model."""
+    write = Desk.write_document
+
+    def write_or_die(desk, name, value):
+        write(desk, name, value)
+        if Path(desk.folder).parents[1].name == stage and name in ("notes.json", "record.json"):
+            os.kill(os.getpid(), sign)
+
+    Desk.write_document = write_or_die
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    os.chdir(root)
+    os.environ.update(variables)
+    sys.argv = ["igarape", "run", "study.yaml"]
+    main()
