@@ -209,10 +209,11 @@ def test_sidra_marks(user, case):
 def test_inmet_hourly_to_daily(user, case):
     steps = [
         {"rename": {"PRECIPITAÇÃO TOTAL, HORÁRIO (mm)": "rain"}},
-        {"datetime": {"date": "Data", "hour": "Hora UTC", "from": "UTC", "to": "America/Manaus", "as": "day"}},
-        {"resample": {"every": "day", "at_least": 22, "columns": {"rain": "sum"}}},
+        {"rename": {"DATA (YYYY-MM-DD)": "day", "Data": "day", "HORA (UTC)": "hour", "Hora UTC": "hour"}},
+        {"timestamp": {"date": "day", "hour": "hour", "from_zone": "UTC", "to_zone": "America/Manaus"}},
+        {"resample": {"every": "day", "min_coverage": 22, "columns": {"rain": "sum"}}},
         {"derive": {"wet": "rain >= 1"}},
-        {"future": {"column": "wet", "ahead": "1d", "as": "tomorrow"}},
+        {"future": {"column": "wet", "ahead": "1 day"}},
     ]
     source = {"path": str(case / "*.zip"), "member": "*_A101_*"}
     user.writes(kind="classification", source=source, prepare=steps, time="day", target="tomorrow")

@@ -1,0 +1,118 @@
+"""Every bundled study in one command, then one contract for every kind, and its report in a real browser."""
+
+import json
+import math
+import os
+from pathlib import Path
+from unittest.mock import patch
+
+import pandas as pd
+import pytest
+from pytest import approx
+
+import igarape
+from igarape.kinds import kinds
+from igarape.study.load import bundled_studies, load_study
+from tests.end_to_end.browser import browser, problems_of  # noqa: F401
+from tests.harness import numbers
+from tests.paths import PUBLIC_DATA, needs_public_data
+
+pytestmark = pytest.mark.xdist_group("bundled")
+every_kind = pytest.mark.parametrize("kind", kinds())
+
+
+@pytest.fixture(scope="module")
+def demo(new_user, prefect_server, tmp_path_factory):
+    user = new_user(tmp_path_factory.mktemp("demo"))
+    with patch.dict(os.environ, prefect_server), pytest.MonkeyPatch.context() as patched:
+        patched.chdir(user.root)
+        said = user.types("demo", "--json")
+        assert said.status == 0, said.text
+        yield user, {result["study"]: result for result in json.loads(said.out)}
+
+
+@pytest.fixture
+def result(demo, kind):
+    """The kind's first study that needs no download. A new kind gets the whole contract by bundling one."""
+    user, results = demo
+    return igarape.run(next(name for name in results if load_study(name, user.workspace).study.kind == kind))
+
+
+def rows_to_predict(result):
+    if "ingest/source" in result.tables():
+        return result.table("ingest/source")
+    return result.table("evaluate/tables/policy")[list(igarape.load_model(result.job.name).raw_inputs())]
+
+
+@every_kind
+def test_a_kind_runs_its_stages_and_reuses_them(demo, kind, result):
+    first = demo[1][result.job.name]
+    assert first["stages"] == dict.fromkeys(kinds()[kind].stages, "ran")
+    assert result.summary()["stages"] == dict.fromkeys(kinds()[kind].stages, "reused")
+    assert result.record.run_id == first["run_id"]
+
+
+@every_kind
+def test_a_kind_gives_an_answer_finite_metrics_a_baseline_and_figures(demo, kind, result):
+    scores = result.scores
+    assert scores.answer and scores.figures and scores.headline in scores.metrics and scores.headline in scores.baseline
+    assert scores.metrics.keys() <= kinds()[kind].metrics.keys() and all(map(math.isfinite, scores.metrics.values()))
+    assert scores.metrics.items() <= demo[0].mlflow.get_run(result.record.run_id).data.metrics.items()
+
+
+@every_kind
+def test_a_kind_predicts_alike_from_a_file_a_frame_and_mlflow(demo, kind, result):
+    user, name, rows = demo[0], result.job.name, rows_to_predict(result)
+    rows.rename(columns=str.upper).iloc[:, ::-1].to_csv(user.root / "new.csv", index=False, sep=";")
+    from_frame, from_file = igarape.predict(name, rows), igarape.predict(name, user.root / "new.csv")
+    assert list(from_frame)[: rows.shape[1]] == list(rows) and list(from_frame)[-1] == "note"
+    assert from_frame["prediction"].notna().all() and len(from_frame) == len(rows)
+    assert from_file["prediction"].tolist() == approx(from_frame["prediction"].tolist())
+    assert list(user.pyfunc(name).predict(rows)) == approx(from_frame["prediction"].tolist())
+
+
+@every_kind
+def test_a_kind_replays_exactly_and_can_face_its_champion(demo, kind, result):
+    user = demo[0]
+    assert json.loads(user.types("replay", result.record.run_id, "--json").out)["metrics"] == result.metrics
+    again = user.runs("--set", "language=pt-BR", study=result.job.name)
+    assert again["metrics"] == result.metrics and (again["comparison"], again["champion_changed"]) == ("undecided", False)
+    assert "cannot" not in " ".join(again["changes"]) and 'lang="pt-BR"' in Path(again["report"]).read_text("utf-8")
+
+
+@every_kind
+def test_a_kinds_report_opens_cleanly_on_a_phone(browser, kind, result):  # noqa: F811
+    assert problems_of(browser, result.report) == []
+
+
+def test_the_index_lists_every_study(browser, demo):  # noqa: F811
+    index = demo[0].workspace.reports / "index.html"
+    assert problems_of(browser, index) == []
+    assert all(f'href="./{name}/report.html"' in index.read_text("utf-8") for name in demo[1])
+
+
+def test_the_book_studies_give_their_reference_values(demo):
+    metrics = {name: result["metrics"] for name, result in demo[1].items()}
+    assert metrics["book-deforestation"]["roc_auc"] == approx(0.990002, abs=1e-6)
+    assert metrics["book-deforestation-l2"]["f1"] == approx(0.941176, abs=1e-6)
+    assert (metrics["book-clusters"]["k"], metrics["book-clusters"]["inertia"]) == approx((4, 354.8152))
+    assert (metrics["wine-pca"]["components"], metrics["book-energy"]["anomalies"]) == (10, 16)
+    assert metrics["maze"]["episode_return"] == 7
+    (rain,) = igarape.load_model("book-acai").raw_inputs()
+    assert numbers(igarape.predict("book-acai", pd.DataFrame({rain: [130]}))) == approx([57.1333], abs=1e-4)
+
+
+@needs_public_data
+def test_the_studies_that_download_run_from_a_mirror_in_one_command(demo):
+    user, offline = demo
+    names = [name for name in bundled_studies() if name not in offline]
+    said = user.types("run", *names, "--mirror", PUBLIC_DATA, "--json")
+    assert said.status == 0, said.text
+    results = {result["study"]: result for result in json.loads(said.out)}
+    metrics = {name: result["metrics"] for name, result in results.items()}
+    assert metrics["rent"]["r2"] == approx(0.3528410684969181, abs=1e-12)
+    assert (metrics["sms-spam"]["accuracy"], metrics["sms-spam"]["f1"]) == approx((0.9807, 0.9213), abs=1e-4)
+    assert metrics["movielens"]["rmse"] <= 0.86 and metrics["mall-customers"]["k"] == 5
+    assert metrics["grid-load"]["r2"] > results["grid-load"]["baseline"]["r2"]
+    large = igarape.predict("rent", pd.DataFrame({"area_m2": [500]})).iloc[0]
+    assert large["prediction"] == approx(2520.90, abs=0.005) and "20 to 160" in large["note"]
