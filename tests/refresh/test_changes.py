@@ -95,6 +95,12 @@ def test_a_gauge_that_died_in_the_newest_month_is_named(reading, code):
     assert "drift" not in findings
 
 
+def test_a_dead_gauge_is_named_when_rows_come_one_at_a_time():
+    rows = weather()
+    rows.loc[394:, "heat"] = None
+    assert "heat (60%, from 1%)" in said(changed(rows[:-1], rows).findings)["gone-blank"]
+
+
 def test_drift_is_the_gap_between_the_distributions():
     found = changed(weather(), weather().assign(heat=lambda rows: rows["heat"] + 2))
     assert (found.drift[0].column, found.drift[0].distance) == ("heat", pytest.approx(0.38, abs=0.05))

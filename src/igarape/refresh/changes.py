@@ -14,12 +14,14 @@ from igarape.names import fold
 from igarape.refresh import drift
 from igarape.refresh.profile import column_type, count_labels
 from igarape.refresh.rows import hashed_alike, key_values, retyped
-from igarape.refresh.values import Changes, Rows
+from igarape.refresh.values import Changes, Drift, Rows
 from igarape.row_hashes import number_repeats
+from igarape.splitting.timeline import can_order
 from igarape.study.schema import DataStudy
 from igarape.text import Text, show, text
 
 EXAMPLES = 3
+NEWEST = 10
 
 
 @dataclass(frozen=True)
@@ -49,18 +51,11 @@ def changes(
     )
     came, went = _categories(before, table[comparable])
 
-    measures = table[[name for name in comparable if _is_measure(name, table, study)]]
-    added = measures.take(() if match.added is None else match.added)
-    drifts = [drift.drift_of(before[name], measures[name], added[name]) for name in measures]
-    drifts.sort(key=lambda moved: -(moved.distance or 0))
-    # A forecast's newest rows always wait for their outcome.
-    expected_blank = study.outcome if study.forecast else None
+    drifts, drift_findings = _drift(before, table, comparable, match.added, study)
     findings = [
         *_row_findings(match, named, old_keys, study.time),
         *_column_findings(new_columns, lost_columns, changed_type, came, went),
-        *drift.gone_blank([moved for moved in drifts if moved.column != expected_blank], len(added)),
-        *drift.stuck(before, added),
-        *drift.moved(drifts, before, measures, added),
+        *drift_findings,
     ]
     return Changes(
         added=_rows(match.added, named),
@@ -104,6 +99,25 @@ def _same_columns(old: pd.DataFrame, new: pd.DataFrame, kind: str) -> bool:
 def _pair(old: np.ndarray, new: np.ndarray) -> np.ndarray:
     """Return the position in `old` of each of `new`, or -1. No old hash is used twice."""
     return pd.Index(number_repeats(old)).get_indexer(number_repeats(new))
+
+
+def _drift(
+    before: dict[str, Any], table: pd.DataFrame, columns: list[str], new_rows: np.ndarray | None, study: DataStudy
+) -> tuple[list[Drift], list[Finding]]:
+    measures = table[[name for name in columns if _is_measure(name, table, study)]]
+    added = newest = measures.take([] if new_rows is None else new_rows)
+    if study.time and 0 < len(added) < NEWEST and can_order(table[study.time]):
+        # Refreshed a row at a time, a dead gauge would never show in the added rows alone.
+        newest = measures.loc[table[study.time].nlargest(NEWEST, keep="all").index]
+    drifts = [drift.drift_of(before[name], measures[name], added[name]) for name in measures]
+    drifts.sort(key=lambda moved: -(moved.distance or 0))
+    # A forecast's newest rows always wait for their outcome.
+    expected = [name for name in measures if not (study.forecast and name == study.outcome)]
+    return drifts, [
+        *drift.gone_blank(before, measures[expected], newest[expected]),
+        *drift.stuck(before, newest),
+        *drift.moved(drifts, before, measures, added),
+    ]
 
 
 def _is_measure(name: str, table: pd.DataFrame, study: DataStudy) -> bool:

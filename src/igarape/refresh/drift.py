@@ -9,7 +9,7 @@ import pandas as pd
 from igarape.findings import Finding, note, warning
 from igarape.refresh.profile import count_labels, cumulative_shares, sorted_sample
 from igarape.refresh.values import Drift
-from igarape.text import text
+from igarape.text import Text, text
 
 Facts = dict[str, Any]
 
@@ -32,32 +32,27 @@ def drift_of(before: Facts, column: pd.Series, added: pd.Series) -> Drift:
     )
 
 
-def gone_blank(drifts: list[Drift], added: int) -> Iterator[Finding]:
+def gone_blank(before: dict[str, Facts], table: pd.DataFrame, newest: pd.DataFrame) -> Iterator[Finding]:
     """Name the columns that are blank far more often than they were, as when a gauge dies."""
-    overall = [drift for drift in drifts if drift.missing_now - drift.missing_before > MORE_MISSING]
-    lately = [
-        drift
-        for drift in drifts
-        if added >= FEWEST_ROWS and (drift.added_missing or 0) - drift.missing_before > max(MORE_MISSING, added**-0.5)
-    ]
+    lately = _blanker(before, newest) if len(newest) >= FEWEST_ROWS else {}
     if lately:
-        shown = [_rise(drift, drift.added_missing) for drift in lately]
-        yield warning("gone-blank", "Blank far more often in the added rows than before: {columns}.", columns=shown)
-    if shown := [_rise(drift, drift.missing_now) for drift in overall if drift not in lately]:
+        shown = list(lately.values())
+        yield warning("gone-blank", "Blank far more often in the newest rows than before: {columns}.", columns=shown)
+    if shown := [rise for name, rise in _blanker(before, table).items() if name not in lately]:
         yield warning("gone-blank", "Blank far more often than before: {columns}.", columns=shown)
 
 
-def stuck(before: dict[str, Facts], added: pd.DataFrame) -> Iterator[Finding]:
+def stuck(before: dict[str, Facts], newest: pd.DataFrame) -> Iterator[Finding]:
     """Name the measures that used to vary, and now repeat one value for longer than chance would have it."""
-    for name in added:
+    for name in newest:
         facts = before[name]
-        if facts.get("distinct", 0) <= CALENDAR_VALUES or len(numbers := sorted_sample(added[name])) < FEWEST_ROWS:
+        if facts.get("distinct", 0) <= CALENDAR_VALUES or len(numbers := sorted_sample(newest[name])) < FEWEST_ROWS:
             continue
         value, next_year = numbers[0], facts["quantiles"][-1] + 1
         if value == numbers[-1] and value != next_year and facts["commonest_share"] ** len(numbers) < 1e-4:
             yield warning(
                 "stuck",
-                "{column} used to vary, but is {value} throughout the added rows.",
+                "{column} used to vary, but is {value} throughout the newest rows.",
                 column=name,
                 value=value,
             )
@@ -84,8 +79,13 @@ def moved(drifts: list[Drift], before: dict[str, Facts], table: pd.DataFrame, ad
         yield note("drift-in-added", "The added rows differ from the earlier ones in: {columns}.", columns=lately)
 
 
-def _rise(drift: Drift, share: float | None) -> object:
-    return text("{column} ({now:.0%}, from {before:.0%})", column=drift.column, now=share, before=drift.missing_before)
+def _blanker(before: dict[str, Facts], rows: pd.DataFrame) -> dict[str, Text]:
+    shares = {name: (1 - rows[name].count() / len(rows), before[name]["missing"]) for name in rows}
+    return {
+        name: text("{column} ({now:.0%}, from {before:.0%})", column=name, now=now, before=earlier)
+        for name, (now, earlier) in shares.items()
+        if now - earlier > max(MORE_MISSING, len(rows) ** -0.5)
+    }
 
 
 def _distance(before: Facts, column: pd.Series) -> float | None:

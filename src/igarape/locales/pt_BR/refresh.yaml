@@ -58,16 +58,16 @@
   "Sem comparação, o modelo mais novo assume: ele supera sua linha de base."
 "{column} ({now:.0%}, from {before:.0%})":
   "{column} ({now:.0%}; antes, {before:.0%})"
-"Blank far more often in the added rows than before: {columns}.":
-  "Muito mais valores em branco nas linhas acrescentadas do que antes: {columns}."
+"Blank far more often in the newest rows than before: {columns}.":
+  "Muito mais valores em branco nas linhas mais recentes do que antes: {columns}."
 "Blank far more often than before: {columns}.":
   "Muito mais valores em branco do que antes: {columns}."
 "The values have shifted since the last run in: {columns}.":
   "A distribuição dos valores mudou desde a última execução em: {columns}."
 "The added rows differ from the earlier ones in: {columns}.":
   "As linhas acrescentadas diferem das anteriores em: {columns}."
-"{column} used to vary, but is {value} throughout the added rows.":
-  "{column} costumava variar, mas vale {value} em todas as linhas acrescentadas."
+"{column} used to vary, but is {value} throughout the newest rows.":
+  "{column} costumava variar, mas vale {value} em todas as linhas mais recentes."
 "MAE {mae}, RMSE {rmse}":
   "MAE {mae}, RMSE {rmse}"
 "{right} right ({share:.0%})":
