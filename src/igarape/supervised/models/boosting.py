@@ -62,5 +62,13 @@ class Boosting(Model):
     def learnt(self, estimator: Any) -> dict[str, int]:
         return {"max_iter": max(1, int(estimator.validation_score_.argmax()))}
 
+    def make_storable(self, estimator: Any) -> None:
+        # With categories, it passes the numbers through a `partial` that only checks them, and a stored model that
+        # held one could be made to call anything. Without a function, the transformer passes them on as they are.
+        if (parts := estimator._preprocessor) is not None:
+            for _, step, _ in (*parts.transformers, *parts.transformers_):
+                if hasattr(step, "func"):
+                    step.func = None
+
 
 MODELS = (Boosting,)
