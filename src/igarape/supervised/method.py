@@ -9,12 +9,14 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from igarape.charts.chart import Chart
 from igarape.features.fit import fit_features
 from igarape.features.guards import leaks
 from igarape.findings import Finding, note, warning
-from igarape.kinds.contract import Evaluation, Features, Fit, Losses, Method, Training
+from igarape.kinds.contract import Evaluation, Features, Fit, Losses, Method, Table, Training
 from igarape.supervised.baselines import learn_baselines
 from igarape.supervised.choosing import Choice, choose
+from igarape.supervised.explaining import explain
 from igarape.supervised.fitting import CannotFit, Recipe, Sample, Setup, fit
 from igarape.supervised.metrics import measure
 from igarape.supervised.models import catalogue
@@ -93,7 +95,15 @@ class SupervisedMethod(Method[S]):
         predictor = _ours(fit.predictor)
         scored = score_rows(study, predictor, test, self.headline(study, predictor.target))
         with quietly():
-            return self.describe(study, scored, train)
+            evaluation = self.describe(study, scored, train)
+            setup = self._setup(study, train, predictor.target, predictor.encoder)
+            parts = list(explain(study, fit, recipes_of(fit), setup, scored, train))
+        return replace(
+            evaluation,
+            charts=[*evaluation.charts, *(part for part in parts if isinstance(part, Chart))],
+            tables=[*evaluation.tables, *(part for part in parts if isinstance(part, Table))],
+            findings=[*evaluation.findings, *(part for part in parts if isinstance(part, Finding))],
+        )
 
     def score(self, study: S, predictor: Any, rows: pd.DataFrame) -> dict[str, float]:
         rows, target = _labelled(study, rows), replace(predictor.target, column=study.target)

@@ -101,7 +101,7 @@ def _caveats(study: SupervisedStudy, plain: Evaluation) -> list[Text]:
     label = kinds()[study.own_kind].metrics[plain.headline].label
     return [
         text(
-            "Allowing for chance in which rows were tested, {metric} lies between {low} and {high} (95% interval).",
+            "{metric} lies between {low} and {high}, allowing for chance in which rows were tested (95% interval).",
             metric=label,
             low=low,
             high=high,

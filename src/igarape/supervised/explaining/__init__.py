@@ -1,0 +1,33 @@
+"""The figures and statistics that both kinds give beside their scores. Each works on a bounded sample."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from igarape.charts.chart import Chart
+from igarape.findings import Finding
+from igarape.kinds.contract import Fit, Table
+from igarape.supervised.explaining.breakdown import breakdowns, leaderboard
+from igarape.supervised.explaining.coefficients import coefficients
+from igarape.supervised.explaining.curves import cost_curves, learning_curve
+from igarape.supervised.explaining.features import correlations, importance, telling_words
+from igarape.supervised.fitting import Recipe, Setup
+from igarape.supervised.scoring import Scored
+from igarape.supervised.settings import SupervisedStudy
+
+
+def explain(
+    study: SupervisedStudy, fit: Fit, recipes: list[Recipe], setup: Setup, scored: Scored, train: pd.DataFrame
+) -> Iterator[Chart | Table | Finding]:
+    """The parts that look inside a model take a blend's weightiest member, or for words the first that has weights."""
+    predictor = scored.predictor
+    members = list(zip(recipes, predictor.blend.members, strict=True))
+    yield from leaderboard(study, fit)
+    yield from cost_curves(fit.curves)
+    yield from importance(scored, study.seed)
+    yield from telling_words(members, predictor.target)
+    if len(members) == 1 and recipes[0].model.is_linear:
+        yield from coefficients(study, recipes[0].model, predictor.blend.members[0], predictor.target, train)
+    yield from correlations(predictor, train, study.seed)
+    yield from breakdowns(study, scored)
+    yield from learning_curve(study, recipes[0], setup, predictor.target, train)

@@ -1,0 +1,27 @@
+name: book-deforestation
+kind: classification
+description: Is a simulated plot of forest at risk, given its area and its distance from a road?
+
+source:
+  generate:
+    seed: 42
+    rows: 500
+    columns:
+      forest_area: {randint: [10, 100]}
+      road_distance: {randint: [1, 20]}
+  citation: >-
+    Simulated data, after a worked example in Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina
+    (IFAM, 2025, doi:10.5281/zenodo.15333838)
+  licence: MIT
+
+prepare:
+  - derive:
+      at_risk: CASE WHEN forest_area < 60 AND road_distance < 10 THEN 1 ELSE 0 END
+
+target: at_risk
+positive: 1
+features: [forest_area, road_distance]   # with two features, the report draws the decision boundary
+treatment: none                          # unscaled, as in the book
+split: {method: random, test: 0.3, seed: 42}
+models:
+  - logistic: {C: 1}

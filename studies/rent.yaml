@@ -1,0 +1,17 @@
+# After a post on the Data Universe blog. Take out `features` and `models` to see what the other columns add.
+name: rent
+kind: regression
+description: How much of a flat's rent does its floor area explain?
+
+source:
+  url: https://raw.githubusercontent.com/cerqueiralex/machine-learning-previsao-aluguel/HEAD/dataset.csv
+  mirror: rent/dataset.csv
+  citation: >-
+    The Data Universe blog's table of rents (cerqueiralex/machine-learning-previsao-aluguel). It resembles the Munich
+    rent survey of 1999, but its origin is not confirmed
+  licence: unknown
+
+target: valor_aluguel
+features: [area_m2]
+split: {method: random, test: 0.2, seed: 42}   # the rows of scikit-learn's train_test_split
+models: [linear]

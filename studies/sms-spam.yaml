@@ -1,0 +1,26 @@
+name: sms-spam
+kind: classification
+description: Can the words of a text message tell spam from the rest?
+
+source:
+  url: https://archive.ics.uci.edu/ml/machine-learning-databases/00228/smsspamcollection.zip
+  member: SMSSpamCollection
+  mirror: sms-spam/SMSSpamCollection
+  separator: tab
+  quote: none   # quotation marks are part of the messages
+  header: none
+  names: [label, message]
+  citation: Tiago A. Almeida and José María Gómez Hidalgo, SMS Spam Collection v.1 (UCI Machine Learning Repository)
+  licence: Free to use, on the terms in the collection's readme
+
+prepare:
+  - drop_duplicates:
+    why: A message that stood in both training and test would flatter the score.
+
+target: label
+positive: spam
+features: {message: counts}
+split: {method: random, test: 0.2, seed: 42, stratify: true}
+metric: f1
+models:
+  - multinomial_nb: {alpha: 1}   # Laplace smoothing
