@@ -1,5 +1,6 @@
 """YAML text to plain values, within limits, and back from a key to its line."""
 
+import os
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -11,6 +12,7 @@ from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 from igarape.errors import StudyError
 
 MOST_NESTING = 32
+NESTING_VARIABLE = "IGARAPE_YAML_NESTING"
 MOST_VALUES = 200_000
 _HINTS = {
     "\\t": "Indent with spaces, not tabs.",
@@ -55,7 +57,8 @@ def _check_limits(content: str, where: str) -> None:
     """Count values as if aliases were written out, since a few of them can stand for billions."""
     opened: list[tuple[str | None, int]] = []
     sizes: dict[str | None, int] = {}
-    values = 0
+    values, asked = 0, os.environ.get(NESTING_VARIABLE, "")
+    deepest = int(asked) if asked.isdecimal() else MOST_NESTING
     for event in _reader().parse(content):
         if isinstance(event, events.CollectionStartEvent):
             opened.append((event.anchor, values))
@@ -65,8 +68,8 @@ def _check_limits(content: str, where: str) -> None:
             sizes[anchor] = values - before
         values += sizes.get(event.anchor, 1) if isinstance(event, events.AliasEvent) else 1
         place = f"{where}, line {event.start_mark.line + 1}"
-        if len(opened) > MOST_NESTING:
-            raise StudyError(f"{place}: blocks are nested over {MOST_NESTING} deep, the limit. Flatten them.")
+        if len(opened) > deepest:
+            raise StudyError(f"{place}: blocks are nested over {deepest} deep. Flatten them, or set {NESTING_VARIABLE}.")
         if values > MOST_VALUES:
             raise StudyError(f"{place}: there are over {MOST_VALUES:,} values, the limit. Keep data in its own file.")
 
