@@ -22,5 +22,5 @@ discount: 0.9
 
 # Value iteration knows the rules, so it shows what is best. Q-learning, listed first, wins if it does as well.
 models:
-  - q_learning: {episodes: 1000}
+  - q_learning: {episodes: 5000}
   - value_iteration

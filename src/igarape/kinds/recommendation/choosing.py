@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from igarape.kinds.contract import Candidate
+from igarape.kinds.recommendation.averages import Averages
 from igarape.kinds.recommendation.interactions import Interactions
 from igarape.kinds.recommendation.models import recipe
-from igarape.kinds.recommendation.ranker import fit_ranker
+from igarape.kinds.recommendation.ranker import Ranker, fit_ranker
 from igarape.kinds.recommendation.scoring import HeldOut, list_scores, rating_errors, rating_metrics
 from igarape.kinds.recommendation.settings import RATING_METRICS, Model, RecommendationStudy
 from igarape.kinds.recommendation.shortlist import Shortlist, fit_picks
@@ -24,58 +25,79 @@ _ENOUGH_HELD_OUT = 3000
 """Folds are added until this many pairs have been scored."""
 
 
-@dataclass(frozen=True)
-class Trial:
-    """`loss` is lower for a better model, and infinite where there was nothing to score it on."""
+Folds = list[tuple[Interactions, HeldOut]]
 
+
+@dataclass(frozen=True)
+class Choice:
     name: str
     parameters: Any
-    scores: dict[str, float]
-    loss: float
-
-    @property
-    def candidate(self) -> Candidate:
-        return Candidate(self.name, self.parameters.model_dump(mode="json"), self.scores)
+    shortlist: int | None
+    candidates: list[Candidate]
 
 
-def choose(
-    study: RecommendationStudy, data: Interactions, progress: Callable[[str], None]
-) -> tuple[Trial, list[Trial]]:
-    """Return the winner and everything that was tried, which is nothing when the study leaves no choice."""
+class _Search:
+    """Scores models on the folds, and keeps the best with its fitted rankers."""
+
+    def __init__(self, study: RecommendationStudy, folds: Folds, progress: Callable[[str], None]) -> None:
+        self.study, self.folds, self.progress = study, folds, progress
+        self.candidates: list[Candidate] = []
+        self.best: tuple[float, str, Any, list[Ranker]] | None = None
+
+    def attempt(self, name: str, parameters: Any) -> float:
+        """Return the loss: lower for a better model, and infinite where there was nothing to score it on."""
+        self.progress(f"Trying {name}")
+        metric = self.study.headline
+        rankers = [fit_ranker(name, parameters, rest, self.study.seed) for rest, _ in self.folds]
+        if metric in RATING_METRICS:
+            errors = [rating_errors(ranker, held) for ranker, (_, held) in zip(rankers, self.folds, strict=True)]
+            scores = rating_metrics(np.concatenate(errors)) if errors else {}
+            loss = scores.get(metric, math.inf)
+        else:
+            scores = {key: float(each.mean()) for key, each in self.per_user(rankers).items()}
+            loss = -scores.get(metric, -math.inf)
+        self.candidates.append(Candidate(name, parameters.model_dump(mode="json"), scores))
+        if self.best is None or loss < self.best[0]:
+            self.best = loss, name, parameters, rankers
+        return loss
+
+    def per_user(self, rankers: list[Ranker]) -> dict[str, np.ndarray]:
+        """Return the scores of each user's list, in all the folds."""
+        pairs = zip(rankers, self.folds, strict=True)
+        scored = [list_scores(ranker, held, self.study.k, self.study.seed) for ranker, (_, held) in pairs]
+        lists = [each.per_user for each in scored if each]
+        return {key: np.concatenate([each[key] for each in lists]) for key in lists[0]} if lists else {}
+
+    def shortlist(self, rankers: list[Ranker], sizes: list[int]) -> int | None:
+        """Return the size that gives the best lists, if it beats ranking all the items by two standard errors."""
+        if not sizes or not (plain := self.per_user(rankers)):
+            return None
+        picks, clear = [fit_picks(rest, self.study.seed) for rest, _ in self.folds], {}
+        for size in sizes:
+            narrowed = [
+                replace(ranker, shortlist=Shortlist(own, size)) for ranker, own in zip(rankers, picks, strict=True)
+            ]
+            gains = self.per_user(narrowed)["ndcg_at_k"] - plain["ndcg_at_k"]
+            if gains.sum() > 2 * np.linalg.norm(gains):
+                clear[size] = gains.sum()
+        return max(clear, key=clear.__getitem__, default=None)
+
+
+def choose(study: RecommendationStudy, data: Interactions, progress: Callable[[str], None]) -> Choice:
     models = study.models or [Model.model_validate(name) for name in Model.model_fields if recipe(name).suits(data)]
     ladders = [(model.name, recipe(model.name).ladder(model.parameters, data)) for model in models]
-    if len(ladders) == 1 and len(ladders[0][1]) == 1:
-        return Trial(models[0].name, ladders[0][1][0], {}, math.inf), []
-    folds = _folds(_sample(data, study.seed), study)
-    trials: list[Trial] = []
-
-    def attempt(name: str, parameters: Any) -> float:
-        progress(f"Trying {name}")
-        trials.append(_trial(name, parameters, folds, study))
-        return trials[-1].loss
-
+    given = study.shortlist if isinstance(study.shortlist, int) else None
+    sizes = [study.k * times for times in _SHORTLISTS] if data.rated and study.shortlist == "auto" else []
+    sizes = [size for size in sizes if 2 * size < np.count_nonzero(data.per_item)]
+    if not sizes and sum(len(steps) for _, steps in ladders) == 1:
+        return Choice(models[0].name, ladders[0][1][0], given, [])
+    search = _Search(study, _folds(_sample(data, study.seed), study), progress)
     for name, steps in ladders:
-        _climb(name, steps, attempt)
-    return min(trials, key=lambda trial: trial.loss), trials
-
-
-def choose_shortlist(study: RecommendationStudy, data: Interactions, winner: Trial) -> int | None:
-    """Return the size of shortlist that gives the best lists, or `None` unless one clearly beats ranking all items."""
-    if study.shortlist != "auto":
-        return None if study.shortlist == "all" else study.shortlist
-    sizes = [study.k * times for times in _SHORTLISTS if 2 * study.k * times < np.count_nonzero(data.per_item)]
-    if not data.rated or not sizes or winner.name == "popularity":
-        return None
-    gains: dict[int, list[float]] = {size: [] for size in sizes}
-    for rest, held in _folds(_sample(data, study.seed), study):
-        ranker, picks = fit_ranker(winner.name, winner.parameters, rest, study.seed), fit_picks(rest, study.seed)
-        plain = list_scores(ranker, held, study.k, study.seed)
-        for size in sizes:
-            narrowed = list_scores(replace(ranker, shortlist=Shortlist(picks, size)), held, study.k, study.seed)
-            if plain and narrowed:
-                gains[size].extend(narrowed.per_user["ndcg_at_k"] - plain.per_user["ndcg_at_k"])
-    clear = {size: np.mean(each) for size, each in gains.items() if sum(each) > 2 * np.linalg.norm(each)}
-    return max(clear, key=lambda size: clear[size], default=None)
+        _climb(name, steps, search.attempt)
+    assert search.best is not None
+    _, name, parameters, rankers = search.best
+    personal = not any(isinstance(ranker.scorer, Averages) for ranker in rankers)
+    return Choice(name, parameters, given or search.shortlist(rankers, sizes if personal else []), search.candidates)
 
 
 def _climb(name: str, steps: Sequence[Any], attempt: Callable[[str, Any], float]) -> None:
@@ -103,8 +125,8 @@ def _sample(data: Interactions, seed: int) -> Interactions:
     return data.subset(np.isin(data.users, users[:count]))
 
 
-def _folds(data: Interactions, study: RecommendationStudy) -> list[tuple[Interactions, HeldOut]]:
-    """Hold out the latest fifth after a time split; otherwise a random fifth at a time, until enough have been scored."""
+def _folds(data: Interactions, study: RecommendationStudy) -> Folds:
+    """Hold out the latest fifth after a time split; otherwise one random fifth after another."""
     if data.order is not None and study.split_method == "time":
         masks = [data.order > np.quantile(data.order, 0.8)]
     else:
@@ -115,16 +137,3 @@ def _folds(data: Interactions, study: RecommendationStudy) -> list[tuple[Interac
 
 def _held_out(data: Interactions) -> HeldOut:
     return HeldOut(data.users, data.items, data.values if data.rated else None, data.users, data.items)
-
-
-def _trial(name: str, parameters: Any, folds: list[tuple[Interactions, HeldOut]], study: RecommendationStudy) -> Trial:
-    fitted = ((fit_ranker(name, parameters, rest, study.seed), held) for rest, held in folds)
-    metric = study.headline
-    if metric in RATING_METRICS:
-        if errors := [rating_errors(ranker, held) for ranker, held in fitted]:
-            scores = rating_metrics(np.concatenate(errors))
-            return Trial(name, parameters, scores, scores[metric])
-    elif lists := [scored for ranker, held in fitted if (scored := list_scores(ranker, held, study.k, study.seed))]:
-        scores = {key: float(np.concatenate([s.per_user[key] for s in lists]).mean()) for key in lists[0].per_user}
-        return Trial(name, parameters, scores, -scores[metric])
-    return Trial(name, parameters, {}, math.inf)

@@ -37,17 +37,18 @@ def solve_rows(
     `prior` is the penalty matrix. `weights`, one per stored target, multiply the squared errors.
     """
     solved = np.zeros((targets.shape[0], vectors.shape[1]))
-    inverse = np.linalg.inv(prior)
+    padded, inverse = np.pad(vectors, ((0, 1), (0, 0))), np.linalg.inv(prior)
     for rows, entries, present in _batches(targets.indptr, vectors.shape[1]):
-        scale = present if weights is None else present * np.sqrt(weights[entries])
-        x = vectors[targets.indices[entries]]
-        x *= scale[..., None]
-        y = (targets.data[entries] * scale)[..., None]
+        x = padded.take(np.where(present, targets.indices[entries], -1), axis=0)
+        y = (targets.data[entries] * present)[..., None]
+        if weights is not None:
+            scale = np.sqrt(weights[entries])[..., None]
+            x, y = x * scale, y * scale
         if entries.shape[1] >= vectors.shape[1]:
             solved[rows] = np.linalg.solve(x.mT @ x + prior, x.mT @ y)[..., 0]
         else:
             # Most rows have fewer entries than factors. The dual form gives the same answer from a smaller system.
-            spread = x @ inverse
+            spread = np.tensordot(x, inverse, 1)
             solved[rows] = (spread.mT @ np.linalg.solve(spread @ x.mT + np.eye(x.shape[1]), y))[..., 0]
     return solved
 

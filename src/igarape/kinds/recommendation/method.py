@@ -9,7 +9,7 @@ from igarape.errors import DataError
 from igarape.findings import warning
 from igarape.kinds.contract import Evaluation, Fit, Losses, Method, Predictor, Split, Training
 from igarape.kinds.recommendation.catalogue import Catalogue, catalogue_of, ratings_of
-from igarape.kinds.recommendation.choosing import choose, choose_shortlist
+from igarape.kinds.recommendation.choosing import choose
 from igarape.kinds.recommendation.evaluation import evaluate, scores_of
 from igarape.kinds.recommendation.ids import UNKNOWN, encode, locate
 from igarape.kinds.recommendation.item_table import read_items
@@ -38,15 +38,15 @@ class Recommendation(Method[RecommendationStudy]):
     def train(self, study: RecommendationStudy, training: Training) -> Fit:
         catalogue = _catalogue(study, training)
         data = catalogue.interactions
-        winner, trials = choose(study, data, training.progress)
+        winner = choose(study, data, training.progress)
         training.progress(f"Fitting {winner.name}")
-        shortlist = choose_shortlist(study, data, winner)
-        recommender = _recommender(study, catalogue, winner.name, winner.parameters, shortlist)
+        recommender = _recommender(study, catalogue, winner.name, winner.parameters, winner.shortlist)
         return Fit(
             name=winner.name,
             predictor=recommender,
-            params=winner.candidate.params | ({"shortlist": shortlist} if shortlist else {}),
-            candidates=[trial.candidate for trial in trials],
+            params=winner.parameters.model_dump(mode="json")
+            | ({"shortlist": winner.shortlist} if winner.shortlist else {}),
+            candidates=winner.candidates,
             details={"similar_items": similar_items(recommender, data, study.seed)},
             findings=catalogue.findings,
         )

@@ -29,7 +29,8 @@ class Ranker:
 
     def popular(self) -> "Ranker":
         """Return the popularity baseline, from the same training rows."""
-        return replace(self, scorer=self.averages, shortlist=None)
+        scored = np.bincount(self.seen.indices, minlength=len(self.scored)) > 0
+        return replace(self, scorer=self.averages, scored=scored, shortlist=None)
 
     def knows_users(self, users: np.ndarray) -> np.ndarray:
         return np.append(np.diff(self.seen.indptr) > 0, False)[users]
@@ -58,19 +59,22 @@ class Ranker:
         lists = np.full((len(users), min(length, len(items))), items[:length])
         known = np.flatnonzero(self.knows_users(users))
         for block in blocks(len(known), len(self.scored)):
-            scores = self._unseen(self.scorer, users[known[block]])
-            if self.shortlist is not None:
-                picks = self._unseen(self.shortlist.picks, users[known[block]])
-                size = min(max(self.shortlist.size, length), len(self.scored))
-                scores[picks < np.partition(picks, -size)[:, [-size]]] = -np.inf
-            lists[known[block]] = np.append(items, UNKNOWN)[_best(scores.take(items, axis=1), lists.shape[1])]
+            lists[known[block]] = self._ranked(users[known[block]], items, lists.shape[1])
         return lists
 
-    def _unseen(self, scorer: Scorer, users: np.ndarray) -> np.ndarray:
+    def _ranked(self, users: np.ndarray, items: np.ndarray, length: int) -> np.ndarray:
+        if self.shortlist is None:
+            return self._best_unseen(self.scorer, users, items, length)
+        picks = self._best_unseen(self.shortlist.picks, users, items, min(max(self.shortlist.size, length), len(items)))
+        row, place = np.nonzero(picks != UNKNOWN)
+        scores = np.full(picks.shape, -np.inf)
+        scores[row, place] = self.scorer.pairs(users[row], picks[row, place])
+        return np.take_along_axis(picks, np.argsort(-scores, kind="stable")[:, :length], 1)
+
+    def _best_unseen(self, scorer: Scorer, users: np.ndarray, items: np.ndarray, length: int) -> np.ndarray:
         scores = scorer.rows(users)
         scores[self.seen[users].nonzero()] = -np.inf
-        scores[:, ~self.scored] = -np.inf
-        return scores
+        return np.append(items, UNKNOWN)[_best(scores.take(items, axis=1), length)]
 
 
 def fit_ranker(name: str, parameters: Any, data: Interactions, seed: int) -> Ranker:
@@ -87,8 +91,7 @@ def fit_ranker(name: str, parameters: Any, data: Interactions, seed: int) -> Ran
 def _best(scores: np.ndarray, length: int) -> np.ndarray:
     """Return the columns of each row's highest finite scores, in order, the earlier of equals first."""
     bar = np.partition(scores, -length)[:, [-length]]
-    above, level = scores > bar, scores == bar
-    room = length - above.sum(1, keepdims=True)
-    columns = np.nonzero(above | (level & (level.cumsum(1, dtype=np.int32) <= room)))[1].reshape(-1, length)
-    columns = np.take_along_axis(columns, np.argsort(-np.take_along_axis(scores, columns, 1), kind="stable"), 1)
+    row, column = np.nonzero(scores >= bar)
+    in_order = column[np.lexsort((-scores[row, column], row))]
+    columns = in_order[np.searchsorted(row, np.arange(len(scores)))[:, None] + np.arange(length)]
     return np.where(np.isfinite(np.take_along_axis(scores, columns, 1)), columns, UNKNOWN)

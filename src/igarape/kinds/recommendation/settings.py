@@ -23,30 +23,30 @@ class Popularity(Settings):
 class Als(Settings):
     """Latent factors for users and items, fitted by alternating least squares."""
 
-    factors: int = Field(32, ge=1, le=500)
+    factors: int = Field(default=32, ge=1, le=500)
     """How many numbers describe each user and each item."""
-    penalty: FiniteFloat | None = Field(None, ge=0)
+    penalty: FiniteFloat | None = Field(default=None, ge=0)
     """The L2 penalty on the factors. Left out: tuned on the training rows."""
     biases: bool = True
     """For ratings: whether the overall mean and an offset per user and per item are added."""
-    bias_penalty: FiniteFloat = Field(4, ge=0)
+    bias_penalty: FiniteFloat = Field(default=4, ge=0)
     """For ratings: the L2 penalty on the offsets."""
-    sweeps: int = Field(8, ge=1, le=10_000)
+    sweeps: int = Field(default=8, ge=1, le=10_000)
     """How many times the users' and then the items' factors are solved."""
-    confidence: FiniteFloat = Field(4, gt=0)
+    confidence: FiniteFloat = Field(default=4, gt=0)
     """For events: a pair that occurred once weighs 1 plus this, and one that never occurred weighs 1."""
 
 
 class Knn(Settings):
     """The nearest neighbours' ratings or events, weighted by their similarity."""
 
-    neighbours: int = Field(40, ge=1, le=1000)
+    neighbours: int = Field(default=40, ge=1, le=1000)
     """How many neighbours are used. For ratings, the nearest among those that have a rating to give."""
     similarity: Similarity = "cosine"
     """How alike two users or items are. For ratings it is measured on the ratings that they share."""
     centre: bool = True
     """For ratings: whether to work with departures from the user's and the item's usual rating."""
-    shrinkage: FiniteFloat | None = Field(None, ge=0)
+    shrinkage: FiniteFloat | None = Field(default=None, ge=0)
     """A similarity resting on n shared pairs is multiplied by n / (n + this). Left out: 10 for events, 100 for
     centred ratings and 0 for uncentred ones."""
 
@@ -54,7 +54,7 @@ class Knn(Settings):
 class Content(Settings):
     """Each user's taste for the features in the item table. It can also score items that nobody has rated."""
 
-    penalty: FiniteFloat | None = Field(None, gt=0)
+    penalty: FiniteFloat | None = Field(default=None, gt=0)
     """For ratings: the L2 penalty on a user's tastes. Left out: tuned on the training rows."""
 
 
@@ -101,7 +101,7 @@ class RecommendationStudy(DataStudy):
     """The models to choose from. Left out, or `auto`: those that suit the data's size."""
     metric: Literal["rmse", "mae", "precision_at_k", "recall_at_k", "ndcg_at_k"] | None = None
     """What the model is chosen by. Left out: `rmse` for ratings and `ndcg_at_k` for events."""
-    k: int = Field(10, ge=1, le=1000)
+    k: int = Field(default=10, ge=1, le=1000)
     """The length of the lists that are scored."""
     liked: FiniteFloat | None = None
     """The lowest rating that makes a listed item a hit. Left out: the mean of the training ratings."""

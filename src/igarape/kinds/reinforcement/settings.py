@@ -19,11 +19,11 @@ class NoParameters(Settings):
 class Exploration(Settings):
     """The chance, ε, of a random action. It falls steadily from `start` to `end`, and then stays there."""
 
-    start: float = Field(1, ge=0, le=1)
+    start: float = Field(default=1, ge=0, le=1)
     """At the first step."""
-    end: float = Field(0.01, ge=0, le=1)
+    end: float = Field(default=0.01, ge=0, le=1)
     """At the last."""
-    over: float = Field(0.7, gt=0, le=1)
+    over: float = Field(default=0.7, gt=0, le=1)
     """The share of the training that the fall takes."""
 
     def at(self, progress: float) -> float:
@@ -33,9 +33,9 @@ class Exploration(Settings):
 class Learner(Settings):
     """An agent that learns by playing. It stops at `steps` or `episodes`, whichever comes first."""
 
-    steps: int | None = Field(None, ge=1, le=MOST_TRAINING_STEPS)
+    steps: int | None = Field(default=None, ge=1, le=MOST_TRAINING_STEPS)
     """How many steps to train for. Left out, with `episodes`: sized to the environment."""
-    episodes: int | None = Field(None, ge=1, le=MOST_TRAINING_STEPS)
+    episodes: int | None = Field(default=None, ge=1, le=MOST_TRAINING_STEPS)
     """How many episodes to train for."""
     exploration: Exploration = Exploration()
     """How often a random action is tried."""
@@ -44,24 +44,24 @@ class Learner(Settings):
 class QLearning(Learner):
     """A table of values, one for each state and action."""
 
-    learning_rate: float | None = Field(None, gt=0, le=1)
+    learning_rate: float | None = Field(default=None, gt=0, le=1)
     """How far a value moves towards each new estimate. Left out: all the way until chance shows, then ever less."""
 
 
 class Dqn(Learner):
     """A deep Q-network: a neural network of values, trained on replayed steps against a delayed copy of itself."""
 
-    layers: list[Annotated[int, Field(ge=1, le=1024)]] = Field([64, 64], min_length=1, max_length=8)
+    layers: list[Annotated[int, Field(ge=1, le=1024)]] = Field(default=[64, 64], min_length=1, max_length=8)
     """The sizes of the hidden ReLU layers."""
-    learning_rate: float = Field(0.002, gt=0, le=1)
+    learning_rate: float = Field(default=0.002, gt=0, le=1)
     """Adam's step size."""
-    batch: int = Field(128, ge=1, le=10_000)
+    batch: int = Field(default=128, ge=1, le=10_000)
     """How many remembered steps are replayed in one update."""
-    memory: int = Field(50_000, ge=1, le=1_000_000)
+    memory: int = Field(default=50_000, ge=1, le=1_000_000)
     """How many of the latest steps are remembered."""
-    train_every: int = Field(2, ge=1)
+    train_every: int = Field(default=2, ge=1)
     """The number of steps between updates."""
-    target_every: int | None = Field(None, ge=1)
+    target_every: int | None = Field(default=None, ge=1)
     """The number of steps between refreshes of the target network. Left out: a hundredth of the training."""
 
 
@@ -85,9 +85,9 @@ class ReinforcementStudy(Study):
     """The simulation to act in."""
     models: Annotated[list[Model], model_list(Model)] = []
     """The agents to choose from; the earlier wins a tie. Left out, or `auto`: those that suit the environment."""
-    discount: float = Field(0.99, ge=0, le=1)
+    discount: float = Field(default=0.99, ge=0, le=1)
     """What a reward is worth for each step that it lies ahead."""
-    max_steps: int | None = Field(None, ge=1, le=100_000)
+    max_steps: int | None = Field(default=None, ge=1, le=100_000)
     """The most steps in an episode. Left out: the environment's own limit."""
-    test_episodes: int = Field(100, ge=2, le=10_000)
+    test_episodes: int = Field(default=100, ge=2, le=10_000)
     """How many fresh episodes, each with its own seed, score the agent."""

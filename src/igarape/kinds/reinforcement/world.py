@@ -90,7 +90,8 @@ class World:
         return lambda state: int(values.of(self.space, np.array([state])).argmax())
 
     def _episode(self, policy: Callable[[State], int], seed: int) -> Episode:
-        states, actions, rewards, terminated, truncated = [self.reset(seed)], [], [], False, False
+        actions: list[int] = []
+        states, rewards, terminated, truncated = [self.reset(seed)], [], False, False
         while not (terminated or truncated) and len(actions) < self.max_steps:
             actions.append(policy(states[-1]))
             state, reward, terminated, truncated = self.step(actions[-1])

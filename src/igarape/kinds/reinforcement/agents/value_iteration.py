@@ -16,7 +16,8 @@ _TOLERANCE = 1e-12
 def train(parameters: NoParameters, lesson: Lesson) -> Trained:
     world = lesson.world
     transitions, rewards, live = _model(world)
-    values, changes, settled = np.zeros(world.space.count), [], False
+    changes: list[float] = []
+    values, settled = np.zeros(world.space.count), False
     while not settled and len(changes) < MOST_SWEEPS:
         table = (rewards + lesson.discount * (transitions @ values)).reshape(len(values), -1)
         changes.append(float(np.abs(table.max(axis=1) - values).max()))

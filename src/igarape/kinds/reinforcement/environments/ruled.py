@@ -1,6 +1,6 @@
 """A Gymnasium environment that follows a table of its rules."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import gymnasium
@@ -10,12 +10,10 @@ Outcome = tuple[float, Observation, float, bool]
 """Its chance, the next observation, the reward and whether the episode ends."""
 
 
-class RuledEnv(gymnasium.Env[Observation, int]):
+class RuledEnv(gymnasium.Env[Any, Any]):
     """What is played and what value iteration plans from are one table, so the two cannot disagree."""
 
-    def __init__(
-        self, rules: dict[Observation, dict[int, list[Outcome]]], start: Observation, sizes: Sequence[int]
-    ) -> None:
+    def __init__(self, rules: Mapping[Any, dict[int, list[Outcome]]], start: Observation, sizes: Sequence[int]) -> None:
         self.P, self.start, self.state = rules, start, start
         self.observation_space = gymnasium.spaces.Tuple([gymnasium.spaces.Discrete(size) for size in sizes])
         self.action_space = gymnasium.spaces.Discrete(len(rules[start]))

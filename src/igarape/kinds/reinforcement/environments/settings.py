@@ -108,7 +108,7 @@ class Gymnasium(Settings):
 
     id: str
     """Its name, such as `FrozenLake-v1`."""
-    options: dict[str, JsonValue] = Field({}, examples=[{"is_slippery": False}])
+    options: dict[str, JsonValue] = Field(default={}, examples=[{"is_slippery": False}])
     """The environment's own parameters."""
 
     @field_validator("id")
