@@ -16,7 +16,7 @@ from igarape.supervised.target import Target
 from igarape.supervised.validation import Folds, Trial
 
 BLEND = "blend"
-BLEND_STEPS = 20
+BLEND_STEPS = 10
 MOST_TO_BLEND = 8
 
 

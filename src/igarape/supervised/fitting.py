@@ -58,8 +58,10 @@ class Setup:
 
     def task(self, actual: np.ndarray, columns: int, is_sparse: bool) -> Task:
         sizes = np.bincount(actual) if self.classes else np.empty(0)
-        words = any(how["encode"] in WORDS for how in self.encoder.treatments.values())
-        return Task(len(actual), columns, sizes[sizes > 0].tolist(), is_sparse, words, self.seed)
+        texts = sum(how["encode"] in WORDS for how in self.encoder.treatments.values())
+        return Task(
+            len(actual), columns, sizes[sizes > 0].tolist(), is_sparse, len(self.encoder.columns), texts, self.seed
+        )
 
     def row_weights(self, actual: np.ndarray) -> np.ndarray | None:
         return None if self.class_weights is None else self.class_weights[actual]

@@ -21,10 +21,14 @@ class Task:
 
     rows: int
     columns: int
+    """After encoding."""
     class_sizes: Sequence[int]
     """Empty in a regression."""
     sparse: bool
-    words: bool
+    features: int
+    """The table's columns that are used."""
+    texts: int
+    """How many of them are free text."""
     seed: int
     categorical: Sequence[bool] = ()
 

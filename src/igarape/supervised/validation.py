@@ -16,6 +16,7 @@ from igarape.supervised.workers import Spread, run_all
 
 ENOUGH_ROWS = 2000
 """Once this many rows have been validated, further folds change a blend or an interval little."""
+MOST_GROWTH = 1.5
 
 
 @dataclass(frozen=True)
@@ -34,18 +35,20 @@ class Folds:
 
     sample: Sample
     divisions: list[Fold]
+    total: int
+    """The number of training rows, sampled or not."""
 
     @classmethod
     def of(cls, study: SupervisedStudy, rows: pd.DataFrame, target: Target, *, frugal: bool) -> Self:
         """When `frugal`, and the study sets no validation, only the last folds are kept: as many as are enough."""
         asked = study.validation or Validation()
-        rows = some_rows(rows, asked.rows, study.seed)
+        total, rows = len(rows), some_rows(rows, asked.rows, study.seed)
         classes = rows[target.column] if target.labels else None
         divisions = folds(rows, study, count=asked.folds, repeats=asked.repeats, method=asked.method, classes=classes)
         if frugal and study.validation is None:
             validated = np.cumsum([len(held) for _, held in reversed(divisions)])
             divisions = divisions[-1 - int(np.searchsorted(validated, ENOUGH_ROWS)) :]
-        return cls(Sample(rows, target.actual(rows)), divisions)
+        return cls(Sample(rows, target.actual(rows)), divisions, total)
 
     @property
     def actual(self) -> np.ndarray:
@@ -73,7 +76,9 @@ class Folds:
         estimate = np.concatenate([estimate for estimate, _ in results])
         if not np.isfinite(estimate).all():
             return CannotFit(f"{recipe.name} cannot be fitted: some of its predictions are not numbers.")
-        learnt = {name: round(np.mean([settled[name] for _, settled in results])) for name in results[0][1]}
+        # The final fit has more rows than a fold had, and can go on for longer before it overfits.
+        growth = np.sqrt([self.total / len(fitted_on) for fitted_on, _ in self.divisions]).clip(max=MOST_GROWTH)
+        learnt = {name: round(np.mean(growth * [settled[name] for _, settled in results])) for name in results[0][1]}
         return Trial(recipe, estimate, self.scores(target, estimate), learnt)
 
 

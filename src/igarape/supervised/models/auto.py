@@ -4,9 +4,10 @@ from igarape.supervised.model import Model, Task
 from igarape.supervised.models.boosting import Boosting
 from igarape.supervised.models.linear import Linear, Logistic, Ridge
 from igarape.supervised.models.svm import Svm
-from igarape.supervised.models.trees import LEAVES, ExtraTrees
+from igarape.supervised.models.trees import ExtraTrees, Forest
 
 FEW_ROWS, SMALL, MEDIUM, LARGE = 30, 3000, 8000, 100_000
+WIDE = 300
 MOST_CLASSES_TO_BOOST = 5
 """Boosting grows a tree per class in every round."""
 
@@ -23,29 +24,40 @@ class Auto(Model):
 
 def _linear(task: Task) -> list[Model]:
     if not task.classes:
-        return [Ridge(alpha=None)] if task.sparse else [Linear(), Ridge(alpha=None)]
+        plain = not task.sparse and task.columns <= min(WIDE, task.rows)
+        return [Linear(), Ridge(alpha=None)] if plain else [Ridge(alpha=None)]
     # Rows of TF-IDF have unit length, so words need far larger weights than z-scores do.
-    return [Logistic(C=[3.0, 100.0] if task.words else [0.03, 1.0])]
+    return [Logistic(C=[1.0, 30.0] if task.texts else [0.03, 1.0])]
 
 
 def _boosted(task: Task) -> list[Model]:
     """Shallow trees suit a noisy target and deep ones an intricate one, which takes many rows to learn."""
-    if task.rows < FEW_ROWS or task.words or (task.classes > MOST_CLASSES_TO_BOOST and task.rows < MEDIUM):
+    if task.rows < FEW_ROWS or task.texts == task.features:
         return []
+    if task.classes > MOST_CLASSES_TO_BOOST:
+        return [] if task.rows < MEDIUM else [Boosting(max_leaf_nodes=16, max_features=0.5)]
     shallow = Boosting(max_leaf_nodes=5, min_samples_leaf=10, max_features=0.5)
     if task.rows < SMALL:
         return [shallow]
-    leaves = 16 if task.rows < MEDIUM else 40
-    deep = Boosting(max_leaf_nodes=leaves, learning_rate=0.08, max_features=0.5, l2_regularization=3.0)
-    return [shallow, deep] if task.rows < MEDIUM else [deep]
+    middling = Boosting(max_leaf_nodes=16, learning_rate=0.08 if task.rows < MEDIUM else 0.12, max_features=0.5)
+    if task.rows < MEDIUM:
+        return [shallow, middling]
+    deep = Boosting(max_leaf_nodes=48, learning_rate=0.07, max_features=0.4, l2_regularization=5.0)
+    return [middling, deep] if task.rows < LARGE else [deep]
 
 
 def _forests(task: Task) -> list[Model]:
+    """Small leaves suit a target with little noise, and large ones a noisy one."""
     if task.rows > LARGE:
         return []
-    leaf = max(1 if task.rows < SMALL else 2, task.rows // LEAVES)
-    share = None if task.sparse and task.classes else min(0.6, 3 / task.columns**0.5)
-    return [ExtraTrees(n_estimators=100 if task.rows < MEDIUM else 50, min_samples_leaf=leaf, max_features=share)]
+    share = (
+        None if task.texts and task.classes else min(0.6, 3 / (task.columns if task.texts else task.features) ** 0.5)
+    )
+    leaf = None if task.classes or task.rows >= MEDIUM else 2
+    fine = ExtraTrees(n_estimators=100 if task.rows < MEDIUM else 50, min_samples_leaf=leaf, max_features=share)
+    if task.texts or not FEW_ROWS <= task.rows < MEDIUM:
+        return [fine]
+    return [fine, Forest(n_estimators=60, min_samples_leaf=5, max_features=min(0.4, 1.5 / task.features**0.5))]
 
 
 def _kernels(task: Task) -> list[Model]:

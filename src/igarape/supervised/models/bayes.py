@@ -74,7 +74,7 @@ class NaiveBayes(Model):
     kinds = CLASSIFICATION
 
     def members(self, task: Task) -> list[Model]:
-        return [MultinomialBayes() if task.words else GaussianBayes()]
+        return [MultinomialBayes() if task.texts else GaussianBayes()]
 
 
 class FullBayes(Model):

@@ -7,7 +7,7 @@ from pydantic import Field
 from igarape.supervised.model import Model, Params, Task
 from igarape.supervised.parameters import Counts, OptionalCounts, Penalties, Positives, Shares, options, steps
 
-MOST_TREES, ROUNDS_WITHOUT_FOLDS, PATIENCE = 500, 100, 15
+MOST_TREES, ROUNDS_WITHOUT_FOLDS, PATIENCE = 600, 100, 20
 Leaves: Any = options(Annotated[int, Field(ge=2)], whole=True)
 
 
@@ -28,7 +28,7 @@ class Boosting(Model):
     learning_rate: Positives = [0.1]
     """How much of each tree's correction is applied."""
     max_iter: OptionalCounts = [None]
-    """The number of rounds. Left out: as many as keep improving the validation folds, up to 500."""
+    """The number of rounds. Left out: it follows from how many keep improving the validation folds."""
     max_leaf_nodes: Leaves = [31]
     """The most leaves in a tree."""
     max_depth: OptionalCounts = [None]

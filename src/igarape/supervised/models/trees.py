@@ -5,7 +5,7 @@ from typing import Any
 from igarape.supervised.model import Model, Params, Task
 from igarape.supervised.parameters import Counts, OptionalCounts, OptionalShares, Penalties
 
-LEAVES = 4000
+LEAVES = 3000
 """About how many leaves a forest's tree gets by default, which keeps the stored model to tens of megabytes."""
 MOST_ROWS_PER_TREE = 100_000
 
