@@ -1,0 +1,200 @@
+"""Giving a column its type, across all the stacked files at once."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from igarape.errors import DataError
+from igarape.findings import note, warning
+from igarape.sources.reading.cells import is_text, matches, spread
+from igarape.sources.reading.moments import proved_order, read_moments
+from igarape.sources.reading.numbers import plain_integers
+from igarape.sources.reading.part import Request, Rule
+from igarape.sources.reading.piece import Piece, Tally
+from igarape.sources.reading.quantities import proved_mark, read_numbers
+from igarape.sources.reading.shapes import TRUTHS
+
+_SIDRA_CODE = re.compile(r"\bCód(\.|igo)", re.I)
+_DATE_NAME = re.compile(r"(^|[\W_])(data|date|dt|fecha)($|[\W_])", re.I)
+_ANSWERS = TRUTHS | {"1": True, "yes": True, "sim": True, "y": True, "s": True, "t": True, "v": True}
+_ANSWERS |= {"0": False, "no": False, "não": False, "nao": False, "n": False, "f": False}
+
+
+@dataclass
+class ColumnReader:
+    """`survey` every column before `read`ing any: one column's cells may prove what another's leave in doubt."""
+
+    name: str
+    pieces: list[Piece]
+    rule: Rule
+    request: Request
+    kind: str = "text"
+    tally: Tally = field(default_factory=Tally)
+
+    def survey(self) -> None:
+        if self.rule.type in (None, "integer", "number"):
+            for piece in self.pieces:
+                if is_text(piece.column) and (whole := plain_integers(piece.column)) is not None:
+                    piece.column = whole
+        self.kind = {"integer": "number"}.get(self.rule.type or "", self.rule.type) or self._guess()
+        for piece in self.pieces:
+            if self.kind == "number" and (mark := proved_mark(piece)):
+                piece.part.decimals.add(mark)
+            if self.kind == "date" and (order := proved_order(piece)) is not None:
+                piece.part.day_orders.add(order)
+
+    def read(self) -> Any:
+        """Return the column's values, and let go of its cells."""
+        if self.request.predicting and self.name not in self.request.rules:
+            values = self._read_unused()
+        else:
+            values = self._read()
+        whole = self.kind == "number" and values.dtype == np.int64
+        empty = self.kind == "number" and self.rule.type is None and self.rule.lowest is None
+        self.rule.type = "integer" if whole else None if empty else self.kind
+        self.pieces = []
+        return values
+
+    def _read_unused(self) -> Any:
+        """A column that training never had is only carried along, and so neither stops `predict` nor is reported."""
+        try:
+            return self._read()
+        except DataError:
+            self.kind = "text"
+            return self._read()
+        finally:
+            self.tally = Tally()
+
+    def _read(self) -> Any:
+        if self.kind == "number":
+            numbers = read_numbers(self.pieces, self.rule, self.request, self.tally)
+            self._say_what_numbers_may_be(numbers)
+            return numbers
+        if self.kind == "date":
+            return read_moments(self.pieces, self.rule, self.tally)
+        if self.kind == "boolean":
+            truths = np.concatenate([self._truths(piece) for piece in self.pieces])
+            return truths if np.isnan(truths).any() else truths.astype(bool)
+        texts = pa.chunked_array([self._texts(piece) for piece in self.pieces], pa.large_string())
+        if not self.request.predicting:
+            self._learn_codes(texts)
+        return pd.array(texts, dtype="str")
+
+    def _guess(self) -> str:
+        if any(piece.part.sidra for piece in self.pieces) and _SIDRA_CODE.search(self.name):
+            return "text"
+        total = sum(piece.count() for piece in self.pieces)
+        if not total:
+            stored = (piece.stored for piece in self.pieces if piece.stored in ("date", "boolean"))
+            return next(stored, "number")
+        for kind in ("date", "number", "boolean"):
+            share = sum(piece.count(kind) for piece in self.pieces) / total
+            if share >= 0.5:
+                return kind if self._is_meant_as(kind, share) else "text"
+        return "text"
+
+    def _is_meant_as(self, kind: str, share: float) -> bool:
+        """With a few strays, a plain quantity or date stops the reading, and anything less plain is kept as text."""
+        written = [piece for piece in self.pieces if not piece.stored]
+        if kind == "number" and any((piece.numerals.codes & piece.meant).any() for piece in written):
+            return False
+        if share == 1 or (kind == "date" and share >= 0.75):
+            return True
+        if kind == "number" and share >= 0.75 and self._is_quantity(written, share):
+            return True
+        strays = [
+            stray for piece in written for stray in piece.cells.values.filter(piece.meant & ~piece.like(kind))[:3]
+        ]
+        self.tally.findings.append(
+            warning(
+                "mixed-column",
+                "Column '{column}' was read as text, though most of it is not, because it also holds {strays}. If these "
+                "mean a missing value, add them to 'missing'; to confirm it as text, set 'types'.",
+                column=self.name,
+                strays=[f"'{stray.as_py()[:40]}'" for stray in strays],
+            )
+        )
+        return False
+
+    def _is_quantity(self, written: list[Piece], share: float) -> bool:
+        """Fractions, or many whole numbers of unlike lengths, make a quantity and not a code."""
+        if any(piece.column.type == pa.float64() and piece.count() for piece in self.pieces):
+            return True
+        found = [piece.cells.values.filter(piece.like("number")) for piece in written]
+        numbers = spread(pa.chunked_array(found, pa.large_string()), 2000)
+        varied = len(pc.unique(numbers)) > 20 and len(pc.unique(pc.binary_length(numbers))) > 1
+        return bool(matches(numbers, ".*[.,].*").any()) or (share >= 0.95 and varied)
+
+    def _truths(self, piece: Piece) -> np.ndarray:
+        if piece.stored == "boolean":
+            return piece.column.cast(pa.float64()).to_numpy()
+        true, false = (
+            piece.cells.among((word for word, truth in _ANSWERS.items() if truth is side), any_case=True)
+            for side in (True, False)
+        )
+        if (strays := piece.meant & ~true & ~false).any():
+            raise piece.refusal("true and false", strays)
+        self.tally.gaps.update(piece.cells.tally(piece.gaps))
+        return piece.cells.per_row(np.where(piece.meant, true, np.nan))
+
+    def _texts(self, piece: Piece) -> pa.Array:
+        cells = piece.cells
+        if self.rule.code_widths and cells.numbers is not None and (stored := ~np.isnan(cells.numbers)).any():
+            least, most = self.rule.code_widths
+            if least == most:
+                cells.values = pc.if_else(stored, pc.utf8_lpad(cells.values, most, "0"), cells.values)
+            elif piece.stored:
+                raise DataError(
+                    f"{piece.part.name}: column '{self.name}' holds codes such as 012, but it was stored as numbers, "
+                    "which lose their leading zeros. Save or read it as text."
+                )
+        return cells.texts(piece.declared)
+
+    def _learn_codes(self, texts: pa.ChunkedArray) -> None:
+        """Remember the width of codes, so that `predict` can put back the zeros that a spreadsheet dropped."""
+        sample = spread(texts, 2000)
+        if matches(sample, r"0\d+").any():
+            self.rule.code_widths = list(pc.min_max(pc.binary_length(texts)).as_py().values())
+        elif self.rule.type is None and (
+            marks := pc.unique(sample.filter(matches(sample, "NA|N/A|NULL|null|NaN|nan")))
+        ):
+            self.tally.findings.append(
+                note(
+                    "kept-marks",
+                    "In the text of column '{column}', {marks} was kept as a value. If it means a missing one, add it "
+                    "to 'missing'.",
+                    column=self.name,
+                    marks=[f"'{mark}'" for mark in marks.to_pylist()],
+                )
+            )
+
+    def _say_what_numbers_may_be(self, numbers: np.ndarray) -> None:
+        if self.request.predicting:
+            signed = any(not piece.stored and piece.numerals.percent() for piece in self.pieces)
+            if signed != self.rule.percent and not np.isnan(numbers).all():
+                self.tally.findings.append(
+                    warning(
+                        "percent",
+                        "Column '{column}' has a % sign in only one of training and this file. 12% is read as 12, so "
+                        "check that both use the same scale.",
+                        column=self.name,
+                    )
+                )
+        elif self.rule.type is None and _DATE_NAME.search(self.name) and self.rule.lowest is not None:
+            low, high = self.rule.lowest, np.nanmax(numbers)
+            if any(
+                least <= low <= high <= most for least, most in ((2e4, 6e4), (190001, 210012), (19000101, 21001231))
+            ):
+                self.tally.findings.append(
+                    warning(
+                        "dates-as-numbers",
+                        "Column '{column}' was read as numbers, which may be dates, such as 20240131 or a "
+                        "spreadsheet's 45322. If so, give it the type 'date' in 'types'.",
+                        column=self.name,
+                    )
+                )

@@ -1,0 +1,182 @@
+"""Dates as people write them: in any order, with names of months, a time of day and an offset."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from igarape.sources.reading.cells import flags, matches, spread
+
+MOMENT = "datetime64[us]"
+_MONTHS = (
+    "january janeiro enero",
+    "february fevereiro febrero",
+    "march março marco marzo",
+    "april abril",
+    "may maio mayo",
+    "june junho junio",
+    "july julho julio",
+    "august agosto",
+    "september setembro septiembre sept",
+    "october outubro octubre",
+    "november novembro noviembre",
+    "december dezembro diciembre",
+)
+_MONTH_NUMBERS = {
+    spelling: number
+    for number, names in enumerate(_MONTHS, 1)
+    for name in names.split()
+    for spelling in (name, name[:3])
+}
+_NAME = rf"(?P<month>{'|'.join(sorted(_MONTH_NUMBERS, key=len, reverse=True))})\.?"
+_GAP = "(?:[-/ ]| de |, )"
+_CLOCK = (
+    r"(?:(?:T|,? +)(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?"
+    r" ?(?P<half>[AP]M)? ?(?:Z|UTC|GMT)?(?:(?P<sign>[-+])(?P<ahead>\d\d):?(?P<ahead_minutes>\d\d)?)?)?"
+)
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_SPELLINGS = tuple(
+    f"(?i)^{spelling}$"
+    for spelling in (
+        rf"(?P<year>\d{{4}})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?){_CLOCK}",
+        rf"(?P<first>\d\d?)[-/](?P<other>\d\d?)[-/]{_YEAR}{_CLOCK}",
+        rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{{4}}){_CLOCK}",
+        rf"(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d){_CLOCK}",
+        rf"(?P<day>\d\d?){_GAP}?{_NAME}{_GAP}?{_YEAR}{_CLOCK}",
+        rf"{_NAME} (?P<day>\d\d?),? (?P<year>\d{{4}}){_CLOCK}",
+        r"(?P<year>(?:1[6-9]|2[01])\d\d)[-/M](?P<month>0[1-9]|1[0-2])",
+        r"(?P<month>0[1-9]|1[0-2])[-/](?P<year>(?:1[6-9]|2[01])\d\d)",
+        rf"{_NAME}{_GAP}(?P<year>\d{{4}})",
+        rf"{_NAME}/(?P<year>\d\d)",
+    )
+)
+_FIELDS = ("year", "month", "day", "first", "other")
+_COUNTS = ((10_000, 80_000, 86_400, "1899-12-30"), (1e8, 5e9, 1, "1970-01-01"), (1e11, 5e12, 1e-3, "1970-01-01"))
+"""Dates kept as a count: its least and greatest value, the seconds in its unit, and its origin."""
+_DOTTED_TIME = r"(?:[01]\d|2[0-4])\.[0-5]\d\.[0-5]\d"
+
+
+@dataclass
+class Dates:
+    """Some values read as dates both ways, where their spelling leaves the order open."""
+
+    shaped: np.ndarray
+    """Which values are written like dates, possible or not."""
+    moments: dict[bool, np.ndarray]
+    """By whether the day comes first; NaT where there is no such date."""
+    short_years: bool = False
+    offsets: bool = False
+
+    @classmethod
+    def of(cls, values: pa.Array) -> "Dates":
+        if (plain := _iso(values)) is not None:
+            return cls(~np.isnat(plain), {True: plain, False: plain})
+        dates = cls(
+            np.zeros(len(values), bool), {order: np.full(len(values), "NaT", MOMENT) for order in (True, False)}
+        )
+        left = flags(values.is_valid())
+        for spelling in _SPELLINGS:
+            found = np.flatnonzero(left)[flags(pc.match_substring_regex(values.filter(left), spelling))]
+            if len(found):
+                dates._add(found, pc.extract_regex(values.take(found), spelling))
+                left[found] = False
+        # 18.00.00 is a time of day, and so is 10.05.00 beside it.
+        impossible = dates.shaped & ~dates.valid(True)
+        if impossible.any() and matches(values.filter(dates.shaped), _DOTTED_TIME).all():
+            dates.shaped[:] = False
+        return dates
+
+    @classmethod
+    def formatted(cls, values: pa.Array, spelling: str) -> "Dates":
+        parsed = pd.to_datetime(values.to_pandas(), format=spelling, errors="coerce", utc=True)
+        moments = parsed.dt.tz_localize(None).to_numpy(MOMENT)
+        return cls(~np.isnat(moments), {True: moments, False: moments}, offsets="%z" in spelling)
+
+    def valid(self, day_first: bool) -> np.ndarray:
+        return ~np.isnat(self.moments[day_first])
+
+    def proving(self, day_first: bool) -> np.ndarray:
+        return self.valid(day_first) & ~self.valid(not day_first)
+
+    def doubtful(self) -> np.ndarray:
+        return self.valid(True) & self.valid(False) & (self.moments[True] != self.moments[False])
+
+    def monthly_order(self) -> bool | None:
+        """Return the order under which these are the first days of over a year of months in a row, if any."""
+        for order, moments in self.moments.items():
+            days = np.unique(moments[self.valid(order)])
+            months = days.astype("datetime64[M]")
+            if len(days) > 12 and (days == months).all() and (np.diff(months).astype(int) == 1).all():
+                return order
+        return None
+
+    def add_numbers(self, numbers: np.ndarray) -> None:
+        """In a column known to hold dates, read 2024, 202401, 20240131, a spreadsheet's 45322 and Unix times."""
+        moments = np.full(len(numbers), "NaT", MOMENT)
+        for low, high, digits in ((1600, 2200, "%Y"), (160001, 220012, "%Y%m"), (16000101, 22001231, "%Y%m%d")):
+            chosen = (numbers >= low) & (numbers <= high) & (numbers == np.floor(numbers))
+            moments[chosen] = pd.to_datetime(numbers[chosen].astype(int).astype(str), format=digits, errors="coerce")
+        for low, high, seconds, origin in _COUNTS:
+            chosen = (numbers >= low) & (numbers <= high)
+            elapsed = np.round(numbers[chosen] * seconds * 1000).astype("timedelta64[ms]")
+            moments[chosen] = np.datetime64(origin) + elapsed
+        found = ~np.isnat(moments) & ~self.shaped
+        self.shaped = self.shaped | found
+        self.moments = {order: np.where(found, moments, others) for order, others in self.moments.items()}
+
+    def _add(self, positions: np.ndarray, groups: pa.StructArray) -> None:
+        names = groups.type.names
+        year, month, day, first, other = (_integers(groups, name) for name in _FIELDS)
+        short = flags(pc.equal(pc.binary_length(groups.field("year")), 2))
+        year = np.where(short, year + np.where(year < 69, 2000, 1900), year)
+        clock = self._clock(groups) if "hour" in names else np.timedelta64(0, "us")
+        self.short_years |= bool(short.any())
+        self.shaped[positions] = True
+        for order, (own_day, own_month) in ((True, (first, other)), (False, (other, first))):
+            days = _days(year, own_month, own_day) if "first" in names else _days(year, month, day)
+            self.moments[order][positions] = days + clock
+
+    def _clock(self, groups: pa.StructArray) -> np.ndarray:
+        """Return the time since midnight, in UTC where there is an offset; NaT for an impossible time."""
+        hour, minute, second = (_integers(groups, name) for name in ("hour", "minute", "second"))
+        possible = ((hour < 24) | (hour + minute + second == 24)) & (hour <= 24) & (minute < 60) & (second <= 60)
+        half = pc.utf8_upper(groups.field("half"))
+        hour = np.where(flags(pc.equal(half, "")), hour, hour % 12 + 12 * flags(pc.equal(half, "PM")))
+        ahead = 60 * _integers(groups, "ahead") + _integers(groups, "ahead_minutes")
+        self.offsets |= bool(ahead.any())
+        minute = minute - np.where(flags(pc.equal(groups.field("sign"), "-")), -ahead, ahead)
+        fraction = pc.utf8_slice_codeunits(pc.utf8_rpad(groups.field("fraction"), 6, "0"), 0, 6).cast(pa.int64())
+        elapsed = ((hour * 60 + minute) * 60 + second) * 1_000_000 + fraction.to_numpy()
+        return np.where(possible, elapsed.astype("timedelta64[us]"), np.timedelta64("NaT", "us"))
+
+
+def may_be_dates(values: pa.Array) -> bool:
+    return bool(matches(spread(values.drop_null(), 200), r"(?i)(?:\d{1,4}|[a-zç]{3,10}\.?)[-/. ,a-zç]+\d.*").any())
+
+
+def _iso(values: pa.Array) -> np.ndarray | None:
+    try:
+        return values.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _integers(groups: pa.StructArray, name: str) -> np.ndarray:
+    if name not in groups.type.names:
+        return np.ones(len(groups), int)
+    written = groups.field(name)
+    if name == "month" and not written[0].as_py().isdigit():
+        names = pa.array(list(_MONTH_NUMBERS), written.type)
+        return np.array(list(_MONTH_NUMBERS.values()))[
+            pc.index_in(pc.utf8_lower(written), names).fill_null(0).to_numpy()
+        ]
+    return pc.utf8_lpad(written, 1, "0").cast(pa.int64()).to_numpy()
+
+
+def _days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
+    possible = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months) & (year > 0)
+    return np.where(possible, days, np.datetime64("NaT", "D")).astype(MOMENT)

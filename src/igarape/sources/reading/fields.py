@@ -1,0 +1,133 @@
+"""Lines of text as rows of fields, and the choice of the separator that makes a table of them."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from igarape.sources.reading.part import Row
+from igarape.sources.reading.settings import ALIGNED, SPACES
+from igarape.sources.reading.shapes import filled, is_comment, is_value, usual_length
+
+# A geometry written as text can take megabytes, far above the module's default.
+csv.field_size_limit(2**27)
+
+SEPARATORS = ("\t", ";", "|", ",", SPACES, ALIGNED)
+"""In order of preference: a comma is often part of a value, and a tab seldom is."""
+EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_WORDS = {SPACES: re.compile(r'"([^"]*)"(?!\S)|(\S+)'), ALIGNED: re.compile(r'"([^"]*)"(?!\S)|(\S+(?: \S+)*)')}
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str | None
+    """`None` for a file of one column."""
+    quote: str = '"'
+
+
+def split_rows(lines: Iterable[str], dialect: Dialect, first: int = 1) -> Iterator[Row]:
+    """Give the rows of `lines`, the first of which is line number `first`."""
+    if dialect.separator in _WORDS:
+        words = _WORDS[dialect.separator]
+        for number, line in enumerate(lines, first):
+            yield Row(number, [quoted or bare for quoted, bare in words.findall(line)])
+    else:
+        yield from _delimited_rows(iter(lines), dialect.separator or "\x1f", dialect.quote, first)
+
+
+def _delimited_rows(lines: Iterator[str], separator: str, quote: str, number: int) -> Iterator[Row]:
+    """A quote that does not close as CSV requires is an ordinary character, and so never swallows the next lines."""
+    given_back: deque[str] = deque()
+    taken: list[str] = []
+
+    def take() -> str | None:
+        line = given_back.popleft() if given_back else next(lines, None)
+        taken.append(line or "")
+        return line
+
+    while (line := take()) is not None:
+        cells = None
+        if quote and quote in line:
+            given_back.appendleft(taken.pop())
+            cells = _quoted_record(iter(take, None), separator, quote)
+            if cells is None or (len(taken) > 1 and all(each.count(separator) == len(cells) - 1 > 0 for each in taken)):
+                given_back.extendleft(reversed([each for each in taken[1:] if each]))
+                del taken[1:]
+                cells = _loosely_quoted(line, separator, quote)
+        yield Row(number, line.rstrip("\r\n").split(separator) if cells is None else cells)
+        number += len(taken)
+        taken.clear()
+
+
+def _quoted_record(lines: Iterator[str], separator: str, quote: str) -> list[str] | None:
+    try:
+        return next(csv.reader(lines, delimiter=separator, quotechar=quote, strict=True, skipinitialspace=True))
+    except csv.Error:
+        return None
+
+
+def _loosely_quoted(line: str, separator: str, quote: str) -> list[str]:
+    """Split one line, minding only the quotes that stand at both ends of a field."""
+    mark = re.escape(separator)
+    field = re.compile(rf"(?:^|{mark})(?: *{quote}(.*?){quote} *(?={mark}|$)|([^{mark}]*))")
+    padded = " " * line.startswith(separator) + line.rstrip("\r\n")
+    return [quoted.replace(quote * 2, quote) or bare for quoted, bare in field.findall(padded)]
+
+
+def guess_separator(lines: Sequence[str], quote: str) -> str | None:
+    """Return the separator under which most lines agree on their number of fields, or `None` for one column."""
+    if lines and (hint := EXCEL_HINT.fullmatch(lines[0])):
+        return hint[1]
+    written = [line for line in lines if line.strip()]
+    fits: dict[str, tuple[int, int]] = {}
+    for separator in SEPARATORS:
+        if separator in _WORDS or any(separator in line for line in written):
+            rows = [row for row in split_rows(written, Dialect(separator, quote)) if not _is_remark(row, separator)]
+            if fit := _fit(rows, separator, written):
+                fits[separator] = fit
+    best = max((count for count, _ in fits.values()), default=0)
+    # Of those that fit about as well, the right one also splits the header, so its rows start sooner.
+    rivals = [separator for separator, (count, _) in fits.items() if count >= 0.7 * best]
+    return min(rivals, key=lambda separator: fits[separator][1], default=None)
+
+
+def _is_remark(row: Row, separator: str) -> bool:
+    return is_comment(row) and (separator in _WORDS or row.cells[0].startswith(("# ", "//")))
+
+
+def _fit(rows: list[Row], separator: str, lines: list[str]) -> tuple[int, int] | None:
+    """Return how many rows have the usual number of fields, and the line on which their longest run starts."""
+    length = usual_length(row for row in rows if len(row.cells) > 1)
+    if length < 2:
+        return None
+    runs = [list(run) for fits, run in groupby(rows, lambda row: _has_length(row, length)) if fits]
+    fitting = [row for run in runs for row in run]
+    start = max(runs, key=len)[0].line
+    cells = [cell for row in fitting[:60] for cell in filled(row)[:20]]
+    values = sum(map(is_value, cells))
+    if separator in _WORDS and values * 4 < len(cells):
+        return None
+    if rows[0] is not fitting[0] and not values and len(fitting) * 2 <= len(rows):
+        return None
+    if separator in (",", *_WORDS) and _are_single_values([lines[row.line - 1] for row in fitting[:60]], separator):
+        return None
+    return len(fitting), start
+
+
+def _has_length(row: Row, length: int) -> bool:
+    """A separator may close the header and not the rows, or the other way round."""
+    cells = row.cells
+    return len(cells) == length or (len(cells) == length - 1 > 1) or (len(cells) > length and not any(cells[length:]))
+
+
+def _are_single_values(lines: list[str], separator: str) -> bool:
+    """Whether the supposed separator is the comma of `1,5`, or the space of `2024-01-31 10:00` and of `R$ 5`."""
+    whole = r"[^\d,]*\d[\d.]*,\d+[^\d,]*|[-+]?\d{1,3}(,\d{3})+(\.\d+)?" if separator == "," else r"\S+( \S+)*"
+    single = r"[^\d]*\d\S*( \d{3}\S*)*[^\d]*|.*\d:\d\d.*|\d\d? [^\W\d]+ \d+"
+    written = [line.strip() for line in lines]
+    return all(
+        is_value(line) and re.fullmatch(whole, line) and (separator == "," or re.fullmatch(single, line))
+        for line in written
+    )

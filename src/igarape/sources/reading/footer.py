@@ -1,0 +1,98 @@
+"""The rows that close a table and are not data: notes, sources and totals."""
+
+import re
+from collections.abc import Sequence
+
+from igarape.findings import note, warning
+from igarape.sources.reading.header import Layout
+from igarape.sources.reading.part import Part, Row
+from igarape.sources.reading.shapes import excerpt, filled, is_comment, is_value, is_word, trimmed
+
+TAIL_ROWS = 300
+"""How many closing rows are looked at."""
+_NOTE = re.compile(r"(fontes?|sources?|fuentes?|notas?|notes?|obs|legenda?|elaboração)\s*([:.(]|$)|\(\d+\)|[*©`]", re.I)
+_TOTAL = re.compile(r"(grand |sub-?)?(total|totais|totals|soma|sum)( geral| general)?\W*", re.I)
+_SUMMARY = re.compile(
+    r"(tota(l|is)\b.*|m[ée]dia(na?)?|mean|average|m[áa]x(im[oa]|imum)?|m[íi]n(im[oa]|imum)?)\W*", re.I
+)
+
+
+def split_footer(rows: Sequence[Row], layout: Layout, part: Part, given: int | None) -> int:
+    """Return how many of the closing non-blank `rows` are data, and keep the others as the part's notes."""
+    notes = _notes_start(rows, layout) if given is None else max(0, len(rows) - given)
+    end = notes
+    while given is None and end > 1 and _is_summary(rows[end - 1], rows[: end - 1], layout):
+        end -= 1
+    part.notes = list(rows[end:])
+    if end < notes:
+        part.remarks.findings.append(
+            warning(
+                "summary-rows",
+                "Left out {n:closing row|closing rows} taken for a summary of the others: {labels}. To keep such "
+                "rows, set 'footer: {notes}'.",
+                n=notes - end,
+                labels=[f"'{filled(row)[0]}'" for row in rows[end:notes]],
+                notes=str(len(rows) - notes),
+            )
+        )
+    if notes < len(rows):
+        part.remarks.findings.append(
+            note(
+                "footer",
+                "Left out {n:line|lines} of notes below the table, from '{start}'.",
+                n=len(rows) - notes,
+                start=excerpt(filled(rows[notes])),
+            )
+        )
+    return end
+
+
+def _notes_start(rows: Sequence[Row], layout: Layout) -> int:
+    """Return the position of the first note that no row of data follows."""
+    start = len(rows)
+    for at in reversed(range(len(rows))):
+        cells = [trimmed(cell) for cell in rows[at].cells]
+        if _is_note(rows, at, layout):
+            start = at
+        elif _holds_data(cells, layout):
+            break
+    return start
+
+
+def _holds_data(cells: list[str], layout: Layout) -> bool:
+    if layout.typed:
+        return any(is_value(cell) for position, cell in enumerate(cells) if position in layout.typed)
+    return sum(map(bool, cells)) >= min(3, layout.named)
+
+
+def _is_note(rows: Sequence[Row], at: int, layout: Layout) -> bool:
+    row, cells = rows[at], filled(rows[at])
+    if not is_word(cells[0]):
+        return False
+    short = len(row.cells) < layout.named
+    apart = at > 0 and row.line > rows[at - 1].line + 1 + sum(str(cell).count("\n") for cell in rows[at - 1].cells)
+    if layout.named == 1:
+        return bool(layout.typed) and (_NOTE.match(cells[0]) is not None or (is_comment(row) and " " in cells[0]))
+    if _NOTE.match(cells[0]) or is_comment(row):
+        return short or (not any(map(is_value, cells)) and (len(cells) < layout.named or bool(layout.typed)))
+    if len(cells) > 1:
+        return apart and len(cells) * 2 <= layout.named and (short or not any(map(is_value, cells)))
+    # One lone word may be a row of data that is otherwise blank, or a row that was cut short.
+    position = [trimmed(cell) for cell in row.cells].index(cells[0])
+    above = [trimmed(other.cells[position]) for other in rows[:at] if len(other.cells) > position and filled(other)[1:]]
+    longer = len(cells[0]) > max(30, 1.5 * max(map(len, above), default=0))
+    return apart or longer or position in layout.typed or (short and " " in cells[0])
+
+
+def _is_summary(row: Row, above: Sequence[Row], layout: Layout) -> bool:
+    """A label such as Total closes the table, unless it is one of the column's ordinary values."""
+    cells = [trimmed(cell) for cell in row.cells]
+    words = [cell for cell in cells if is_word(cell)]
+    if not words or not any(map(is_value, cells)):
+        return False
+    position = cells.index(words[0])
+    if any(trimmed(cell) == words[0] for other in above for cell in other.cells[position : position + 1]):
+        return False
+    if position in layout.typed:
+        return bool(_TOTAL.fullmatch(words[0]) or _SUMMARY.fullmatch(words[0]))
+    return len(set(words)) == 1 and not any(cells[:position]) and _TOTAL.fullmatch(words[0]) is not None

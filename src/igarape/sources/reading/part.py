@@ -1,0 +1,142 @@
+"""What passes between the steps of reading: the request, one file's table, and what is known of a column."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from igarape.findings import Finding
+from igarape.names import fold
+from igarape.sources.reading.labels import letters, stem
+from igarape.sources.reading.settings import ReadSettings
+from igarape.text import Text
+
+
+class Row(NamedTuple):
+    """One record of a text file or a sheet, and the line on which it starts. Only a sheet's cells can be non-text."""
+
+    line: int
+    cells: list[Any]
+
+
+@dataclass
+class Remarks:
+    """What reading has to say."""
+
+    findings: list[Finding] = field(default_factory=list)
+    decisions: list[Text] = field(default_factory=list)
+
+
+@dataclass
+class Part:
+    """One file's table, or one sheet's, before its columns have types."""
+
+    name: str
+    unit: str = "line"
+    """What `lines` counts, in messages: `line`, `sheet row`, or nothing where they only count the rows."""
+    headers: list[str] = field(default_factory=list)
+    """As the file spelt them."""
+    names: list[str] = field(default_factory=list)
+    columns: list[pa.ChunkedArray] = field(default_factory=list)
+    lines: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
+    titles: list[Row] = field(default_factory=list)
+    notes: list[Row] = field(default_factory=list)
+    file: int = 0
+    """Which of the stacked files it came from."""
+    headerless: bool = False
+    usual_decimal: str | None = None
+    """The decimal mark that goes with the format, where the cells themselves prove none."""
+    decimals: set[str] = field(default_factory=set)
+    """The decimal marks that its columns prove."""
+    day_orders: set[bool] = field(default_factory=set)
+    """Whether the day comes first, as its columns prove it."""
+    sidra: bool = False
+    remarks: Remarks = field(default_factory=Remarks)
+
+    @property
+    def rows(self) -> int:
+        return len(self.lines)
+
+    def place(self, position: int) -> str:
+        line = f" ({self.unit} {self.lines[position]})" if self.unit else ""
+        return f"row {position + 1}{line}"
+
+    def keep_rows(self, kept: np.ndarray) -> None:
+        if not kept.all():
+            self.columns = [column.filter(kept) for column in self.columns]
+            self.lines = self.lines[kept]
+
+    def keep_names(self, positions: list[int]) -> None:
+        self.headers = [self.headers[position] for position in positions]
+        self.names = [self.names[position] for position in positions]
+
+    def keep_columns(self, positions: list[int]) -> None:
+        self.keep_names(positions)
+        self.columns = [self.columns[position] for position in positions]
+
+
+@dataclass
+class Rule:
+    """How one column is read. The settings start it, reading completes it, and `predict` gets it back."""
+
+    type: str | None = None
+    format: str | None = None
+    decimal: str | None = None
+    day_first: bool | None = None
+    missing: list[str] = field(default_factory=list)
+    zero: list[str] | None = None
+    guess_missing: bool = True
+    """Whether a number such as -9999 may be taken for a gap."""
+    lowest: float | None = None
+    """The least value in training, against which such a number is judged in a small file."""
+    percent: bool = False
+    code_widths: list[int] = field(default_factory=list)
+    """For codes with leading zeros: the least and the greatest number of characters."""
+    aliases: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the caller asked for."""
+
+    settings: ReadSettings
+    settled: Mapping[str, Any] | None = None
+    as_spelt: bool = False
+
+    @cached_property
+    def rules(self) -> dict[str, Rule]:
+        """What training settled for each column; empty in training."""
+        return {name: Rule(**rule) for name, rule in (self.settled or {}).get("columns", {}).items()}
+
+    @cached_property
+    def known(self) -> frozenset[str]:
+        """Every folded spelling of training's columns."""
+        return frozenset(fold(spelling) for name, rule in self.rules.items() for spelling in (name, *rule.aliases))
+
+    @property
+    def predicting(self) -> bool:
+        return self.settled is not None
+
+    def may_mean(self, name: str, listed: Iterable[str]) -> bool:
+        """Whether a file's column may turn out, once the files are stacked, to be one of those listed."""
+        keys = _keys(listed)
+        for alias, spellings in self.settings.aliases.items():
+            if keys & (group := _keys([alias, *spellings])):
+                keys |= group
+        return bool(keys & _keys([name]))
+
+    def wanted(self, names: list[str]) -> list[int]:
+        """Return the positions of the columns worth holding in memory."""
+        chosen = self.settings.columns or []
+        kept = [position for position, name in enumerate(names) if self.may_mean(name, chosen)]
+        # A name that fits nothing is reported later, with the nearest of all the names.
+        made = (*self.settings.above, self.settings.file_column)
+        found = all(other in made or any(self.may_mean(names[at], [other]) for at in kept) for other in chosen)
+        return kept if kept and found and not self.settings.names else list(range(len(names)))
+
+
+def _keys(names: Iterable[str]) -> set[str]:
+    return {key(name) for name in names for key in (letters, stem)}

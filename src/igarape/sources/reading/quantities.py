@@ -1,0 +1,187 @@
+"""A column of numbers: its decimal mark, and the marks and numbers that stand for missing values."""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+
+from igarape.errors import DataError, listed
+from igarape.findings import note, warning
+from igarape.sources.reading.numbers import Numerals
+from igarape.sources.reading.part import Request, Rule
+from igarape.sources.reading.piece import Piece, Tally
+
+_NINES = re.compile(r"-?(9{3,}(\.9+)?|99\.9+)")
+_ROUND = re.compile(r"-(9+(\.9+)?|[1-9]00+|(\d)\3{2,}|3276[78])")
+
+
+def proved_mark(piece: Piece) -> str | None:
+    """Return the decimal mark that most of the piece's own cells prove."""
+    if piece.stored:
+        return None
+    counts = {mark: piece.cells.count(piece.numerals.proving(mark) & piece.meant) for mark in ".,"}
+    return max(counts, key=counts.__getitem__) if any(counts.values()) else None
+
+
+def read_numbers(pieces: list[Piece], rule: Rule, request: Request, tally: Tally) -> np.ndarray:
+    proved = [proved_mark(piece) for piece in pieces]
+    arrays = []
+    for piece, own in zip(pieces, proved, strict=True):
+        if piece.stored == "number":
+            arrays.append(piece.column.to_numpy())
+        else:
+            mark = own or _mark_from_elsewhere(piece, set(filter(None, proved)), request, tally)
+            arrays.append(_read(piece, mark, request, tally))
+    numbers = np.concatenate(arrays) if len(arrays) > 1 else np.require(arrays[0], requirements="W")
+    if not request.predicting:
+        spelt = [own or min(piece.part.decimals, default=None) for piece, own in zip(pieces, proved, strict=True)]
+        rule.decimal = next(filter(None, reversed(spelt)), rule.decimal)
+    return _whole_if_asked(_without_stand_ins(numbers, rule, tally), pieces[0], request)
+
+
+def _mark_from_elsewhere(piece: Piece, in_other_files: set[str], request: Request, tally: Tally) -> str:
+    """Decide what `1.234` means in a column whose own cells do not say."""
+    doubtful = piece.numerals.doubtful() & piece.meant
+    if not doubtful.any():
+        return "."
+    example = piece.cells.values[int(doubtful.argmax())].as_py()
+    written, other = (".", ",") if "." in example else (",", ".")
+    nearby, given = piece.part.decimals, piece.rule.decimal
+    if given and (not request.predicting or nearby <= {rule.decimal for rule in request.rules.values()}):
+        return given
+    if request.settings.thousands in ("", " ", "'") or (piece.part.sidra and nearby == {written}):
+        return written
+    if len(nearby) == 1 and (written not in nearby or piece.part.usual_decimal == written or "," in nearby):
+        return min(nearby)
+    if not nearby and len(in_other_files) == 1:
+        return min(in_other_files)
+    if _beside_large_whole_numbers(piece):
+        mark = other
+    elif len(nearby) == 1 or (not nearby and piece.part.usual_decimal == written):
+        mark = written
+    else:
+        raise DataError(
+            f"{piece.part.name}: column '{piece.name}' can be read in two ways. {piece.cells.places(doubtful).capitalize()}"
+            f": is '{written}' the decimal mark, or does it part thousands? Set 'decimal: \"{written}\"' for the first, "
+            f"or 'thousands: \"{written}\"' for the second."
+        )
+    tally.findings.append(
+        warning(
+            "number-format",
+            "In column '{column}', '{example}' was read with '{mark}' as the decimal mark, which its cells do not "
+            "prove. Confirm or change that with 'decimal'.",
+            column=piece.name,
+            example=example,
+            mark=mark,
+        )
+    )
+    piece.rule.decimal = piece.rule.decimal or mark
+    return mark
+
+
+def _beside_large_whole_numbers(piece: Piece) -> bool:
+    """Whether most of a sheet's column is stored as whole numbers, many of them in the thousands."""
+    if piece.cells.numbers is None:
+        return False
+    stored = piece.cells.numbers[~np.isnan(piece.cells.numbers)]
+    return len(stored) * 2 > piece.count() and (stored % 1 == 0).all() and (abs(stored) >= 1000).mean() > 0.25
+
+
+def _read(piece: Piece, mark: str, request: Request, tally: Tally) -> np.ndarray:
+    numerals, cells = piece.numerals, piece.cells
+    if (strays := piece.meant & ~numerals.valid[mark]).any():
+        raise piece.refusal(
+            f"numbers with '{mark}' as the decimal mark" if numerals.any[strays].any() else "numbers", strays
+        )
+    numbers, whole = numerals.read(mark)
+    if cells.numbers is not None:
+        numbers = np.where(np.isnan(cells.numbers), numbers, cells.numbers)
+        whole = whole and bool((numbers[piece.meant] % 1 == 0).all())
+    numbers[~piece.meant] = np.nan
+    numbers[piece.zeros] = 0
+    tally.gaps.update(cells.tally(piece.gaps))
+    tally.zeros.update(cells.tally(piece.zeros))
+    _say_what_was_stripped(piece, numerals, mark, request, tally)
+    exact = whole and not np.isnan(numbers).any() and abs(numbers).max(initial=0) <= 2**53
+    return cells.per_row(numbers.astype(np.int64) if exact else numbers)
+
+
+def _say_what_was_stripped(piece: Piece, numerals: Numerals, mark: str, request: Request, tally: Tally) -> None:
+    if len(signs := numerals.currencies()) > 1:
+        raise DataError(
+            f"{piece.part.name}: column '{piece.name}' mixes the currencies {listed(signs)}. Convert them to one, or set "
+            f"'types: {{{piece.name}: text}}'."
+        )
+    if footnoted := numerals.footnoted():
+        tally.findings.append(
+            note(
+                "footnotes",
+                "In column '{column}', marks after numbers were taken for footnotes and left out, as in '{example}'.",
+                column=piece.name,
+                example=footnoted[0],
+            )
+        )
+    if not request.predicting:
+        piece.rule.percent |= numerals.percent()
+        if request.settings.decimal_mark not in (None, mark) and (numerals.proving(mark) & piece.meant).any():
+            tally.findings.append(
+                warning(
+                    "other-decimal",
+                    "Column '{column}' can only be read with '{mark}' as the decimal mark, unlike the study says, and "
+                    "was read so.",
+                    column=piece.name,
+                    mark=mark,
+                )
+            )
+
+
+def _without_stand_ins(numbers: np.ndarray, rule: Rule, tally: Tally) -> np.ndarray:
+    """Blank infinities, the numbers that the study calls missing, and a -9999 far below all the others."""
+    for mark in rule.missing:
+        with suppress(ValueError):
+            numbers = _blank(numbers, numbers == float(mark.replace(",", ".")))
+    low, high = _extremes(numbers)
+    if np.isinf([low, high]).any():
+        tally.gaps["inf"] += int(np.isinf(numbers).sum())
+        numbers = _blank(numbers, np.isinf(numbers))
+        low, high = _extremes(numbers)
+    while low < 0 and (_NINES.fullmatch(_spelt(low)) or _ROUND.fullmatch(_spelt(low))):
+        marked = numbers == low
+        rest = _extremes(numbers[~marked])[0]
+        if np.fmin(rest, np.nan if rule.lowest is None else rule.lowest) < low / 3:
+            break
+        if not (rule.guess_missing and _NINES.fullmatch(_spelt(low))):
+            if marked.sum() > 1 and (low <= -99 or rest >= 0):
+                tally.doubts[_spelt(low)] += int(marked.sum())
+            break
+        tally.gaps[_spelt(low)] += int(marked.sum())
+        numbers, low = _blank(numbers, marked), rest
+    if _NINES.fullmatch(_spelt(high)) and high > 0 and _extremes(numbers[numbers != high])[1] < high / 3:
+        tally.doubts[_spelt(high)] += int((numbers == high).sum())
+    rule.lowest = None if np.isnan(low) else low
+    return numbers
+
+
+def _extremes(numbers: np.ndarray) -> tuple[float, float]:
+    return (float(np.fmin.reduce(numbers)), float(np.fmax.reduce(numbers))) if len(numbers) else (np.nan, np.nan)
+
+
+def _spelt(number: float) -> str:
+    return f"{number:.12g}"
+
+
+def _blank(numbers: np.ndarray, marked: np.ndarray) -> np.ndarray:
+    return np.where(marked, np.nan, numbers) if marked.any() else numbers
+
+
+def _whole_if_asked(numbers: np.ndarray, piece: Piece, request: Request) -> np.ndarray:
+    """Whole numbers stay so only while they lose nothing: a gap or, at `predict`, a fraction makes them floats."""
+    if piece.rule.type != "integer":
+        return numbers.astype(np.float64, copy=False) if piece.rule.type == "number" else numbers
+    fractions = numbers[(numbers != np.floor(numbers)) & ~np.isnan(numbers)]
+    if len(fractions) and not request.predicting:
+        raise DataError(
+            f"'types' makes column '{piece.name}' an integer, but it holds {fractions[0]}. Make it a number."
+        )
+    whole = not len(fractions) and not np.isnan(numbers).any() and abs(numbers).max(initial=0) < 2**63
+    return numbers.astype(np.int64, copy=False) if whole else numbers

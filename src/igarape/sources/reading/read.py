@@ -1,0 +1,196 @@
+"""Files, as their publisher saved them, to one typed table."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from igarape.errors import DataError, nearest
+from igarape.findings import Finding
+from igarape.names import find_column, fold
+from igarape.sources.reading import summary
+from igarape.sources.reading.bulk import THREADS
+from igarape.sources.reading.capacity import Sampler
+from igarape.sources.reading.cells import as_text, is_text
+from igarape.sources.reading.columnar import frame_part
+from igarape.sources.reading.columns import ColumnReader
+from igarape.sources.reading.containers import read_file, unpacked
+from igarape.sources.reading.part import Part, Request, Rule
+from igarape.sources.reading.piece import Piece
+from igarape.sources.reading.settings import ReadSettings
+from igarape.sources.reading.stacking import Spellings, align
+from igarape.sources.reading.titles import complete
+from igarape.text import Text
+
+
+@dataclass(frozen=True)
+class Reading:
+    table: pd.DataFrame
+    """Columns of float64, int64, bool, str or datetime64. Whole numbers and truth values with gaps are float64."""
+    findings: list[Finding]
+    decisions: list[Text]
+    settled: dict[str, Any]
+    """JSON: what was settled for each column, to be passed back when new files are read for `predict`."""
+    parts: list[tuple[str, int]]
+    """Each file's name and number of rows, in order."""
+    spelt: pd.DataFrame | None = None
+    """With `as_spelt`: the same rows, with the headers and cells as the file spelt them."""
+
+
+def read_files(
+    files: Sequence[tuple[str, Path]],
+    settings: ReadSettings,
+    *,
+    settled: Mapping[str, Any] | None = None,
+    as_spelt: bool = False,
+) -> Reading:
+    """Read and stack `files`, each a name to show and the place of its bytes.
+
+    With `settled`, they are new files for a trained model. Their columns get training's names and types, every row is
+    read, and the study's layout is used only where a file's own cannot be worked out.
+    """
+    request = Request(settings if settled is None else settings.for_new_files(), settled, as_spelt)
+    sampler = Sampler(request.settings.sample)
+    parts: list[Part] = []
+    for outer in files:
+        with closing(unpacked(*outer, request)) as inner:
+            for name, path in inner:
+                parts += _read_parts(name, path, request, sampler)
+                sampler.draw(parts)
+                sampler.file += 1
+    reading = _assemble(parts, request)
+    return replace(reading, findings=reading.findings + sampler.findings(len(reading.table)))
+
+
+def conform(frame: pd.DataFrame, settled: Mapping[str, Any]) -> pd.DataFrame:
+    """Return a frame that a caller made, with training's names and types, and its own index."""
+    if frame.columns.empty:
+        return frame
+    table = _assemble([frame_part(frame)], Request(ReadSettings(), settled)).table
+    return table.set_axis(frame.index)
+
+
+def _read_parts(name: str, path: Path, request: Request, sampler: Sampler) -> list[Part]:
+    parts = _read_new(name, path, request, sampler) if request.predicting else read_file(name, path, request, sampler)
+    for part in parts:
+        part.file = sampler.file
+        complete(part, request)
+    return parts
+
+
+def _read_new(name: str, path: Path, request: Request, sampler: Sampler) -> list[Part]:
+    """Try the study's layout and the file's own, and keep the one that finds more of training's columns."""
+    attempts = [replace(request, settings=request.settings.without_layout()), request]
+    if request.settings.sheet or request.settings.records:  # Only these choose among tables that look alike.
+        attempts.reverse()
+    readings, errors = [], []
+    for attempt in attempts[: 1 if attempts[0] == attempts[1] else 2]:
+        try:
+            readings.append(read_file(name, path, attempt, sampler))
+        except DataError as error:
+            errors.append(error)
+    found = [sum(fold(column) in request.known for column in parts[0].names) for parts in readings]
+    if errors and not any(found) and not any(parts[0].headerless for parts in readings):
+        raise errors[-1]
+    return readings[found.index(max(found))]
+
+
+def _assemble(parts: list[Part], request: Request) -> Reading:
+    spellings, findings = align(parts, request)
+    spelt = _as_spelt(parts) if request.as_spelt else None
+    readers = [
+        ColumnReader(name, [_piece(part, name, rule) for part in parts], rule, request)
+        for name, rule in _rules(spellings, request, parts[0].name).items()
+    ]
+    for part in parts:
+        part.columns = []  # The readers hold them now, and free each once it is read.
+    with ThreadPoolExecutor(THREADS) as pool:
+        list(pool.map(ColumnReader.survey, readers))
+        columns = dict(zip((reader.name for reader in readers), pool.map(_read_and_release, readers), strict=True))
+    table = pd.DataFrame(columns, index=pd.RangeIndex(sum(part.rows for part in parts)), copy=False)
+    rules = {reader.name: reader.rule for reader in readers}
+    of_files = summary.of_files(parts)
+    tallies = {reader.name: reader.tally for reader in readers}
+    of_columns = summary.of_columns(tallies, rules, sidra=all(part.sidra for part in parts))
+    for name, rule in rules.items():
+        rule.zero = sorted(tallies[name].zeros) or rule.zero
+    return Reading(
+        table,
+        of_files.findings + findings + of_columns.findings + summary.of_totals(table),
+        of_files.decisions + of_columns.decisions,
+        {"columns": {name: asdict(rule) for name, rule in rules.items()}, "headerless": parts[0].headerless},
+        [(part.name, part.rows) for part in parts],
+        spelt,
+    )
+
+
+def _read_and_release(reader: ColumnReader) -> Any:
+    values = reader.read()
+    if len(values) > 2_000_000:  # Arrow would keep the freed cells for itself, while NumPy asks for more.
+        pa.default_memory_pool().release_unused()
+    return values
+
+
+def _piece(part: Part, name: str, rule: Rule) -> Piece:
+    if name in part.names:
+        return Piece(part, name, part.columns[part.names.index(name)], rule)
+    return Piece(part, name, pa.chunked_array([pa.nulls(part.rows, pa.string())]), rule)
+
+
+def _rules(spellings: Spellings, request: Request, file: str) -> dict[str, Rule]:
+    """Start the rule of each column that is to be read: as training settled it, or from the settings."""
+    if request.predicting:
+        return {name: replace(request.rules.get(name, Rule())) for name in spellings}
+    settings = request.settings
+    by_spelling = {spelling: name for name, headers in spellings.items() for spelling in headers}
+
+    def named(name: str, key: str) -> str:
+        if (found := find_column(name, spellings) or find_column(name, by_spelling)) is None:
+            raise DataError(
+                f"{file}: '{key}' names the column '{name}', which is not there. {nearest(name, spellings)}"
+            )
+        return found if found in spellings else by_spelling[found]
+
+    rules = {
+        name: Rule(
+            decimal=settings.decimal_mark,
+            day_first=settings.day_first,
+            missing=settings.missing if isinstance(settings.missing, list) else [],
+            zero=settings.zero,
+            guess_missing=not isinstance(settings.missing, list),
+            aliases=[header for header in spellings[name] if header != name],
+        )
+        for name in spellings
+    }
+    for name, marks in settings.missing.items() if isinstance(settings.missing, dict) else ():
+        rule = rules[named(name, "missing")]
+        rule.missing, rule.guess_missing = marks, False
+    for name, kind in settings.types.items():
+        rule = rules[named(name, "types")]
+        rule.type, rule.format = ("date", kind) if "%" in kind else (kind, None)
+    made = [*settings.above, *filter(None, [settings.file_column])]
+    chosen = {named(name, "columns") for name in (*settings.columns, *made)} if settings.columns else rules.keys()
+    return {name: rule for name, rule in rules.items() if name in chosen}
+
+
+def _as_spelt(parts: list[Part]) -> pd.DataFrame:
+    headers: dict[str, str] = {}
+    frames = []
+    for part in parts:
+        own = list(zip(part.names, part.headers, part.columns, strict=False))  # Columns from title lines come last.
+        headers = {**{name: header for name, header, _ in own}, **headers}
+        frames.append(pd.DataFrame({name: _spelt_cells(column) for name, _, column in own}))
+    spelt = pd.concat(frames, ignore_index=True)
+    return spelt.set_axis([headers[name] for name in spelt.columns], axis="columns")
+
+
+def _spelt_cells(column: pa.ChunkedArray) -> pd.Series:
+    if is_text(column) or pa.types.is_struct(column.type):
+        texts = as_text(column).to_pandas()
+        return texts.mask(texts == "")
+    return column.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get if column.null_count else None)

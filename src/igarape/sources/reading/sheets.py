@@ -1,0 +1,101 @@
+"""Workbooks: xlsx, xls and ods."""
+
+from pathlib import Path
+from typing import Any
+
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from igarape.errors import DataError, nearest
+from igarape.findings import warning
+from igarape.names import find_column, fold
+from igarape.sources.reading.body import read_body
+from igarape.sources.reading.capacity import Sampler
+from igarape.sources.reading.header import HEAD_ROWS, find_layout
+from igarape.sources.reading.part import Part, Request, Row
+from igarape.sources.reading.shapes import filled, is_keyed, is_value
+from igarape.text import text
+
+
+def read_workbook(name: str, path: Path, request: Request, sampler: Sampler) -> list[Part]:
+    try:
+        # Given a path, calamine would go by its extension.
+        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+            chosen = [_sheet_name(wanted, book, name) for wanted in request.settings.sheet or ()]
+            sheets = {sheet: _rows(book, sheet) for sheet in chosen or _visible(book)}
+    except PasswordError:
+        raise DataError(f"{name} is protected by a password. Save a copy without one.") from None
+    except CalamineError as error:
+        raise DataError(f"{name} is damaged or is no workbook ({error}). Download or save it again.") from None
+    if chosen:
+        names = {sheet: f"{name} [{sheet}]" if len(chosen) > 1 else name for sheet in sheets}
+        return [_read_sheet(names[sheet], sheet, rows, request, sampler) for sheet, rows in sheets.items()]
+    scores = {sheet: _score(rows, request) for sheet, rows in sheets.items()}
+    best = max(scores, key=scores.__getitem__, default="")
+    part = _read_sheet(name, best, sheets.get(best, []), request, sampler)
+    if others := [
+        sheet for sheet, score in scores.items() if sheet != best and score[:2] >= scores[best][:2] and score[2] > 0
+    ]:
+        part.remarks.findings.append(
+            warning(
+                "which-sheet",
+                "The sheet '{sheet}' was read, and others hold tables too: {others}. Choose with 'sheet'.",
+                sheet=best,
+                others=[f"'{sheet}'" for sheet in others],
+            )
+        )
+    return [part]
+
+
+def _visible(book: CalamineWorkbook) -> list[str]:
+    shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
+    return [sheet.name for sheet in book.sheets_metadata if (sheet.typ, sheet.visible) == shown]
+
+
+def _sheet_name(wanted: str, book: CalamineWorkbook, name: str) -> str:
+    if found := find_column(wanted, book.sheet_names):
+        return found
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(book.sheet_names):
+        return book.sheet_names[int(wanted) - 1]
+    raise DataError(f"{name} has no sheet '{wanted}'. {nearest(wanted, book.sheet_names)}")
+
+
+def _rows(book: CalamineWorkbook, name: str) -> list[Row]:
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges or []
+    except MergedCellsNotSupported:
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
+    cells: list[list[Any]] = sheet.to_python()
+    top, left = sheet.start or (0, 0)
+    # A cell merged downwards holds for each of its rows. Those merged sideways matter only in a header.
+    for (first, column), (last, _) in merged:
+        if first >= top and 0 <= column - left < sheet.width:
+            for row in cells[first - top + 1 : last - top + 1]:
+                row[column - left] = cells[first - top][column - left]
+    return [Row(top + at + 1, row) for at, row in enumerate(cells)]
+
+
+def _score(rows: list[Row], request: Request) -> tuple[int, bool, int]:
+    """Rank a sheet: by training's names in it, by holding values, and by size. Notes score nothing."""
+    written = [cells for row in rows[:HEAD_ROWS] if (cells := filled(row)) and not is_keyed(row)]
+    known = max((sum(fold(cell) in request.known for cell in cells) for cells in written[:30]), default=0)
+    valued = sum(any(map(is_value, cells)) for cells in written)
+    wide = sum(len(cells) > 1 for cells in written)
+    is_table = wide > 1 or valued > 1
+    return known, valued > 1 or wide > 40, len(rows) * len(rows[0].cells) if is_table else bool(written) - 1
+
+
+def _read_sheet(name: str, sheet: str, rows: list[Row], request: Request, sampler: Sampler) -> Part:
+    part = Part(name, unit="sheet row")
+    part.remarks.decisions.append(text("Workbook, sheet '{sheet}'.", sheet=sheet))
+    layout = find_layout(rows[: HEAD_ROWS + max(request.settings.header or [0])], part, request)
+    sampler.expect(len(rows))
+    read_body(rows[layout.start :], layout, part, request, sampler)
+    return part
