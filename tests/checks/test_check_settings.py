@@ -13,6 +13,7 @@ from igarape.study.problems import validated
         {"column": 2015, "min": 0, "max": 0.5, "on_fail": "drop"},
         {"column": "day", "min": date(2020, 1, 1), "max": datetime(2021, 1, 1, 12), "max_age": "2 Weeks"},
         {"columns": ["a", "b"], "unique": True, "in": [1, "01", True, date(2020, 1, 1)], "after": "prepare"},
+        {"column": "day", "min": "2020-01-01 12:00", "max": "2020-01-01"},
         {"unique": "a", "not_null": ["a", "b"], "rows": 5},
     ],
 )
@@ -43,6 +44,8 @@ def test_what_the_pipeline_asks_of_a_check():
         ({"column": "x", "pattern": "(?=a)a"}, "look-around"),
         ({"column": "x", "max_age": "soon"}, "10 days"),
         ({"column": "x", "max_age": "5 m"}, "10 days"),
+        ({"column": "x", "max_age": "2024 years"}, "use 'min'"),
+        ({"column": "x", "min": "2020-01-01 12:00", "max": "2020-01-01 08:00"}, "Swap"),
         ({"rows": {"min": 5}, "on_fail": "drop"}, "no offending rows"),
         ({"column": "x", "min": 0, "on_fail": "drops"}, "Did you mean 'drop'"),
     ],

@@ -194,7 +194,7 @@ def test_an_exception_inside_the_library_is_a_failure():
     [result], report = run_suite(pd.DataFrame({"x": ["a"]}), [broken])
     assert not result.success
     assert result.error
-    json.dumps(report)
+    assert "site-packages" not in json.dumps(report)
 
 
 def test_the_report_is_the_same_every_time():

@@ -18,11 +18,6 @@ YEARLY = "https://example.org/{year}.zip"
 
 
 @pytest.fixture
-def raw(tmp_path):
-    return RawStore(tmp_path / "data" / "raw")
-
-
-@pytest.fixture
 def save(tmp_path):
     def write(*names, content=None):
         for name in names:

@@ -67,8 +67,9 @@ def _wanted(check: Check, today: date) -> Iterator[tuple[list[str], Build, Text]
         if check.min is not None or check.max is not None:
             yield [name], partial(_in_range, check.min, check.max), _describe_range(name, check.min, check.max)
         if check.allowed is not None:
-            description = text("{column} is one of {values:.15g}", column=name, values=check.allowed)
-            yield [name], partial(_in_set, check.allowed), description
+            allowed = [value for value in check.allowed if value is not None]
+            description = text("{column} is one of {values:.15g}", column=name, values=allowed)
+            yield [name], partial(_in_set, allowed), description
         if check.pattern is not None:
             description = text("{column} matches {pattern}", column=name, pattern=check.pattern)
             yield [name], partial(_matches, check.pattern), description

@@ -31,7 +31,10 @@ def _as_age(value: object) -> str:
     written = _AGE.fullmatch(f"{value} days" if type(value) is int else str(value).strip().lower())
     if not written:
         raise ValueError(f"expected days, weeks, months or years, such as '10 days', but found {value!r}.")
-    return f"{int(written[1])} {_UNITS[written[2][0]]}"
+    count, unit = int(written[1]), _UNITS[written[2][0]]
+    if unit == "years" and count > 100:
+        raise ValueError(f"expected an age, but found {count} years. For a fixed date, use 'min'.")
+    return f"{count} {unit}"
 
 
 def _runs_in_linear_time(pattern: str) -> str:
@@ -146,7 +149,8 @@ class Check(Settings):
             return self
         if isinstance(self.min, str) != isinstance(self.max, str):
             raise ValueError("one of 'min' and 'max' is a date and the other a number. Make them alike.")
-        crossed = str(self.min)[:10] > str(self.max)[:10] if isinstance(self.min, str) else self.min > float(self.max)
+        # ISO dates sort as text. The Z puts a day after every hour of it.
+        crossed = self.min > f"{self.max}Z" if isinstance(self.min, str) else float(self.min) > float(self.max)
         if crossed:
             raise ValueError(f"'min' ({self.min}) is above 'max' ({self.max}). Swap them.")
         return self

@@ -85,4 +85,6 @@ def _take_result(result: Any) -> Result:
     reported = result.exception_info or {}
     exceptions = [reported] if "raised_exception" in reported else list(reported.values())
     error = next((str(each["exception_message"]) for each in exceptions if each["raised_exception"]), None)
+    if error is not None:  # without the tracebacks, which name this computer's folders
+        result.exception_info = {"raised_exception": True, "exception_message": error, "exception_traceback": None}
     return Result(bool(result.success) and error is None, positions, error)

@@ -33,14 +33,13 @@ def moment(written: str, values: pd.Series, *, end_of_day: bool = False) -> date
 
 def comparable_set(values: pd.Series, allowed: Sequence[Any]) -> tuple[pd.Series, list[Any]]:
     """Return the column and the allowed values in one type. YAML makes a number of `12` even where it is a code."""
-    present = [value for value in allowed if value is not None]
     if is_datetime64_any_dtype(values):
-        dates = pd.to_datetime(pd.Series(present, dtype="str"), format="ISO8601", errors="coerce", utc=True).dropna()
+        dates = pd.to_datetime(pd.Series(allowed, dtype="str"), format="ISO8601", errors="coerce", utc=True).dropna()
         return as_text(values.dt.strftime("%Y-%m-%d %H:%M:%S")), dates.dt.strftime("%Y-%m-%d %H:%M:%S").tolist()
     if is_numeric_dtype(values):
-        numbers = pd.to_numeric(pd.Series([int(v) if isinstance(v, bool) else v for v in present]), errors="coerce")
+        numbers = pd.to_numeric(pd.Series([int(v) if isinstance(v, bool) else v for v in allowed]), errors="coerce")
         return values.astype("int8") if values.dtype == bool else values, numbers.dropna().tolist()
-    return values, list(dict.fromkeys(spelling for value in present for spelling in _spellings(value)))
+    return values, list(dict.fromkeys(spelling for value in allowed for spelling in _spellings(value)))
 
 
 def _spellings(value: object) -> list[str]:

@@ -36,7 +36,8 @@ def checked_address(address: str) -> str:
             raise ValueError(f"a study may only read variables whose names start with IGARAPE_. Rename '{name}'.")
         if name.upper() == DADOS_GOV_KEY:
             raise ValueError(f"{DADOS_GOV_KEY} is sent to dados.gov.br alone. Use 'dados_gov' in place of 'url'.")
-    for name in secret_parameters(address):
+    if secret := secret_parameters(address):
+        name = secret[0]
         raise ValueError(
             f"'{name}' in the address looks like a secret, which would be logged with the study. Write "
             f"{name}=${{IGARAPE_TOKEN}} and put the value in the environment variable IGARAPE_TOKEN."
@@ -44,7 +45,14 @@ def checked_address(address: str) -> str:
     return address
 
 
+def _checked_portal(address: str) -> str:
+    if VARIABLE.search(address) or "?" in address or "#" in address:
+        raise ValueError("expected the portal's home page, with no query or variable. Remove them.")
+    return address.rstrip("/")
+
+
 Address = Annotated[str, AfterValidator(checked_address)]
+Portal = Annotated[Address, AfterValidator(_checked_portal)]
 
 
 def secret_parameters(address: str) -> list[str]:
@@ -57,7 +65,18 @@ def secret_parameters(address: str) -> list[str]:
     return [name for name, value in pairs if _SECRET_PARAMETER.fullmatch(name) and not VARIABLE.search(value)]
 
 
+def without_secrets(link: str) -> str:
+    """Return a link from a portal as it may be shown and kept.
+
+    >>> without_secrets("https://ana:pw@example.org/a.csv?uf=AM&X-Amz-Signature=abc")
+    'https://example.org/a.csv?uf=AM&X-Amz-Signature=...'
+    """
+    link = re.sub(r"(?<=://)[^/?#]*@", "", link, count=1)
+    return re.sub(
+        r"([^?&=]+)=[^&#]*", lambda pair: f"{pair[1]}=..." if _SECRET_PARAMETER.fullmatch(pair[1]) else pair[0], link
+    )
+
+
 def file_name(address: str) -> str:
     """Return the last part of the address's path, else its host."""
-    parts = urlsplit(address)
-    return PurePosixPath(unquote(parts.path)).name or parts.hostname or address
+    return PurePosixPath(unquote(re.split(r"[?#]", address)[0])).name

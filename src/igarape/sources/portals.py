@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from igarape.settings import Column, Settings
-from igarape.sources.addresses import Address
+from igarape.sources.addresses import Portal
 
 SIDRA_LEVELS = {"brazil": "n1", "region": "n2", "state": "n3", "municipality": "n6"}
 
@@ -20,22 +20,27 @@ Codes = Annotated[
     Field(min_length=1),
     BeforeValidator(_as_codes, json_schema_input_type=str | int | list[str | int]),
 ]
+Patterns = Annotated[list[str], BeforeValidator(_as_codes, json_schema_input_type=str | int | list[str | int])]
 
 
 class Ckan(Settings):
     """Resources of a CKAN portal."""
 
-    portal: Address
+    portal: Portal
     """The portal's home page, such as `https://dados.antt.gov.br`."""
     dataset: Column | None = None
     """The dataset's name, as in the address of its page."""
-    resource: Column | None = None
-    """A resource's id or, with `dataset`, a pattern for the titles or file names of the resources to stack."""
+    resource: Patterns = []
+    """A resource's id or, with `dataset`, patterns for the titles or file names of the resources to stack."""
     datastore: bool = False
     """Page through the portal's datastore instead of downloading the file."""
 
     @model_validator(mode="after")
     def _names_something(self) -> Self:
+        if "/dataset/" in self.portal:
+            raise ValueError(
+                "'portal' is the address of a dataset. End it before /dataset/, and put the name in 'dataset'."
+            )
         if not (self.dataset or self.resource):
             raise ValueError("name a 'dataset', a 'resource' or both.")
         return self
@@ -46,8 +51,8 @@ class DadosGov(Settings):
 
     dataset: Column
     """The dataset's id, or its name as in the address of its page."""
-    resource: Column | None = None
-    """A resource's id, or a pattern for the titles or file names of the resources to stack."""
+    resource: Patterns = []
+    """A resource's id, or patterns for the titles or file names of the resources to stack."""
 
 
 class Sidra(Settings):
@@ -65,7 +70,7 @@ class Sidra(Settings):
     """Such as `2010-2020` or `last 5`. Each item of a list is one request, which keeps replies under SIDRA's limit."""
     classifications: dict[Column, Codes] = {}
     """The categories wanted, by classification, as in `{c81: [2692, 2702]}`."""
-    portal: Address = "https://apisidra.ibge.gov.br"
+    portal: Portal = "https://apisidra.ibge.gov.br"
     """Where the API is."""
 
     @model_validator(mode="after")
@@ -84,4 +89,4 @@ class Sidra(Settings):
         query = {"t": [str(self.table)], level: self.places, "v": self.variables, "p": [period]}
         query |= {f"c{code.lstrip('cC')}": chosen for code, chosen in sorted(self.classifications.items())}
         path = "/".join(f"{key}/{','.join(values)}" for key, values in query.items())
-        return f"{self.portal.rstrip('/')}/values/{path.replace(' ', '%20')}"
+        return f"{self.portal}/values/{path.replace(' ', '%20')}"

@@ -1,0 +1,178 @@
+"""Asking a server for something, patiently."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import TypeVar
+
+import httpx
+import tenacity
+
+from igarape.errors import DataError
+from igarape.sources.fetching.fetched import Progress
+from igarape.sources.fetching.replies import OPENING, decoded, gist
+from igarape.sources.fetching.secrets import Secrets
+
+T = TypeVar("T")
+
+ATTEMPTS = 5
+LONGEST_WAIT = 120
+"""Seconds. A server that asks for a longer pause gets no further attempt in this run."""
+_TIMEOUT = httpx.Timeout(120, connect=15)
+_BACK_OFF = tenacity.wait_exponential(multiplier=0.5)
+_PASSING_STATUSES = {202, 408, 425, 429}
+_NO_CONNECTION = "Check the connection and the address, or give local copies with --mirror."
+_LATER = "Try again later."
+
+
+class Refusal(DataError):
+    """The server's answer, which another attempt would not change."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Setback(Exception):
+    """Something that another attempt may not meet."""
+
+    def __init__(self, reason: str, advice: str = _LATER, wait: float = 0) -> None:
+        super().__init__(reason)
+        self.advice = advice
+        self.wait = wait
+
+
+@dataclass
+class Web:
+    """One run's connection. Each request has an `address`: its URL as it may be shown and kept."""
+
+    client: httpx.Client
+    limit: int
+    progress: Progress
+    secrets: Secrets = field(default_factory=Secrets)
+
+    def send_only_to(self, url: str, header: str, value: str) -> None:
+        """Add a header for one scheme, host and port. The hook also sees redirects, which inherit headers."""
+        trusted = httpx.URL(url)
+
+        def sign(request: httpx.Request) -> None:
+            request.headers.pop(header, None)
+            if (request.url.scheme, request.url.netloc) == (trusted.scheme, trusted.netloc):
+                request.headers[header] = value
+
+        self.client.event_hooks["request"].append(sign)
+
+    def get(
+        self, url: str, address: str, take: Callable[[httpx.Response], T], headers: Mapping[str, str] | None = None
+    ) -> T:
+        """Return what `take` makes of a good reply. Like the network, it may raise `Setback` to try again."""
+
+        def announce(state: tenacity.RetryCallState) -> None:
+            self.progress(self.secrets.conceal(f"{address}: {_setback(state)}; again in {state.upcoming_sleep:.0f} s"))
+
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(lambda error: isinstance(error, Setback) and error.wait <= LONGEST_WAIT),
+            wait=lambda state: max(_BACK_OFF(state), _setback(state).wait),
+            stop=tenacity.stop_after_attempt(ATTEMPTS),
+            before_sleep=announce,
+            reraise=True,
+        )
+        try:
+            return retrying(self._attempt, url, address, take, headers)
+        except Setback as setback:
+            raise DataError(self.secrets.conceal(f"{address}: {setback}. {setback.advice}")) from None
+
+    def chunks(self, response: httpx.Response, address: str, name: str) -> Iterator[bytes]:
+        """Give the body as it arrives, within the limit."""
+        declared = int(response.headers.get("content-length", 0))
+        self.check_size(declared, address)
+        received = 0
+        for chunk in response.iter_bytes():
+            received += len(chunk)
+            self.check_size(received, address)
+            total = f" of {declared / 1e6:,.1f}" if declared else ""
+            self.progress(f"Downloading {name}: {response.num_bytes_downloaded / 1e6:,.1f}{total} MB")
+            yield chunk
+
+    def check_size(self, size: int, address: str) -> None:
+        if size > self.limit:
+            raise DataError(
+                f"{address}: the download is over {self.limit:,} bytes, the limit. To allow it, raise "
+                "source.limits.download."
+            )
+
+    def quoted(self, body: bytes) -> str:
+        """Return a reply's first words in brackets, for a message. Servers repeat the keys that they refuse."""
+        words = gist(self.secrets.conceal(decoded(body[:OPENING])))
+        return f" ('{words}')" if words else ""
+
+    def _attempt(
+        self, url: str, address: str, take: Callable[[httpx.Response], T], headers: Mapping[str, str] | None
+    ) -> T:
+        try:
+            with self.client.stream("GET", url, headers=headers) as response:
+                if response.status_code not in (200, 203) and not (response.status_code == 304 and headers):
+                    raise self._complaint(response, address)
+                return take(response)
+        except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects, UnicodeError) as error:
+            problem = self.secrets.conceal(str(error)).rstrip(".")
+            raise DataError(f"{address}: this address cannot be followed ({problem}). Check it in a browser.") from None
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            raise Setback(f"no connection could be made ({error})", _NO_CONNECTION) from None
+        except httpx.HTTPError as error:
+            raise Setback(f"the download was cut off ({error or type(error).__name__})") from None
+
+    def _complaint(self, response: httpx.Response, address: str) -> Exception:
+        status = response.status_code
+        answer = f"the server answered {status} {httpx.codes.get_reason_phrase(status)}".strip()
+        answer += self.quoted(next(response.iter_bytes(OPENING), b""))
+        if status in _PASSING_STATUSES or status >= 500:
+            wait = _retry_after(response)
+            return Setback(answer + (f" and asks for a pause of {wait:,.0f} s" if wait else ""), wait=wait)
+        advice = "Check the key, and that the data is public." if status in (401, 403) else "Check the address."
+        return Refusal(f"{address}: {answer}. {advice}", status)
+
+
+@contextmanager
+def connect(limit: int, progress: Progress) -> Iterator[Web]:
+    # Both libraries log whole URLs, secrets included.
+    loggers = [logging.getLogger(name) for name in ("httpx", "httpcore.http11")]
+    silence = logging.Filter("nothing")
+    headers = {"User-Agent": "igarape", "Cache-Control": "max-age=0"}
+    with httpx.Client(headers=headers, timeout=_TIMEOUT, follow_redirects=True) as client:
+        for logger in loggers:
+            logger.addFilter(silence)
+        try:
+            yield Web(client, limit, progress)
+        finally:
+            for logger in loggers:
+                logger.removeFilter(silence)
+
+
+def header_date(response: httpx.Response, name: str) -> datetime | None:
+    try:
+        moment = parsedate_to_datetime(response.headers.get(name, ""))
+    except ValueError:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def server_time(response: httpx.Response) -> datetime:
+    return header_date(response, "date") or datetime.now(UTC)
+
+
+def _retry_after(response: httpx.Response) -> float:
+    written = response.headers.get("retry-after", "").strip()
+    if written.isdecimal():
+        return float(written)
+    until = header_date(response, "retry-after")
+    return max((until - server_time(response)).total_seconds(), 0) if until else 0
+
+
+def _setback(state: tenacity.RetryCallState) -> Setback:
+    error = state.outcome.exception() if state.outcome else None
+    assert isinstance(error, Setback)
+    return error
