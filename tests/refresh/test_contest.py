@@ -52,6 +52,7 @@ def test_with_no_comparison_the_baseline_decides(comparison):
     assert comparison is None or "No comparison was possible" in str(comparison.summary)
     assert decide(comparison, **USUAL).takes_over
     assert not decide(comparison, **USUAL | {"beats_baseline": False}).takes_over
+    assert decide(comparison, **USUAL | {"beats_baseline": False, "champion_beat_baseline": False}).takes_over
 
 
 def test_the_user_overrules_the_comparison():

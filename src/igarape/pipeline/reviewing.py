@@ -40,6 +40,7 @@ def review_run(
             experiment=bool(job.overrides),
             promote=job.promote,
             beats_baseline=scores.beats_baseline,
+            champion_beat_baseline=rival.record.scores.beats_baseline,
         )
         observed += said + Observed([decision.reason])
         verdict, takes_over = comparison.verdict if comparison else verdict, decision.takes_over

@@ -52,7 +52,13 @@ def compare(champion: Losses, challenger: Losses, blocks: np.ndarray | None) -> 
 
 
 def decide(
-    comparison: Comparison | None, *, edited: bool, experiment: bool, promote: bool, beats_baseline: bool
+    comparison: Comparison | None,
+    *,
+    edited: bool,
+    experiment: bool,
+    promote: bool,
+    beats_baseline: bool,
+    champion_beat_baseline: bool = True,
 ) -> Decision:
     """Say whether a new model replaces an existing champion. An `experiment` is a run with `--set`."""
     if promote:
@@ -64,6 +70,8 @@ def decide(
     if comparison is None or comparison.interval is None:
         if beats_baseline:
             return Decision(True, text("With no comparison, the newer model takes over: it beats its baseline."))
+        if not champion_beat_baseline:
+            return Decision(True, text("Neither model beats its baseline, so the newer one takes over."))
         return Decision(False, text("The champion stays: the new model does not beat its baseline."))
     if comparison.verdict == "better":
         return Decision(True, text("The new model takes over, because it is better."))

@@ -17,7 +17,7 @@ KIND = Kind(
     },
     judged_by=text(
         "Clusters have no right answer to be scored against, so two models are not ranked. The newer one takes over "
-        "and keeps the older one's cluster numbers."
+        "and keeps the cluster numbers, unless the groups have dissolved."
     ),
     limits=(
         text("K-means divides any table, even one with no groups in it, and it favours round clusters of like size."),

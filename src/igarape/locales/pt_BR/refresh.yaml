@@ -78,3 +78,5 @@
   "{score} (versão do modelo: {versions})"
 "The outcome of {n:earlier prediction|earlier predictions} is now known: {score}.":
   "Já se conhece o desfecho de {n:previsão anterior|previsões anteriores}: {score}."
+"Neither model beats its baseline, so the newer one takes over.":
+  "Nenhum dos modelos supera sua linha de base, então o mais novo assume."

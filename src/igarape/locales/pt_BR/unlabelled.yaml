@@ -2,8 +2,8 @@
 "Left out for holding names, dates or free text: {columns}. To use one, list it under features.":
   "Fora do modelo por conter nomes, datas ou texto livre: {columns}. Para usar uma coluna, liste-a em features."
 "Clustering": "Agrupamento"
-"Clusters have no right answer to be scored against, so two models are not ranked. The newer one takes over and keeps the older one's cluster numbers.":
-  "Grupos não têm gabarito, então dois modelos não são comparados. O mais novo assume e mantém a numeração dos grupos do anterior."
+"Clusters have no right answer to be scored against, so two models are not ranked. The newer one takes over and keeps the cluster numbers, unless the groups have dissolved.":
+  "Grupos não têm gabarito, então dois modelos não são comparados. O mais novo assume e mantém a numeração dos grupos, a menos que eles tenham se desfeito."
 "K-means divides any table, even one with no groups in it, and it favours round clusters of like size.":
   "O k-means divide qualquer tabela, mesmo uma sem grupos, e favorece grupos redondos e de tamanho parecido."
 "The clusters depend on which columns are used and on how they are scaled.":
