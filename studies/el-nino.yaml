@@ -1,0 +1,23 @@
+name: el-nino
+kind: regression
+description: The sea's temperature off Peru and Ecuador, where El Niño shows, three months ahead.
+
+source:
+  dataset: elnino  # comes with statsmodels: a row for each year from 1950 to 2010, and a column for each month
+  citation: NOAA National Weather Service, ERSST.v3b, region Niño 1+2
+  licence: Public domain
+
+checks:
+  - {column: temperature, min: 15, max: 35}
+
+time: date
+target: temperature_in_3_months
+
+prepare:
+  - melt: {keep: YEAR, names: month, values: temperature}
+  - timestamp: {year: YEAR, month: month}
+  - lag: {columns: temperature, back: [1 month, 2 months, 3 months]}
+  - future: {column: temperature, ahead: 3 months}
+
+features: [month, temperature, temperature_1_month_ago, temperature_2_months_ago, temperature_3_months_ago]
+models: [linear]

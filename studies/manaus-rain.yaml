@@ -1,0 +1,51 @@
+name: manaus-rain
+kind: classification
+description: Will at least 1 mm of rain fall in Manaus tomorrow? A forecast from the hourly readings of one weather station.
+
+source:
+  url: https://portal.inmet.gov.br/uploads/dadoshistoricos/{year}.zip
+  years: 2013-now
+  member: "*_A101_*.CSV"  # each zip holds every station; A101 is Manaus
+  mirror: inmet/*_A101_*_01-01-{year}_*.CSV
+  missing: [-9999]
+  citation: INMET (Instituto Nacional de Meteorologia), automatic station A101, Manaus
+  licence: Not stated; check with INMET before redistributing.
+
+checks:
+  - {column: "PRECIPITAÇÃO TOTAL, HORÁRIO (mm)", min: 0, max: 200}
+  - {column: "UMIDADE RELATIVA DO AR, HORARIA (%)", min: 0, max: 100}
+
+time: date
+target: tomorrow
+positive: wet
+
+prepare:
+  - rename:
+      # The first two headers changed in 2019.
+      DATA (YYYY-MM-DD): date
+      Data: date
+      HORA (UTC): hour
+      Hora UTC: hour
+      PRECIPITAÇÃO TOTAL, HORÁRIO (mm): rain
+      TEMPERATURA DO AR - BULBO SECO, HORARIA (°C): temperature
+      TEMPERATURA DO PONTO DE ORVALHO (°C): dew_point
+      UMIDADE RELATIVA DO AR, HORARIA (%): humidity
+      PRESSAO ATMOSFERICA AO NIVEL DA ESTACAO, HORARIA (mB): pressure
+  - timestamp: {date: date, hour: hour, from_zone: UTC, to_zone: America/Manaus}
+  - resample:
+      every: day
+      min_coverage: 22  # hours; a day with fewer is unknown, never dry
+      columns:
+        rain: sum
+        temperature: mean
+        hottest: max(temperature)
+        dew_point: mean
+        humidity: mean
+        pressure: mean
+  - derive:
+      today: CASE WHEN rain >= 1 THEN 'wet' ELSE 'dry' END
+  - rolling: {columns: rain, over: [7 days, 30 days], statistic: mean}
+  - calendar: season
+  - future: {column: today, ahead: 1 day}
+
+models: [logistic]
