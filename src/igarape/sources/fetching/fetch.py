@@ -22,21 +22,26 @@ def fetch(
     today: date | None = None,
 ) -> Fetched:
     """Keep the source's present bytes. `base` is the study's folder; a `mirror` stands in for every download."""
-    this_year = (today or date.today()).year
+    fetched = _every_file(source, base, raw, mirror, progress, (today or date.today()).year)
+    return fetched if source.file_column else _without_copies(fetched)
+
+
+def _every_file(
+    source: Source, base: Path, raw: RawStore, mirror: Path | None, progress: Progress, this_year: int
+) -> Fetched:
     years = source.years.until(this_year) if source.years else None
     if years is not None and not years:
         raise StudyError(f"source.years: {years.start} has not begun. Start at {this_year} or earlier.")
     if source.path is not None:
-        return _without_copies(fetch_local(source.path, base, years, this_year, raw, progress))
+        return fetch_local(source.path, base, years, this_year, raw, progress)
     if not source.downloads:
         return Fetched([])
     if mirror is not None:
-        pattern = _mirror_pattern(source, mirror)
-        return _without_copies(fetch_local(pattern, mirror, years, this_year, raw, progress, label="mirror:"))
+        return fetch_local(_mirror_pattern(source, mirror), mirror, years, this_year, raw, progress, label="mirror:")
 
     from igarape.sources.fetching.remote import fetch_remote  # only a download pays for importing httpx
 
-    return _without_copies(fetch_remote(source, years, this_year, raw, progress))
+    return fetch_remote(source, years, this_year, raw, progress)
 
 
 def _mirror_pattern(source: Source, mirror: Path) -> str:
