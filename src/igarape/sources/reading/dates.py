@@ -104,11 +104,11 @@ class Dates:
         return self.valid(True) & self.valid(False) & (self.moments[True] != self.moments[False])
 
     def monthly_order(self) -> bool | None:
-        """Return the order under which these are the first days of over a year of months in a row, if any."""
+        """Return the order under which these are the first days of over a year of months, few of them skipped."""
         for order, moments in self.moments.items():
-            days = np.unique(moments[self.valid(order)])
+            days = np.unique(moments[self.valid(order)].astype("datetime64[D]"))
             months = days.astype("datetime64[M]")
-            if len(days) > 12 and (days == months).all() and (np.diff(months).astype(int) == 1).all():
+            if len(days) > 12 and (days == months).all() and np.median(np.diff(months).astype(int)) <= 3:
                 return order
         return None
 

@@ -60,6 +60,9 @@ def _notes_start(rows: Sequence[Row], layout: Layout) -> int:
 
 
 def _holds_data(cells: list[str], layout: Layout) -> bool:
+    written = [cell for cell in cells if cell]
+    if len(written) == 2 and len(written[0]) <= 2 and len(written[1]) > 50:  # A sign and its meaning, in a legend.
+        return False
     if layout.typed:
         return any(is_value(cell) for position, cell in enumerate(cells) if position in layout.typed)
     return sum(map(bool, cells)) >= min(3, layout.named)

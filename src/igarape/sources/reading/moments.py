@@ -53,8 +53,8 @@ def _order_from_elsewhere(piece: Piece, in_other_files: set[bool | None], tally:
     tally.findings.append(
         warning(
             "monthly-dates",
-            "The dates of column '{column}' can be read both ways, and were taken for the first days of months in a "
-            "row. Confirm or change that with 'day_first'.",
+            "The dates of column '{column}' can be read both ways, and were taken for the first days of successive "
+            "months. Confirm or change that with 'day_first'.",
             column=piece.name,
         )
     )

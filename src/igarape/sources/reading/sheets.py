@@ -1,7 +1,11 @@
 """Workbooks: xlsx, xls and ods."""
 
+import re
+import zlib
+from io import BytesIO
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 from python_calamine import (
     CalamineError,
@@ -16,22 +20,26 @@ from igarape.errors import DataError, nearest
 from igarape.findings import warning
 from igarape.names import find_column, fold
 from igarape.sources.reading.body import read_body
-from igarape.sources.reading.capacity import Sampler
+from igarape.sources.reading.capacity import Sampler, require_memory
 from igarape.sources.reading.header import HEAD_ROWS, find_layout
 from igarape.sources.reading.part import Part, Request, Row
 from igarape.sources.reading.shapes import filled, is_keyed, is_value
 from igarape.text import text
 
+_CELL_BYTES = 48
+_DIMENSION = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
+_FILLED_CELL = re.compile(rb'[<:]c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
+
 
 def read_workbook(name: str, path: Path, request: Request, sampler: Sampler) -> list[Part]:
     try:
         # Given a path, calamine would go by its extension.
-        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+        with CalamineWorkbook.from_filelike(_contents(name, path, request)) as book:
             chosen = [_sheet_name(wanted, book, name) for wanted in request.settings.sheet or ()]
             sheets = {sheet: _rows(book, sheet) for sheet in chosen or _visible(book)}
     except PasswordError:
         raise DataError(f"{name} is protected by a password. Save a copy without one.") from None
-    except CalamineError as error:
+    except (CalamineError, BadZipFile, zlib.error, EOFError) as error:
         raise DataError(f"{name} is damaged or is no workbook ({error}). Download or save it again.") from None
     if chosen:
         names = {sheet: f"{name} [{sheet}]" if len(chosen) > 1 else name for sheet in sheets}
@@ -51,6 +59,35 @@ def read_workbook(name: str, path: Path, request: Request, sampler: Sampler) -> 
             )
         )
     return [part]
+
+
+def _contents(name: str, path: Path, request: Request) -> BytesIO:
+    """Return a workbook's bytes, zipped afresh: calamine refuses the untidy zips of portals that patch a template."""
+    with path.open("rb") as stream:
+        if stream.read(2) != b"PK":
+            return BytesIO(path.read_bytes())
+    contents = BytesIO()
+    with ZipFile(path) as archive, ZipFile(contents, "w") as fresh:
+        for member in archive.infolist():
+            content = archive.read(member)
+            require_memory(name, _CELL_BYTES * _area(content), request.settings, divisible=False)
+            fresh.writestr(member.filename, content)
+    contents.seek(0)
+    return contents
+
+
+def _area(sheet: bytes) -> int:
+    """Count the cells up to the furthest one with a value, which a single stray entry can make billions."""
+    stated = _DIMENSION.search(sheet[:4096])
+    if stated is None or _column_number(stated[1]) * int(stated[2]) < 20_000_000:
+        return 0
+    places = _FILLED_CELL.findall(sheet)
+    columns = {letters for letters, _ in places}
+    return max(map(_column_number, columns)) * int(places[-1][1]) if places else 0
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
 
 
 def _visible(book: CalamineWorkbook) -> list[str]:

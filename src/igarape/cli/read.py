@@ -1,0 +1,74 @@
+"""`igarape read`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from igarape.cli.options import Json, Set
+from igarape.cli.output import err, out, print_findings, print_json, printable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_TYPES = {"i": "integer", "f": "number", "b": "boolean", "M": "date"}
+_FIRST_ROWS, _FIRST_COLUMNS = 5, 100
+
+
+def read(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A data file, or a quoted glob that stacks several.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write the table here: .parquet, .csv or .xlsx.")
+    ] = None,
+    overrides: Set = None,
+    as_json: Json = False,
+) -> None:
+    """Show how a file is read. --set takes the keys of a study's `source`."""
+    from igarape.sources.trying import find_files, source_keys, source_of
+
+    source = source_of(file, source_keys(overrides or ()))
+    files = find_files(file, never=output)
+    from igarape.export import write_table, writer_for
+    from igarape.sources.reading.read import read_files
+
+    if output:
+        writer_for(output)
+    reading = read_files(files, source)
+    table = reading.table
+    if output:
+        write_table(table, output)
+        err.print(f"Wrote {printable(output)}")
+    if as_json:
+        columns = [{"name": name, "type": _type(cells), "non_null": int(cells.count())} for name, cells in table.items()]
+        said = {"decisions": list(map(str, reading.decisions)), "findings": list(map(str, reading.findings))}
+        print_json({"rows": len(table), "columns": columns, **said})
+        return
+    out.print(f"{printable(file)}: {len(table):,} rows, {table.shape[1]:,} columns", style="bold")
+    _print_columns(table)
+    out.print("Decisions", style="bold")
+    for decision in reading.decisions:
+        out.print(f"  - {printable(decision)}")
+    if reading.findings:
+        out.print("Findings", style="bold")
+        print_findings(reading.findings)
+
+
+def _type(cells: "pd.Series") -> str:
+    return _TYPES.get(cells.dtype.kind, "text")
+
+
+def _print_columns(table: "pd.DataFrame") -> None:
+    """A line for each column, so that a wide table fits the terminal."""
+    from rich.box import SIMPLE_HEAD
+    from rich.table import Column, Table
+
+    from igarape.sources.reading.shapes import excerpt, spell
+
+    names, counts = Column("Column", overflow="fold"), Column("Values", justify="right", no_wrap=True)
+    shown = Table(names, Column("Type", no_wrap=True), counts, Column("First rows", overflow="fold"), box=SIMPLE_HEAD)
+    for name, cells in table.iloc[:, :_FIRST_COLUMNS].items():
+        first = [excerpt([spell(cell)], 24) or "(missing)" for cell in cells.head(_FIRST_ROWS).tolist()]
+        shown.add_row(printable(name), _type(cells), f"{cells.count():,}", printable(" | ".join(first)))
+    out.print(shown, soft_wrap=False)
+    if table.shape[1] > _FIRST_COLUMNS:
+        out.print(f"  and {table.shape[1] - _FIRST_COLUMNS:,} more columns, which --json lists\n")
