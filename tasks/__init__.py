@@ -4,11 +4,8 @@ Each takes the job and what the earlier stages gave, and gives that back with it
 addresses and digests, never frames.
 """
 
-from typing import Any
-
-from prefect import Task, task
+from prefect import Task, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
-from prefect.states import Completed
 
 from igarape.pipeline.job import Job, Services
 from igarape.pipeline.plan import Done
@@ -19,10 +16,10 @@ from igarape.settings import STAGES, Stage
 def _task_of(stage: Stage) -> Task[..., Done]:
     # Prefect's own cache sees neither a changed file nor a deleted output; the stage's manifest does.
     @task(name=stage, task_run_name=stage, cache_policy=NO_CACHE, persist_result=False)
-    def run(job: Job, done: Done | None = None, services: Services | None = None) -> Any:
+    def run(job: Job, done: Done | None = None, services: Services | None = None) -> Done:
         step = run_stage(job, stage, done or {}, services)
-        name = "Completed" if step.reason else "Reused"
-        return Completed(data={**(done or {}), stage: step}, name=name, message=step.reason or "nothing changed")
+        get_run_logger().info("%s", f"Ran: {step.reason}" if step.reason else "Reused: nothing changed")
+        return {**(done or {}), stage: step}
 
     return run
 
