@@ -9,13 +9,15 @@ from typing import Annotated
 
 import typer
 
-from igarape.cli import init, predict, run, serve, status, ui, up, upkeep
+from igarape.cli import init, new, predict, read, run, serve, status, ui, up, upkeep
 from igarape.cli.output import out, print_error
 from igarape.errors import IgarapeError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(init.init)
 app.command()(run.demo)
+app.command()(read.read)
+app.command()(new.new)
 app.command()(run.run)
 app.command()(status.status)
 app.command()(predict.predict)

@@ -1,12 +1,14 @@
 """`igarape read`."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from igarape.cli.options import Json, Set
 from igarape.cli.output import err, out, print_findings, print_json, printable
+from igarape.errors import StudyError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,10 +26,11 @@ def read(
     as_json: Json = False,
 ) -> None:
     """Show how a file is read. --set takes the keys of a study's `source`."""
-    from igarape.sources.trying import find_files, source_keys, source_of
+    from igarape.sources.settings import Source
+    from igarape.study.problems import validated
 
-    source = source_of(file, source_keys(overrides or ()))
-    files = find_files(file, never=output)
+    source = validated(Source, {**source_keys(overrides or ()), "path": file}, "--set")
+    files = data_files(file, output)
     from igarape.export import write_table, writer_for
     from igarape.sources.reading.read import read_files
 
@@ -39,7 +42,9 @@ def read(
         write_table(table, output)
         err.print(f"Wrote {printable(output)}")
     if as_json:
-        columns = [{"name": name, "type": _type(cells), "non_null": int(cells.count())} for name, cells in table.items()]
+        columns = [
+            {"name": name, "type": _type(cells), "non_null": int(cells.count())} for name, cells in table.items()
+        ]
         said = {"decisions": list(map(str, reading.decisions)), "findings": list(map(str, reading.findings))}
         print_json({"rows": len(table), "columns": columns, **said})
         return
@@ -51,6 +56,25 @@ def read(
     if reading.findings:
         out.print("Findings", style="bold")
         print_findings(reading.findings)
+
+
+def source_keys(overrides: Sequence[str]) -> dict[str, Any]:
+    from igarape.study.overrides import apply_overrides
+
+    return apply_overrides({}, [override.removeprefix("source.") for override in overrides])
+
+
+def data_files(pattern: str, output: Path | None) -> list[tuple[str, Path]]:
+    """Find the files as a study's `path` would, and see that the command's output is none of them."""
+    from igarape.sources.fetching.local import find_local
+    from igarape.store.raw import RawStore
+    from igarape.workspace import Workspace
+
+    found = find_local(pattern, Path(), RawStore(Workspace.find().raw))
+    if output and output.exists() and any(map(output.samefile, found)):
+        raise StudyError(f"{output} is the data itself. Give another name to -o.")
+    names_differ = len({path.name for path in found}) == len(found)
+    return [(printable(path.name if names_differ else path.as_posix()), path) for path in found]
 
 
 def _type(cells: "pd.Series") -> str:

@@ -20,10 +20,8 @@ def fetch_local(
     pattern: str, folder: Path, years: range | None, pending: int, raw: RawStore, progress: Progress, label: str = ""
 ) -> Fetched:
     """Keep the files that `pattern` matches in `folder`. The year `pending` may be absent without a warning."""
-    pattern = Path(os.path.expanduser(pattern.replace("\\", "/"))).as_posix()  # noqa: PTH111 (spares a name like ~a)
-    matches = _matching(pattern.replace(YEAR, "[0-9]" * 4), folder, raw)
-    if not matches:
-        raise DataError(_nothing_matches(pattern, folder))
+    pattern = _portable(pattern)
+    matches = find_local(pattern, folder, raw)
     findings: list[Finding] = []
     if years is not None:
         matches, findings = _within_years(matches, pattern, years, pending)
@@ -39,6 +37,19 @@ def fetch_local(
                 raise
             raise DataError(f"{name} cannot be opened. Close it in other programs, or check its permissions.") from None
     return Fetched(files, findings)
+
+
+def find_local(pattern: str, folder: Path, raw: RawStore) -> list[Path]:
+    """Return the files that `pattern` matches in `folder`, in order. There is at least one."""
+    pattern = _portable(pattern)
+    matches = _matching(pattern.replace(YEAR, "[0-9]" * 4), folder, raw)
+    if not matches:
+        raise DataError(_nothing_matches(pattern, folder))
+    return matches
+
+
+def _portable(pattern: str) -> str:
+    return Path(os.path.expanduser(pattern.replace("\\", "/"))).as_posix()  # noqa: PTH111 (spares a name like ~a)
 
 
 def name_matches(name: str, pattern: str) -> bool:

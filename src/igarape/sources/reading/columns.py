@@ -113,8 +113,8 @@ class ColumnReader:
         self.tally.findings.append(
             warning(
                 "mixed-column",
-                "Column '{column}' was read as text, though most of it is not, because it also holds {strays}. If these "
-                "mean a missing value, add them to 'missing'; to confirm it as text, set 'types'.",
+                "Column '{column}' was read as text, though most of it is not, because it also holds {strays}. If "
+                "these mean a missing value, add them to 'missing'; to confirm it as text, set 'types'.",
                 column=self.name,
                 strays=[f"'{stray.as_py()[:40]}'" for stray in strays],
             )

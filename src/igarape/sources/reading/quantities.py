@@ -61,9 +61,9 @@ def _mark_from_elsewhere(piece: Piece, in_other_files: set[str], request: Reques
         mark = written
     else:
         raise DataError(
-            f"{piece.part.name}: column '{piece.name}' can be read in two ways. {piece.cells.places(doubtful).capitalize()}"
-            f": is '{written}' the decimal mark, or does it part thousands? Set 'decimal: \"{written}\"' for the first, "
-            f"or 'thousands: \"{written}\"' for the second."
+            f"{piece.part.name}: column '{piece.name}' can be read in two ways: {piece.cells.places(doubtful)}. "
+            f"Is '{written}' the decimal mark, or does it part thousands? Set 'decimal: \"{written}\"' for the "
+            f"first, or 'thousands: \"{written}\"' for the second."
         )
     tally.findings.append(
         warning(
@@ -109,8 +109,8 @@ def _read(piece: Piece, mark: str, request: Request, tally: Tally) -> np.ndarray
 def _say_what_was_stripped(piece: Piece, numerals: Numerals, mark: str, request: Request, tally: Tally) -> None:
     if len(signs := numerals.currencies()) > 1:
         raise DataError(
-            f"{piece.part.name}: column '{piece.name}' mixes the currencies {listed(signs)}. Convert them to one, or set "
-            f"'types: {{{piece.name}: text}}'."
+            f"{piece.part.name}: column '{piece.name}' mixes the currencies {listed(signs)}. Convert them to one, "
+            f"or set 'types: {{{piece.name}: text}}'."
         )
     if footnoted := numerals.footnoted():
         tally.findings.append(

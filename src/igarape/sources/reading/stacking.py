@@ -85,7 +85,7 @@ def _require_distinct(part: Part, own: list[str]) -> None:
         name = next(name for name in part.names if part.names.count(name) > 1)
         twins = [spelling for spelling, common in zip(own, part.names, strict=True) if common == name]
         raise DataError(
-            f"{part.name}: the columns {listed(twins)} would share the name '{name}'. Check 'names' and 'aliases'."
+            f"{part.name}: columns {listed(twins)} would share the name '{name}'. Check 'names' and 'aliases'."
         )
 
 

@@ -43,8 +43,8 @@ def of_columns(tallies: Mapping[str, Tally], rules: Mapping[str, Rule], *, sidra
         remarks.findings.append(
             warning(
                 "dash",
-                "'-' was read as a missing value in {n:cell|cells} of {columns}. If it means zero, as in IBGE's tables, "
-                "set 'zero: \"-\"'; else confirm it with 'missing: \"-\"'.",
+                "'-' was read as a missing value in {n:cell|cells} of {columns}. If it means zero, as in IBGE's "
+                "tables, set 'zero: \"-\"'; else confirm it with 'missing: \"-\"'.",
                 n=gaps.pop("-"),
                 columns=columns["-"],
             )
@@ -118,8 +118,8 @@ def of_totals(table: pd.DataFrame) -> list[Finding]:
             return [
                 warning(
                     "total-row",
-                    "Row {row} is the sum of all the others, and was kept. If it is a total, leave it out with 'footer' "
-                    "or a 'filter' step.",
+                    "Row {row} is the sum of all the others, and was kept. If it is a total, leave it out with "
+                    "'footer' or a 'filter' step.",
                     row=row + 1,
                 )
             ]
