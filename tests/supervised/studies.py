@@ -7,7 +7,10 @@ import pandas as pd
 
 from igarape.kinds import kinds
 from igarape.kinds.contract import Training
+from igarape.model import StudyModel
+from igarape.sources.reading.read import read_files
 from igarape.study.load import parse_study
+from igarape.tracking.model_format import save_model
 from tests.paths import CASES
 
 
@@ -67,3 +70,16 @@ def simulated(kind, rows=200, classes=2, seed=0):
 
 def table_of(evaluation, name):
     return next(table.frame for table in evaluation.tables if table.name == name)
+
+
+def through_mlflow(trained, rows, folder):
+    """Save the model as a run does, and predict with what MLflow itself loads."""
+    from mlflow import pyfunc
+
+    trained.train.to_csv(folder / "table.csv", index=False)
+    settled = read_files([("table.csv", folder / "table.csv")], trained.study.source).settled
+    save_model(
+        StudyModel(trained.study.model_dump(mode="json"), trained.fit.predictor, list(trained.train), settled, {}, {}),
+        folder / "model",
+    )
+    return pyfunc.load_model(str(folder / "model")).predict(rows)

@@ -59,6 +59,9 @@ def choose(study: SupervisedStudy, training: Training, target: Target, setup: Se
         return [_merit(result.scores, study.chosen_by) if isinstance(result, Trial) else None for result in results]
 
     ran_out = explore(spaces, study.search, judge, study.seed)
+    if lone and not trials:
+        # What a fold is too small for may still be fitted on all the rows. If not, that fit says why.
+        return Choice([first], [1.0], tried=[first])
     if not trials:
         raise CannotFit(f"models: {failures[0]}")
     findings = [_left_out(failures)] if failures else []

@@ -8,7 +8,7 @@ from igarape.charts.chart import Chart
 from igarape.findings import Finding
 from igarape.kinds.contract import Fit, Table
 from igarape.supervised.explaining.breakdown import breakdowns, leaderboard
-from igarape.supervised.explaining.coefficients import coefficients
+from igarape.supervised.explaining.coefficients import coefficient_tables
 from igarape.supervised.explaining.curves import cost_curves, learning_curve
 from igarape.supervised.explaining.features import correlations, importance, telling_words
 from igarape.supervised.fitting import Recipe, Setup
@@ -27,7 +27,7 @@ def explain(
     yield from importance(scored, study.seed)
     yield from telling_words(members, predictor.target)
     if len(members) == 1 and recipes[0].model.is_linear:
-        yield from coefficients(study, recipes[0].model, predictor.blend.members[0], predictor.target, train)
+        yield from coefficient_tables(study, recipes[0].model, predictor.blend.members[0], predictor.target, train)
     yield from correlations(predictor, train, study.seed)
     yield from breakdowns(study, scored)
     yield from learning_curve(study, recipes[0], setup, predictor.target, train)

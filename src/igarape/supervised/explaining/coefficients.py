@@ -66,7 +66,7 @@ class Terms:
         return pd.DataFrame({"term": [INTERCEPT, *self.names], "coefficient": np.append(constant, own)})
 
 
-def coefficients(
+def coefficient_tables(
     study: SupervisedStudy, model: Model, pipeline: Pipeline, target: Target, train: pd.DataFrame
 ) -> Iterator[Table | Finding]:
     if pipeline.pca is not None or any(how["encode"] in WORDS for how in pipeline.encoder.treatments.values()):

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from igarape.errors import StudyError
 from igarape.supervised.model import CLASSIFICATION, Model, Params, Task
 from igarape.supervised.parameters import Fractions, Positives, steps
 
@@ -92,6 +93,8 @@ class FullBayes(Model):
     def build(self, params: Params, task: Task) -> Any:
         from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 
+        if min(task.class_sizes) < 2:
+            raise StudyError("a covariance needs two rows of every class. Drop or merge the class that has one.")
         return QuadraticDiscriminantAnalysis(solver="eigen", shrinkage=params["shrinkage"], tol=1e-12)
 
 

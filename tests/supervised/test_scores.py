@@ -1,0 +1,133 @@
+"""Metrics, intervals and statistics, against scikit-learn, statsmodels and simulation."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+
+from igarape.supervised.explaining import coefficients
+from igarape.supervised.metrics import measure, tally
+from igarape.supervised.target import Target
+from igarape.supervised.uncertainty import conformal_margin, intervals, units_of
+from tests.supervised.studies import simulated, table_of, train
+
+NUMBER = Target("y")
+
+
+def test_regression_metrics():
+    scores = measure(NUMBER, np.array([12.0, 10, 25, 18, 30, 28]), np.array([14.0, 9, 20, 16, 31, 27]))
+    assert scores == pytest.approx({"mse": 6, "rmse": 6**0.5, "mae": 2, "r2": 0.898734}, abs=1e-6)
+    assert "r2" not in measure(NUMBER, np.full(3, 0.1), np.arange(3.0))
+
+
+@pytest.mark.parametrize(("classes", "positive"), [(2, 0), (2, 1), (4, None)])
+def test_classification_metrics_equal_scikit_learns(classes, positive):
+    random = np.random.default_rng(0)
+    actual, chances = random.integers(classes, size=300), random.integers(1, 6, (300, classes)).astype(float)
+    chances /= chances.sum(axis=1, keepdims=True)
+    said = chances.argmax(axis=1)
+    how = {"average": "macro"} if positive is None else {"pos_label": positive}
+    expected = {
+        "accuracy": metrics.accuracy_score(actual, said),
+        "precision": metrics.precision_score(actual, said, **how),
+        "recall": metrics.recall_score(actual, said, **how),
+        "f1": metrics.f1_score(actual, said, **how),
+        "specificity": np.mean(
+            [np.mean(said[actual != code] != code) for code in range(classes) if positive in (None, code)]
+        ),
+        "roc_auc": metrics.roc_auc_score(actual, chances if classes > 2 else chances[:, 1], multi_class="ovr"),
+        "log_loss": metrics.log_loss(actual, chances),
+        "brier": metrics.brier_score_loss(actual, chances),
+    }
+    assert measure(Target("y", list(range(classes)), positive), actual, chances) == pytest.approx(expected)
+
+
+def interval(target, actual, estimate, metric, dependence=None):
+    sums = tally(target, actual, estimate, units_of(len(actual), dependence, 0))
+    return intervals(sums, sums, metric, 0)[metric]
+
+
+def test_an_interval_is_that_of_all_the_rows_and_widens_when_they_are_dependent():
+    errors = np.random.default_rng(0).normal(size=40_000)
+    assert np.ptp(interval(NUMBER, errors, 0 * errors, "mse")) == pytest.approx(3.92 * (2 / 40_000) ** 0.5, rel=0.12)
+    groups = np.arange(40_000) // 100
+    assert np.ptp(interval(NUMBER, errors[groups], 0 * errors, "mse", groups)) == pytest.approx(
+        3.92 * (2 / 400) ** 0.5, rel=0.2
+    )
+
+
+def test_the_auc_interval_agrees_with_resampling_the_rows():
+    random = np.random.default_rng(0)
+    actual = (random.random(400) < 0.3).astype(int)
+    chance = 1 / (1 + np.exp(-actual - random.normal(size=400)))
+    target, chances = Target("y", [0, 1], 1), np.column_stack([1 - chance, chance])
+    plain = [measure(target, actual[rows], chances[rows])["roc_auc"] for rows in random.integers(400, size=(400, 400))]
+    assert interval(target, actual, chances, "roc_auc") == pytest.approx(np.quantile(plain, [0.025, 0.975]), abs=0.01)
+
+
+@pytest.mark.parametrize("model", ["linear", "tree"])
+def test_prediction_intervals_cover_what_they_promise(model):
+    trained = train(simulated("regression", 1000), "regression", models=model, split="none")
+    new = simulated("regression", 10_000, seed=1)
+    predicted = trained.predict(new)
+    assert 0.87 <= new["y"].between(predicted["lower"], predicted["upper"]).mean() <= 0.93
+
+
+def test_the_conformal_margin_allows_for_few_residuals():
+    assert conformal_margin(-np.arange(1.0, 20), 0.9) == 18
+    assert conformal_margin(np.arange(1.0, 10), 0.9) == 9
+    assert conformal_margin(np.arange(1.0, 9), 0.9) is None
+
+
+def design(rows):
+    return pd.get_dummies(rows[["a", "b", "c"]], drop_first=True, dtype=float).assign(one=1.0).iloc[:, [4, 0, 1, 2, 3]]
+
+
+def test_the_coefficient_table_and_its_checks_are_statsmodels_in_the_datas_units():
+    from statsmodels.regression.linear_model import OLS
+    from statsmodels.stats.diagnostic import het_breuschpagan
+
+    trained = train(simulated("regression"), "regression", models="linear")
+    evaluation, expected = trained.evaluate(), OLS(trained.train["y"], design(trained.train)).fit()
+    table = table_of(evaluation, "coefficients").set_index("term")
+    assert table.loc["c=p", "coefficient"] == 0
+    theirs = np.column_stack([expected.params, expected.bse, expected.conf_int(), expected.pvalues])
+    assert table.drop("c=p").to_numpy() == pytest.approx(theirs)
+    checks = table_of(evaluation, "assumptions").set_index("check")
+    assert checks.loc["even", "p_value"] == pytest.approx(het_breuschpagan(expected.resid, expected.model.exog)[1])
+    assert set(checks["verdict"]) == {"holds"} and not evaluation.findings
+
+
+def test_standard_errors_from_a_sample_are_those_of_all_the_rows(monkeypatch):
+    trained = train(simulated("regression", 3000), "regression", models="linear")
+    whole = table_of(trained.evaluate(), "coefficients")
+    monkeypatch.setattr(coefficients, "MOST_ROWS", 800)
+    pd.testing.assert_frame_equal(table_of(trained.evaluate(), "coefficients").iloc[:, :3], whole.iloc[:, :3], rtol=0.1)
+
+
+def test_logistic_coefficients_speak_of_the_positive_class():
+    from statsmodels.discrete.discrete_model import Logit
+
+    trained = train(simulated("classification"), "classification", models="logistic", positive="no")
+    table = table_of(trained.evaluate(), "coefficients").set_index("term").drop("c=p")
+    expected = Logit(trained.train["y"] == "no", design(trained.train)).fit(disp=False)
+    assert table[["unpenalised", "std_error"]].to_numpy() == pytest.approx(
+        np.column_stack([expected.params, expected.bse])
+    )
+    assert expected.params["a"] < table.loc["a", "coefficient"] < 0
+
+
+def test_a_curve_and_repeated_features_are_named():
+    table = simulated("regression")
+    curved = train(table.assign(y=table["y"] + table["a"] ** 2), "regression", models="linear").evaluate()
+    assert "A straight relation" in str(curved.findings[-1])
+    twice = train(table.assign(metres=table["a"] / 100), "regression", models="linear").evaluate()
+    assert str(twice.findings[-1]).endswith("one by one: metres.")
+
+
+def test_importance_and_correlations_credit_the_right_column():
+    trained = train(simulated("regression").assign(z=np.arange(200) % 7), "regression", models="linear")
+    evaluation = trained.evaluate()
+    assert table_of(evaluation, "importance")["feature"].iloc[-1] == "z"
+    expected = [trained.train["a"].corr(trained.train["y"], how) for how in ("pearson", "spearman", "kendall")]
+    assert table_of(evaluation, "correlations").set_index("feature").loc["a"].tolist() == pytest.approx(expected)
