@@ -7,7 +7,7 @@ import pytest
 from igarape.errors import DataError
 from igarape.kinds.contract import Training
 from igarape.prepare.apply import apply_steps
-from tests.supervised.studies import study_of, table_of, train_study
+from tests.supervised.studies import simulated, study_of, table_of, train, train_study
 
 
 def forecast(kind="regression", **keys):
@@ -64,3 +64,10 @@ def test_a_time_split_refits_on_all_labelled_rows_and_leaves_the_scored_model_al
     assert refitted.predict(rows).table["prediction"].to_numpy() == pytest.approx(expected)
     assert trained.score() == before
     assert trained.method.refit(trained.study.model_copy(update={"refit": False}), trained.fit, Training(rows)) is None
+
+
+def test_time_may_be_a_number():
+    table = simulated("regression").assign(year=1950 + np.arange(200) // 4, place=list("abcd") * 50)
+    evaluation = train(table, "regression", time="year", group="place", models="linear").evaluate()
+    assert evaluation.charts[0].layers[0].x.tolist() == list(range(1990, 2000))
+    assert "the mean of each place" in [str(baseline.name) for baseline in evaluation.baselines]

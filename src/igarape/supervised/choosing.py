@@ -18,6 +18,8 @@ from igarape.supervised.validation import Folds, Trial
 BLEND = "blend"
 BLEND_STEPS = 10
 MOST_TO_BLEND = 8
+TIE = 0.001
+"""Candidates whose shortfalls from a perfect score differ by less than this share tie, and the first listed wins."""
 
 
 @dataclass(frozen=True)
@@ -96,13 +98,16 @@ def _spaces(study: SupervisedStudy, training: Training, target: Target, setup: S
 
 
 def _merit(scores: dict[str, float], metric: str) -> float:
-    """Where the validation rows do not define the metric, as with one class among them, squared error decides."""
+    """Return 0 for a perfect score, else less. Where the validation rows do not define it, squared error decides."""
     metric = next(name for name in (metric, "brier", "mse") if name in scores)
-    return sign(metric) * scores[metric]
+    return scores[metric] - 1 if sign(metric) > 0 else -scores[metric]
 
 
 def _winner(trials: list[Trial], folds: Folds, target: Target, setup: Setup, metric: str, blends: bool) -> Choice:
     ranked = sorted(trials, key=lambda trial: -_merit(trial.scores, metric))
+    enough = _merit(ranked[0].scores, metric) * (1 + TIE)
+    first = next(trial for trial in trials if _merit(trial.scores, metric) >= enough)
+    ranked.sort(key=lambda trial: trial is not first)
     recipes = [replace(trial.recipe, params=trial.recipe.params | trial.learnt) for trial in ranked]
     candidates = [
         Candidate(trial.recipe.name, recipe.params, trial.scores) for trial, recipe in zip(ranked, recipes, strict=True)
@@ -116,7 +121,7 @@ def _winner(trials: list[Trial], folds: Folds, target: Target, setup: Setup, met
     weights = blend_weights(np.stack([(target.errors(best.actual, each) * scale).ravel() for each in estimates]))
     estimate = np.tensordot(weights, estimates, 1)
     scores = folds.scores(target, estimate)
-    if _merit(scores, metric) <= _merit(ranked[0].scores, metric):
+    if np.count_nonzero(weights) < 2 or _merit(scores, metric) <= _merit(first.scores, metric):
         return best
     used = [position for position in np.argsort(-weights, kind="stable") if weights[position]]
     blend = Candidate(

@@ -81,7 +81,9 @@ def fit(recipe: Recipe, setup: Setup, sample: Sample, *, held: Sample | None = N
     except DataError:
         raise
     except (IgarapeError, ValueError) as error:
-        raise CannotFit(f"{recipe.name} cannot be fitted: {str(error).splitlines()[0]}") from error
+        raise CannotFit(
+            f"{recipe.name} cannot be fitted: {str(error).splitlines()[0]} {model.remedy}".strip()
+        ) from error
     return pipeline
 
 

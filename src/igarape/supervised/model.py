@@ -55,6 +55,8 @@ class Model(Settings):
     has_costs: ClassVar[bool] = False
     """Whether its estimator keeps the cost of each epoch, in `costs_`."""
     blends: ClassVar[bool] = False
+    remedy: ClassVar[str] = ""
+    """What to try when its estimator refuses the data."""
 
     def members(self, task: Task) -> Sequence["Model"]:
         """Return the models that this entry of a study stands for."""

@@ -80,7 +80,7 @@ def _residuals(scored: Scored, shown: np.ndarray) -> Chart:
 
 def _in_time(study: SupervisedStudy, scored: Scored, moment: str, margin: float | None) -> Chart:
     series = pd.DataFrame({"actual": scored.actual, "estimate": scored.estimate})
-    by_moment = series.groupby(scored.rows[moment].array)
+    by_moment = series.groupby(pd.Index(scored.rows[moment]))
     means, alone = by_moment.mean().tail(MOST_IN_SERIES), by_moment.size().max() == 1
     times = means.index.tz_localize(None) if isinstance(means.index, pd.DatetimeIndex) else means.index
     actual, estimate = means["actual"].to_numpy(), means["estimate"].to_numpy()

@@ -36,9 +36,7 @@ class Regression(SupervisedMethod[RegressionStudy]):
     def calibrate(
         self, study: RegressionStudy, predictor: SupervisedPredictor, choice: Choice
     ) -> tuple[Regressor, list[Finding]]:
-        # Repeated folds give several residuals of one row, which are no more evidence than one.
-        once = len(choice.actual) // (study.validation.repeats if study.validation else 1)
-        margin = conformal_margin((choice.estimate - choice.actual)[:once], study.interval)
+        margin = conformal_margin(choice.estimate - choice.actual, study.interval)
         too_few = note(
             "no-prediction-interval",
             "There are too few training rows for a {share:.0%} prediction interval, so lower and upper are blank.",

@@ -19,6 +19,7 @@ class MultinomialBayes(Model):
     aliases = ("multinomial_naive_bayes",)
     kinds = CLASSIFICATION
     usual = {"alpha": steps(0.01, 10, 7)}
+    remedy = "It takes counts: give other numbers the treatment minmax and leave out pca, or use gaussian_nb."
 
     alpha: Positives = [1.0]
     """What is added to every count; 1 is Laplace smoothing."""
@@ -43,6 +44,7 @@ class BernoulliBayes(MultinomialBayes):
 
     name = "bernoulli_nb"
     aliases = ("bernoulli_naive_bayes",)
+    remedy = ""
 
     def build(self, params: Params, task: Task) -> Any:
         from sklearn.naive_bayes import BernoulliNB

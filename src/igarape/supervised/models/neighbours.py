@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import AliasChoices, Field
+from pydantic import Field
 
 from igarape.supervised.model import Model, Params, Task
 from igarape.supervised.parameters import Counts, options
@@ -18,8 +18,8 @@ class Neighbours(Model):
     aliases = ("neighbours", "neighbors")
     usual = {"n_neighbors": [1, 3, 5, 9, 15, 25, 50], "weights": ["uniform", "distance"]}
 
-    n_neighbors: Counts = Field([5], validation_alias=AliasChoices("n_neighbors", "k"))
-    """How many neighbours have a say; also written `k`. Never more than there are rows."""
+    n_neighbors: Counts = Field([5], alias="k")
+    """How many neighbours have a say; also written `n_neighbors`. Never more than there are rows."""
     weights: Weights = ["uniform"]
     """`uniform`, or `distance` to give the nearer more say."""
     metric: Distance = ["euclidean"]
