@@ -123,3 +123,59 @@ deployments:
       workspace: .
     concurrency_limit: *concurrency_limit
     work_pool: *work_pool
+  - name: "amazon-deforestation"
+    entrypoint: igarape.flows.study:run_study
+    schedules: []
+    parameters:
+      study: "studies/amazon-deforestation.yaml"
+      workspace: .
+    concurrency_limit: *concurrency_limit
+    work_pool: *work_pool
+  - name: "el-nino"
+    entrypoint: igarape.flows.study:run_study
+    schedules: []
+    parameters:
+      study: "studies/el-nino.yaml"
+      workspace: .
+    concurrency_limit: *concurrency_limit
+    work_pool: *work_pool
+  - name: "grid-load"
+    entrypoint: igarape.flows.study:run_study
+    schedules: []
+    parameters:
+      study: "studies/grid-load.yaml"
+      workspace: .
+    concurrency_limit: *concurrency_limit
+    work_pool: *work_pool
+  - name: "mammography"
+    entrypoint: igarape.flows.study:run_study
+    schedules: []
+    parameters:
+      study: "studies/mammography.yaml"
+      workspace: .
+    concurrency_limit: *concurrency_limit
+    work_pool: *work_pool
+  - name: "manaus-rain"
+    entrypoint: igarape.flows.study:run_study
+    schedules: []
+    parameters:
+      study: "studies/manaus-rain.yaml"
+      workspace: .
+    concurrency_limit: *concurrency_limit
+    work_pool: *work_pool
+  - name: "movielens"
+    entrypoint: igarape.flows.study:run_study
+    schedules: []
+    parameters:
+      study: "studies/movielens.yaml"
+      workspace: .
+    concurrency_limit: *concurrency_limit
+    work_pool: *work_pool
+  - name: "sms-spam"
+    entrypoint: igarape.flows.study:run_study
+    schedules: []
+    parameters:
+      study: "studies/sms-spam.yaml"
+      workspace: .
+    concurrency_limit: *concurrency_limit
+    work_pool: *work_pool
