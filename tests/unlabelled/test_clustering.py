@@ -123,6 +123,11 @@ def test_a_mistyped_k_is_explained(k, message):
         cluster(blobs(CORNERS), k=k)
 
 
+def test_values_that_would_overflow_are_refused():
+    with pytest.raises(DataError, match="'a' holds values too large"):
+        cluster(blobs(CORNERS) * [1e150, 1], treatment="none")
+
+
 def test_a_large_table_is_fitted_on_all_its_rows():
     x = blobs(CORNERS, kmeans.RESTART_ROWS).to_numpy() + 1e9
     centres = kmeans.fit_centres(x, 3, 2, seed=0)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 import pandas as pd
 
-from igarape.errors import DataError
+from igarape.errors import DataError, listed
 from igarape.features.choice import candidates
 from igarape.features.fit import fit_features
 from igarape.features.values import glance, natural_encoding
@@ -18,6 +18,7 @@ from igarape.unlabelled.settings import DescriptiveStudy
 from igarape.unlabelled.space import Space
 
 S = TypeVar("S", bound=DescriptiveStudy)
+WIDEST_SPAN = 1e100
 
 
 class DescriptiveMethod(Method[S]):
@@ -50,7 +51,13 @@ class DescriptiveMethod(Method[S]):
 def training_matrix(training: Training) -> tuple[Space, np.ndarray]:
     space = Space.of(training.transformer)
     x = space.matrix(training.rows)
-    if not x.size or not np.ptp(x, axis=0).any():
+    spans = np.ptp(x, axis=0)
+    if vast := [name for name, span in zip(space.names, spans, strict=True) if not span < WIDEST_SPAN]:
+        raise DataError(
+            f"{listed(vast)} holds values too large to be squared. If they stand for a missing value, list them "
+            "under source.missing."
+        )
+    if not spans.any():
         raise DataError("Once encoded, all the rows are the same. List columns that tell them apart under `features`.")
     return space, x
 
