@@ -18,7 +18,7 @@ def _name_as_text(value: object) -> object:
     return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else value
 
 
-Column = Annotated[str, BeforeValidator(_name_as_text)]
+Column = Annotated[str, BeforeValidator(_name_as_text, json_schema_input_type=str | float)]
 """A column's name. YAML reads the name `2015` as a number."""
 
 

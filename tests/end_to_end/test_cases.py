@@ -196,7 +196,7 @@ def test_validation_passes_on_nothing(user, case):
     assert stops(run_on("header_only.csv"), "dados.csv", "0 rows")
     assert stops(run_on("all_blank.csv"), "umidade", "10 of 10")
     for _ in ("fails", "and fails again when reused"):
-        assert stops(run_on("out_of_range.csv"), "dados.csv", "row 3 (140)", "row 8 (-9,999)")
+        assert stops(run_on("out_of_range.csv"), "dados.csv", "row 3 (140)", "row 8 (-9999)")
     assert len(user.predicts(case / "good.csv")) == 10 and user.champion() == 1
 
 

@@ -9,6 +9,7 @@ from igarape.errors import IgarapeError
 from igarape.kinds import Kind
 from igarape.kinds.contract import Predictor, Table
 from igarape.pipeline.earlier import Data, Rival
+from igarape.pipeline.record import Scores
 from igarape.refresh.contest import compare
 from igarape.refresh.rows import unseen
 from igarape.refresh.values import Changes, Comparison
@@ -37,7 +38,7 @@ class Challenger:
     kind: Kind
     study: Study
     predictor: Predictor
-    headline: str
+    scores: Scores
     table: pd.DataFrame
     data: Data | None
 
@@ -114,11 +115,13 @@ def _at_most(positions: np.ndarray) -> np.ndarray:
 
 
 def _score_move(new: Challenger, rival: Rival, rows: pd.DataFrame) -> Observed:
-    name, method = new.headline, new.kind.method
-    before = rival.record.scores.metrics.get(name)
-    old, now = (method.score(new.study, model, rows).get(name) for model in (rival.scored, new.predictor))
-    if before is None or old is None or now is None:
+    """Retraining is measured on the test rows that the champion has not seen either; the rest is the data's doing."""
+    name, method = new.scores.headline, new.kind.method
+    before, now = rival.record.scores.metrics.get(name), new.scores.metrics[name]
+    old, retrained = (method.score(new.study, model, rows).get(name) for model in (rival.scored, new.predictor))
+    if before is None or old is None or retrained is None:
         return Observed()
+    moves = {"data": now - before - (retrained - old), "retraining": retrained - old}
     said = text(
         "{metric} went from {before} (version {version}) to {now}: {data:+.3g} from the new test rows, "
         "and {retraining:+.3g} from retraining.",
@@ -126,10 +129,9 @@ def _score_move(new: Challenger, rival: Rival, rows: pd.DataFrame) -> Observed:
         before=before,
         version=rival.record.version,
         now=now,
-        data=old - before,
-        retraining=now - old,
+        **{cause: round(move, 12) + 0.0 for cause, move in moves.items()},
     )
-    return Observed([said], {"move_from_data": old - before, "move_from_retraining": now - old})
+    return Observed([said], {f"move_from_{cause}": move for cause, move in moves.items()})
 
 
 def _status_changes(new: Challenger, rival: Rival) -> Observed:

@@ -29,7 +29,7 @@ def review_run(
     data = None
     if "split/ledger.parquet" in desk.inputs:
         data = Data(desk.table("split/ledger.parquet"), desk.document(dict, "split/profile.json"))
-    new = Challenger(job.kind, job.study, predictor, scores.headline, desk.table("prepare/table.parquet"), data)
+    new = Challenger(job.kind, job.study, predictor, scores, desk.table("prepare/table.parquet"), data)
     observed, findings = _since(job, new, data_of(tracker, last.run_id) if last and data else None)
     verdict, takes_over = "undecided", True
     if rival := rival_of(tracker, champion):

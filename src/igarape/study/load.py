@@ -12,6 +12,7 @@ from pydantic.json_schema import models_json_schema
 
 from igarape.errors import StudyError, nearest
 from igarape.kinds import kinds
+from igarape.sources.settings import ORIGINS
 from igarape.study.overrides import apply_overrides
 from igarape.study.problems import Location, validated
 from igarape.study.schema import Study
@@ -39,7 +40,7 @@ def load_study(reference: str | Path, workspace: Workspace, overrides: Sequence[
     if not isinstance(document, dict):
         raise StudyError(f"{path.name}: a study is a block of keys, such as 'kind: regression'. Try 'igarape new'.")
     changed = apply_overrides({"name": path.stem, **document}, overrides)
-    _start_typed_path_here(changed, overrides, path.parent)
+    _use_typed_path(changed, overrides, path.parent)
 
     def where(location: Location) -> str:
         key = ".".join(map(str, location)) + "."
@@ -133,9 +134,13 @@ def _name_in(path: Path) -> str:
     return str(_keys_in(path).get("name", path.stem))
 
 
-def _start_typed_path_here(document: dict[str, Any], overrides: Sequence[str], folder: Path) -> None:
-    """A path typed on the command line starts in the current folder, unless the study's own folder has it."""
-    if any(override.startswith("source.path=") for override in overrides):
-        typed = document["source"]["path"]
-        if isinstance(typed, str) and not glob.glob(typed, root_dir=folder):  # noqa: PTH207
-            document["source"]["path"] = str(Path(typed).absolute())
+def _use_typed_path(document: dict[str, Any], overrides: Sequence[str], folder: Path) -> None:
+    """`--set source.path=` replaces a download. It starts in the current folder, unless the study's folder has it."""
+    if not any(override.startswith("source.path=") for override in overrides):
+        return
+    source = document["source"]
+    typed = source["path"]
+    if isinstance(typed, str):
+        for key in (*ORIGINS, "mirror", *(() if "{year}" in typed else ["years"])):
+            source.pop(key, None)
+        source["path"] = typed if glob.glob(typed, root_dir=folder) else str(Path(typed).absolute())  # noqa: PTH207

@@ -15,7 +15,12 @@ from igarape.study.schedule import NotifyOrText, ScheduleOrText
 from igarape.text import Language
 
 MAIN = "source"
-Columns = Annotated[list[Column], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
+Columns = Annotated[
+    list[Column],
+    BeforeValidator(
+        lambda value: value if isinstance(value, list) else [value], json_schema_input_type=list[Column] | Column
+    ),
+]
 
 
 class Study(Settings):

@@ -19,12 +19,13 @@ if TYPE_CHECKING:
     from mlflow import MlflowClient
 
 # MLflow stores these as absolute addresses, and has no call that changes them.
-_ADDRESSES = {
-    "experiments": "artifact_location",
-    "runs": "artifact_uri",
-    "logged_models": "artifact_location",
-    "model_versions": "storage_location",
-}
+_ADDRESSES = [
+    ("experiments", "artifact_location"),
+    ("runs", "artifact_uri"),
+    ("logged_models", "artifact_location"),
+    ("model_versions", "source"),
+    ("model_versions", "storage_location"),
+]
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ def _create_or_relocate(workspace: Workspace) -> None:
             ours = "SELECT artifact_location FROM experiments JOIN experiment_tags USING (experiment_id) WHERE key = ?"
             roots = {address.rpartition("/")[0] for (address,) in database.execute(ours, ["igarape.study"])}
             for old in (root for root in roots - {here} if root.startswith("file:") and root.endswith("/mlruns")):
-                for table, column in _ADDRESSES.items():
+                for table, column in _ADDRESSES:
                     database.execute(
                         f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
                         f"WHERE substr({column}, 1, length(:old)) = :old",

@@ -98,7 +98,7 @@ class OpenRun:
         self.log(metrics=metrics, model_id=logged.model_id)
         if not client.search_registered_models(f"name = '{self.name}'"):
             client.create_registered_model(self.name)
-        source = f"models:/{logged.model_id}"
+        source = logged.artifact_location  # MLflow would look `models:/ID` up on its global address, not on ours
         return int(client.create_model_version(self.name, source, self.run_id, tags, model_id=logged.model_id).version)
 
 
