@@ -8,6 +8,7 @@ source:
   mirror: sms-spam/SMSSpamCollection
   separator: tab
   quote: none   # quotation marks are part of the messages
+  trim: false   # and so are spaces at their ends
   header: none
   names: [label, message]
   citation: Tiago A. Almeida and José María Gómez Hidalgo, SMS Spam Collection v.1 (UCI Machine Learning Repository)

@@ -126,7 +126,7 @@ def _seasonal(
 
 
 def _groups(rows: pd.DataFrame, group: str | None, known: np.ndarray) -> np.ndarray:
-    if group not in rows:
+    if group is None or group not in rows:
         return np.full(len(rows), len(known))
     return pd.Index(known).get_indexer(hash_rows(rows, [group])) % (len(known) + 1)
 

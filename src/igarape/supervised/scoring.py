@@ -1,13 +1,15 @@
 """Scoring the test rows once, beside the baselines, and saying whether the model beats them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from igarape.charts.chart import Chart
 from igarape.findings import Finding, warning
 from igarape.kinds import kinds
-from igarape.kinds.contract import Baseline, Evaluation
+from igarape.kinds.contract import Baseline, Evaluation, Table
 from igarape.splitting.folds import dependence
 from igarape.supervised.metrics import sign, tally, totals
 from igarape.supervised.predictor import SupervisedPredictor
@@ -30,7 +32,9 @@ class Scored:
     naive: np.ndarray
     evaluation: Evaluation
 
-    def told(self, result: list[Text], **parts: list) -> Evaluation:
+    def told(
+        self, result: list[Text], charts: list[Chart], findings: list[Finding], tables: Sequence[Table] = ()
+    ) -> Evaluation:
         """Return the evaluation with more charts, tables and findings, and with the kind's account of the `result`.
 
         That comes first, unless the model does not clearly beat its baseline.
@@ -38,7 +42,7 @@ class Scored:
         plain = self.evaluation
         doubtful = not plain.beats_baseline or plain.intervals.get("gain", (1, 1))[0] <= 0
         answer = [plain.answer[0], *result, *plain.answer[1:]] if doubtful else [*result, *plain.answer]
-        return replace(plain, answer=answer, **{name: [*getattr(plain, name), *more] for name, more in parts.items()})
+        return replace(plain, answer=answer, charts=charts, tables=list(tables), findings=[*plain.findings, *findings])
 
 
 def score_rows(

@@ -27,7 +27,7 @@ def selected(matrix: Any, actual: np.ndarray, select: Select, task: Task, ranker
         if select.method == "wrapper":
             return _eliminate(matrix[some], actual[some], count, task, ranker)
         merit = _l1_weights(matrix[some], actual[some], task)
-        count = max(1, min(count, np.count_nonzero(merit)))
+        count = max(1, min(count, int(np.count_nonzero(merit))))
     return np.sort(np.argsort(-merit, kind="stable")[:count])
 
 

@@ -28,11 +28,11 @@ class Validation(Settings):
 
     method: FoldMethod | None = None
     """Left out: it follows the split, in time or by group, and is stratified for classes."""
-    folds: int = Field(5, ge=2, le=1000)
+    folds: int = Field(default=5, ge=2, le=1000)
     """The number of folds."""
-    repeats: int = Field(1, ge=1, le=100)
+    repeats: int = Field(default=1, ge=1, le=100)
     """How many times the rows are shuffled and divided."""
-    rows: int = Field(50_000, ge=10)
+    rows: int = Field(default=50_000, ge=10)
     """The most rows that take part. The winner is fitted on all the training rows."""
 
 
@@ -41,9 +41,9 @@ class Search(Settings):
 
     method: SearchMethod = "random"
     """`grid` tries every combination, `random` draws some, and `bayes` lets earlier trials guide the draws."""
-    trials: int | None = Field(None, ge=1, le=10_000)
+    trials: int | None = Field(default=None, ge=1, le=10_000)
     """The most combinations tried for each model. Left out: 20, or the whole grid."""
-    seconds: float | None = Field(None, gt=0)
+    seconds: float | None = Field(default=None, gt=0)
     """No trial starts after this long. The winner then depends on the computer's speed."""
 
 

@@ -51,7 +51,8 @@ def _curve(x: np.ndarray, y: np.ndarray, name: str) -> Line:
 
 
 def _roc(sides: dict[str, tuple[np.ndarray, np.ndarray]]) -> Chart:
-    curves = [_curve(*roc_curve(real, chance)[:2], name) for name, (real, chance) in sides.items()]
+    rates = {name: roc_curve(real, chance) for name, (real, chance) in sides.items()}
+    curves = [_curve(alarms, hits, name) for name, (alarms, hits, _) in rates.items()]
     return Chart(
         "roc",
         text("ROC curve"),
@@ -115,5 +116,6 @@ def _boundary(scored: Scored, seed: int) -> Chart | None:
         text("Decision boundary"),
         text("The tint is what the model answers there. A point in another class's tint is a mistake."),
         [Regions(x, y, classes, names), Points(values[:, 0], values[:, 1], groups=[names[code] for code in actual])],
-        *columns,
+        columns[0],
+        columns[1],
     )

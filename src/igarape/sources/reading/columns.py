@@ -153,7 +153,10 @@ class ColumnReader:
                     f"{piece.part.name}: column '{self.name}' holds codes such as 012, but it was stored as numbers, "
                     "which lose their leading zeros. Save or read it as text."
                 )
-        return cells.texts(piece.declared)
+        texts = cells.texts(piece.declared)
+        if self.request.settings.trim or not is_text(piece.column):
+            return texts
+        return pc.if_else(texts.is_valid(), piece.column.cast(texts.type).combine_chunks(), texts)
 
     def _learn_codes(self, texts: pa.ChunkedArray) -> None:
         """Remember the width of codes, so that `predict` can put back the zeros that a spreadsheet dropped."""

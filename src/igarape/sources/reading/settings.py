@@ -156,6 +156,8 @@ class ReadSettings(Settings):
     """Marks that mean a missing value: a list, or a list per column. Once given, `-9999` is no longer guessed."""
     zero: Marks | None = None
     """Marks that mean exactly zero. Left out: `-` in IBGE's tables, and none elsewhere."""
+    trim: bool = True
+    """Whether spaces around text are taken off. With `false`, `'a '` and `'a'` are different values."""
     types: dict[Column, Annotated[str, AfterValidator(_column_type)]] = {}
     """A column's type: `text`, `number`, `integer`, `boolean`, `date`, or a date format such as `%Y%m%d`."""
     above: TitleKeys = {}

@@ -46,7 +46,7 @@ class Inference:
 def redundant(values: np.ndarray) -> np.ndarray:
     """Return which columns follow from those before them."""
     centred = values - values.mean(axis=0)
-    return np.abs(np.linalg.qr(centred / np.linalg.norm(centred, axis=0), mode="r").diagonal()) < 1e-6
+    return np.abs(np.diagonal(np.linalg.qr(centred / np.linalg.norm(centred, axis=0), mode="r"))) < 1e-6
 
 
 def estimate(

@@ -65,7 +65,7 @@ class ExtraTrees(Forest):
     """Extremely randomised trees: a forest whose cuts are drawn at random, which makes it smoother and quicker."""
 
     name = "extra_trees"
-    aliases = ()
+    aliases = ("extratrees",)
 
     def estimator(self, task: Task) -> Any:
         from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
