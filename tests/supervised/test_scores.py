@@ -131,3 +131,10 @@ def test_importance_and_correlations_credit_the_right_column():
     assert table_of(evaluation, "importance")["feature"].iloc[-1] == "z"
     expected = [trained.train["a"].corr(trained.train["y"], how) for how in ("pearson", "spearman", "kendall")]
     assert table_of(evaluation, "correlations").set_index("feature").loc["a"].tolist() == pytest.approx(expected)
+
+
+def test_a_flawless_score_on_few_rows_is_not_certain():
+    actual = np.arange(20) % 2
+    assert interval(Target("y", [0, 1], 1), actual, np.eye(2)[actual], "accuracy") == pytest.approx(
+        (0.8316, 1), abs=1e-4
+    )

@@ -135,5 +135,5 @@ def _gaps(study: SupervisedStudy, plain: Evaluation, rows: int) -> list[Finding]
 
 
 def _rounded(score: float) -> float:
-    """Show a score such as R² to three decimals. An error in the target's units may need more."""
-    return round(score, 3) + 0.0 if abs(score) >= 0.001 or abs(score) < ROUNDING else float(f"{score:.2g}")
+    """Show a score such as R² to four decimals. An error in the target's units may need more."""
+    return round(score, 4) + 0.0 if abs(score) >= 0.01 or abs(score) < ROUNDING else float(f"{score:.2g}")

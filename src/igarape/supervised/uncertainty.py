@@ -30,10 +30,24 @@ def intervals(model: Tally, baseline: Tally, headline: str, seed: int) -> dict[s
     ours, naive = (scores({name: times @ values for name, values in sums.items()}) for sums in (model, baseline))
     ours["gain"] = sign(headline) * (ours[headline] - naive[headline])
     defined = {name: values[np.isfinite(values)] for name, values in ours.items()}
-    return {
+    bounds = {
         name: (float(np.quantile(values, 0.025)), float(np.quantile(values, 0.975)))
         for name, values in defined.items()
         if len(values) >= RESAMPLES / 2
+    }
+    return bounds | _flawless(bounds, model) if "real" in model else bounds
+
+
+def _flawless(bounds: dict[str, tuple[float, float]], sums: Tally) -> dict[str, tuple[float, float]]:
+    """Resampling rows with no mistake never finds one, so give the exact binomial bound for so many right answers."""
+    rows, real = sums["rows"].sum(), sums["real"].sum(axis=0)
+    fewest, others = real[real > 0].min(initial=rows), rows - real.max()
+    counts = {"accuracy": rows, "specificity": others, "roc_auc": min(fewest, others)}
+    counts |= dict.fromkeys(("precision", "recall", "f1"), fewest)
+    return {
+        name: (float(0.025 ** (1 / count)), 1.0)
+        for name, count in counts.items()
+        if name in bounds and bounds[name][0] > 1 - 1e-12
     }
 
 
