@@ -22,8 +22,8 @@ prepare:
   - rename: {areakm: cleared}
   - filter: year > 2007
     why: The rows of 2007 hold all the clearing up to that year, not one year's.
-  - lag: {columns: cleared, back: [1 year, 2 years]}
+  - rolling: {columns: cleared, over: 3 years, min_coverage: 1}
   - future: {column: cleared, ahead: 1 year}
 
-features: [cleared, cleared_1_year_ago, cleared_2_years_ago, state]
+features: [cleared, cleared_mean_3_years, state]
 models: [linear]

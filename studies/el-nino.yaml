@@ -21,3 +21,6 @@ prepare:
 
 features: [month, temperature, temperature_1_month_ago, temperature_2_months_ago, temperature_3_months_ago]
 models: [linear]
+
+# The last fifth of the years, which is tested, follows the great El Niño of 1997-98 and stays close to the usual
+# season, so the month's mean wins there. To test on that event too: --set split.from=1997-01-01

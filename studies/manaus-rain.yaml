@@ -8,6 +8,10 @@ source:
   member: "*_A101_*.CSV"  # each zip holds every station; A101 is Manaus
   mirror: inmet/*_A101_*_01-01-{year}_*.CSV
   missing: [-9999]
+  aliases:  # headers that changed over the years
+    date: [DATA (YYYY-MM-DD), Data]
+    hour: [HORA (UTC), Hora UTC]
+    radiation: [RADIACAO GLOBAL (W/m²), RADIACAO GLOBAL (Kj/m²)]  # unused, as its unit is in doubt
   citation: INMET (Instituto Nacional de Meteorologia), automatic station A101, Manaus
   licence: Not stated; check with INMET before redistributing.
 
@@ -21,11 +25,6 @@ positive: wet
 
 prepare:
   - rename:
-      # The first two headers changed in 2019.
-      DATA (YYYY-MM-DD): date
-      Data: date
-      HORA (UTC): hour
-      Hora UTC: hour
       PRECIPITAÇÃO TOTAL, HORÁRIO (mm): rain
       TEMPERATURA DO AR - BULBO SECO, HORARIA (°C): temperature
       TEMPERATURA DO PONTO DE ORVALHO (°C): dew_point
