@@ -85,7 +85,7 @@ def test_numbers_survive_new_columns_in_another_order_and_scale(first):
 
 def test_a_bare_study_of_a_mixed_table():
     table = customers()
-    outcome = cluster(table, max_k=5)
+    outcome = cluster(table, max_k=10)
     assert list(outcome.fit.predictor.inputs) == ["region", "member", "income", "spend"]
     assert outcome.table("profiles")["spend"].round(-2).sort_values().tolist() == [200, 900]
     notes = outcome.predict(table.iloc[[0, 10]].assign(region=["west", "north"]))["note"].tolist()

@@ -123,7 +123,7 @@ def ranking_charts(scores: np.ndarray, flagged: np.ndarray, odd: np.ndarray) -> 
             text("How many of the flags are right"),
             text("Catching more of the anomalies usually means that a smaller share of the flags is right."),
             [
-                Line(recall[:-1], precision[:-1]),
+                Line(recall, np.append(precision[:-1], precision[-2])),
                 Rule("y", float(odd.mean()), chance),
                 Points(
                     [flagged[odd].mean()], [(flagged & odd).sum() / max(flagged.sum(), 1)], threshold, emphasis=True

@@ -82,6 +82,21 @@ def elected(table: pd.DataFrame, favoured: dict[str, int]) -> int:
     return max(votes, key=lambda k: (votes[k], by_k[k]), default=min(2, last))
 
 
+def has_indicators(x: np.ndarray) -> bool:
+    """Return whether some column takes just two values, as a category's one-hot columns do."""
+    return bool(((x == x.min(axis=0)) | (x == x.max(axis=0))).all(axis=0).any())
+
+
+def first_peak(table: pd.DataFrame, start: int) -> int:
+    """Return the first k from `start` on at which the silhouette peaks, or `start` if it only rises.
+
+    This is the choice for a table with categories. Each combination of them is a tight group, so a vote would go to
+    as many clusters as there are combinations.
+    """
+    falls = table["k"][(table["k"] >= start) & (table["silhouette"].diff(-1) > 0)]
+    return int(falls.iloc[0]) if len(falls) else start
+
+
 def _inertia(x: np.ndarray, k: int, seed: int) -> float:
     away = nearest_centre(x, fit_centres(x, k, 1, seed))[1]
     return float(away @ away)

@@ -23,17 +23,12 @@ TINY_SHARE = 0.005
 class Clustering(DescriptiveMethod[ClusteringStudy]):
     def train(self, study: ClusteringStudy, training: Training) -> Fit:
         space, x = training_matrix(training)
-        findings: list[Finding] = []
         training.progress("Comparing numbers of clusters")
         # On samples this small, threads spend longer waiting for each other than working.
         with threadpool_limits(1):
             criteria = choosing.criteria(x, study.max_k, study.restarts, study.seed)
         favoured = choosing.favourites(criteria)
-        if isinstance(study.k, int):
-            k = study.k
-        else:
-            k = choosing.elected(criteria, favoured) if study.k == "auto" else favoured[study.k]
-            findings += _at_the_limit(k, study.max_k)
+        k = _chosen(study, x, criteria, favoured)
         training.progress(f"Fitting {k} clusters")
         clusters, renamed = numbered(space, _centres(x, k, study), x, training.previous())
         scores = criteria.drop(columns=["k", "gap_error"])
@@ -45,7 +40,7 @@ class Clustering(DescriptiveMethod[ClusteringStudy]):
                 Candidate(f"k={n}", {"k": n}, finite(row)) for n, row in enumerate(scores.to_dict("records"), 1)
             ],
             details={"criteria": criteria.to_dict("list"), "favoured": favoured},
-            findings=findings + renamed,
+            findings=_at_the_limit(study, k) + renamed,
         )
 
     def evaluate(self, study: ClusteringStudy, fit: Fit, train: pd.DataFrame, test: pd.DataFrame) -> Evaluation:
@@ -90,6 +85,16 @@ class Clustering(DescriptiveMethod[ClusteringStudy]):
         return _metrics(x, predictor, nearest_centre(x, predictor.centres)[1], study.seed)
 
 
+def _chosen(study: ClusteringStudy, x: np.ndarray, criteria: pd.DataFrame, favoured: dict[str, int]) -> int:
+    if isinstance(study.k, int):
+        return study.k
+    if study.k != "auto":
+        return favoured[study.k]
+    if choosing.has_indicators(x):
+        return choosing.first_peak(criteria, favoured["elbow"])
+    return choosing.elected(criteria, favoured)
+
+
 def _centres(x: np.ndarray, k: int, study: ClusteringStudy) -> np.ndarray:
     if k <= len(x) and len(centres := kmeans.fit_centres(x, k, study.restarts, study.seed)) == k:
         return centres
@@ -97,8 +102,8 @@ def _centres(x: np.ndarray, k: int, study: ClusteringStudy) -> np.ndarray:
     raise DataError(f"k: {k} clusters cannot be made of {distinct:,} distinct rows. Lower 'k', or set 'k: auto'.")
 
 
-def _at_the_limit(k: int, max_k: int) -> list[Finding]:
-    if k < max_k:
+def _at_the_limit(study: ClusteringStudy, k: int) -> list[Finding]:
+    if isinstance(study.k, int) or k < study.max_k:
         return []
     return [
         warning("k-at-limit", "The choice fell on {k}, the most clusters tried. Raise 'max_k' to look further.", k=k)
