@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from igarape.errors import DataError, StudyError
 from igarape.sources.reading.labels import distinct_names
+from igarape.sources.reading.numbers import Numerals
 from igarape.store.files import replacing
 
-SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS = 1_048_576, 16_384, 32_767
+SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
 _FORMULA = r"\s*[=+\-@＝＋－＠]|[\t\r]"
 _HARMLESS = r"\s*(?:[-+] ?(?:[A-Z]{0,2}\$|[€£])? ?[.,]?\d[\d.,' \x{a0}]*(?:[eE][-+]?\d+)? ?[%€]?|-+|\+)\s*"
 """Signed numbers however they are spelt, and a dash that stands for no value."""
@@ -66,28 +69,40 @@ def _write_xlsx(frame: pd.DataFrame, path: Path) -> None:
         raise DataError(
             f"A sheet cannot hold {len(frame):,} rows of {frame.shape[1]:,} columns. Write .csv or .parquet."
         )
+    columns = [_numbers_if_plain(cells) for _, cells in frame.items()]
     options = {"constant_memory": True, "remove_timezone": True, "nan_inf_to_errors": True}
     with path.open("wb") as file, Workbook(file, options) as book:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
         bold, day = book.add_format({"bold": True}), book.add_format({"num_format": "yyyy-mm-dd"})
         moment = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
-        for column, name in enumerate(frame.columns):
-            sheet.set_column(
-                column, column, min(40, max(19 if frame.dtypes.iloc[column].kind == "M" else 10, len(str(name)) + 2))
-            )
-            sheet.write_string(0, column, str(name), bold)
-        for row, cells in enumerate(frame.astype(object).itertuples(index=False, name=None), 1):
-            for column, cell in enumerate(cells):
+        for column, cells in enumerate(columns):
+            name = str(cells.name)
+            sheet.set_column(column, column, min(40, max(19 if cells.dtype.kind == "M" else 10, len(name) + 2)))
+            sheet.write_string(0, column, name, bold)
+        for row, values in enumerate(zip(*columns, strict=True), 1):
+            for column, value in enumerate(values):
+                cell = value.item() if isinstance(value, np.generic) else value
                 if pd.isna(cell) is True:
                     continue
                 if isinstance(cell, pd.Timestamp) and cell.year >= 1900:
                     sheet.write_datetime(row, column, cell, day if cell == cell.normalize() else moment)
                 elif isinstance(cell, float) or (isinstance(cell, int) and abs(cell) < 1e15):
                     sheet.write(row, column, cell)
-                elif len(str(cell)) <= CELL_CHARACTERS:
-                    sheet.write_string(row, column, str(cell))
-                else:
+                elif sheet.write_string(row, column, str(cell)):
                     raise DataError(
-                        f"Row {row} of '{frame.columns[column]}' is too long for a cell. Write .csv or .parquet."
+                        f"Row {row} of '{columns[column].name}' is too long for a cell. Write .csv instead."
                     )
+
+
+def _numbers_if_plain(cells: pd.Series) -> pd.Series:
+    """A sheet cannot sum `-2,5` kept as text. A column of codes, or one that reads two ways, stays as it is."""
+    if cells.dtype != "str":
+        return cells
+    values = pa.array(cells.str.strip().tolist(), pa.large_string(), from_pandas=True)
+    numerals, written = Numerals.of(values), cells.notna().to_numpy()
+    marks = [mark for mark, valid in numerals.valid.items() if valid[written].all()]
+    in_doubt = len(marks) == 2 and numerals.doubtful().any()
+    if not marks or in_doubt or numerals.codes.any() or len(numerals.decorated) or cells.str.startswith("+").any():
+        return cells
+    return pd.Series(numerals.read(marks[0])[0], name=cells.name)

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
+from decimal import Decimal
 from itertools import islice
 from typing import Any
 
@@ -55,7 +56,7 @@ def column_of(cells: Sequence[Any]) -> pa.ChunkedArray:
         return pa.chunked_array([pa.array(moments, pa.timestamp("us"))])
     if types == {bool}:
         return pa.chunked_array([pa.array(cells, pa.bool_())])
-    numbers = [float(cell) if type(cell) in (int, float) and not 2**53 < abs(cell) < 1e30 else None for cell in cells]
+    numbers = [float(cell) if _is_number(cell) else None for cell in cells]
     if types and numbers.count(None) == cells.count(None):
         whole = all(number is None or (number.is_integer() and abs(number) <= 2**53) for number in numbers)
         return pa.chunked_array([pa.array(numbers, pa.float64()).cast(pa.int64() if whole else pa.float64())])
@@ -63,6 +64,11 @@ def column_of(cells: Sequence[Any]) -> pa.ChunkedArray:
     if numbers.count(None) == len(cells):
         return pa.chunked_array([texts])
     return pa.chunked_array([pa.StructArray.from_arrays([texts, pa.array(numbers, pa.float64())], ["text", "number"])])
+
+
+def _is_number(cell: Any) -> bool:
+    """A whole number too long for a float is a code."""
+    return type(cell) in (float, Decimal) or (type(cell) is int and abs(cell) <= 2**53)
 
 
 def is_blank(row: Row) -> bool:

@@ -18,7 +18,7 @@ from igarape.text import text
 
 def read_parquet(name: str, path: Path, request: Request, sampler: Sampler) -> Part:
     part = Part(name, unit="", usual_decimal=".")
-    part.remarks.decisions.append(text("Parquet, with its own types."))
+    part.remarks.decisions.append(text("Parquet. Its text is examined for numbers and dates."))
     try:
         with pq.ParquetFile(path) as file:
             # pandas stores the labels of its rows under such a name; they are not data.

@@ -1,6 +1,7 @@
 """Giving a column its type, across all the stacked files at once."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 
 from igarape.errors import DataError
 from igarape.findings import note, warning
+from igarape.names import fold
 from igarape.sources.reading.cells import is_text, matches, spread
 from igarape.sources.reading.moments import proved_order, read_moments
 from igarape.sources.reading.numbers import plain_integers
@@ -19,6 +21,7 @@ from igarape.sources.reading.piece import Piece, Tally
 from igarape.sources.reading.quantities import proved_mark, read_numbers
 from igarape.sources.reading.shapes import TRUTHS
 
+_MOST_LABELS = 1000
 _SIDRA_CODE = re.compile(r"\bCód(\.|igo)", re.I)
 _DATE_NAME = re.compile(r"(^|[\W_])(data|date|dt|fecha)($|[\W_])", re.I)
 _ANSWERS = TRUTHS | {"1": True, "yes": True, "sim": True, "y": True, "s": True, "t": True, "v": True}
@@ -83,6 +86,7 @@ class ColumnReader:
         texts = pa.chunked_array([self._texts(piece) for piece in self.pieces], pa.large_string())
         if not self.request.predicting:
             self._learn_codes(texts)
+            self._say_which_labels_look_alike()
         return pd.array(texts, dtype="str")
 
     def _guess(self) -> str:
@@ -173,6 +177,24 @@ class ColumnReader:
                     "to 'missing'.",
                     column=self.name,
                     marks=[f"'{mark}'" for mark in marks.to_pylist()],
+                )
+            )
+
+    def _say_which_labels_look_alike(self) -> None:
+        distinct = [piece.cells.values for piece in self.pieces]
+        if self.rule.type is not None or sum(map(len, distinct)) > _MOST_LABELS:
+            return
+        groups = defaultdict(list)
+        for label in pc.unique(pa.chunked_array(distinct)).drop_null().to_pylist():
+            groups[fold(label).rstrip(".")].append(f"'{label}'")
+        if alike := [labels for key, labels in groups.items() if len(labels) > 1 and len(key) > 2]:
+            self.tally.findings.append(
+                warning(
+                    "labels-alike",
+                    "In column '{column}', {labels} differ only in case, spacing or a full stop, and were kept apart. "
+                    "If they are one value, join them with a 'map' step.",
+                    column=self.name,
+                    labels=alike[0],
                 )
             )
 

@@ -97,6 +97,10 @@ class Dates:
     def valid(self, day_first: bool) -> np.ndarray:
         return ~np.isnat(self.moments[day_first])
 
+    def mostly_possible(self) -> bool:
+        """Codes such as 12-34-56 are written like dates, but few of them could be one."""
+        return 0 < self.shaped.sum() <= 2 * (self.valid(True) | self.valid(False)).sum()
+
     def proving(self, day_first: bool) -> np.ndarray:
         return self.valid(day_first) & ~self.valid(not day_first)
 
@@ -118,8 +122,8 @@ class Dates:
         for low, high, digits in ((1600, 2200, "%Y"), (160001, 220012, "%Y%m"), (16000101, 22001231, "%Y%m%d")):
             chosen = (numbers >= low) & (numbers <= high) & (numbers == np.floor(numbers))
             moments[chosen] = pd.to_datetime(numbers[chosen].astype(int).astype(str), format=digits, errors="coerce")
-        for low, high, seconds, origin in _COUNTS:
-            chosen = (numbers >= low) & (numbers <= high)
+        for least, most, seconds, origin in _COUNTS:
+            chosen = (numbers >= least) & (numbers <= most)
             elapsed = np.round(numbers[chosen] * seconds * 1000).astype("timedelta64[ms]")
             moments[chosen] = np.datetime64(origin) + elapsed
         found = ~np.isnat(moments) & ~self.shaped

@@ -39,7 +39,7 @@ class TextFile:
 
 def open_text(name: str, path: Path, request: Request) -> TextFile:
     given = request.settings.encoding
-    if given and not request.predicting:
+    if given and (not request.predicting or request.insists("encoding")):
         return TextFile(name, path, given)
     # Left to choose among all encodings, the library takes Portuguese for Czech or Chinese.
     legacy = given if given and not given.startswith(("utf", "ascii")) else "cp1252"

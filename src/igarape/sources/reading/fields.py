@@ -9,7 +9,7 @@ from itertools import groupby
 
 from igarape.sources.reading.part import Row
 from igarape.sources.reading.settings import ALIGNED, SPACES
-from igarape.sources.reading.shapes import filled, is_comment, is_value, usual_length
+from igarape.sources.reading.shapes import filled, is_comment, is_keyed, is_value, usual_length
 
 # A geometry written as text can take megabytes, far above the module's default.
 csv.field_size_limit(2**27)
@@ -17,6 +17,7 @@ csv.field_size_limit(2**27)
 SEPARATORS = ("\t", ";", "|", ",", SPACES, ALIGNED)
 """In order of preference: a comma is often part of a value, and a tab seldom is."""
 EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_WITH_COMMA = re.compile(r"[^\d,]*[\d.]*,\d+[^\d,]*|[^\d,]*\d{1,3}(,\d{3})+(\.\d+)?")
 _WORDS = {SPACES: re.compile(r'"([^"]*)"(?!\S)|(\S+)'), ALIGNED: re.compile(r'"([^"]*)"(?!\S)|(\S+(?: \S+)*)')}
 
 
@@ -90,6 +91,8 @@ def guess_separator(lines: Sequence[str], quote: str) -> str | None:
     best = max((count for count, _ in fits.values()), default=0)
     # Of those that fit about as well, the right one also splits the header, so its rows start sooner.
     rivals = [separator for separator, (count, _) in fits.items() if count >= 0.7 * best]
+    if {SPACES, ALIGNED} <= fits.keys() and fits[ALIGNED][0] > fits[SPACES][0]:
+        rivals = [separator for separator in rivals if separator != SPACES]
     return min(rivals, key=lambda separator: fits[separator][1], default=None)
 
 
@@ -98,36 +101,43 @@ def _is_remark(row: Row, separator: str) -> bool:
 
 
 def _fit(rows: list[Row], separator: str, lines: list[str]) -> tuple[int, int] | None:
-    """Return how many rows have the usual number of fields, and the line on which their longest run starts."""
-    length = usual_length(row for row in rows if len(row.cells) > 1)
+    """Return how many rows the separator explains, and the line on which their longest run starts."""
+    length = usual_length([row for row in rows if len(row.cells) > 1])
     if length < 2:
         return None
-    runs = [list(run) for fits, run in groupby(rows, lambda row: _has_length(row, length)) if fits]
+    runs = [
+        list(run)
+        for fits, run in groupby(rows, lambda row: _has_length(row, length, separator) or is_keyed(row))
+        if fits
+    ]
     fitting = [row for run in runs for row in run]
-    start = max(runs, key=len)[0].line
-    cells = [cell for row in fitting[:60] for cell in filled(row)[:20]]
+    cells = [cell for row in fitting[1:60] or fitting for cell in filled(row)[:20]]
     values = sum(map(is_value, cells))
-    if separator in _WORDS and values * 4 < len(cells):
+    if separator in _WORDS and (values * 4 < len(cells) or any(cell.endswith("$") for cell in cells)):
         return None
     if rows[0] is not fitting[0] and not values and len(fitting) * 2 <= len(rows):
         return None
-    if separator in (",", *_WORDS) and _are_single_values([lines[row.line - 1] for row in fitting[:60]], separator):
+    sample = [lines[row.line - 1].strip() for row in fitting[:60]]
+    under_one_name = rows[0] is not fitting[0] and len(rows[0].cells) == 1
+    if _is_inside_values(separator, sample, fitting[0], under_one_name, valued=values > 0):
         return None
-    return len(fitting), start
+    return len(fitting), max(runs, key=len)[0].line
 
 
-def _has_length(row: Row, length: int) -> bool:
+def _has_length(row: Row, length: int, separator: str) -> bool:
     """A separator may close the header and not the rows, or the other way round."""
     cells = row.cells
-    return len(cells) == length or (len(cells) == length - 1 > 1) or (len(cells) > length and not any(cells[length:]))
+    if len(cells) == length or separator in _WORDS:
+        return len(cells) == length
+    return (len(cells) == length - 1 > 1) or (len(cells) > length and not any(cells[length:]))
 
 
-def _are_single_values(lines: list[str], separator: str) -> bool:
-    """Whether the supposed separator is the comma of `1,5`, or the space of `2024-01-31 10:00` and of `R$ 5`."""
-    whole = r"[^\d,]*\d[\d.]*,\d+[^\d,]*|[-+]?\d{1,3}(,\d{3})+(\.\d+)?" if separator == "," else r"\S+( \S+)*"
-    single = r"[^\d]*\d\S*( \d{3}\S*)*[^\d]*|.*\d:\d\d.*|\d\d? [^\W\d]+ \d+"
-    written = [line.strip() for line in lines]
-    return all(
-        is_value(line) and re.fullmatch(whole, line) and (separator == "," or re.fullmatch(single, line))
-        for line in written
-    )
+def _is_inside_values(separator: str, lines: list[str], first: Row, under_one_name: bool, *, valued: bool) -> bool:
+    """Whether a file of one column only seems to have more: by the comma of `1,5` or of prose, or by its spaces."""
+    if separator in _WORDS:
+        return under_one_name and len(first.cells) < 4 and any(map(is_value, first.cells))
+    if separator != ",":
+        return False
+    if all(_WITH_COMMA.fullmatch(line) and is_value(line) for line in lines):
+        return first.line > 1
+    return under_one_name and not valued and all(", " in line for line in lines)

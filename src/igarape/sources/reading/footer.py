@@ -49,13 +49,14 @@ def split_footer(rows: Sequence[Row], layout: Layout, part: Part, given: int | N
 
 def _notes_start(rows: Sequence[Row], layout: Layout) -> int:
     """Return the position of the first note that no row of data follows."""
-    start = len(rows)
+    start, only_lone_cells = len(rows), True
     for at in reversed(range(len(rows))):
-        cells = [trimmed(cell) for cell in rows[at].cells]
-        if _is_note(rows, at, layout):
+        if _is_note(rows, at, layout) or (only_lone_cells and _is_out_of_place(rows, at, layout)):
             start = at
-        elif _holds_data(cells, layout):
+        elif _holds_data([trimmed(cell) for cell in rows[at].cells], layout):
             break
+        else:
+            only_lone_cells &= len(filled(rows[at])) == 1
     return start
 
 
@@ -69,22 +70,31 @@ def _holds_data(cells: list[str], layout: Layout) -> bool:
 
 
 def _is_note(rows: Sequence[Row], at: int, layout: Layout) -> bool:
+    """Whether a row opens the way notes do, or is nearly empty and stands apart from the table."""
     row, cells = rows[at], filled(rows[at])
     if not is_word(cells[0]):
         return False
-    short = len(row.cells) < layout.named
-    apart = at > 0 and row.line > rows[at - 1].line + 1 + sum(str(cell).count("\n") for cell in rows[at - 1].cells)
     if layout.named == 1:
         return bool(layout.typed) and (_NOTE.match(cells[0]) is not None or (is_comment(row) and " " in cells[0]))
+    short, valued = len(row.cells) < layout.named, any(map(is_value, cells))
+    if not short and not any(len(filled(other)) > len(cells) for other in rows[:at]):
+        return _NOTE.match(cells[0]) is not None and bool(layout.typed) and not valued
     if _NOTE.match(cells[0]) or is_comment(row):
-        return short or (not any(map(is_value, cells)) and (len(cells) < layout.named or bool(layout.typed)))
-    if len(cells) > 1:
-        return apart and len(cells) * 2 <= layout.named and (short or not any(map(is_value, cells)))
-    # One lone word may be a row of data that is otherwise blank, or a row that was cut short.
+        return short or not valued
+    apart = at > 0 and row.line > rows[at - 1].line + 1 + sum(str(cell).count("\n") for cell in rows[at - 1].cells)
+    return apart and len(cells) * 2 <= layout.named and (short or not valued)
+
+
+def _is_out_of_place(rows: Sequence[Row], at: int, layout: Layout) -> bool:
+    """Whether a lone cell is unlike its column. If not, it is a row that is otherwise blank, or that was cut short."""
+    row, cells = rows[at], filled(rows[at])
+    if len(cells) > 1 or layout.named == 1 or not is_word(cells[0]):
+        return False
     position = [trimmed(cell) for cell in row.cells].index(cells[0])
-    above = [trimmed(other.cells[position]) for other in rows[:at] if len(other.cells) > position and filled(other)[1:]]
-    longer = len(cells[0]) > max(30, 1.5 * max(map(len, above), default=0))
-    return apart or longer or position in layout.typed or (short and " " in cells[0])
+    if position in layout.typed or (len(row.cells) < layout.named and " " in cells[0]):
+        return True
+    above = [len(trimmed(cell)) for other in rows[:at] for cell in other.cells[position : position + 1]]
+    return at > 0 and len(filled(rows[at - 1])) > 1 and len(cells[0]) > max(30, 1.5 * max(above, default=0))
 
 
 def _is_summary(row: Row, above: Sequence[Row], layout: Layout) -> bool:

@@ -44,7 +44,7 @@ class Head:
         values = self.values(at)
         below = [other for other in self.body if other > at][:20]
         if list(values.values()) in ([str(n) for n in range(first, first + len(values))] for first in (0, 1)):
-            return len(values) > 3
+            return len(values) > (6 if any(self.words(above) > 1 for above in range(at)) else 3)
         unlike = [position for position in values if not any(map(is_period, self.column(position, below)[:5]))]
         return all(map(is_period, values.values())) and len(unlike) * 2 > len(values)
 

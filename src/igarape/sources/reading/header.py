@@ -21,7 +21,9 @@ from igarape.text import text
 
 HEAD_ROWS = 400
 """How many rows are looked at to find the layout."""
-_UNIT = re.compile(r"[(\[].*[)\]]|#\S+|[^\W\d]{0,3}[%$°º²³/].{0,8}|[kmc]?[gmlt]|ha|h|s|units?|unid(ade)?s?\.?", re.I)
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|#\S+|[-=]{2,}|[^\W\d]{0,3}[%$°º²³/].{0,8}|[kmc]?[gmlt]|ha|h|s|units?|unid(ade)?s?\.?", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,15 @@ def find_layout(rows: list[Row], part: Part, request: Request) -> Layout:
     part.names, findings = distinct_names(part.headers)
     part.remarks.findings += findings
     _say_where(header, part)
+    if named == 1 and header and (marks := [mark for mark in ";,\t|" if headers[0].count(mark) > (mark == ",")]):
+        part.remarks.findings.append(
+            warning(
+                "one-column",
+                "A single column was found, though its name holds {mark}. Check 'separator', and that whole lines do "
+                "not stand between quotes or in one cell.",
+                mark=repr(marks[0]),
+            )
+        )
     return Layout(header, start, length, named, head.typed)
 
 
@@ -70,7 +81,7 @@ def too_wide(part: Part, columns: int, request: Request) -> DataError:
 
 def _row_length(rows: list[Row], named: int, header_length: int, request: Request) -> int:
     """Rows may run past the header's last name by empty fields, or by those that the header leaves blank."""
-    rows = [row for row in rows if filled(row)]
+    rows = [row for row in rows if any(map(trimmed, row.cells))]
     usual = usual_length(rows) if rows else named
     if len(request.settings.names or ()) == usual:
         return max(usual, named)
@@ -154,9 +165,14 @@ def _heads_groups(head: Head, at: int) -> bool:
 def _continues_header(head: Head, at: int) -> bool:
     if not head.is_complete(at - 1) and head.is_label(at):
         return not head.values(at) or head.has_periods(at)
-    if head.values(at) or not head.counts[at] or head.cells[at] == head.cells[at - 1]:
+    cells = head.cells[at]
+    if head.values(at) or not head.counts[at] or cells == head.cells[at - 1]:
         return False
-    return head.words(at) > 1 or _are_units(head.cells[at]) or all(set(cell) <= set("-=") for cell in head.cells[at])
+    if all(re.fullmatch("[-=]{3,}", cell) for cell in cells):
+        return True
+    # One word among the numbers may as well be a stray in the first row of data.
+    among_values = [cell for position, cell in enumerate(cells) if position in head.typed]
+    return head.words(at) > 1 or (head.words(at) == 1 and _are_units(among_values))
 
 
 def _are_units(cells: list[str]) -> bool:

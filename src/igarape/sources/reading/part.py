@@ -1,7 +1,7 @@
 """What passes between the steps of reading: the request, one file's table, and what is known of a column."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -92,6 +92,8 @@ class Rule:
     """Whether a number such as -9999 may be taken for a gap."""
     lowest: float | None = None
     """The least value in training, against which such a number is judged in a small file."""
+    size: float = 0
+    """A typical value, against which a column of another name is judged."""
     percent: bool = False
     code_widths: list[int] = field(default_factory=list)
     """For codes with leading zeros: the least and the greatest number of characters."""
@@ -115,6 +117,20 @@ class Request:
     def known(self) -> frozenset[str]:
         """Every folded spelling of training's columns."""
         return frozenset(fold(spelling) for name, rule in self.rules.items() for spelling in (name, *rule.aliases))
+
+    @cached_property
+    def changed(self) -> frozenset[str]:
+        """The settings that differ from training's. They were given for the new files, and so outrank every guess."""
+        now, then = self.settings.stated(), (self.settled or {}).get("settings", {})
+        return frozenset(key for key, value in now.items() if then.get(key) != value)
+
+    def insists(self, *keys: str) -> bool:
+        return not self.changed.isdisjoint(keys)
+
+    def without(self, *keys: str) -> "Request":
+        """Return this request without those of `keys` that only described training's files."""
+        defaults = {key: ReadSettings.model_fields[key].default for key in keys if key not in self.changed}
+        return replace(self, settings=self.settings.model_copy(update=defaults))
 
     @property
     def predicting(self) -> bool:

@@ -16,6 +16,8 @@ from igarape.sources.reading.part import Part, Rule
 from igarape.sources.reading.shapes import GAPS, TRUTHS
 
 SIDRA_GAPS = ("X", "..", "...")
+_FLAGGED_GAPS = {f": {flag}" for flag in "bcdnuz"}
+"""Eurostat adds the reason to its sign for no value."""
 _LOOK = 400
 
 
@@ -67,7 +69,9 @@ class Piece:
     @cached_property
     def gaps(self) -> np.ndarray:
         """Which other values mean a missing one, should the column hold numbers or dates."""
-        marks = self.cells.among(GAPS, any_case=True) | self.cells.among(SIDRA_GAPS if self.part.sidra else ())
+        marks = self.cells.among(GAPS | _FLAGGED_GAPS, any_case=True) | self.cells.among(
+            SIDRA_GAPS if self.part.sidra else ()
+        )
         return marks & ~self.declared & ~self.zeros
 
     @cached_property
@@ -93,7 +97,7 @@ class Piece:
         if kind == "boolean":
             return self.truths & self.meant
         sample = spread(values.filter(self.meant) if not self.meant.all() else values, _LOOK)
-        if kind == "date" and may_be_dates(sample) and Dates.of(sample).shaped.any():
+        if kind == "date" and may_be_dates(sample) and Dates.of(sample).mostly_possible():
             return self.dates.shaped & self.meant
         if kind == "number" and (len(values) <= _LOOK or Numerals.of(sample).any.sum() * 10 >= len(sample)):
             return self.numerals.any & self.meant

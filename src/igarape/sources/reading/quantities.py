@@ -36,7 +36,14 @@ def read_numbers(pieces: list[Piece], rule: Rule, request: Request, tally: Tally
     if not request.predicting:
         spelt = [own or min(piece.part.decimals, default=None) for piece, own in zip(pieces, proved, strict=True)]
         rule.decimal = next(filter(None, reversed(spelt)), rule.decimal)
-    return _whole_if_asked(_without_stand_ins(numbers, rule, tally), pieces[0], request)
+    numbers = _without_stand_ins(numbers, rule, tally)
+    rule.size = typical_size(numbers[:: len(numbers) // 5000 + 1])
+    return _whole_if_asked(numbers, pieces[0], request)
+
+
+def typical_size(numbers: np.ndarray) -> float:
+    positive = numbers[numbers > 0]
+    return float(np.quantile(positive, 0.75)) if len(positive) else 0.0
 
 
 def _mark_from_elsewhere(piece: Piece, in_other_files: set[str], request: Request, tally: Tally) -> str:
@@ -46,18 +53,22 @@ def _mark_from_elsewhere(piece: Piece, in_other_files: set[str], request: Reques
         return "."
     example = piece.cells.values[int(doubtful.argmax())].as_py()
     written, other = (".", ",") if "." in example else (",", ".")
-    nearby, given = piece.part.decimals, piece.rule.decimal
-    if given and (not request.predicting or nearby <= {rule.decimal for rule in request.rules.values()}):
+    nearby, given, usual = piece.part.decimals, piece.rule.decimal, piece.part.usual_decimal
+    if given and (not request.predicting or request.insists("decimal", "thousands")):
         return given
-    if request.settings.thousands in ("", " ", "'") or (piece.part.sidra and nearby == {written}):
+    if given and nearby <= {rule.decimal for rule in request.rules.values()}:
+        if given in nearby or usual in (None, given):
+            return given
+        mark = given
+    elif request.settings.thousands in ("", " ", "'"):
         return written
-    if len(nearby) == 1 and (written not in nearby or piece.part.usual_decimal == written or "," in nearby):
+    elif len(nearby) == 1 and (written not in nearby or usual == written or "," in nearby):
         return min(nearby)
-    if not nearby and len(in_other_files) == 1:
+    elif not nearby and len(in_other_files) == 1:
         return min(in_other_files)
-    if _beside_large_whole_numbers(piece):
+    elif _beside_large_whole_numbers(piece):
         mark = other
-    elif len(nearby) == 1 or (not nearby and piece.part.usual_decimal == written):
+    elif len(nearby) == 1 or (not nearby and usual == written):
         mark = written
     else:
         raise DataError(

@@ -10,9 +10,9 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from igarape.errors import DataError, nearest
+from igarape.errors import DataError
 from igarape.findings import Finding
-from igarape.names import find_column, fold
+from igarape.names import fold
 from igarape.sources.reading import summary
 from igarape.sources.reading.bulk import THREADS
 from igarape.sources.reading.capacity import Sampler
@@ -22,8 +22,9 @@ from igarape.sources.reading.columns import ColumnReader
 from igarape.sources.reading.containers import read_file, unpacked
 from igarape.sources.reading.part import Part, Request, Rule
 from igarape.sources.reading.piece import Piece
+from igarape.sources.reading.rules import start_rules
 from igarape.sources.reading.settings import ReadSettings
-from igarape.sources.reading.stacking import Spellings, align
+from igarape.sources.reading.stacking import align
 from igarape.sources.reading.titles import complete
 from igarape.text import Text
 
@@ -52,9 +53,12 @@ def read_files(
     """Read and stack `files`, each a name to show and the place of its bytes.
 
     With `settled`, they are new files for a trained model. Their columns get training's names and types, every row is
-    read, and the study's layout is used only where a file's own cannot be worked out.
+    read, and the study's layout is used only where a file's own cannot be worked out. A setting that differs from
+    training's was given for these files, and is obeyed.
     """
-    request = Request(settings if settled is None else settings.for_new_files(), settled, as_spelt)
+    request = Request(settings, settled, as_spelt)
+    if request.predicting:
+        request = request.without("footer", "columns", "sample")
     sampler = Sampler(request.settings.sample)
     parts: list[Part] = []
     for outer in files:
@@ -85,7 +89,7 @@ def _read_parts(name: str, path: Path, request: Request, sampler: Sampler) -> li
 
 def _read_new(name: str, path: Path, request: Request, sampler: Sampler) -> list[Part]:
     """Try the study's layout and the file's own, and keep the one that finds more of training's columns."""
-    attempts = [replace(request, settings=request.settings.without_layout()), request]
+    attempts = [request.without("separator", "quote", "header", "sheet", "records"), request]
     if request.settings.sheet or request.settings.records:  # Only these choose among tables that look alike.
         attempts.reverse()
     readings, errors = [], []
@@ -105,7 +109,7 @@ def _assemble(parts: list[Part], request: Request) -> Reading:
     spelt = _as_spelt(parts) if request.as_spelt else None
     readers = [
         ColumnReader(name, [_piece(part, name, rule) for part in parts], rule, request)
-        for name, rule in _rules(spellings, request, parts[0].name).items()
+        for name, rule in start_rules(spellings, request, parts[0].name).items()
     ]
     for part in parts:
         part.columns = []  # The readers hold them now, and free each once it is read.
@@ -117,13 +121,17 @@ def _assemble(parts: list[Part], request: Request) -> Reading:
     of_files = summary.of_files(parts)
     tallies = {reader.name: reader.tally for reader in readers}
     of_columns = summary.of_columns(tallies, rules, sidra=all(part.sidra for part in parts))
-    for name, rule in rules.items():
-        rule.zero = sorted(tallies[name].zeros) or rule.zero
+    for rule in rules.values():
+        rule.zero = ["-"] if rule.zero is None and all(part.sidra for part in parts) else rule.zero
     return Reading(
         table,
         of_files.findings + findings + of_columns.findings + summary.of_totals(table),
         of_files.decisions + of_columns.decisions,
-        {"columns": {name: asdict(rule) for name, rule in rules.items()}, "headerless": parts[0].headerless},
+        {
+            "columns": {name: asdict(rule) for name, rule in rules.items()},
+            "headerless": parts[0].headerless,
+            "settings": request.settings.stated(),
+        },
         [(part.name, part.rows) for part in parts],
         spelt,
     )
@@ -140,42 +148,6 @@ def _piece(part: Part, name: str, rule: Rule) -> Piece:
     if name in part.names:
         return Piece(part, name, part.columns[part.names.index(name)], rule)
     return Piece(part, name, pa.chunked_array([pa.nulls(part.rows, pa.string())]), rule)
-
-
-def _rules(spellings: Spellings, request: Request, file: str) -> dict[str, Rule]:
-    """Start the rule of each column that is to be read: as training settled it, or from the settings."""
-    if request.predicting:
-        return {name: replace(request.rules.get(name, Rule())) for name in spellings}
-    settings = request.settings
-    by_spelling = {spelling: name for name, headers in spellings.items() for spelling in headers}
-
-    def named(name: str, key: str) -> str:
-        if (found := find_column(name, spellings) or find_column(name, by_spelling)) is None:
-            raise DataError(
-                f"{file}: '{key}' names the column '{name}', which is not there. {nearest(name, spellings)}"
-            )
-        return found if found in spellings else by_spelling[found]
-
-    rules = {
-        name: Rule(
-            decimal=settings.decimal_mark,
-            day_first=settings.day_first,
-            missing=settings.missing if isinstance(settings.missing, list) else [],
-            zero=settings.zero,
-            guess_missing=not isinstance(settings.missing, list),
-            aliases=[header for header in spellings[name] if header != name],
-        )
-        for name in spellings
-    }
-    for name, marks in settings.missing.items() if isinstance(settings.missing, dict) else ():
-        rule = rules[named(name, "missing")]
-        rule.missing, rule.guess_missing = marks, False
-    for name, kind in settings.types.items():
-        rule = rules[named(name, "types")]
-        rule.type, rule.format = ("date", kind) if "%" in kind else (kind, None)
-    made = [*settings.above, *filter(None, [settings.file_column])]
-    chosen = {named(name, "columns") for name in (*settings.columns, *made)} if settings.columns else rules.keys()
-    return {name: rule for name, rule in rules.items() if name in chosen}
 
 
 def _as_spelt(parts: list[Part]) -> pd.DataFrame:

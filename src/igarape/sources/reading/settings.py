@@ -184,10 +184,7 @@ class ReadSettings(Settings):
         """The decimal mark as given, or as the thousands mark implies it."""
         return self.decimal or {".": ",", ",": "."}.get(self.thousands or "")
 
-    def for_new_files(self) -> Self:
-        """Return these settings without those that describe only the files used in training."""
-        return self.model_copy(update={"footer": None, "columns": None, "sample": None})
-
-    def without_layout(self) -> Self:
-        """Return these settings with the layout left to be guessed."""
-        return self.model_copy(update={"separator": None, "quote": '"', "header": None, "sheet": None, "records": None})
+    def stated(self) -> dict[str, Any]:
+        """Return, as JSON, the keys that were set and can apply to another file."""
+        keys = ReadSettings.model_fields.keys() - {"columns", "sample", "limits"}
+        return self.model_dump(mode="json", include=keys, exclude_defaults=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
@@ -17,7 +17,7 @@ GAPS = (
     PLAIN_GAPS
     | SHEET_ERRORS
     | {"-", "--", "---", "–", "—", ".", "..", "...", "…", ":", "?", "*", "**", "***", "****"}
-    | {"nd", "n/d", "n.d.", "n.a.", "s/d", "s/i", "nulo", "missing"}
+    | {"nd", "n/d", "n.d.", "n.a.", "s/d", "s/i", "nulo", "missing", "0000-00-00", "00/00/0000"}
     | {"inf", "-inf", "+inf", "infinity", "-infinity", "+infinity"}
 )
 TRUTHS = {"true": True, "false": False, "verdadeiro": True, "falso": False}
@@ -51,7 +51,7 @@ def spell(cell: Any) -> str:
 
 
 def trimmed(cell: Any) -> str:
-    return spell(cell).strip(BLANKS)
+    return (cell if type(cell) is str else spell(cell)).strip(BLANKS)
 
 
 def filled(row: Row) -> list[str]:
@@ -78,12 +78,16 @@ def is_comment(row: Row) -> bool:
 
 def is_keyed(row: Row) -> bool:
     """Whether a row reads `label: value`."""
+    if not any(type(cell) is str and ":" in cell for cell in row.cells[:3]):
+        return False
     cells = filled(row)
     return len(cells) == 2 and cells[0].endswith(":", 1) and not cells[1].endswith(":", 1)
 
 
-def usual_length(rows: Iterable[Row]) -> int:
+def usual_length(rows: Sequence[Row]) -> int:
     """Return the number of fields in the table's own rows, which outweigh titles and notes by their values."""
+    if len({len(row.cells) for row in rows}) == 1:
+        return len(rows[0].cells)
     weights: Counter[int] = Counter()
     for row in rows:
         if (cells := filled(row)) and not is_keyed(row):

@@ -1,9 +1,9 @@
 """Finding the same column in files whose headers differ, and in a new file what training had."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
-import numpy as np
+import pyarrow as pa
 
 from igarape.errors import DataError, listed
 from igarape.findings import Finding, note, warning
@@ -11,7 +11,8 @@ from igarape.names import fold
 from igarape.sources.reading.cells import as_text, spread
 from igarape.sources.reading.labels import letters, stem, tidy
 from igarape.sources.reading.numbers import Numerals
-from igarape.sources.reading.part import Part, Request
+from igarape.sources.reading.part import Part, Request, Rule
+from igarape.sources.reading.quantities import typical_size
 
 Spellings = dict[str, list[str]]
 """Each column's name, and all the headers that it has had."""
@@ -21,20 +22,20 @@ _UNLIKE_SCALES = 8
 def align(parts: list[Part], request: Request) -> tuple[Spellings, list[Finding]]:
     """Give every part's columns their common names: training's, else the study's, else the first file's."""
     spellings: Spellings = {name: [name, *rule.aliases] for name, rule in request.rules.items()}
-    if not request.predicting:
-        spellings = {name: [name, *others] for name, others in request.settings.aliases.items()}
+    for name, others in request.settings.aliases.items():
+        spellings[name] = [*spellings.get(name, [name]), *others]
     seen: dict[str, tuple[Part, int]] = {}
     findings = []
     for part in parts:
         written = list(part.names)
         _apply_names(part, request)
-        known = dict(spellings)
-        matched = _match(part.names, known)
+        matched = _match(part.names, spellings)
         for position, (name, key) in matched.items():
             if key not in (tidy, fold):
                 findings.append(_alias_finding(part.names[position], name, key))
-            if key is stem and name in seen:
-                _require_like_scales(seen[name], (part, position), part.names[position], name)
+            if key is stem:
+                size = _typical_size(*seen[name]) if name in seen else request.rules.get(name, Rule()).size
+                _require_like_scale(part, position, name, size)
         own = list(part.names)
         part.names = [matched[position][0] if position in matched else name for position, name in enumerate(own)]
         _require_distinct(part, own)
@@ -53,7 +54,7 @@ def align(parts: list[Part], request: Request) -> tuple[Spellings, list[Finding]
 
 def _apply_names(part: Part, request: Request) -> None:
     names, count = request.settings.names, len(part.headers)
-    if names is None or (request.predicting and not part.headerless):
+    if names is None or not (part.headerless or request.insists("names")):
         return
     if len(names) != count and not (request.predicting and count < len(names)):
         raise DataError(f"{part.name} has {count} columns, and 'names' lists {len(names)}. Give a name to each.")
@@ -83,10 +84,8 @@ def _match(names: list[str], known: Spellings) -> dict[int, tuple[str, Callable[
 def _require_distinct(part: Part, own: list[str]) -> None:
     if len(set(part.names)) < len(part.names):
         name = next(name for name in part.names if part.names.count(name) > 1)
-        twins = [spelling for spelling, common in zip(own, part.names, strict=True) if common == name]
-        raise DataError(
-            f"{part.name}: columns {listed(twins)} would share the name '{name}'. Check 'names' and 'aliases'."
-        )
+        twins = listed(spelling for spelling, common in zip(own, part.names, strict=True) if common == name)
+        raise DataError(f"{part.name}: two columns would be called '{name}' ({twins}). Check 'names' and 'aliases'.")
 
 
 def _alias_finding(spelling: str, name: str, key: Callable[[str], str]) -> Finding:
@@ -101,26 +100,24 @@ def _alias_finding(spelling: str, name: str, key: Callable[[str], str]) -> Findi
     )
 
 
-def _require_like_scales(first: tuple[Part, int], other: tuple[Part, int], spelling: str, name: str) -> None:
+def _require_like_scale(part: Part, position: int, name: str, expected: float) -> None:
     """A changed label is one thing, and a changed unit is another."""
-    sizes = [_typical_size(*first), _typical_size(*other)]
-    if all(sizes) and max(sizes) > _UNLIKE_SCALES * min(sizes):
+    spelling, size = part.names[position], _typical_size(part, position)
+    if size and expected and not 1 / _UNLIKE_SCALES < size / expected < _UNLIKE_SCALES:
         raise DataError(
-            f"'{spelling}' in {other[0].name} looks like '{name}' in {first[0].name}, but its values are about "
-            f"{sizes[1]:.4g} against {sizes[0]:.4g}, so the unit may differ. To stack them as they are, set "
-            f"'aliases: {{\"{name}\": [\"{spelling}\"]}}'; to keep them apart, list each name in 'aliases' with []."
+            f"{part.name}: '{spelling}' looks like the column '{name}', but its values are about {size:.4g} against "
+            f'{expected:.4g}, so the unit may differ. To take them as they are, set \'aliases: {{"{name}": '
+            f"[\"{spelling}\"]}}'; to keep the columns apart, list each name in 'aliases' with []."
         )
 
 
 def _typical_size(part: Part, position: int) -> float:
-    numerals = Numerals.of(spread(as_text(part.columns[position]), 5000).cast("large_string"))
-    numbers = numerals.read("," if numerals.proving(",").any() else ".")[0]
-    positive = numbers[numbers > 0]
-    return float(np.quantile(positive, 0.75)) if len(positive) else 0.0
+    numerals = Numerals.of(as_text(pa.chunked_array([spread(part.columns[position], 5000)])).combine_chunks())
+    return typical_size(numerals.read("," if numerals.proving(",").any() else ".")[0])
 
 
 def _absences(parts: list[Part], names: list[str]) -> list[Finding]:
-    lacking: Mapping[tuple[str, ...], list[str]] = defaultdict(list)
+    lacking: dict[tuple[str, ...], list[str]] = defaultdict(list)
     present = [set(part.names) for part in parts]
     for name in names:
         if files := tuple(part.name for part, own in zip(parts, present, strict=True) if name not in own):
@@ -128,7 +125,7 @@ def _absences(parts: list[Part], names: list[str]) -> list[Finding]:
     return [
         warning(
             "absent-columns",
-            "{columns}: not in {files}, whose rows are blank there. If the name changed, pair the names with 'aliases'.",
+            "{columns}: not in {files}, whose rows are blank there. If a name changed, pair the two with 'aliases'.",
             columns=columns,
             files=list(files),
         )

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from igarape.errors import DataError, listed
 from igarape.names import find_column
@@ -42,7 +43,7 @@ def complete(part: Part, request: Request) -> None:
 def _is_artefact(header: str, column: pa.ChunkedArray, part: Part, position: int) -> bool:
     if tidy(header) and not (part.headerless and 0 < position == len(part.headers) - 1):
         return False
-    return not any(cell and cell.strip(BLANKS) for cell in as_text(column).unique().to_pylist())
+    return not pc.any(pc.not_equal(pc.utf8_trim(as_text(column), BLANKS), "")).as_py()
 
 
 def _add(part: Part, name: str, value: object, request: Request) -> None:
