@@ -7,6 +7,7 @@ from scipy import sparse
 
 from igarape.errors import StudyError
 from igarape.kinds.recommendation import interactions, neighbours
+from igarape.kinds.recommendation.averages import damping
 from igarape.kinds.recommendation.factors import solve_rows
 from igarape.kinds.recommendation.settings import Model
 from igarape.store.objects import dumps, loads
@@ -111,3 +112,10 @@ def test_neighbours_refuse_too_many_rows(monkeypatch):
     monkeypatch.setattr(neighbours, "MOST_ROWS", 50)
     with pytest.raises(StudyError, match="at most 50; there are 60"):
         fitted(camps(), "user_knn")
+
+
+def test_damping_is_the_noise_over_the_variance_between_owners():
+    random = np.random.default_rng(0)
+    owners = random.integers(5000, size=30_000)
+    ratings = random.normal(3, 0.5, 5000)[owners] + random.normal(0, 1, len(owners))
+    assert damping(owners, ratings) == pytest.approx(1 / 0.5**2, rel=0.1)

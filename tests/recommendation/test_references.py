@@ -47,7 +47,7 @@ def test_cold_start(models):
     marks = [note.partition(":")[0] for note in notes]
     assert marks == ["", "", "unknown user", "unknown item", "unknown user and unknown item"]
     assert estimates[4] == 3.125 and "overall mean (3.125)" in notes[4]
-    assert estimates.between(1, 5).all() and estimates[0] < 3 < estimates[1] < estimates[2]
+    assert estimates.between(1, 5).all() and estimates[:3].tolist() == pytest.approx([2, 4, 5], abs=0.2)
     assert [finding.code for finding in predictions.findings] == ["unknown-users", "unknown-items"]
 
 

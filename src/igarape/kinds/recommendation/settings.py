@@ -29,8 +29,8 @@ class Als(Settings):
     """The L2 penalty on the factors. Left out: tuned on the training rows."""
     biases: bool = True
     """For ratings: whether the overall mean and an offset per user and per item are added."""
-    bias_penalty: FiniteFloat = Field(default=4, ge=0)
-    """For ratings: the L2 penalty on the offsets."""
+    bias_penalty: FiniteFloat | None = Field(default=None, ge=0)
+    """For ratings: the L2 penalty on the offsets. Left out: estimated for users and for items from their ratings."""
     sweeps: int = Field(default=8, ge=1, le=10_000)
     """How many times the users' and then the items' factors are solved."""
     confidence: FiniteFloat = Field(default=4, gt=0)

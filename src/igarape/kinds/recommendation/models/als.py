@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from igarape.kinds.recommendation.averages import damping
 from igarape.kinds.recommendation.factors import Factors, solve_rows
 from igarape.kinds.recommendation.interactions import Interactions, with_values
 from igarape.kinds.recommendation.models import Recipe
@@ -34,15 +35,21 @@ def _fit_ratings(settings: Als, data: Interactions, items: np.ndarray, prior: np
     mean = data.values.mean() if settings.biases else 0.0
     by_user = with_values(data.matrix, data.values - mean)
     by_item = by_user.T.tocsr()
+    on_users, on_items = (
+        damping(owners, data.values) if settings.bias_penalty is None else settings.bias_penalty
+        for owners in (data.users, data.items)
+    )
 
-    def solve(ratings: sparse.csr_array, vectors: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def solve(
+        ratings: sparse.csr_array, bias_penalty: float, vectors: np.ndarray, offsets: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         if not settings.biases:
             return solve_rows(ratings, vectors, prior), np.zeros(ratings.shape[0])
         # An offset is one more factor, whose partner is always one.
         solved = solve_rows(
             with_values(ratings, ratings.data - offsets[ratings.indices]),
             np.column_stack([vectors, np.ones(len(vectors))]),
-            np.diag([*prior.diagonal(), max(settings.bias_penalty, _LEAST_PENALTY)]),
+            np.diag([*prior.diagonal(), max(bias_penalty, _LEAST_PENALTY)]),
         )
         return solved[:, :-1], solved[:, -1]
 
@@ -51,8 +58,8 @@ def _fit_ratings(settings: Als, data: Interactions, items: np.ndarray, prior: np
         items[:, 0] = data.per_item > 0
     items, item_offsets = items * np.sqrt(data.values.std()), np.zeros(len(items))
     for _ in range(settings.sweeps):
-        users, user_offsets = solve(by_user, items, item_offsets)
-        items, item_offsets = solve(by_item, users, user_offsets)
+        users, user_offsets = solve(by_user, on_users, items, item_offsets)
+        items, item_offsets = solve(by_item, on_items, users, user_offsets)
     return Factors(users.astype(np.float32), items.astype(np.float32), mean + user_offsets, item_offsets.copy())
 
 
