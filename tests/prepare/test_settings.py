@@ -6,9 +6,11 @@ import pytest
 from jsonschema import validate
 from pydantic import ValidationError
 
+from igarape.features.choice import candidates
 from igarape.prepare.settings import ACTIONS, Forecast, Step, forecast_of
 from igarape.study.schema import DataStudy
 from igarape.study.yaml_text import parse_yaml
+from tests.prepare.tables import days
 
 EVERY_STEP = """
 - rename: {2015: last}
@@ -121,6 +123,12 @@ def test_a_target_derived_from_the_future_is_a_forecast_and_hides_its_source(ste
 @pytest.mark.parametrize("step", ["derive: {rain: ln(rain)}", "drop_columns: rain", "select: [later, t]"])
 def test_a_changed_or_dropped_column_is_no_longer_the_present(steps, step):
     assert forecast_of(steps(f"{FUTURE}- {step}"), "later").now is None
+
+
+def test_nothing_from_the_future_is_an_automatic_feature(prepare):
+    written = FUTURE.replace("{", "{time: t, ") + "- derive: {y: later >= 1, weekday: isodow(forecast_for)}"
+    table = prepare({"t": days("2020-01-01", "2020-01-03"), "rain": [0, 2]}, written).table
+    assert candidates(table, study(written, time="t")) == ["rain", "weekday"]
 
 
 def test_settings_load_no_heavy_library():

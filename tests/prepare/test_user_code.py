@@ -91,5 +91,11 @@ def test_results_get_plain_types(run):
 
 def test_predict_skips_a_function_that_needs_the_target(run):
     assert run("return table[table.y > 0]", "{function: own.py:step, needs: y}", predicting=True).table.equals(TABLE)
-    with pytest.raises(DataError, match="list it under `needs`"):
+    with pytest.raises(DataError, match="under `needs`"):
         run("return table[table.y > 0]", predicting=True)
+
+
+def test_a_renamed_column_that_a_function_misses_is_named_as_the_file_would_spell_it(prepare):
+    code = {"own.py": "def step(table): return table[table['area'] > 0]"}
+    with pytest.raises(DataError, match="The file has no column 'Área'"):
+        prepare(TABLE, "- rename: {Área: area}\n- python: own.py:step", code=code, predicting=True)

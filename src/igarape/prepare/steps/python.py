@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import AfterValidator, JsonValue
 
 from igarape.errors import listed, nearest
+from igarape.names import fold
 from igarape.prepare.action import Action, Names
 from igarape.settings import Settings
 from igarape.text import text
@@ -75,8 +76,7 @@ class Python(Action, Settings):
         except (Exception, SystemExit) as failure:
             frames = [frame for frame in traceback.extract_tb(failure.__traceback__) if frame.filename in work.code]
             place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else self.function
-            lacks_a_column = work.predicting and isinstance(failure, KeyError | AttributeError)
-            advice = " If a file to predict on may lack that column, list it under `needs`." if lacks_a_column else ""
+            advice = _advice(failure, work)
             raise work.error(f"{place}: {type(failure).__name__}: {str(failure).rstrip('.')}.{advice}") from failure
         raise work.error(f"{file} has no function '{name}'. {nearest(name, functions)}")
 
@@ -94,3 +94,12 @@ class Python(Action, Settings):
             )
         columns = {name: plain(values) for name, (_, values) in zip(names, table.items(), strict=True)}
         return pd.DataFrame(columns, index=table.index, copy=False)
+
+
+def _advice(failure: BaseException, work: "Work") -> str:
+    """These two are how pandas says that a column is missing."""
+    if not (work.predicting and isinstance(failure, KeyError | AttributeError) and failure.args):
+        return ""
+    name = failure.name if isinstance(failure, AttributeError) else failure.args[0]
+    cause = f" The file has no column '{work.lacking[fold(name)]}'." if fold(name) in work.lacking else ""
+    return f"{cause} If the function only serves training, list that column under `needs`."
