@@ -76,7 +76,7 @@ def test_a_year_of_refreshes(user):
 
         for row in station.of(7):
             row[HUMIDITY] = ""
-        assert said_everywhere(refresh(7)[0], "humidity", "blank")
+        assert said_everywhere(refresh(7)[0], "humidity", "Blank far more often")
 
         champion = user.champion()
         portal.serve("/2019.zip", MAINTENANCE)
