@@ -92,7 +92,7 @@ def test_steps_take_the_studys_time_group_and_target():
     )
     future, lag = (step.action for step in parsed.prepare)
     assert (future.time, future.group, future.into, lag.group) == ("t", ["g"], "y", [])
-    assert Targeted.model_validate(parsed.resolved()) == parsed
+    assert Targeted.model_validate(parsed.model_dump(mode="json")) == parsed
 
 
 def test_a_window_of_the_target_leaves_the_row_itself_out():
