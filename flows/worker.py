@@ -10,6 +10,7 @@ from typing import Any
 
 from prefect.client.schemas.objects import FlowRun
 from prefect.states import Cancelled
+from prefect.utilities.processutils import command_to_string
 from prefect.workers.process import ProcessJobConfiguration, ProcessWorker, ProcessWorkerResult
 
 from igarape.flows.deployments import overdue_runs
@@ -29,8 +30,18 @@ def superseded(due: Sequence[FlowRun]) -> list[FlowRun]:
     return [run for run in timed if run.id not in newest.values()]
 
 
+class DirectStart(ProcessJobConfiguration):
+    """Starts the engine itself. By default more processes come first, each importing Prefect, to prepare code."""
+
+    def prepare_for_flow_run(self, *arguments: Any, **options: Any) -> None:
+        self.command = self.command or command_to_string(processes.python("prefect.engine"))
+        super().prepare_for_flow_run(*arguments, **options)
+
+
 class StudyWorker(ProcessWorker):
     """Prefect's process worker, which also skips missed runs and closes the tasks of a run that was killed."""
+
+    job_configuration = DirectStart
 
     def __init__(self, workspace: Workspace, pool: str) -> None:
         # A study uses every core, so more runs would only compete for memory. With two, a slow one blocks nobody.

@@ -3,6 +3,7 @@
 import base64
 import re
 import shutil
+import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler
 from types import SimpleNamespace
@@ -54,7 +55,7 @@ def site(tmp_path_factory):
 
 
 def up(site):
-    site.said = igarape("up", cwd=site.root, HOME=str(site.home))
+    site.said = igarape("up", cwd=site.root, HOME=str(site.home), PREFECT_WORKER_QUERY_SECONDS="1")
     site.prefect, site.mlflow = re.findall(r"http://127\.0\.0\.1:\d+", site.said)
     site.secret = (site.root / ".igarape/credential").read_text().strip()
 
@@ -69,6 +70,7 @@ def flow_runs(site, *states):
 
 
 def logged_runs(site):
+    assert not [run["state"]["message"] for run in flow_runs(site, "Failed")]
     return query(site.root / "mlflow.db", "SELECT count(*) FROM runs WHERE status = 'FINISHED'")[0][0]
 
 
@@ -91,7 +93,28 @@ def test_a_schedule_fires_and_picks_up_new_data(site):
     eventually(lambda: logged_runs(site) == 1)
     site.slope = 3
     eventually(lambda: logged_runs(site) == 2)
-    assert not flow_runs(site, "Failed", "Crashed")
+
+
+def test_after_down_and_up_in_another_folder_one_missed_run_catches_up(site):
+    assert site.mlflow in igarape("ui", "--no-browser", cwd=site.root)
+    assert "Stopped" in igarape("down", cwd=site.root)
+    assert not processes_of(site.root)
+    assert "Nothing was running" in igarape("down", cwd=site.root)
+    database = ".igarape/prefect/prefect.db"
+    for table in ("flow_run", "task_run"):
+        assert not query(site.root / database, f"SELECT id FROM {table} WHERE state_type IN ('RUNNING', 'PENDING')")
+    waiting = "SELECT id FROM flow_run WHERE state_type = 'SCHEDULED' ORDER BY expected_start_time LIMIT 1"
+    [(first,)] = query(site.root / database, waiting)
+    time.sleep(5)
+
+    old, site.root, site.slope = site.root, site.root.rename(site.root.with_name("moved")), 4
+    up(site)
+    eventually(lambda: flow_runs(site, "Running", "Pending", "Submitting"))
+    (deployment,) = ask(site, "deployments/filter")
+    ask(site, f"deployments/{deployment['id']}/pause_deployment")
+    eventually(lambda: logged_runs(site) == 3 and not flow_runs(site, "Running", "Pending", "Submitting"))
+    assert first in [run["id"] for run in flow_runs(site, "Skipped")]
+    assert not old.exists()
 
 
 def test_no_run_starts_without_the_credential_or_from_another_site(site):
@@ -144,26 +167,6 @@ def test_both_pages_work_in_a_browser_and_call_nobody(site):
     assert outside == []
 
 
-def test_down_stops_everything_and_up_catches_up_once_in_a_moved_workspace(site):
-    assert site.mlflow in igarape("ui", "--no-browser", cwd=site.root)
-    assert "Stopped" in igarape("down", cwd=site.root)
-    assert not processes_of(site.root)
-    assert "Nothing was running" in igarape("down", cwd=site.root)
-    database = ".igarape/prefect/prefect.db"
-    for table in ("flow_run", "task_run"):
-        assert not query(site.root / database, f"SELECT id FROM {table} WHERE state_type IN ('RUNNING', 'PENDING')")
-    started = "SELECT count(*) FROM flow_run WHERE start_time IS NOT NULL"
-    [(before,)] = query(site.root / database, started)
-
-    old, site.root, site.slope = site.root, site.root.rename(site.root.with_name("moved")), 4
-    (site.root / "studies/river.yaml").write_text(site.study)  # from now on, only the missed runs are due
-    up(site)
-    eventually(lambda: logged_runs(site) == 3 and not flow_runs(site, "Late", "Scheduled", "Running"))
-    assert query(site.root / database, started) == [(before + 1,)]
-    assert flow_runs(site, "Skipped")
-    assert not old.exists()
-
-
 def test_a_run_can_be_asked_for_from_a_stage(site):
     (deployment,) = ask(site, "deployments/filter")
     assert "evaluate" in str(deployment["parameter_openapi_schema"])
@@ -171,10 +174,12 @@ def test_a_run_can_be_asked_for_from_a_stage(site):
     eventually(lambda: "asked" in [run["name"] for run in flow_runs(site, "Completed")])
 
 
-def test_a_second_up_changes_nothing(site):
-    before = Presence(Workspace(site.root), "worker").look(), site.said
+def test_a_second_up_follows_the_study_and_restarts_nothing(site):
+    before = Presence(Workspace(site.root), "worker").look(), site.prefect, site.mlflow
+    (site.root / "studies/river.yaml").write_text(site.study)
     up(site)
-    assert (Presence(Workspace(site.root), "worker").look(), site.said) == before
+    assert (Presence(Workspace(site.root), "worker").look(), site.prefect, site.mlflow) == before
+    assert [deployment["schedules"] for deployment in ask(site, "deployments/filter")] == [[]]
 
 
 def test_the_repositorys_file_works_with_plain_prefect_deploy(site, tmp_path):

@@ -7,6 +7,7 @@ import os
 import socket
 import sys
 import threading
+import warnings
 import webbrowser
 from contextlib import suppress
 from pathlib import Path
@@ -26,6 +27,7 @@ def ui_app(workspace: Workspace, store: str) -> loopback.App:
         MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false",
         MLFLOW_MODEL_CATALOG_URI="",  # a list of language models, which it would download
     )
+    warnings.filterwarnings("ignore", module="mlflow")  # about its own use of other libraries
     from mlflow.server.constants import ARTIFACT_ROOT_ENV_VAR, BACKEND_STORE_URI_ENV_VAR, REGISTRY_STORE_URI_ENV_VAR
     from mlflow.server.fastapi_app import create_fastapi_app
     from mlflow.server.handlers import initialize_backend_stores

@@ -23,7 +23,8 @@ FULL, LIGHT = "prefect", "prefect-light"
 START_SECONDS = 300
 STOP_SECONDS = 30
 
-_QUIET = {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL"}
+CONSOLE_LEVEL = "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL"
+
 _OWN_CLIENT = {
     "PREFECT_CLIENT_MAX_RETRIES": "3",
     "PREFECT_CLIENT_CSRF_SUPPORT_ENABLED": "false",
@@ -52,7 +53,7 @@ def prefect_api(workspace: Workspace, *, full: bool = False) -> Iterator[Api]:
     """Give the API to use, without waiting for it, and point the environment at it. Enter before importing Prefect."""
     workspace.create().activate()
     with ExitStack() as stack:
-        variables = {name: os.environ.get(name, value) for name, value in _QUIET.items()}
+        variables = {CONSOLE_LEVEL: os.environ.get(CONSOLE_LEVEL, "CRITICAL")}
         url = os.environ.get("PREFECT_API_URL")
         running = Presence(workspace, FULL).look()
         if url and not (running and url.rstrip("/") == _url(running)):

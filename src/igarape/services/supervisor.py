@@ -14,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from igarape.services import processes
-from igarape.services.prefect_server import FULL, Api, prefect_api
+from igarape.services.prefect_server import CONSOLE_LEVEL, FULL, Api, prefect_api
 from igarape.services.presence import Presence
 from igarape.workspace import Workspace
 
@@ -89,7 +89,7 @@ class Supervisor:
 
     def start(self, name: str, module: str) -> subprocess.Popen[bytes]:
         workspace = self.workspace
-        environment = os.environ | {_PARENT_VARIABLE: str(os.getpid())}
+        environment = os.environ | {_PARENT_VARIABLE: str(os.getpid()), CONSOLE_LEVEL: "INFO"}
         command = processes.python(module, workspace.root)
         return processes.detach(command, Presence(workspace, name).log, environment, cwd=workspace.root)
 
