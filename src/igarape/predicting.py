@@ -52,7 +52,7 @@ def predict(
         answers = model.answer(reading.table, rows[0].name, top)
     if isinstance(trained, DataStudy):
         keep_predictions(workspace, trained, answers.prepared, answers.predictions, version.version)
-    table, clashes = _beside(spelt if answers.aligned else answers.prepared, answers)
+    table, clashes = _beside(_given(spelt, answers, trained), answers)
     if isinstance(rows, pd.DataFrame) and answers.aligned:
         table.index = rows.index[table.index]
     findings = [*([] if reading_overrides else _stale(study, model)), *findings, *answers.findings, *clashes]
@@ -69,6 +69,14 @@ def _stale(study: Study, model: StudyModel) -> list[Finding]:
     if study.definition() == model.study.definition():
         return []
     return [warning("study-differs", "The champion was trained with other settings than the study now has.")]
+
+
+def _given(spelt: pd.DataFrame, answers: Answers, trained: Study) -> pd.DataFrame:
+    """Return the rows that the predictions are about. A forecast also says which moment it is for."""
+    if not answers.aligned:
+        return answers.prepared
+    moment = trained.forecast.moment if isinstance(trained, DataStudy) and trained.forecast else None
+    return spelt.join(answers.prepared[moment]) if moment in answers.prepared and moment not in spelt else spelt
 
 
 def _beside(given: pd.DataFrame, answers: Answers) -> tuple[pd.DataFrame, list[Finding]]:

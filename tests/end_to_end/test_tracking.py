@@ -57,7 +57,7 @@ def test_a_refresh_says_what_changed_and_scores_earlier_predictions(user):
     before, coming = line(), line(40, seed=1, first=300)
     save(user, before)
     first = user.trains(**LINE)
-    igarape.predict("study.yaml", coming.drop(columns="y"))
+    igarape.predict("study.yaml", pd.concat([before, coming]).drop(columns="y"))
     after = pd.concat([before[5:], coming])
     after.loc[after["id"].between(10, 12), "y"] += 1
     save(user, after)

@@ -11,6 +11,7 @@ from igarape.pipeline.review import Challenger, Observed, contest, data_changes
 from igarape.refresh.changes import changes
 from igarape.refresh.contest import decide
 from igarape.refresh.outcomes import score_earlier
+from igarape.row_hashes import among
 from igarape.store.predictions import earlier_predictions
 from igarape.text import text
 from igarape.tracking.champion import find_champion
@@ -57,5 +58,8 @@ def _since(job: Job, new: Challenger, before: Data | None) -> tuple[Observed, li
         return Observed(), []
     study = job.data_study
     changed = changes(before.ledger, before.profile, new.table, new.data.ledger, study)
-    arrived = score_earlier(earlier_predictions(job.workspace, study), new.table, study)
+    predictions, arrived = earlier_predictions(job.workspace, study), []
+    if len(predictions):  # a row whose outcome the last run already had may have trained the model that predicted it
+        known = before.ledger.loc[before.ledger["side"] != "pending", "identity"].to_numpy()
+        arrived = score_earlier(predictions, new.table[~among(new.data.ledger["identity"].to_numpy(), known)], study)
     return data_changes(changed), [*changed.findings, *arrived]
