@@ -40,6 +40,8 @@ SAVED = {
     "comments": "# rain, by year, in mm\n# second, line\n" + PLAIN,
     "commented header": "# About\n# cidade ano chuva\n" + BODY.replace(",", " "),
     "units": f"{HEADER}\n,,mm\n{BODY}",
+    "dashes for units": f"{HEADER}\n,-,-\n{BODY}",
+    "small table above": "lat,lon,alt,zone\n1.5,2.5,3,GMT\n\n" + PLAIN,
     "groups": ",Medidas,\n" + PLAIN,
     "source line": PLAIN + "Fonte: INMET, 2024\n",
     "padded notes": PLAIN + ",,\nDados sujeitos a revisão,,\nConsulte o portal,,\n",
@@ -55,7 +57,7 @@ def test_ordinary_ways_of_saving_give_the_same_table(cells, content):
     assert cells(content) == TABLE
 
 
-@pytest.mark.parametrize("way", ["total", "source line", "two blocks", "units", "groups"])
+@pytest.mark.parametrize("way", ["total", "source line", "two blocks", "units", "groups", "small table above"])
 def test_every_row_left_out_is_reported(said, way):
     assert "left out" in said(SAVED[way]).lower()
 
@@ -76,6 +78,7 @@ def test_clean_table_has_no_findings(said):
         ("texto\noi, tudo bem\nsim, e aí\nok, até\n", {"texto": ["oi, tudo bem", "sim, e aí", "ok, até"]}),
         ("rua\nRua 1\nRua 22\n", {"rua": ["Rua 1", "Rua 22"]}),
         ("a,b\n1,5\n2,25\n", {"a": [1, 2], "b": [5, 25]}),
+        ("k,a,b\nA,ab,ab\nB,5,6\nC,7,8\n", {"k": ["A", "B", "C"], "a": ["ab", "5", "7"], "b": ["ab", "6", "8"]}),
         ("a,b\n", {"a": [], "b": []}),
         ("a\n", {"a": []}),
         ("UF:;AM\nALT:;61,2\nData;Chuva, total;Vento;\n", {"Data": [], "Chuva, total": [], "Vento": []}),
@@ -127,6 +130,7 @@ def test_rows_of_a_header_are_joined_when_no_one_names_every_column(cells):
         ("a,b\nx,1,5\ny,2,5\n", "line 2: found 3 fields.*needs quotes"),
         ("a;b;c;\n1;2;3;\n4;6;\n7;8;9;\n", "line 3: found 2 fields"),
         ('a,b\n"x\ny",1\n2\n3,4\n', "line 4"),
+        ("a,b,c\nx,y,1\nx,y,2\nSão Paulo\n", "line 4: found 1 field"),
         ("", "empty"),
         (" \n\n", "empty"),
         ("<!DOCTYPE html><html><body>Erro 404</body></html>", "web page"),
@@ -134,7 +138,7 @@ def test_rows_of_a_header_are_joined_when_no_one_names_every_column(cells):
         (bytes(range(256)) * 4, "not"),
         ("a,b\né,1\n".encode() + b"x,2\n" * 30_000 + "é,3\n".encode("latin-1"), "line 30003: this is not utf-8"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_refusals_name_the_cause(read, content, message):
     with pytest.raises(DataError, match=message):

@@ -73,3 +73,13 @@ def test_sample_is_spread_over_every_file_and_fits_where_the_whole_does_not(read
     assert all(150 < rows < 250 for _, rows in reading.parts)
     assert reading.table["code"].mean() == pytest.approx(ROWS / 2, rel=0.1)
     assert "sample of 400 rows" in str(reading.findings[-1])
+
+
+def test_many_moments_are_read_by_day_and_by_time(read):
+    moments = pd.Series(pd.date_range("2024-01-01", periods=ROWS, freq="97min", unit="us")).mask(
+        lambda series: series.index == 5
+    )
+    lines = ["n;when", *(f"1;{when}" for when in moments.dt.strftime("%d/%m/%Y %H:%M").fillna(""))]
+    pd.testing.assert_series_equal(read("\n".join(lines)).table["when"], moments.rename("when"))
+    with pytest.raises(DataError, match="25:00"):
+        read("\n".join([*lines, "1;01/01/2024 25:00"]))

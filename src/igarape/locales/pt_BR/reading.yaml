@@ -48,3 +48,4 @@
 "{columns}: not in {files}, whose rows are blank there. If a name changed, pair the two with 'aliases'.": "{columns}: não consta de {files}, cujas linhas ficam em branco ali. Se um nome mudou, ligue os dois com 'aliases'."
 "{files}: {said}": "{files}: {said}"
 "{mark} stands far from the other values in {n:cell|cells} of {columns}, and was kept as a number. If it means a missing value, add it to 'missing'.": "{mark} está longe dos demais valores em {n:célula|células} de {columns} e foi mantido como número. Se indica valor ausente, inclua em 'missing'."
+"Values above the header were left out: line {lines}. If they are the table, set 'header' and 'footer'.": "Valores acima do cabeçalho ficaram de fora: linha {lines}. Se eles são a tabela, use 'header' e 'footer'."

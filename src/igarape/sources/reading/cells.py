@@ -12,6 +12,8 @@ from igarape.sources.reading.part import Part
 from igarape.sources.reading.shapes import BLANKS, spell
 
 _SHOWN = 4
+_NO_BREAK_SPACE = "\xa0".encode()
+_FIRST_COMBINING_BYTE = "\u0300".encode()[0]
 _NONE = pa.scalar(None, pa.large_string())
 
 
@@ -69,7 +71,7 @@ class Cells:
             numbers = stored.cast(pa.float64(), safe=False).to_numpy() if numeric else None
             return cls(part, _cleaned(as_text(column)), numbers=numbers)
         sample = spread(column, 2000)
-        if len(pc.unique(sample)) > 0.95 * len(sample) or not len(column):
+        if len(pc.unique(sample)) > 0.995 * len(sample) or not len(column):
             return cls(part, _cleaned(column))
         encoded = pc.dictionary_encode(column, null_encoding="encode")
         codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])
@@ -123,10 +125,14 @@ class Cells:
 
 
 def _cleaned(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """A look at the bytes spares plain and accented Latin text the slow steps."""
     values = _whole(column.cast(pa.large_string()))
-    if pc.all(pc.string_is_ascii(values)).as_py() is False:
+    content = np.frombuffer(values.buffers()[2] or b"", np.uint8)
+    highest = content.max(initial=0)
+    if highest >= _FIRST_COMBINING_BYTE:
         values = pc.utf8_normalize(values, "NFC")
-        values = pc.replace_substring(pc.utf8_trim(values, BLANKS), "\xa0", " ")
+    if highest >= _FIRST_COMBINING_BYTE or (highest > 127 and _NO_BREAK_SPACE[0] in content):
+        values = pc.replace_substring(pc.utf8_trim(values, BLANKS), _NO_BREAK_SPACE, " ")
     else:
         values = pc.ascii_trim(values, BLANKS.encode("ascii", "ignore").decode())
     blank = pc.equal(pc.binary_length(values), 0)

@@ -168,7 +168,7 @@ class ColumnReader:
         if matches(sample, r"0\d+").any():
             self.rule.code_widths = list(pc.min_max(pc.binary_length(texts)).as_py().values())
         elif self.rule.type is None and (
-            marks := pc.unique(sample.filter(matches(sample, "NA|N/A|NULL|null|NaN|nan")))
+            marks := pc.unique(sample.filter(matches(sample, r"NA|N/A|NULL|null|NaN|nan|\?")))
         ):
             self.tally.findings.append(
                 note(

@@ -52,6 +52,7 @@ _SPELLINGS = tuple(
         rf"{_NAME}/(?P<year>\d\d)",
     )
 )
+_MANY = 2000
 _FIELDS = ("year", "month", "day", "first", "other")
 _COUNTS = ((10_000, 80_000, 86_400, "1899-12-30"), (1e8, 5e9, 1, "1970-01-01"), (1e11, 5e12, 1e-3, "1970-01-01"))
 """Dates kept as a count: its least and greatest value, the seconds in its unit, and its origin."""
@@ -73,6 +74,8 @@ class Dates:
     def of(cls, values: pa.Array) -> "Dates":
         if (plain := _iso(values)) is not None:
             return cls(~np.isnat(plain), {True: plain, False: plain})
+        if len(values) > _MANY and matches(values, r"[\d/.-]{10} [ -~]+").sum() == len(values) - values.null_count:
+            return cls._by_halves(values)
         dates = cls(
             np.zeros(len(values), bool), {order: np.full(len(values), "NaT", MOMENT) for order in (True, False)}
         )
@@ -87,6 +90,18 @@ class Dates:
         if impossible.any() and matches(values.filter(dates.shaped), _DOTTED_TIME).all():
             dates.shaped[:] = False
         return dates
+
+    @classmethod
+    def _by_halves(cls, values: pa.Array) -> "Dates":
+        """Moments seldom repeat, but their days and their times do: read each of those once."""
+        written = values.fill_null("").cast(pa.large_binary())
+        days, times = (pc.binary_slice(written, *span).dictionary_encode() for span in ((0, 10), (11, 99)))
+        day_of, time_of = days.indices.to_numpy(), times.indices.to_numpy()
+        dates = cls.of(days.dictionary.cast(pa.large_string()))
+        clocks = cls.of(pc.utf8_replace_slice(times.dictionary.cast(pa.large_string()), 0, 0, "1970-1-1 "))
+        elapsed = (clocks.moments[True] - np.datetime64("1970-01-01"))[time_of]
+        moments = {order: midnights[day_of] + elapsed for order, midnights in dates.moments.items()}
+        return cls(dates.shaped[day_of] & clocks.shaped[time_of], moments, dates.short_years, clocks.offsets)
 
     @classmethod
     def formatted(cls, values: pa.Array, spelling: str) -> "Dates":

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 from igarape.sources.reading.part import Row
 from igarape.sources.reading.settings import ALIGNED, SPACES
@@ -26,6 +27,15 @@ class Dialect:
     separator: str | None
     """`None` for a file of one column."""
     quote: str = '"'
+
+
+class _Fit(NamedTuple):
+    rows: int
+    """How many rows a separator explains."""
+    start: int
+    """The line on which their longest run starts."""
+    valued: bool
+    """Whether it sets any number or date apart."""
 
 
 def split_rows(lines: Iterable[str], dialect: Dialect, first: int = 1) -> Iterator[Row]:
@@ -82,26 +92,27 @@ def guess_separator(lines: Sequence[str], quote: str) -> str | None:
     if lines and (hint := EXCEL_HINT.fullmatch(lines[0])):
         return hint[1]
     written = [line for line in lines if line.strip()]
-    fits: dict[str, tuple[int, int]] = {}
+    fits: dict[str, _Fit] = {}
     for separator in SEPARATORS:
         if separator in _WORDS or any(separator in line for line in written):
             rows = [row for row in split_rows(written, Dialect(separator, quote)) if not _is_remark(row, separator)]
             if fit := _fit(rows, separator, written):
                 fits[separator] = fit
-    best = max((count for count, _ in fits.values()), default=0)
+    if SPACES in fits and ALIGNED in fits and fits[ALIGNED].rows > fits[SPACES].rows:
+        del fits[SPACES]
+    if SPACES in fits and "\t" in fits and not fits["\t"].valued and fits[SPACES].rows >= fits["\t"].rows:
+        del fits["\t"]
+    best = max((fit.rows for fit in fits.values()), default=0)
     # Of those that fit about as well, the right one also splits the header, so its rows start sooner.
-    rivals = [separator for separator, (count, _) in fits.items() if count >= 0.7 * best]
-    if {SPACES, ALIGNED} <= fits.keys() and fits[ALIGNED][0] > fits[SPACES][0]:
-        rivals = [separator for separator in rivals if separator != SPACES]
-    return min(rivals, key=lambda separator: fits[separator][1], default=None)
+    rivals = [separator for separator, fit in fits.items() if fit.rows >= 0.7 * best]
+    return min(rivals, key=lambda separator: fits[separator].start, default=None)
 
 
 def _is_remark(row: Row, separator: str) -> bool:
     return is_comment(row) and (separator in _WORDS or row.cells[0].startswith(("# ", "//")))
 
 
-def _fit(rows: list[Row], separator: str, lines: list[str]) -> tuple[int, int] | None:
-    """Return how many rows the separator explains, and the line on which their longest run starts."""
+def _fit(rows: list[Row], separator: str, lines: list[str]) -> _Fit | None:
     length = usual_length([row for row in rows if len(row.cells) > 1])
     if length < 2:
         return None
@@ -121,7 +132,7 @@ def _fit(rows: list[Row], separator: str, lines: list[str]) -> tuple[int, int] |
     under_one_name = rows[0] is not fitting[0] and len(rows[0].cells) == 1
     if _is_inside_values(separator, sample, fitting[0], under_one_name, valued=values > 0):
         return None
-    return len(fitting), max(runs, key=len)[0].line
+    return _Fit(len(fitting), max(runs, key=len)[0].line, values > 0)
 
 
 def _has_length(row: Row, length: int, separator: str) -> bool:

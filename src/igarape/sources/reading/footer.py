@@ -91,10 +91,13 @@ def _is_out_of_place(rows: Sequence[Row], at: int, layout: Layout) -> bool:
     if len(cells) > 1 or layout.named == 1 or not is_word(cells[0]):
         return False
     position = [trimmed(cell) for cell in row.cells].index(cells[0])
-    if position in layout.typed or (len(row.cells) < layout.named and " " in cells[0]):
-        return True
     above = [len(trimmed(cell)) for other in rows[:at] for cell in other.cells[position : position + 1]]
-    return at > 0 and len(filled(rows[at - 1])) > 1 and len(cells[0]) > max(30, 1.5 * max(above, default=0))
+    longest = max(above, default=0)
+    if position in layout.typed or (
+        len(row.cells) < layout.named and " " in cells[0] and len(cells[0]) > max(15, longest)
+    ):
+        return True
+    return at > 0 and len(filled(rows[at - 1])) > 1 and len(cells[0]) > max(30, 1.5 * longest)
 
 
 def _is_summary(row: Row, above: Sequence[Row], layout: Layout) -> bool:

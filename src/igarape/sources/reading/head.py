@@ -59,7 +59,8 @@ class Head:
         """Return the first well-filled row that has values where they belong, and no words there."""
         for at in range(start, len(self.rows)):
             if self.counts[at] >= self.usual_count and self.values(at) and self.fits(at) and not self.words(at):
-                under_header = at > 0 and self.words(at - 1) and self.counts[at - 1] > 1 and self.is_complete(at - 1)
+                above = next((other for other in reversed(range(at)) if self.counts[other]), None)
+                under_header = above is not None and self.is_label(above) and self.is_complete(above)
                 if not (self.is_aside(at) or (self.has_periods(at) and not under_header)):
                     return at
         return None

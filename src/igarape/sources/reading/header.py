@@ -13,6 +13,9 @@ from igarape.sources.reading.shapes import (
     excerpt,
     filled,
     is_comment,
+    is_keyed,
+    is_period,
+    is_value,
     spell,
     trimmed,
     usual_length,
@@ -22,7 +25,7 @@ from igarape.text import text
 HEAD_ROWS = 400
 """How many rows are looked at to find the layout."""
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|#\S+|[-=]{2,}|[^\W\d]{0,3}[%$°º²³/].{0,8}|[kmc]?[gmlt]|ha|h|s|units?|unid(ade)?s?\.?", re.I
+    r"[(\[].*[)\]]|#\S+|:?[-=]{2,}:?|[^\W\d]{0,3}[%$°º²³/].{0,8}|[kmc]?[gmlt]|ha|h|s|units?|unid(ade)?s?\.?", re.I
 )
 
 
@@ -59,16 +62,7 @@ def find_layout(rows: list[Row], part: Part, request: Request) -> Layout:
         raise too_wide(part, length, request)
     part.names, findings = distinct_names(part.headers)
     part.remarks.findings += findings
-    _say_where(header, part)
-    if named == 1 and header and (marks := [mark for mark in ";,\t|" if headers[0].count(mark) > (mark == ",")]):
-        part.remarks.findings.append(
-            warning(
-                "one-column",
-                "A single column was found, though its name holds {mark}. Check 'separator', and that whole lines do "
-                "not stand between quotes or in one cell.",
-                mark=repr(marks[0]),
-            )
-        )
+    _say_where(header, part, named)
     return Layout(header, start, length, named, head.typed)
 
 
@@ -135,7 +129,12 @@ def _above_data(head: Head) -> list[int]:
     # Of equally full rows the last is the header, unless one stray word is all that sets it apart from the data.
     first = last = max(
         labels,
-        key=lambda at: (head.counts[at], head.words(at), at if head.words(at) > 1 and not head.values(at) else -at),
+        key=lambda at: (
+            head.counts[at],
+            head.is_complete(at),
+            head.words(at),
+            at if head.words(at) > 1 and not head.values(at) else -at,
+        ),
     )
     while first > top and _heads_groups(head, first - 1):
         first -= 1
@@ -149,7 +148,8 @@ def _after_preamble(head: Head) -> int:
     for at in range(1, min(len(head.rows) - 1, 60)):
         if not head.counts[at - 1] and head.is_label(at) and head.cells[at] not in head.cells[:at]:
             before = sum(other < at for other in head.body)
-            if head.counts[at] >= max(head.counts[:at]) and head.first_data(at) and before * 2 <= len(head.body):
+            fullest = min(head.length, max(head.counts[:at]))
+            if head.counts[at] >= fullest and head.first_data(at) and before * 2 <= len(head.body):
                 return at
     return 0
 
@@ -168,11 +168,12 @@ def _continues_header(head: Head, at: int) -> bool:
     cells = head.cells[at]
     if head.values(at) or not head.counts[at] or cells == head.cells[at - 1]:
         return False
-    if all(re.fullmatch("[-=]{3,}", cell) for cell in cells):
+    if all(re.fullmatch("(:?[-=]+:?)?", cell) for cell in cells):
         return True
-    # One word among the numbers may as well be a stray in the first row of data.
+    # Words among the numbers may as well be strays in the first row of data, which would also fill the other columns.
     among_values = [cell for position, cell in enumerate(cells) if position in head.typed]
-    return head.words(at) > 1 or (head.words(at) == 1 and _are_units(among_values))
+    alone = sum(map(bool, among_values)) == head.counts[at]
+    return head.words(at) > (1 if alone else 3) or (head.words(at) > 0 and _are_units(among_values))
 
 
 def _are_units(cells: list[str]) -> bool:
@@ -238,10 +239,34 @@ def _joined(rows: list[Row]) -> list[str]:
     return names
 
 
-def _say_where(header: list[Row], part: Part) -> None:
+def _say_where(header: list[Row], part: Part, named: int) -> None:
     if header:
         part.remarks.decisions.append(text("Header: line {lines}.", lines=[str(row.line) for row in header]))
     if part.titles:
         start = excerpt(filled(part.titles[0]))
         said = text("Skipped {n:line|lines} above the table, from '{start}'.", n=len(part.titles), start=start)
         part.remarks.decisions.append(said)
+    if named == 1 and header and (marks := [mark for mark in ";,\t|" if part.headers[0].count(mark) > (mark == ",")]):
+        part.remarks.findings.append(
+            warning(
+                "one-column",
+                "A single column was found, though its name holds {mark}. Check 'separator', and that whole lines do "
+                "not stand between quotes or in one cell.",
+                mark=repr(marks[0]),
+            )
+        )
+    if like_data := [str(row.line) for row in part.titles if _is_like_data(row, named)]:
+        part.remarks.findings.append(
+            warning(
+                "values-above",
+                "Values above the header were left out: line {lines}. If they are the table, set 'header' and "
+                "'footer'.",
+                lines=like_data,
+            )
+        )
+
+
+def _is_like_data(row: Row, named: int) -> bool:
+    cells = filled(row)
+    values = sum(is_value(cell) and not is_period(cell) for cell in cells)
+    return not is_keyed(row) and (values > 1 or (values == 1 and len(cells) >= named > 1))

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from igarape.sources.reading.cells import flags, matches
+from igarape.sources.reading.cells import flags, matches, spread
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥])"
 _FOOTNOTE = r"(?: ?\(\d{1,2}\)| ?\*+| [bcdefnprsuz]{1,3}| ?[¹²³⁴⁵⁶⁷⁸⁹⁰⁽⁾]+)"
@@ -25,6 +25,12 @@ _WITH_MARK = {
     ".": r"[-+]?(?:[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?)",
     ",": r"[-+]?(?:[1-9]\d{0,2}(?:\.\d{3})+(?:,\d*)?|(?:\d+,?\d*|,\d+)(?:[eE][-+]?\d{1,3})?)",
 }
+_PLAIN = {
+    "": r"0|-?[1-9]\d{0,14}",
+    ".": r"-?(?:0\.\d+|\d+\.(?:\d\d?|\d{4,}))",
+    ",": r"-?(?:0,\d+|\d+,(?:\d\d?|\d{4,}))",
+}
+"""Whole numbers, and those that prove each decimal mark."""
 _CODE = r"0\d+|\d{16,}"
 """Leading zeros, or more digits than a number can keep."""
 
@@ -47,15 +53,21 @@ class Numerals:
         """`stored` has the values that a sheet kept as numbers. They prove no mark, so a zero stands in for each."""
         if stored is not None:
             values = pc.if_else(np.isnan(stored), values, pa.scalar("0", values.type))
-        whole = matches(values, _WHOLE)
-        codes = matches(values, _CODE) if whole.any() else whole
-        if whole.sum() == len(values) - values.null_count:
-            return cls(values, {".": whole.copy(), ",": whole.copy()}, whole, codes, values[:0])
-        odd = ~matches(values, _BARE) & flags(values.is_valid())
+        # Most values of a long column are plain, and one pass sets them aside.
+        sample = spread(values, 100)
+        usual = max(_PLAIN, key=lambda kind: matches(sample, _PLAIN[kind]).sum())
+        plain = matches(values, _PLAIN[usual])
+        valid = {mark: plain & (usual in (mark, "")) for mark in ".,"}
+        whole, codes, odd = plain & (not usual), np.zeros_like(plain), np.zeros_like(plain)
+        left = ~plain & flags(values.is_valid())
+        rest = values.filter(left)
+        codes[left], odd[left] = matches(rest, _CODE), ~matches(rest, _BARE)
         bare = pc.replace_with_mask(values, pa.array(odd), _undecorated(values.filter(odd))) if odd.any() else values
-        valid = {mark: matches(bare, pattern) for mark, pattern in _WITH_MARK.items()}
-        decorated = values.filter(odd & (valid["."] | valid[","]))
-        return cls(bare, valid, matches(bare, _WHOLE) if odd.any() else whole, codes, decorated)
+        rest = bare.filter(left)
+        whole[left] = matches(rest, _WHOLE)
+        for mark, pattern in _WITH_MARK.items():
+            valid[mark][left] = matches(rest, pattern)
+        return cls(bare, valid, whole, codes, values.filter(odd & (valid["."] | valid[","])))
 
     @property
     def any(self) -> np.ndarray:

@@ -114,6 +114,8 @@ class Piece:
             f"Mend the file, or add what means a missing value to 'missing'. If the column is text, set "
             f"'types: {{{self.name}: text}}'."
         )
+        if len(self.cells.per_row(strays)) > 1 and self.cells.per_row(strays)[0]:
+            remedy += " If the first rows belong to the header, set 'header'."
         return DataError(
             f"{self.part.name}: column '{self.name}' holds {expected}, but {self.cells.places(strays)}. {remedy}"
         )

@@ -106,13 +106,13 @@ def _conventions(rules: Mapping[str, Rule]) -> list[Text]:
 def of_totals(table: pd.DataFrame) -> list[Finding]:
     """A total under any label, such as the name of the country, shows by being the sum of the other rows."""
     numeric = [cells.to_numpy() for _, cells in table.items() if cells.dtype.kind in "if"]
-    if not 4 < len(table) <= 100_000:
+    if not 3 < len(table) <= 100_000:
         return []
     for row in (0, len(table) - 1):
         sums = [
             np.isclose(2 * numbers[row], np.nansum(numbers), rtol=1e-6)
             for numbers in numeric
-            if abs(numbers[row]) > 10 and np.count_nonzero(np.nan_to_num(numbers)) > 4
+            if abs(numbers[row]) > 10 and np.count_nonzero(np.nan_to_num(numbers)) > 3
         ]
         if any(sums) and sum(sums) * 2 >= len(sums):
             return [
