@@ -5,7 +5,7 @@ from uuid import UUID
 
 from prefect import get_client
 from prefect.client.orchestration import SyncPrefectClient
-from prefect.client.schemas.filters import FlowRunFilter
+from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterId
 from prefect.exceptions import ObjectNotFound
 from prefect.runtime import flow_run as current
 from prefect.states import Crashed
@@ -34,7 +34,7 @@ def _close(client: SyncPrefectClient, flow_run: UUID) -> None:
     state = client.read_flow_run(flow_run).state
     if state is None or state.is_completed() or state.is_scheduled():
         return
-    for task_run in client.read_task_runs(flow_run_filter=FlowRunFilter(id={"any_": [flow_run]})):
+    for task_run in client.read_task_runs(flow_run_filter=FlowRunFilter(id=FlowRunFilterId(any_=[flow_run]))):
         if not (task_run.state and task_run.state.is_final()):
             client.set_task_run_state(task_run.id, Crashed(message=_MESSAGE), force=True)
     if not state.is_final():

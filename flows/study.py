@@ -29,7 +29,7 @@ def run_study(study: str, workspace: str, start: Stage | None = None, mirror: st
 
     Args:
         study: The study's file, relative to the workspace, or its name.
-        workspace: The workspace's folder, as an absolute path.
+        workspace: The workspace's folder, absolute or from the worker's folder.
         start: Run this stage and the later ones even if nothing changed.
         mirror: A folder of local copies to read instead of downloading.
     """

@@ -63,8 +63,9 @@ class StudyWorker(ProcessWorker):
     ) -> ProcessWorkerResult:
         note = attend(self.workspace, flow_run.id)
         result = await super().run(flow_run, configuration, task_status)
-        forget(self.workspace, note)
-        await asyncio.to_thread(close_abandoned, self.workspace)
+        if note.exists():  # else the workspace was moved, and nothing may be written where it was
+            forget(self.workspace, note)
+            await asyncio.to_thread(close_abandoned, self.workspace)
         return result
 
 

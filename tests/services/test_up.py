@@ -127,6 +127,7 @@ def test_no_run_starts_without_the_credential_or_from_another_site(site):
         for headers in FOREIGN:
             assert client.post(url, json={"name": "intruder"}, headers=signed | headers).status_code == 403
             assert client.get(site.mlflow, headers=headers).status_code == 403
+        assert client.get(f"{site.mlflow}/ajax-api/3.0/mlflow/assistant/config").status_code == 403
     assert not ask(site, "flow_runs/filter", {"flow_runs": {"name": {"any_": ["intruder"]}}})
     for process in processes_of(site.root):
         try:

@@ -72,6 +72,14 @@ def is_foreign(host: str, origin: str | None) -> bool:
     return host.lower().partition(":")[0] not in NAMES or origin not in (None, f"http://{host}")
 
 
+async def refuse(scope: Message, send: Send, reason: str) -> None:
+    if scope["type"] == "websocket":
+        await send({"type": "websocket.close"})
+    else:
+        await send({"type": "http.response.start", "status": 403, "headers": [(b"content-type", b"text/plain")]})
+        await send({"type": "http.response.body", "body": reason.encode()})
+
+
 def guarded(app: App) -> App:
     """Wrap a web application so that it refuses foreign requests. CORS alone only hides the reply from them."""
 
@@ -79,11 +87,8 @@ def guarded(app: App) -> App:
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope.get("headers", ())}
         if scope["type"] == "lifespan" or not is_foreign(headers.get("host", ""), headers.get("origin")):
             await app(scope, receive, send)
-        elif scope["type"] == "websocket":
-            await send({"type": "websocket.close"})
         else:
-            await send({"type": "http.response.start", "status": 403, "headers": [(b"content-type", b"text/plain")]})
-            await send({"type": "http.response.body", "body": b"Requests from other sites are refused."})
+            await refuse(scope, send, "Requests from other sites are refused.")
 
     return guard
 

@@ -25,6 +25,7 @@ def ui_app(workspace: Workspace, store: str) -> loopback.App:
     """Return MLflow's UI over the tracking store at the address `store`."""
     os.environ.update(
         MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false",
+        MLFLOW_ENABLE_AI_GATEWAY="false",
         MLFLOW_MODEL_CATALOG_URI="",  # a list of language models, which it would download
     )
     warnings.filterwarnings("ignore", module="mlflow")  # about its own use of other libraries
@@ -37,7 +38,19 @@ def ui_app(workspace: Workspace, store: str) -> loopback.App:
         {BACKEND_STORE_URI_ENV_VAR: store, REGISTRY_STORE_URI_ENV_VAR: store, ARTIFACT_ROOT_ENV_VAR: artifacts}
     )
     initialize_backend_stores(store, store, artifacts)
-    return create_fastapi_app()
+    return _without_assistant(create_fastapi_app())
+
+
+def _without_assistant(app: loopback.App) -> loopback.App:
+    """The UI has no password, and its chat assistant can run commands and write to the home folder."""
+
+    async def filtered(scope: loopback.Message, receive: loopback.Receive, send: loopback.Send) -> None:
+        if "/mlflow/assistant" in scope.get("path", ""):
+            await loopback.refuse(scope, send, "MLflow's assistant is switched off.")
+        else:
+            await app(scope, receive, send)
+
+    return filtered
 
 
 def scoring_app(model: Path) -> loopback.App:
