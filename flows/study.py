@@ -1,6 +1,7 @@
 """The flow that takes a study through its stages."""
 
 from collections.abc import Collection
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,8 @@ from igarape.tasks import TASKS
 from igarape.workspace import Workspace
 
 FLOW_NAME = "study"
+# Not a parameter, which Prefect would store with any webhook's address in it; nor a closure, which Dask would pickle.
+_request: ContextVar[tuple[Job, Services, Collection[Stage]]] = ContextVar("request")
 
 
 @flow(name=FLOW_NAME, persist_result=False)
@@ -49,14 +52,18 @@ def run_job(
     job: Job, services: Services, runner: TaskRunner[Any] | None = None, remote: Collection[Stage] = ()
 ) -> Done:
     """Run the same flow for a caller that holds the study's lock. The `remote` stages are submitted to `runner`."""
+    token = _request.set((job, services, remote))
+    try:
+        run = flow(name=FLOW_NAME, flow_run_name="{study}", task_runner=runner, persist_result=False)(_requested)
+        return run(job.name, str(job.workspace.root))
+    finally:
+        _request.reset(token)
 
-    # The job is no parameter: Prefect would store it, and a study may hold a webhook's address.
-    @flow(name=FLOW_NAME, flow_run_name="{study}", task_runner=runner, persist_result=False)
-    def run(study: str, workspace: str) -> Done:
-        close_abandoned(job.workspace)
-        return _through_stages(job, services, remote)
 
-    return run(job.name, str(job.workspace.root))
+def _requested(study: str, workspace: str) -> Done:
+    job, services, remote = _request.get()
+    close_abandoned(job.workspace)
+    return _through_stages(job, services, remote)
 
 
 def _through_stages(job: Job, services: Services, remote: Collection[Stage] = ()) -> Done:

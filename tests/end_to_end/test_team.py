@@ -17,7 +17,7 @@ from igarape.settings import STAGES
 from tests.end_to_end.tables import LINE, line, save
 from tests.services.tools import eventually
 
-STUDY = LINE | {"models": ["linear", {"random_forest": {"max_depth": [2, 4, 6]}}]}
+STUDY = LINE | {"models": ["linear", {"forest": {"max_depth": [2, 4, 6]}}]}
 AWS = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_EC2_METADATA_DISABLED": "true"}
 
 
@@ -40,7 +40,7 @@ def started(*command, **options):
 def postgres():
     """Give a function that runs SQL on a new server with the databases `prefect` and `mlflow`, and its address."""
     psycopg2 = pytest.importorskip("psycopg2", reason="the extra 'postgres' is not installed")
-    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    initdb = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None) or shutil.which("initdb")
     if not initdb:
         pytest.skip("PostgreSQL is not installed")
     owner, port = {"user": "postgres"} if os.geteuid() == 0 else {}, free_port()
