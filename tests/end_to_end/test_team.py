@@ -87,7 +87,7 @@ def dask_cluster(folder, variables):
     with ExitStack() as stack:
         stack.enter_context(started(*dask, "scheduler", "--port", str(port), *local, **options))
         worker = [*dask, "worker", address, "--nthreads", "1", "--no-nanny", "--memory-limit", "0", *local]
-        workers = [stack.enter_context(started(*worker, "--name", name, **options)) for name in ("0", "1")]
+        workers = [stack.enter_context(started(*worker, **options)) for _ in range(2)]
         client = stack.enter_context(distributed.Client(address, timeout=90, set_as_default=False))
         client.wait_for_workers(2, 90)
         yield address, client, workers
@@ -117,14 +117,15 @@ def test_dask_on_s3_gives_the_same_metrics_even_when_a_worker_is_killed(user, bu
     user.writes("spread-a.yaml", **STUDY)
     user.writes("spread-b.yaml", **STUDY)
     with dask_cluster(tmp_path, variables) as (address, client, workers):
+        by_pid = {worker.pid: worker for worker in workers}
+        at = {address: by_pid[pid] for address, pid in client.run(os.getpid).items()}
         killed = []
 
         def kill_a_worker_that_is_fitting():
             def fitting():
-                busy = [worker for worker, keys in client.processing().items() if any("_call" in key for key in keys)]
-                return busy and client.scheduler_info(n_workers=2)["workers"][busy[0]]["name"] + "!"
+                return [worker for worker, keys in client.processing().items() if any("_call" in key for key in keys)]
 
-            workers[int(str(eventually(fitting))[0])].kill()
+            at[eventually(fitting)[0]].kill()
             killed.append(True)
 
         threading.Thread(target=kill_a_worker_that_is_fitting, daemon=True).start()
