@@ -59,7 +59,7 @@ def _inert(texts: pd.Series) -> pd.Series:
     """Put an apostrophe before text that a spreadsheet would compute, also after a `;`, where many split a line."""
     risky = texts.str.match(f"(?:{_FORMULA})", na=False) & ~texts.str.fullmatch(_HARMLESS, na=False)
     texts = texts.mask(risky, "'" + texts) if risky.any() else texts
-    return texts.str.replace(r'([;\t]"?)([=@]|[-+][^;]*[(|!])', r"\1'\2", regex=True)
+    return texts.str.replace(r'([;\t]"?)(=|[-+@][^;]*[(|])', r"\1'\2", regex=True)
 
 
 def _write_xlsx(frame: pd.DataFrame, path: Path) -> None:

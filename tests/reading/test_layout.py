@@ -70,6 +70,7 @@ def test_clean_table_has_no_findings(said):
     ("content", "expected"),
     [
         ("x\n1\n2\n", {"x": [1, 2]}),
+        ("# Exported: today\n# Rows: two\nx\n1\n2\n", {"x": [1, 2]}),
         ("valor\n1,5\n2,25\n3\n", {"valor": [1.5, 2.25, 3]}),
         ("valor total\nR$ 1.200,50\nR$ 3,00\n", {"valor total": [1200.5, 3]}),
         ("quando\n2024-01-31 10:00\n", {"quando": ["2024-01-31 10:00:00"]}),
@@ -174,6 +175,8 @@ def test_lines_above_the_header_become_columns(read, cells):
 
 
 def test_doubtful_layouts_have_findings(said):
+    assert "wrong encoding" in said(PLAIN, encoding="latin-1")
+    assert "from line 3" in said("x\n1\n\n2\n")
     assert "No header" in said("1,2.5\n3,4.5\n")
     assert "single column" in said('"a;b;c"\n"1;2;3"\n')
     assert "Row 1 is the sum" in said("uf,n\nBrasil,150\nA,10\nB,20\nC,30\nD,40\nE,50\n")

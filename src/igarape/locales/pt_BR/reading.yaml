@@ -49,3 +49,5 @@
 "{files}: {said}": "{files}: {said}"
 "{mark} stands far from the other values in {n:cell|cells} of {columns}, and was kept as a number. If it means a missing value, add it to 'missing'.": "{mark} está longe dos demais valores em {n:célula|células} de {columns} e foi mantido como número. Se indica valor ausente, inclua em 'missing'."
 "Values above the header were left out: line {lines}. If they are the table, set 'header' and 'footer'.": "Valores acima do cabeçalho ficaram de fora: linha {lines}. Se eles são a tabela, use 'header' e 'footer'."
+"Read as {encoding}, the text has '{letters}', a sign of accents in the wrong encoding. Check 'encoding'.": "Lido como {encoding}, o texto tem '{letters}', sinal de acentos na codificação errada. Confira 'encoding'."
+"Blank lines among the values were left out, from line {line}.": "Linhas em branco entre os valores ficaram de fora, a partir da linha {line}."

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from igarape.errors import DataError
-from igarape.findings import warning
+from igarape.findings import note, warning
 from igarape.sources.reading.capacity import Sampler
 from igarape.sources.reading.footer import TAIL_ROWS, split_footer
 from igarape.sources.reading.header import Layout
@@ -42,9 +42,22 @@ def read_body(rows: Iterable[Row], layout: Layout, part: Part, request: Request,
             lines.append(numbers[drawn])
     part.keep_names(positions)
     part.lines = np.concatenate(lines)
+    if layout.length == 1 and sampler.share == 1:
+        _say_where_blank(part, layout)
     for chunks in ([batch[at] for batch in batches] for at in range(len(positions))):
         cells = None if part.unit == "line" else [cell for chunk in chunks for cell in chunk]
         part.columns.append(pa.chunked_array(chunks, pa.string()) if cells is None else column_of(cells))
+
+
+def _say_where_blank(part: Part, layout: Layout) -> None:
+    """In a table of one column, a missing value and a blank line look the same."""
+    lines = np.insert(part.lines, 0, [row.line for row in layout.header[-1:]])
+    gaps = np.flatnonzero(np.diff(lines) > 1)
+    if len(gaps):
+        line = str(lines[gaps[0]] + 1)
+        part.remarks.findings.append(
+            note("blank-lines", "Blank lines among the values were left out, from line {line}.", line=line)
+        )
 
 
 def column_of(cells: Sequence[Any]) -> pa.ChunkedArray:

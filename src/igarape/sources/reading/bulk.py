@@ -26,9 +26,9 @@ from igarape.sources.reading.part import Part, Request, Row
 
 THREADS = min(8, os.cpu_count() or 1)
 SLAB = 2 << 20
-_TAIL = 1 << 17
+_TAIL = 1 << 15
 _NULLS = ["", "NA", "NaN", "nan", "null", "NULL", "N/A", "n/a"]
-_FRACTION = {mark: re.compile(rf" *-?(0|[1-9]\d*|)(\{mark}\d+)?([eE][-+]?\d+)? *") for mark in ".,"}
+_FRACTION = {mark: re.compile(rf" *-?(?=\{mark}?\d)(0|[1-9]\d*|)(\{mark}\d+)?([eE][-+]?\d+)? *") for mark in ".,"}
 _PROOF = {mark: re.compile(rf" *-?(0?\{mark}\d+|\d+\{mark}(\d\d?|\d{{4,}})) *") for mark in ".,"}
 
 
@@ -155,7 +155,7 @@ def _end(file: TextFile, dialect: Dialect, layout: Layout, part: Part, request: 
     rows = list(split_rows((line.decode(file.encoding) for line in lines), dialect, first=0))
     written = [row for row in rows if not is_blank(row)][-max(TAIL_ROWS, (request.settings.footer or 0) + 1) :]
     kept = split_footer(written, layout, part, request.settings.footer)
-    if not kept:
+    if not kept or (part.notes and kept < 5):  # The notes may start before the sample does.
         raise _Irregular
     after = next((row.line for row in rows if row.line > written[kept - 1].line), len(lines))
     return size - sum(map(len, lines[after:]))

@@ -177,6 +177,7 @@ def may_be_dates(values: pa.Array) -> bool:
 
 def _iso(values: pa.Array) -> np.ndarray | None:
     try:
+        spread(values, 100).cast(pa.timestamp("us"))  # A cast that fails is slow, so let a few values fail first.
         return values.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None

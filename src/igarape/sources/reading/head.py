@@ -66,8 +66,10 @@ class Head:
         return None
 
     def is_aside(self, at: int) -> bool:
+        if self.length == 1 and any(cell.startswith(("# ", "// ", "```")) for cell in self.cells[at]):
+            return True
         return is_keyed(self.rows[at]) or (is_comment(self.rows[at]) and not self.fits(at))
 
     def is_label(self, at: int) -> bool:
-        wide = self.counts[at] > 1 or self.usual_count < 2 or (self.length == 2 and not self.cells[at][0])
+        wide = self.counts[at] > 1 or self.usual_count < 2 or (self.length == 2 and not any(self.cells[at][:1]))
         return bool(self.counts[at] and wide and not self.is_aside(at) and (self.words(at) or self.has_periods(at)))
