@@ -1,4 +1,21 @@
-from igarape.cli.main import main
+"""The entry point. It imports the command only if no warm process takes it over."""
+
+import sys
+
+from igarape.services.handover import hand_over
+
+SLOW_TO_START = ("run", "predict")
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    wanted = arguments and arguments[0] in SLOW_TO_START and not {"--verbose", "--dask"} & set(arguments)
+    if wanted and (status := hand_over(arguments)) is not None:
+        sys.exit(status)
+    from igarape.cli.main import execute
+
+    execute(arguments)
+
 
 if __name__ == "__main__":
     main()

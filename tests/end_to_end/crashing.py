@@ -2,10 +2,9 @@
 
 import os
 import signal
-import sys
 from pathlib import Path
 
-from igarape.cli.main import main
+from igarape.cli.main import execute
 from igarape.pipeline.desk import Desk
 
 
@@ -22,5 +21,4 @@ def run_and_die(root, variables, stage, sign):
     signal.signal(signal.SIGINT, signal.default_int_handler)
     os.chdir(root)
     os.environ.update(variables)
-    sys.argv = ["igarape", "run", "study.yaml"]
-    main()
+    execute(["run", "study.yaml"])

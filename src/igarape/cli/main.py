@@ -1,10 +1,13 @@
 """The command's entry point."""
 
+import atexit
 import gc
 import logging
 import os
 import sys
 import warnings
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -52,17 +55,28 @@ def options(
         logging.disable(logging.CRITICAL)
 
 
-def main() -> None:
+def execute(arguments: list[str], ending: Callable[[int], object] = lambda status: None) -> None:
+    """Run the command and end the process. `ending` is told the exit status once all has been written."""
     # The libraries make millions of lasting objects as they load; scanning those again and again wastes seconds.
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(0 if arguments[:1] == ["predict"] else 200_000, 50, 100)
+    status = 1
+
+    @atexit.register  # before the libraries' own handlers, and so run after them
+    def leave() -> None:
+        """Taking the libraries' modules apart, as Python would now, takes a third of a second."""
+        with suppress(OSError):
+            sys.stdout.flush()
+            ending(status)
+        os._exit(status)
+
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
-        app(sorted(sys.argv[1:], key=lambda argument: argument != "--verbose"), prog_name="igarape")
+        app(sorted(arguments, key=lambda argument: argument != "--verbose"), prog_name="igarape")
+    except SystemExit as exit:
+        status = exit.code if isinstance(exit.code, int) else int(exit.code is not None)
+        raise
     except (IgarapeError, OSError, MemoryError) as error:
         from igarape.pipeline.failures import in_plain_words
 
         print_error(in_plain_words(error) or error)
-        sys.exit(1)
-    finally:
-        gc.freeze()

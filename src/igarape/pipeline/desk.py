@@ -35,7 +35,7 @@ class Desk:
         if name not in self.inputs:
             return pd.DataFrame()
         with self._open(name) as stream:
-            return read_parquet(stream)
+            return read_parquet(self.store.local(self.inputs[name], name.partition("/")[2]) or stream)
 
     def columns(self, name: str) -> list[str]:
         with self._open(name) as stream:

@@ -1,4 +1,4 @@
-"""The process behind `igarape up`: it keeps the Prefect server, the worker and the MLflow UI alive.
+"""The process behind `igarape up`: it keeps the Prefect server, the worker, the MLflow UI and the warm process alive.
 
 It and its children run for as long as its record stands. Withdrawing the record, moving the workspace or killing the
 supervisor ends them all, with no signal sent to a process id that was read from a file.
@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from igarape.services import processes
+from igarape.services import handover, processes
 from igarape.services.prefect_server import CONSOLE_LEVEL, FULL, Api, prefect_api
 from igarape.services.presence import Presence
 from igarape.workspace import Workspace
@@ -52,6 +52,8 @@ class Supervisor:
         self.modules = {WORKER: "igarape.flows.worker"}
         if STORE_VARIABLE in os.environ:
             self.modules[MLFLOW] = "igarape.services.mlflow_servers"
+        if handover.AVAILABLE:
+            self.modules["warm"] = "igarape.flows.warm"
         self.children: dict[str, subprocess.Popen[bytes]] = {}
         self.starts: dict[str, list[float]] = {}
 

@@ -60,6 +60,10 @@ class StageStore:
     def open(self, outputs: Outputs, name: str) -> Any:
         return self._files.open(self._path(outputs.stage, outputs.key, name), "rb")
 
+    def local(self, outputs: Outputs, name: str) -> str | None:
+        """Return the file's path if it is on this machine, where Arrow reads it faster than through a stream."""
+        return self._path(outputs.stage, outputs.key, name) if isinstance(self._files, LocalFileSystem) else None
+
     def read(self, outputs: Outputs, name: str) -> bytes:
         return self._files.cat_file(self._path(outputs.stage, outputs.key, name))
 
