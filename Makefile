@@ -11,7 +11,7 @@ demo: .venv/.installed
 	$(BIN)/igarape demo
 
 test: .venv/.dev .venv/.installed
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/.dev .venv/.installed
 	$(BIN)/ruff check .
@@ -28,8 +28,9 @@ $(BIN)/python:
 
 .venv/.installed: pyproject.toml setup.py $(FOLDERS) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet $(EDITABLE) .
+	$(BIN)/python -m compileall -q build
 	touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet $(EDITABLE) ".[dev]"
-	touch $@ .venv/.installed
+	touch $@

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 from uuid import uuid4
 
+import dask
 import fsspec
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, Security
 from prefect.client.orchestration import get_client
 from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
 from prefect_dask import DaskTaskRunner
@@ -31,7 +32,7 @@ class Cluster:
 
     def run_job(self, job: Job, services: Services) -> Done:
         self._require_shared_storage(job)
-        runner = DaskTaskRunner(address=self.client.scheduler.address)
+        runner = DaskTaskRunner(address=self.client.scheduler.address, client_kwargs={"security": self.client.security})
         return run_job(job, replace(services, spread=self._spread), runner, REMOTE)
 
     def _spread(self, work: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
@@ -58,11 +59,11 @@ class Cluster:
 def cluster_at(address: str, api: Api) -> Iterator[Cluster]:
     """Join the scheduler at `address`, or start workers on this machine for `local`."""
     with ExitStack() as stack:
-        if address == "local":
-            local = LocalCluster(host="127.0.0.1", dashboard_address=None, threads_per_worker=1, memory_limit=None)
-            address = stack.enter_context(local).scheduler_address
+        security = Security.temporary() if address == "local" else None
+        if security:
+            address = stack.enter_context(_local_cluster(security)).scheduler_address
         try:
-            client = stack.enter_context(Client(address, timeout=15, set_as_default=False))
+            client = stack.enter_context(Client(address, timeout=15, security=security, set_as_default=False))
             client.wait_for_workers(1, WAIT_SECONDS)
             reports = client.run(_worker_report, api.url, api.credential)
         except (OSError, ValueError, ImportError) as error:
@@ -73,6 +74,15 @@ def cluster_at(address: str, api: Api) -> Iterator[Cluster]:
             if not reaches_prefect:
                 raise IgarapeError(f"The worker {worker} cannot reach Prefect. Set PREFECT_API_URL to a team's server.")
         yield Cluster(client)
+
+
+@contextmanager
+def _local_cluster(security: Security) -> Iterator[LocalCluster]:
+    """Only this run holds the keys to it, and its web servers serve nothing."""
+    closed = {"distributed.scheduler.http.routes": [], "distributed.worker.http.routes": []}
+    options = {"dashboard_address": None, "threads_per_worker": 1, "memory_limit": None, "security": security}
+    with dask.config.set(closed), LocalCluster(host="127.0.0.1", protocol="tls://", **options) as local:
+        yield local
 
 
 class _Sealed:

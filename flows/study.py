@@ -17,7 +17,7 @@ from igarape.pipeline.result import conclude
 from igarape.services.attendance import sign_off
 from igarape.settings import Stage
 from igarape.store.locks import study_lock
-from igarape.study.load import load_study
+from igarape.study.load import load_study, notify_of
 from igarape.tasks import TASKS
 from igarape.workspace import Workspace
 
@@ -38,11 +38,14 @@ def run_study(study: str, workspace: str, start: Stage | None = None, mirror: st
     """
     place = Workspace(Path(workspace).resolve()).create().activate()
     close_abandoned(place)
-    file = load_study(place.root / study if (place.root / study).is_file() else study, place)
+    reference = place.root / study if (place.root / study).is_file() else study
     logger = get_run_logger()
-    with watched(file.study), study_lock(place, file.study.name, logger.info):
-        job = Job.of(file, place, start=start, mirror=place.root / mirror if mirror else None)
-        summary = conclude(job, _through_stages(job, Services())).summary()
+    with watched(*notify_of(reference, place)):
+        name = load_study(reference, place).study.name
+        with study_lock(place, name, logger.info):
+            file = load_study(reference, place)  # again: it may have been edited during the wait
+            job = Job.of(file, place, start=start, mirror=place.root / mirror if mirror else None)
+            summary = conclude(job, _through_stages(job, Services())).summary()
     for line in [*summary["findings"], *summary.get("changes", ()), summary["metrics"]]:
         logger.info("%s", line)
     return summary

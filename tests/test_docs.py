@@ -29,7 +29,11 @@ def blocks(name, language="\\w+"):
 
 
 def problem_of(keys, kind):
-    needed = {name: value for name, value in LEAST.items() if getattr(kind.study.model_fields.get(name), "is_required", bool)()}
+    needed = {
+        name: value
+        for name, value in LEAST.items()
+        if getattr(kind.study.model_fields.get(name), "is_required", bool)()
+    }
     try:
         parse_study({"name": "a", "kind": kind.name, **needed, **keys})
     except StudyError as error:
@@ -51,7 +55,9 @@ def test_each_link_leads_somewhere(name):
         file = PAGES[name].parent / (target or name)
         assert file.exists(), target
         headings = re.findall("^#+ (.*)", file.read_text("utf-8"), re.MULTILINE) if anchor else []
-        assert not anchor or anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], anchor
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], (
+            anchor
+        )
 
 
 def follow(user, name):
@@ -66,7 +72,9 @@ def follow(user, name):
                 assert said.status == 0, (command, said.text)
 
 
-@pytest.mark.parametrize(("name", "file", "target"), [("README.md", "homes.csv", "rent"), ("inicio-rapido.md", "imoveis.csv", "aluguel")])
+@pytest.mark.parametrize(
+    ("name", "file", "target"), [("README.md", "homes.csv", "rent"), ("inicio-rapido.md", "imoveis.csv", "aluguel")]
+)
 def test_a_quick_start_works(user, name, file, target):
     line(120).rename(columns={"y": target}).to_csv(user.root / file, index=False, sep=";", decimal=",")
     follow(user, name)
@@ -93,7 +101,11 @@ def test_every_command_and_option_is_described():
     manual = "".join(map(content, PAGES))
     for name, command in get_command(app).commands.items():
         assert f"igarape {name}" in content("commands.md")
-        assert [each.opts for each in command.params if each.opts[0][0] == "-" and not any(option in manual for option in each.opts)] == []
+        assert [
+            each.opts
+            for each in command.params
+            if each.opts[0][0] == "-" and not any(option in manual for option in each.opts)
+        ] == []
 
 
 def test_every_key_is_described_and_the_published_schema_is_current():

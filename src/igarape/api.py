@@ -47,7 +47,7 @@ def predict(
 
     place = _workspace(workspace)
     given = [Path(rows)] if isinstance(rows, str | Path) else rows
-    predicted = predicting.predict(place, load_study(study, place).study, given, top)
+    predicted = predicting.predict(place, load_study(study, place), given, top)
     predicted.table.attrs = {"version": predicted.version, "findings": [str(each) for each in predicted.findings]}
     return predicted.table
 

@@ -1,5 +1,6 @@
 """Problems that a user can mend. The command prints them without a traceback."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -27,6 +28,11 @@ def nearest(word: str, known: Iterable[str]) -> str:
     if close := closest(word, options):
         return f"Did you mean '{close}'?"
     return f"Choose from: {listed(options, most=20)}." if options else ""
+
+
+def without_passwords(message: str) -> str:
+    """Blank the credentials of any address that another library's message quotes."""
+    return re.sub(r"://[^/\s]*@", "://***@", message)
 
 
 def listed(values: Iterable[object], most: int = 5) -> str:

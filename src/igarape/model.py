@@ -9,6 +9,7 @@ import pandas as pd
 
 from igarape.errors import DataError, IgarapeError, listed
 from igarape.findings import Finding, warning
+from igarape.kinds import kinds
 from igarape.kinds.contract import Predictions, Predictor
 from igarape.names import find_column, respellings
 from igarape.sources.reading.read import conform
@@ -72,6 +73,8 @@ class StudyModel:
         answers = self.answer(conform(rows.reset_index(drop=True), self.settled), "The table")
         if not answers.aligned:
             return answers.prepared.join(answers.predictions, rsuffix="_predicted")
+        if kinds()[self.kind].answers_with_table:
+            return answers.predictions
         if answers.predictions.index.is_unique and len(answers.predictions) == len(rows):
             return answers.predictions["prediction"].to_numpy()
         return answers.predictions.rename_axis("row").reset_index()

@@ -11,6 +11,7 @@ from igarape.model import Answers, StudyModel
 from igarape.sources.reading.read import conform, read_files
 from igarape.sources.reading.settings import ReadSettings
 from igarape.store.predictions import keep_predictions
+from igarape.study.load import StudyFile
 from igarape.study.overrides import apply_overrides
 from igarape.study.problems import validated
 from igarape.study.schema import DataStudy, Study
@@ -31,13 +32,10 @@ class Predicted:
 
 
 def predict(
-    workspace: Workspace,
-    study: Study,
-    rows: Sequence[Path] | pd.DataFrame,
-    top: int | None = None,
-    reading_overrides: Sequence[str] = (),
+    workspace: Workspace, file: StudyFile, rows: Sequence[Path] | pd.DataFrame, top: int | None = None
 ) -> Predicted:
-    """Files are read as the champion's own study says, but for `reading_overrides`, such as `source.sheet=2`."""
+    """Files are read as the champion's own study says, but for overrides such as `source.sheet=2`."""
+    study, reading_overrides = file.study, [each for each in file.overrides if each.startswith("source.")]
     version = champion(workspace, study.name)
     model = load_model(version)
     trained = model.study
@@ -55,7 +53,9 @@ def predict(
     table, clashes = _beside(_given(spelt, answers, trained), answers)
     if isinstance(rows, pd.DataFrame) and answers.aligned:
         table.index = rows.index[table.index]
-    findings = [*([] if reading_overrides else _stale(study, model)), *findings, *answers.findings, *clashes]
+    findings = [*([] if reading_overrides else _stale(file, model)), *findings, *answers.findings, *clashes]
+    if top and "rank" not in answers.predictions:
+        findings.append(note("top-unused", "This model gives no ranked list, so --top has no effect."))
     return Predicted(table, table.shape[1] - answers.predictions.shape[1], version.version, findings)
 
 
@@ -65,8 +65,8 @@ def _read_settings(trained: Study, overrides: Sequence[str]) -> ReadSettings:
     return validated(ReadSettings, apply_overrides({"source": reading}, overrides)["source"], "--set source")
 
 
-def _stale(study: Study, model: StudyModel) -> list[Finding]:
-    if study.definition() == model.study.definition():
+def _stale(file: StudyFile, model: StudyModel) -> list[Finding]:
+    if file.study.definition(file.code()) == model.study.definition(model.code):
         return []
     return [warning("study-differs", "The champion was trained with other settings than the study now has.")]
 

@@ -32,7 +32,7 @@ class Session:
     _run_flow: Callable[[Job, Services], Done] | None = field(default=None, init=False)
 
     def run(self, job: Job) -> Result:
-        with watched(job.study), study_lock(self.workspace, job.name, self.services.progress):
+        with watched(job.name, job.study.notify), study_lock(self.workspace, job.name, self.services.progress):
             job = job.with_files(self.services.progress)
             steps: Done = foresee(job)
             if any(step.reason for step in steps.values()) or left_open(self.workspace):
@@ -46,9 +46,10 @@ class Session:
             yield from map(self._attempt, jobs)
             return
         self._flow(jobs[0], {})
-        with ThreadPoolExecutor(STUDIES_AT_ONCE) as threads:
-            for started in [threads.submit(copy_context().run, self._attempt, job) for job in jobs]:
-                yield started.result()
+        threads = ThreadPoolExecutor(STUDIES_AT_ONCE)
+        self.stack.callback(threads.shutdown, cancel_futures=True)
+        for started in [threads.submit(copy_context().run, self._attempt, job) for job in jobs]:
+            yield started.result()
 
     def _attempt(self, job: Job) -> Result | Exception:
         try:

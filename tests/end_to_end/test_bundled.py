@@ -17,7 +17,6 @@ from tests.end_to_end.browser import browser, problems_of  # noqa: F401
 from tests.harness import numbers
 from tests.paths import PUBLIC_DATA, needs_public_data
 
-pytestmark = pytest.mark.xdist_group("bundled")
 every_kind = pytest.mark.parametrize("kind", kinds())
 
 
@@ -68,7 +67,10 @@ def test_a_kind_predicts_alike_from_a_file_a_frame_and_mlflow(demo, kind, result
     assert list(from_frame)[: rows.shape[1]] == list(rows) and list(from_frame)[-1] == "note"
     assert from_frame["prediction"].notna().all() and len(from_frame) == len(rows)
     assert from_file["prediction"].tolist() == approx(from_frame["prediction"].tolist())
-    assert list(user.pyfunc(name).predict(rows)) == approx(from_frame["prediction"].tolist())
+    served = user.pyfunc(name).predict(rows)
+    assert list(served["prediction"] if kinds()[kind].answers_with_table else served) == approx(
+        from_frame["prediction"].tolist()
+    )
 
 
 @every_kind
@@ -76,7 +78,10 @@ def test_a_kind_replays_exactly_and_can_face_its_champion(demo, kind, result):
     user = demo[0]
     assert json.loads(user.types("replay", result.record.run_id, "--json").out)["metrics"] == result.metrics
     again = user.runs("--set", "language=pt-BR", study=result.job.name)
-    assert again["metrics"] == result.metrics and (again["comparison"], again["champion_changed"]) == ("undecided", False)
+    assert again["metrics"] == result.metrics and (again["comparison"], again["champion_changed"]) == (
+        "undecided",
+        False,
+    )
     assert "cannot" not in " ".join(again["changes"]) and 'lang="pt-BR"' in Path(again["report"]).read_text("utf-8")
 
 

@@ -147,7 +147,15 @@ def test_label_decoding(user, case, target, labels):
 
 
 def test_preprocessing_leakage(user, case):
-    user.writes(**linear(case, "y", time="data", split={"from": "2024-01-17"}, features={"x": "zscore", "z": "none", "zona": "onehot"}))
+    user.writes(
+        **linear(
+            case,
+            "y",
+            time="data",
+            split={"from": "2024-01-17"},
+            features={"x": "zscore", "z": "none", "zona": "onehot"},
+        )
+    )
     result = igarape.run("study.yaml", stop="features")
     raw, encoded = result.table("split/test"), result.table("features/test")
     assert encoded["x"].to_numpy()[raw["x"] == 110] == approx(9)

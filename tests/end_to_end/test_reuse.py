@@ -43,7 +43,11 @@ def outcome(user):
 
 def apply(user, state, name, choice):
     if name in ("delete", "damage"):
-        kept = [*user.workspace.processed.rglob("*.*"), *user.workspace.raw.glob("*/*.csv"), *user.root.glob("reports/*/*")]
+        kept = [
+            *user.workspace.processed.rglob("*.*"),
+            *user.workspace.raw.glob("*/*.csv"),
+            *user.root.glob("reports/*/*"),
+        ]
         files = sorted((file for file in kept if file.is_file()), key=lambda file: (file.name, file.parent.parent))
         file = files[choice % len(files)]
         file.unlink() if name == "delete" else file.write_bytes(file.read_bytes()[::-1])
@@ -110,5 +114,7 @@ def test_an_edit_to_a_users_step_or_to_its_helper_is_seen(user, no_figures):
     errors = []
     for factor in (1, 3):
         (user.root / "factor.py").write_text(f"F = {factor}\n")
-        errors.append(user.trains(**LINE, prepare=[{"python": "steps.py:scale"}])["metrics"]["rmse"])
+        result = user.trains(**LINE, prepare=[{"python": "steps.py:scale"}])
+        errors.append(result["metrics"]["rmse"])
+    assert result["champion_changed"] and "prepared otherwise" in " ".join(result["changes"])
     assert errors[1] == pytest.approx(3 * errors[0])

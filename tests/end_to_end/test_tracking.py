@@ -26,7 +26,10 @@ def test_a_run_is_eight_tasks_and_one_mlflow_run_however_often_it_is_repeated(us
     assert run.inputs.dataset_inputs[0].dataset.name == "data.csv" and "version.scikit-learn" in run.data.tags
     artifacts = {each.path for each in user.mlflow.list_artifacts(run.info.run_id)}
     assert {"report.html", "study.yaml", "findings.txt", "figures", "validation", "record.json"} <= artifacts
-    assert list(user.pyfunc("eight").predict(line(9, seed=5))) == igarape.predict("eight", line(9, seed=5))["prediction"].tolist()
+    assert (
+        list(user.pyfunc("eight").predict(line(9, seed=5)))
+        == igarape.predict("eight", line(9, seed=5))["prediction"].tolist()
+    )
 
 
 def test_the_champion_changes_only_when_it_should(user):
@@ -75,9 +78,12 @@ def test_clean_frees_disk_and_keeps_what_replay_needs(user):
     first = user.trains(**LINE)
     save(user, line(seed=1).assign(y=None))
     assert user.types("run", "study.yaml").status == 1
-    (own := user.workspace.raw / "mine.csv").write_text("a\n1\n")
+    own = [user.workspace.raw / "mine.csv", user.workspace.processed / "study" / "train" / "mine" / "a.csv"]
+    for file in own:
+        file.parent.mkdir(exist_ok=True)
+        file.write_text("a\n1\n")
     assert user.types("clean").status == 0
-    assert not list(user.workspace.processed.rglob("*.parquet")) and own.exists()
+    assert not list(user.workspace.processed.rglob("*.parquet")) and all(file.exists() for file in own)
     assert len(list(user.workspace.raw.glob("snapshots/*.csv"))) == 1
     replayed = json.loads(user.types("replay", first["run_id"], "--json").out)
     assert replayed["same"] and replayed["metrics"] == first["metrics"] and replayed["libraries"] == {}

@@ -9,14 +9,19 @@ import pandas as pd
 from tests.end_to_end.browser import browser, problems_of  # noqa: F401
 from tests.end_to_end.tables import save
 
-SCRIPT, FORMULA, QUOTED, TARGET = "<script>alert(1)</script>", "=1+1", "it's \"so\"; (R$) 5%", "{0} [red]$x$"
+SCRIPT, FORMULA, QUOTED, TARGET = "<script>alert(1)</script>", "=1+1", 'it\'s "so"; (R$) 5%', "{0} [red]$x$"
 
 
 def test_awkward_names_and_cells_stay_text_in_expressions_reports_mlflow_and_exports(user, browser):  # noqa: F811
     random = np.random.default_rng(0)
     x = random.normal(size=200).round(2)
     labels = np.where(x + random.normal(size=200) > 0, "<marquee>up", FORMULA)
-    save(user, pd.DataFrame({QUOTED: x, SCRIPT: random.choice([SCRIPT, FORMULA, "@a"], 200), FORMULA: -abs(x), TARGET: labels}))
+    save(
+        user,
+        pd.DataFrame(
+            {QUOTED: x, SCRIPT: random.choice([SCRIPT, FORMULA, "@a"], 200), FORMULA: -abs(x), TARGET: labels}
+        ),
+    )
     result = user.trains(
         kind="classification",
         description=SCRIPT,

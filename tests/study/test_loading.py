@@ -36,8 +36,14 @@ def test_a_study_reads_the_same_however_it_was_saved(load, encoding, line_end):
     [
         (GOOD + "  tset: 0.2\n", "rent.yaml, line 7: split: 'tset' is not a key here. Did you mean 'test'?"),
         (GOOD.replace("target", "Target"), "line 4: 'Target' is not a key here. Did you mean 'target'?"),
-        (GOOD.replace("random", "rnadom"), "line 6: split.method: 'rnadom' is not a choice here. Did you mean 'random'"),
-        (GOOD.replace("regression", "regresion"), "line 1: kind: there is no kind 'regresion'. Did you mean 'regression'"),
+        (
+            GOOD.replace("random", "rnadom"),
+            "line 6: split.method: 'rnadom' is not a choice here. Did you mean 'random'",
+        ),
+        (
+            GOOD.replace("regression", "regresion"),
+            "line 1: kind: there is no kind 'regresion'. Did you mean 'regression'",
+        ),
         (GOOD.replace("kind", "knid"), "line 1: 'knid' is not a key here. Did you mean 'kind'?"),
         (GOOD + "  test: 0,2\n", "line 7: split.test: expected a number written with a point"),
         (GOOD.replace("target: preço\n", ""), "target: this key is needed"),
@@ -61,7 +67,7 @@ def test_a_mistake_is_named_with_its_line_and_remedy(load, content, message):
 
 
 def test_a_mistake_in_an_override_names_the_override(load):
-    with pytest.raises(StudyError, match="--set split.test=2: split.test: should be less than 1"):
+    with pytest.raises(StudyError, match=r"--set split\.test=2: split\.test: should be less than 1"):
         load(GOOD, "split.test=2")
 
 
@@ -82,8 +88,8 @@ def test_a_stage_sees_only_the_keys_that_were_hashed(load):
 
 
 def test_wording_is_no_edit_of_the_model(load):
-    assert load(GOOD + "description: Rents\nlanguage: pt-BR\n").definition() == load(GOOD).definition()
-    assert load(GOOD + "models: [tree]\n").definition() != load(GOOD).definition()
+    assert load(GOOD + "description: Rents\nlanguage: pt-BR\n").definition({}) == load(GOOD).definition({})
+    assert load(GOOD + "models: [tree]\n").definition({}) != load(GOOD).definition({})
 
 
 @pytest.mark.parametrize("path", bundled_studies().values(), ids=bundled_studies())

@@ -9,6 +9,7 @@ from typing import Any
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 
+from igarape.errors import without_passwords
 from igarape.findings import Finding
 
 _MARKS = {"alert": ("!!", "bold red"), "warning": ("!", "yellow"), "note": ("-", "dim")}
@@ -35,7 +36,7 @@ def print_findings(findings: Iterable[Finding], console: Console = out) -> None:
 
 
 def print_error(error: object) -> None:
-    err.print(f"Error: {printable(error)}", style="red")
+    err.print(f"Error: {printable(without_passwords(str(error)))}", style="red")
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], console: Console = out) -> None:

@@ -30,13 +30,12 @@ def predict(
     if output and any(output.exists() and output.samefile(file) for file in files):
         raise IgarapeError(f"-o {output} is the input itself, which would be lost. Name another file.")
     workspace = Workspace.find().activate()
-    loaded = load_study(study, workspace, overrides or []).study
+    loaded = load_study(study, workspace, overrides or [])
 
     from igarape import predicting
     from igarape.export import write_table
 
-    reading = [each for each in overrides or [] if each.startswith("source.")]
-    predicted = predicting.predict(workspace, loaded, files, top, reading)
+    predicted = predicting.predict(workspace, loaded, files, top)
     table, console = predicted.table, err if as_json else out
     if output:
         write_table(table, output)
@@ -45,9 +44,10 @@ def predict(
         kept = [position for position in range(last.shape[1]) if position < 2 or position >= predicted.given_columns]
         cells = last.iloc[:, kept].astype(object).where(last.iloc[:, kept].notna(), None).to_numpy().tolist()
         print_table(list(last.columns[kept]), [[show(cell) for cell in row] for row in cells], console)
-    where = f"are in {output}" if output else "were made; -o FILE saves them"
-    console.print(printable(f"{len(table):,} predictions by {loaded.name}, version {predicted.version}, {where}."))
+    made = show(len(table), spec="prediction|predictions")
+    where = f"saved in {output}" if output else "not saved; -o FILE does that"
+    console.print(printable(f"{made} by {loaded.study.name}, version {predicted.version}, {where}."))
     print_findings(predicted.findings, console)
     if as_json:
-        summary = {"study": loaded.name, "version": predicted.version, "rows": len(table), "output": output}
+        summary = {"study": loaded.study.name, "version": predicted.version, "rows": len(table), "output": output}
         print_json(summary | {"findings": [str(finding) for finding in predicted.findings]})

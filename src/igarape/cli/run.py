@@ -10,7 +10,7 @@ import typer
 
 from igarape.cli.options import Json, Mirror, Set, complete_study
 from igarape.cli.output import err, out, print_error, print_json, working
-from igarape.errors import IgarapeError
+from igarape.errors import IgarapeError, without_passwords
 from igarape.settings import Stage
 from igarape.workspace import Workspace
 
@@ -92,7 +92,9 @@ def _run_all(
 def _finish(references: Sequence[str], outcomes: "Sequence[Result | Exception]", as_json: bool) -> None:
     if as_json:
         documents = [
-            {"study": reference, "error": str(outcome)} if isinstance(outcome, Exception) else outcome.summary()
+            {"study": reference, "error": without_passwords(str(outcome))}
+            if isinstance(outcome, Exception)
+            else outcome.summary()
             for reference, outcome in zip(references, outcomes, strict=True)
         ]
         print_json(documents[0] if len(documents) == 1 else documents)

@@ -18,9 +18,7 @@ def up(
     studies: Annotated[
         list[str] | None, typer.Argument(metavar="[STUDY]...", help="Studies to deploy besides the workspace's own.")
     ] = None,
-    foreground: Annotated[
-        bool, typer.Option("--foreground", help="Stay running, for a service manager.")
-    ] = False,
+    foreground: Annotated[bool, typer.Option("--foreground", help="Stay running, for a service manager.")] = False,
     mirror: Mirror = None,
 ) -> None:
     """Start the Prefect server, a worker and the MLflow UI, and run the studies on their schedules."""

@@ -6,7 +6,7 @@ import typer
 from rich.filesize import decimal
 
 from igarape.cli.options import Json, StudyName
-from igarape.cli.output import out, print_json, print_table, working
+from igarape.cli.output import out, print_findings, print_json, print_table, working
 from igarape.workspace import Workspace
 
 
@@ -24,8 +24,9 @@ def promote(
     workspace = Workspace.find()
     loaded = load_study(study, workspace).study
     with working("Promoting") as progress, study_lock(workspace.create(), loaded.name, progress):
-        before, after = promote_version(workspace, loaded, version)
-    out.print(f"The champion of {loaded.name} is version {after}" + (f"; it was {before}." if before else "."))
+        done = promote_version(workspace, loaded, version)
+    out.print(f"The champion of {loaded.name} is version {done.after}." + f" It was {done.before}." * bool(done.before))
+    print_findings([done.unsent] if done.unsent else [])
 
 
 def replay(run_id: Annotated[str, typer.Argument(help="A run from 'igarape status'.")], as_json: Json = False) -> None:

@@ -38,6 +38,8 @@ class Kind:
     stages: tuple[Stage, ...] = STAGES
     assigns_status: bool = False
     """Whether `prediction` is a row's standing, such as its cluster, whose changes a refresh should list."""
+    answers_with_table: bool = False
+    """Whether `prediction` alone is not the answer, so that the MLflow model returns every column."""
 
     @property
     def method(self) -> "Method[Any]":

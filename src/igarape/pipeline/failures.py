@@ -6,19 +6,23 @@ from contextlib import contextmanager
 
 from igarape.errors import IgarapeError
 from igarape.services import webhook
-from igarape.study.schema import Study
+from igarape.study.schedule import Notify
 
 _KEPT = "The champion is untouched, and the next run resumes from the last good stage."
 
 
 @contextmanager
-def watched(study: Study) -> Iterator[None]:
+def watched(name: str, notify: Notify | None) -> Iterator[None]:
     """Say a lack of disk or memory in plain words, and call the study's webhook on any failure."""
     try:
         yield
     except Exception as error:
         plain = in_plain_words(error)
-        webhook.call(study.notify, "failure", {"study": study.name, "error": str(plain or repr(error))})
+        # The first line alone goes out: the others may quote rows.
+        cause = str(plain).partition("\n")[0] if plain else type(error).__name__
+        unsent = webhook.call(notify, "failure", {"study": name, "error": cause})
+        if plain and unsent:
+            raise type(plain)(f"{plain}\n{unsent}") from error
         if plain is None or plain is error:
             raise
         raise plain from error

@@ -9,7 +9,6 @@ from typing import Any, Self
 
 from igarape.errors import StudyError, listed
 from igarape.kinds import Kind, kinds
-from igarape.prepare.user_code import collect
 from igarape.settings import STAGES, Stage
 from igarape.sources.fetching.fetch import fetch
 from igarape.sources.fetching.fetched import Fetched
@@ -40,8 +39,8 @@ class Job:
     study: Study
     workspace: Workspace
     store: StageStore
-    base: Path
-    """Where the study's relative paths start."""
+    path: Path
+    """The study's file, where its relative paths start."""
     overrides: tuple[str, ...] = ()
     start: Stage | None = None
     stop: Stage | None = None
@@ -54,10 +53,9 @@ class Job:
 
     @classmethod
     def of(cls, file: StudyFile, workspace: Workspace, **choices: Any) -> Self:
-        study, base = file.study, file.path.parent
+        study = file.study
         store = StageStore(storage_of(workspace, study.name), "experiment" if file.overrides else "study")
-        code = collect(study.prepare, base) if isinstance(study, DataStudy) else {}
-        job = cls(study.name, study, workspace, store, base, file.overrides, code=code, **choices)
+        job = cls(study.name, study, workspace, store, file.path, file.overrides, code=file.code(), **choices)
         if not job.stages:
             raise StudyError(f"{job.name} has no stage up to '{job.stop}'. Its stages are {listed(job.kind.stages)}.")
         if job.start and job.stop and STAGES.index(job.start) > STAGES.index(job.stop):
@@ -67,6 +65,16 @@ class Job:
     @property
     def kind(self) -> Kind:
         return kinds()[self.study.kind]
+
+    @property
+    def definition(self) -> str:
+        return self.study.definition(self.code)
+
+    @property
+    def file(self) -> str:
+        """The study's file as runs record it: from the workspace, and by its name alone if it lies outside."""
+        root = self.workspace.root
+        return self.path.relative_to(root).as_posix() if self.path.is_relative_to(root) else self.path.name
 
     @property
     def data_study(self) -> DataStudy:
@@ -90,7 +98,7 @@ class Job:
         if self.fetched is not None:
             return self
         fetched = {
-            name: fetch(source, self.base, self.raw, mirror=self.mirror, progress=progress)
+            name: fetch(source, self.path.parent, self.raw, mirror=self.mirror, progress=progress)
             for name, source in self.study.sources().items()
         }
         return replace(self, fetched=fetched)

@@ -1,6 +1,9 @@
 """Choosing the champion by hand."""
 
+from dataclasses import dataclass
+
 from igarape.errors import IgarapeError
+from igarape.findings import Finding
 from igarape.services import webhook
 from igarape.study.schema import Study
 from igarape.tracking.champion import crown, find_champion, locate, versions
@@ -8,11 +11,18 @@ from igarape.tracking.connection import connect
 from igarape.workspace import Workspace
 
 
-def promote_version(workspace: Workspace, study: Study, version: int | None) -> tuple[int | None, int]:
-    """Make a version, by default the newest, the champion. Return the champion before and after."""
+@dataclass(frozen=True)
+class Promotion:
+    before: int | None
+    after: int
+    unsent: Finding | None = None
+
+
+def promote_version(workspace: Workspace, study: Study, version: int | None) -> Promotion:
+    """Make a version, by default the newest, the champion."""
     before = find_champion(workspace, study.name)
     if before and before.version == version:
-        return version, version
+        return Promotion(version, version)
     tracker = connect(workspace)
     registered = {int(each.version): each for each in versions(tracker, study.name)}
     if not registered:
@@ -24,5 +34,4 @@ def promote_version(workspace: Workspace, study: Study, version: int | None) -> 
         raise IgarapeError(f"The files of {study.name}, version {chosen}, are missing or damaged. Choose another.")
     crown(tracker, study.name, chosen)
     promotion = {"study": study.name, "run_id": registered[chosen].run_id, "version": chosen}
-    webhook.call(study.notify, "promotion", promotion)
-    return before.version if before else None, chosen
+    return Promotion(before.version if before else None, chosen, webhook.call(study.notify, "promotion", promotion))

@@ -93,6 +93,7 @@ class RunRecord:
     """Logged with every run. Later releases must open it, and `replay` needs nothing else but the raw bytes."""
 
     study: dict[str, Any]
+    file: str
     experiment: bool
     code: dict[str, str]
     run_id: str

@@ -41,7 +41,7 @@ def replay(workspace: Workspace, run_id: str, services: Services) -> Replay:
             study,
             workspace,
             StageStore(scratch),
-            workspace.root,
+            workspace.root / record.file,
             stop="evaluate",
             code=record.code,
             fetched=fetched,

@@ -100,7 +100,7 @@ def conclude(job: Job, steps: Done) -> Result:
     ran = steps["log"].reason is not None
     changed = ran and record.review.takes_over
     if job.promote and not ran:
-        changed = promote_version(job.workspace, job.study, record.version)[0] != record.version
+        changed = promote_version(job.workspace, job.study, record.version).before != record.version
     findings = [*record.notes.findings, *(notes_of(job, made["log"]).findings if ran else ())]
     return Result(job, steps, findings, record.scores, record, _publish(job, made["log"]), changed)
 

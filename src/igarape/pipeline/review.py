@@ -37,6 +37,7 @@ class Observed:
 class Challenger:
     kind: Kind
     study: Study
+    code: dict[str, str]
     predictor: Predictor
     scores: Scores
     table: pd.DataFrame
@@ -77,29 +78,44 @@ def contest(new: Challenger, rival: Rival) -> tuple[Comparison | None, Observed]
     """Score both models on the rows that neither trained on, and explain the move in the score."""
     if (rival.study.kind, rival.study.outcome) != (new.study.kind, new.study.outcome):
         return None, Observed([text("The champion answers another question, so the two cannot be compared.")])
+    if _prepared_otherwise(new, rival):
+        return None, Observed(
+            [text("The champion's columns are now prepared otherwise, so the two cannot be compared.")]
+        )
     try:
         return _contest(new, rival)
     except (IgarapeError, KeyError, ValueError):  # it was fitted on columns that have since gone or changed their type
         return None, Observed([text("The champion cannot read the new rows, so the two cannot be compared.")])
 
 
+def _prepared_otherwise(new: Challenger, rival: Rival) -> bool:
+    """Whether an edit to the steps reaches the champion's columns, which may keep their names in other units."""
+    if not (isinstance(new.study, DataStudy) and isinstance(rival.study, DataStudy)):
+        return False
+    before, now = ([step.action for step in study.prepare] for study in (rival.study, new.study))
+    edited = [action for action in (*before, *now) if action not in before or action not in now]
+    if new.code != rival.record.code or any(action.reshapes for action in edited):
+        return True
+    reached = {name for action in edited for name in action.makes()}
+    for action in now:
+        reached |= {name for name, sources in action.makes().items() if reached.intersection(sources)}
+    return not reached.isdisjoint([*rival.scored.inputs, new.study.outcome])
+
+
 def _contest(new: Challenger, rival: Rival) -> tuple[Comparison | None, Observed]:
-    study, method = new.study, new.kind.method
-    fresh = tested = new.table
-    blocks = None
+    study, observed = new.study, _status_changes(new, rival)
+    fresh, blocks = new.table, None
     if isinstance(study, DataStudy) and new.data:
-        positions = unseen(new.table, study, rival.data.ledger, new.data.ledger) if rival.data else np.array([], int)
-        fresh = new.table.take(_at_most(positions))
-        held_out = (new.data.ledger["side"] == "test").to_numpy()
-        tested = new.table.take(_at_most(positions[held_out[positions]]))
-        blocks = dependence(fresh, study) if len(fresh) else None
-        if len(fresh) == 0:
+        ledger = new.data.ledger
+        positions = unseen(new.table, study, rival.data.ledger, ledger, own=ledger) if rival.data else np.array([], int)
+        if len(positions) == 0:
             said = text("No comparison was possible: there are no rows that neither model trained on.")
-            return None, Observed([said]) + _status_changes(new, rival)
-    observed = _status_changes(new, rival)
-    if len(tested) or not isinstance(study, DataStudy):
-        observed = _score_move(new, rival, tested) + observed
-    old_losses, new_losses = (method.losses(study, model, fresh) for model in (rival.scored, new.predictor))
+            return None, observed + Observed([new.kind.judged_by if study.default_split == "none" else said])
+        fresh = new.table.take(_at_most(positions))
+        blocks = dependence(fresh, study)
+        if len(tested := positions[(ledger["side"] == "test").to_numpy()[positions]]):
+            observed = _score_move(new, rival, new.table.take(_at_most(tested))) + observed
+    old_losses, new_losses = (new.kind.method.losses(study, model, fresh) for model in (rival.scored, new.predictor))
     if old_losses is None or new_losses is None:
         return None, observed + Observed([new.kind.judged_by])
     comparison = compare(old_losses, new_losses, blocks)
@@ -117,6 +133,8 @@ def _at_most(positions: np.ndarray) -> np.ndarray:
 def _score_move(new: Challenger, rival: Rival, rows: pd.DataFrame) -> Observed:
     """Retraining is measured on the test rows that the champion has not seen either; the rest is the data's doing."""
     name, method = new.scores.headline, new.kind.method
+    if new.kind.metrics[name].higher_is_better is None:
+        return Observed()
     before, now = rival.record.scores.metrics.get(name), new.scores.metrics[name]
     old, retrained = (method.score(new.study, model, rows).get(name) for model in (rival.scored, new.predictor))
     if before is None or old is None or retrained is None:
@@ -125,7 +143,7 @@ def _score_move(new: Challenger, rival: Rival, rows: pd.DataFrame) -> Observed:
     said = text(
         "{metric} went from {before} (version {version}) to {now}: {data:+.3g} from the new test rows, "
         "and {retraining:+.3g} from retraining.",
-        metric=new.kind.metrics[name].label if name in new.kind.metrics else name,
+        metric=new.kind.metrics[name].label,
         before=before,
         version=rival.record.version,
         now=now,

@@ -1,6 +1,6 @@
 """Gathering what a review needs, and deciding whether the new model becomes the champion."""
 
-from igarape.findings import Finding
+from igarape.findings import Finding, warning
 from igarape.kinds.contract import Predictor
 from igarape.pipeline.desk import Desk
 from igarape.pipeline.earlier import Data, data_of, rival_of
@@ -11,6 +11,7 @@ from igarape.pipeline.review import Challenger, Observed, contest, data_changes
 from igarape.refresh.changes import changes
 from igarape.refresh.contest import decide
 from igarape.refresh.outcomes import score_earlier
+from igarape.refresh.values import Decision
 from igarape.row_hashes import among
 from igarape.store.predictions import earlier_predictions
 from igarape.text import text
@@ -30,23 +31,30 @@ def review_run(
     data = None
     if "split/ledger.parquet" in desk.inputs:
         data = Data(desk.table("split/ledger.parquet"), desk.document(dict, "split/profile.json"))
-    new = Challenger(job.kind, job.study, predictor, scores, desk.table("prepare/table.parquet"), data)
+    new = Challenger(job.kind, job.study, job.code, predictor, scores, desk.table("prepare/table.parquet"), data)
     observed, findings = _since(job, new, data_of(tracker, last.run_id) if last and data else None)
-    verdict, takes_over = "undecided", True
-    if rival := rival_of(tracker, champion):
-        comparison, said = contest(new, rival)
+    rival = rival_of(tracker, champion)
+    comparison, said = contest(new, rival) if rival else (None, Observed())
+    decision = Decision(True, text("The champion's files are missing or damaged, so the new model takes over."))
+    if champion.is_intact():
         decision = decide(
             comparison,
-            edited=last is None or last.definition != job.study.definition(),
+            edited=last is None or last.definition != job.definition,
             experiment=bool(job.overrides),
             promote=job.promote,
             beats_baseline=scores.beats_baseline,
-            champion_beat_baseline=rival.record.scores.beats_baseline,
+            champion_beat_baseline=rival is None or rival.record.scores.beats_baseline,
         )
-        observed += said + Observed([decision.reason])
-        verdict, takes_over = comparison.verdict if comparison else verdict, decision.takes_over
-    else:
-        observed += Observed([text("The champion's files are missing or damaged, so the new model takes over.")])
+    observed += said + Observed([decision.reason])
+    verdict, takes_over = comparison.verdict if comparison else "undecided", decision.takes_over
+    if rival and rival.record.file != job.file and (job.workspace.root / rival.record.file).is_file():
+        findings.append(
+            warning(
+                "name-shared",
+                "{other} has the same name, so the two share one champion. Give each study a name of its own.",
+                other=rival.record.file,
+            )
+        )
     for table in observed.tables:
         desk.write_table(f"tables/{table.name}.parquet", table.frame)
     excerpts = [excerpt(table, table.title) for table in observed.tables if table.title]

@@ -73,10 +73,7 @@ def changes(
 
 def _match(old: pd.DataFrame, table: pd.DataFrame, new: pd.DataFrame) -> _Match:
     """Pair equal rows first, and then the rest by identity, which need not be unique."""
-    identity, content = (
-        new[kind].to_numpy() if _same_columns(old, new, kind) else hashed_alike(table, old, kind)
-        for kind in ("identity", "content")
-    )
+    identity, content = (hashed_alike(table, old, kind, new) for kind in ("identity", "content"))
     if identity is None:
         return _Match()
     old_rows, new_rows = np.arange(len(old)), np.arange(len(new))
@@ -89,11 +86,6 @@ def _match(old: pd.DataFrame, table: pd.DataFrame, new: pd.DataFrame) -> _Match:
     completed = was_pending & (new["side"] != "pending").to_numpy()[new_rows[paired]]
     revised = None if content is None else new_rows[paired][~completed]
     return _Match(new_rows[~paired], np.delete(old_rows, partner[paired]), revised, new_rows[paired][completed])
-
-
-def _same_columns(old: pd.DataFrame, new: pd.DataFrame, kind: str) -> bool:
-    before, now = ({name: kept.attrs["types"][name] for name in kept.attrs[kind]} for kept in (old, new))
-    return before == now
 
 
 def _pair(old: np.ndarray, new: np.ndarray) -> np.ndarray:

@@ -46,23 +46,32 @@ def ledger(table: pd.DataFrame, study: DataStudy, train: np.ndarray, test: np.nd
     return kept
 
 
-def unseen(table: pd.DataFrame, study: DataStudy, *ledgers: pd.DataFrame) -> np.ndarray:
+def unseen(
+    table: pd.DataFrame, study: DataStudy, *ledgers: pd.DataFrame, own: pd.DataFrame | None = None
+) -> np.ndarray:
     """Return the positions of the rows with a known outcome on which, and on whose copies, no ledger's model trained.
 
-    Where a ledger's rows can no longer be recognised, no row is vouched for.
+    Where a ledger's rows can no longer be recognised, no row is vouched for. `own`, the table's own ledger, saves
+    hashing it again.
     """
     fresh = has_outcome(table, study)
     for kept in ledgers:
-        fresh = fresh & ~_trained_on(table, kept)
+        fresh = fresh & ~_trained_on(table, kept, own)
     return np.flatnonzero(fresh)
 
 
-def hashed_alike(table: pd.DataFrame, kept: pd.DataFrame, kind: str) -> np.ndarray | None:
+def hashed_alike(table: pd.DataFrame, kept: pd.DataFrame, kind: str, own: pd.DataFrame | None) -> np.ndarray | None:
     """Hash `table` as the ledger's column `kind` was; `None` if a column has since gone, or changed its type."""
     columns, types = kept.attrs[kind], kept.attrs["types"]
+    if own is not None and _typed(own, kind) == _typed(kept, kind):
+        return own[kind].to_numpy()
     if any(name not in table or retyped(types[name], column_type(table[name])) for name in columns):
         return None
     return hash_rows(table, columns)
+
+
+def _typed(kept: pd.DataFrame, kind: str) -> dict[str, str]:
+    return {name: kept.attrs["types"][name] for name in kept.attrs[kind]}
 
 
 def retyped(before: str, now: str) -> bool:
@@ -77,14 +86,14 @@ def key_values(kept: pd.DataFrame) -> pd.DataFrame:
     return kept[[name for name in kept if name.startswith(KEY)]].rename(columns=lambda name: name.removeprefix(KEY))
 
 
-def _trained_on(table: pd.DataFrame, kept: pd.DataFrame) -> np.ndarray:
+def _trained_on(table: pd.DataFrame, kept: pd.DataFrame, own: pd.DataFrame | None) -> np.ndarray:
     trained, coarse = (kept["side"] == "train").to_numpy(), kept.attrs["coarse"]
     # Where unrelated rows have equal values, they are told apart as the stable split does: by counting them.
     counting = coarse and key_values(kept).columns.empty
     kinds = ["content"] if counting else ["identity"] if coarse else ["identity", "likeness"]
     matches = []
     for kind in kinds:
-        if (now := hashed_alike(table, kept, kind)) is not None:
+        if (now := hashed_alike(table, kept, kind, own)) is not None:
             before = kept[kind].to_numpy()
             now, before = (number_repeats(now), number_repeats(before)) if counting else (now, before)
             matches.append(among(now, before[trained]))

@@ -1,6 +1,7 @@
 """Stage outputs, on a disk or on shared storage: `<study>/<stage>/<key>/` holds the files and their manifest."""
 
 import json
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -122,16 +123,27 @@ class StageStore:
         """Remove the outputs that neither lane uses any more, and whatever a killed run left half written."""
         for stage in STAGES:
             used = {manifest.key for lane in get_args(Lane) if (manifest := self._last(stage, lane))}
-            with suppress(FileNotFoundError):
-                for entry in self._files.ls(self._path(stage), detail=True):
-                    if entry["type"] == "directory" and entry["name"].rstrip("/").rpartition("/")[2] not in used:
-                        self._remove(entry["name"])
+            for key in self._folders(stage) - used:
+                self._remove(self._path(stage, key))
 
     def clear(self) -> int:
-        """Remove everything, and return the bytes freed."""
-        size = self._files.du(self._path()) if self._files.exists(self._path()) else 0
-        self._remove(self._path())
+        """Remove every output, and return the bytes freed."""
+        folders = [self._path(stage, key) for stage in STAGES for key in self._folders(stage)]
+        size = sum(self._files.du(folder) for folder in folders)
+        for folder in folders:
+            self._remove(folder)
+        for pointer in (self._path(stage, f"{lane}.json") for stage in STAGES for lane in get_args(Lane)):
+            with suppress(FileNotFoundError):
+                self._files.rm_file(pointer)
         return size
+
+    def _folders(self, stage: Stage) -> set[str]:
+        """Return only the folders that are ours, as people keep files of their own under `data/processed`."""
+        try:
+            names = {path.rstrip("/").rpartition("/")[2] for path in self._files.ls(self._path(stage), detail=False)}
+        except FileNotFoundError:
+            return set()
+        return {name for name in names if re.fullmatch("[0-9a-f]{32}", name) or name.startswith(PARTIAL)}
 
     def _last(self, stage: Stage, lane: Lane) -> Manifest | None:
         try:

@@ -8,14 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from charset_normalizer import from_bytes
+from pydantic import TypeAdapter, ValidationError
 from pydantic.json_schema import models_json_schema
 
 from igarape.errors import StudyError, nearest
 from igarape.kinds import kinds
+from igarape.prepare.user_code import collect
 from igarape.sources.settings import ORIGINS
 from igarape.study.overrides import apply_overrides
 from igarape.study.problems import Location, validated
-from igarape.study.schema import Study
+from igarape.study.schedule import Notify, NotifyOrText
+from igarape.study.schema import DataStudy, Study
 from igarape.study.yaml_text import line_of, parse_yaml
 from igarape.workspace import Workspace
 
@@ -30,6 +33,10 @@ class StudyFile:
     study: Study
     path: Path
     overrides: tuple[str, ...] = ()
+
+    def code(self) -> dict[str, str]:
+        """Return the text of the user's own steps, by file."""
+        return collect(self.study.prepare, self.path.parent) if isinstance(self.study, DataStudy) else {}
 
 
 def load_study(reference: str | Path, workspace: Workspace, overrides: Sequence[str] = ()) -> StudyFile:
@@ -64,6 +71,15 @@ def parse_study(document: dict[str, Any], where: str | Callable[[Location], str]
         raise StudyError(f"{place}: '{misspelt}' is not a key here. Did you mean 'kind'?")
     found = "this key is needed" if written is None else f"there is no kind '{written}'"
     raise StudyError(f"{place}: kind: {found}. {nearest(str(written or ''), kinds())}")
+
+
+def notify_of(reference: str | Path, workspace: Workspace) -> tuple[str, Notify | None]:
+    """Return a study's name and webhooks even if the rest of it is invalid, so that this failure is reported too."""
+    path = _find(str(reference), workspace)
+    try:
+        return _name_in(path), TypeAdapter(NotifyOrText).validate_python(_keys_in(path).get("notify"))
+    except ValidationError:
+        return _name_in(path), None
 
 
 def bundled_studies() -> dict[str, Path]:

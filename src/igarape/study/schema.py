@@ -1,5 +1,6 @@
 """The keys that studies share. Each kind adds its own in a subclass."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -78,11 +79,11 @@ class Study(Settings):
         """Return the whole study as JSON values that validate again, without its webhooks, which may be secret."""
         return self.model_dump(mode="json", exclude={"notify"})
 
-    def definition(self) -> str:
+    def definition(self, code: Mapping[str, str]) -> str:
         """Return a digest of what the user chose for the model, which a new wording or timetable leaves as it is."""
         wording: dict[str, Any] = dict.fromkeys(["description", "language", "schedule", "notify"], True)
         wording["source"] = {"citation", "licence"}
-        return digest_of_value(self.model_dump(mode="json", exclude=wording, exclude_defaults=True))
+        return digest_of_value([self.model_dump(mode="json", exclude=wording, exclude_defaults=True), dict(code)])
 
 
 class DataStudy(Study):

@@ -69,7 +69,9 @@ def _check_limits(content: str, where: str) -> None:
         values += sizes.get(event.anchor, 1) if isinstance(event, events.AliasEvent) else 1
         place = f"{where}, line {event.start_mark.line + 1}"
         if len(opened) > deepest:
-            raise StudyError(f"{place}: blocks are nested over {deepest} deep. Flatten them, or set {NESTING_VARIABLE}.")
+            raise StudyError(
+                f"{place}: blocks are nested over {deepest} deep. Flatten them, or set {NESTING_VARIABLE}."
+            )
         if values > MOST_VALUES:
             raise StudyError(f"{place}: there are over {MOST_VALUES:,} values, the limit. Keep data in its own file.")
 

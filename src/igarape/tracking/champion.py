@@ -121,8 +121,6 @@ def _ask(tracker: Tracker, name: str) -> dict[str, Any]:
 
 
 def _stamp(workspace: Workspace) -> list[Any]:
-    """SQLite counts its commits in the file's header, or else appends them to a second file."""
-    files = [file for file in (workspace.mlflow_db, workspace.mlflow_db.with_suffix(".db-wal")) if file.exists()]
-    with workspace.mlflow_db.open("rb") as database:
-        header = database.read(100).hex()
-    return [str(workspace.root), header, *(f"{file.stat().st_size} {file.stat().st_mtime_ns}" for file in files)]
+    """The files are not opened: closing one would drop the locks that SQLite holds on it in other threads."""
+    files = [file.stat() for file in (workspace.mlflow_db, workspace.mlflow_db.with_suffix(".db-wal")) if file.exists()]
+    return [str(workspace.root), *([file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns] for file in files)]

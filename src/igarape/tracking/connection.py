@@ -11,7 +11,7 @@ from urllib.request import url2pathname
 
 from filelock import FileLock
 
-from igarape.errors import IgarapeError
+from igarape.errors import IgarapeError, without_passwords
 from igarape.store.files import replacing
 from igarape.workspace import Workspace
 
@@ -58,7 +58,7 @@ def connect(workspace: Workspace) -> Tracker:
             client = MlflowClient(uri, os.environ.get("MLFLOW_REGISTRY_URI") or uri)
             client.search_registered_models(max_results=1)
         except Exception as error:  # a driver, an HTTP client or MLflow itself, each with errors of its own
-            reason = str(error).replace(urlsplit(uri).password or "\0", "***").partition("\n")[0]
+            reason = without_passwords(str(error)).partition("\n")[0]
             named = "the server in MLFLOW_TRACKING_URI" if users_uri() else str(workspace.mlflow_db)
             raise IgarapeError(f"MLflow cannot use {named}: {reason}\nMend it, then run again.") from None
     return Tracker(workspace, uri, client)

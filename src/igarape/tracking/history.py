@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from posixpath import dirname
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -39,16 +40,22 @@ def logged_runs(tracker: Tracker, name: str) -> list[LoggedRun]:
 
 
 def read_artifact(tracker: Tracker, run_id: str, name: str) -> bytes:
+    """Raise `IgarapeError` only for what is really absent: a server's passing failure must not pass for that."""
     from mlflow.exceptions import MlflowException
 
+    absent = IgarapeError(f"MLflow has no run {run_id} with a {name}. 'igarape status' lists the runs.")
     try:
         folder = local_folder(tracker.client.get_run(run_id).info.artifact_uri)
-        if folder:
-            return (folder / name).read_bytes()
-        with TemporaryDirectory() as scratch:
-            return Path(tracker.client.download_artifacts(run_id, name, scratch)).read_bytes()
-    except (MlflowException, OSError) as error:
-        raise IgarapeError(f"MLflow has no run {run_id} with a {name}. 'igarape status' lists the runs.") from error
+    except MlflowException as error:
+        if error.error_code in ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE"):
+            raise absent from error
+        raise
+    if folder and (folder / name).is_file():
+        return (folder / name).read_bytes()
+    if folder or name not in [each.path for each in tracker.client.list_artifacts(run_id, dirname(name) or None)]:
+        raise absent
+    with TemporaryDirectory() as scratch:
+        return Path(tracker.client.download_artifacts(run_id, name, scratch)).read_bytes()
 
 
 def deleted_runs(tracker: Tracker, run_ids: list[str]) -> set[str]:

@@ -125,11 +125,13 @@ def close_abandoned(tracker: Tracker, name: str) -> None:
     client, experiment = tracker.client, tracker.client.get_experiment_by_name(name)
     unfinished = f"attributes.status = 'RUNNING' AND tags.`{_WRITER_TAG}` = '{_writer(tracker)}'"
     for run in client.search_runs([experiment.experiment_id], unfinished) if experiment else []:
-        for version in versions(tracker, name):
-            crowned = client.get_registered_model(name).aliases.get(ALIAS)
-            if version.run_id == run.info.run_id and str(crowned) != str(version.version):
+        status = "KILLED"
+        for version in (each for each in versions(tracker, name) if each.run_id == run.info.run_id):
+            if str(client.get_registered_model(name).aliases.get(ALIAS)) == str(version.version):
+                status = "FINISHED"  # crowning is the last thing that a run does
+            else:
                 client.delete_model_version(name, version.version)
-        client.set_terminated(run.info.run_id, "KILLED")
+        client.set_terminated(run.info.run_id, status)
     logging_mark(tracker.workspace, name).unlink(missing_ok=True)
 
 

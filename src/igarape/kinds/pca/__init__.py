@@ -21,4 +21,5 @@ KIND = Kind(
         text("Components capture straight-line relations only, and a few extreme rows can turn them."),
         text("Large variation is not importance: a dropped component may hold what matters for another question."),
     ),
+    answers_with_table=True,
 )

@@ -28,3 +28,6 @@
 "Before": "Antes"
 "Now": "Agora"
 "The new model changes the status of {n:row|rows}.": "O novo modelo muda a situação de {n:linha|linhas}."
+"The champion's columns are now prepared otherwise, so the two cannot be compared.": "As colunas do campeão agora são preparadas de outro modo; não há como comparar os dois."
+"{other} has the same name, so the two share one champion. Give each study a name of its own.": "{other} tem o mesmo nome; por isso, os dois dividem um só campeão. Dê a cada estudo o seu próprio nome."
+"This model gives no ranked list, so --top has no effect.": "Este modelo não gera listas ordenadas; por isso, --top não tem efeito."

@@ -39,6 +39,7 @@ def run(job: Job, desk: Desk, services: Services) -> Notes:
         pin(job.workspace, logging.run_id, (file.digest for files in origin.files.values() for file in files))
         record = RunRecord(
             study=job.study.published(),
+            file=job.file,
             experiment=bool(job.overrides),
             code=job.code,
             run_id=logging.run_id,
@@ -55,15 +56,15 @@ def run(job: Job, desk: Desk, services: Services) -> Notes:
         figures = {each.name: desk.read(f"evaluate/figures/{each.name}.png") for each in scores.figures}
         desk.write(REPORT, render_report(record, figures).encode())
         desk.write_document(RECORD, record)
-        log_record(logging, record, desk.document(FitSummary, "train/fit.json"), job.study.definition())
+        log_record(logging, record, desk.document(FitSummary, "train/fit.json"), job.definition)
         logging.log_files(desk.folder)
         with TemporaryDirectory() as scratch:
             write_artifacts(replace(desk, folder=Path(scratch)), record)
             logging.log_files(Path(scratch))
+        if review.takes_over:
+            _keep_forecasts(job, desk, model.predictor, record.version)
+            crown(tracker, job.name, record.version)  # last, so that a run cut short leaves the champion as it was
     desk.write_document(TREND, Trend.of(record, logged_runs(tracker, job.name)))
-    if review.takes_over:
-        _keep_forecasts(job, desk, model.predictor, record.version)
-        crown(tracker, job.name, record.version)
     find_champion(job.workspace, job.name)  # notes MLflow's answer down, for a quick `predict`
     promotion = {"study": job.name, "run_id": record.run_id, "version": record.version, "metrics": scores.metrics}
     unsent = webhook.call(job.study.notify, "promotion", promotion) if review.takes_over else None
