@@ -89,3 +89,12 @@ def test_four_runs_at_once_in_a_new_workspace_succeed_and_leave_no_process_and_n
     assert not any("Warning" in err or "INFO" in err or "\x1b" in err for _, err in outputs)
     assert [each for each in psutil.process_iter(["cmdline"]) if str(user.root) in (each.info["cmdline"] or ())] == []
     assert list(home.iterdir()) == []
+
+
+def test_a_table_too_large_for_the_later_stages_is_refused_with_the_way_out(user, monkeypatch):
+    monkeypatch.setattr("igarape.pipeline.stages.ingest.free_memory", lambda: 200_000)
+    save(user, line(5000))
+    user.writes(**LINE)
+    refusal = user.types("run", "study.yaml").err
+    assert "5,000 rows and 4 columns takes about" in refusal and "'sample: 0.4" in refusal
+    assert user.runs("--set", "source.sample=0.3", "--to", "ingest")["stages"] == {"ingest": "ran"}

@@ -10,6 +10,8 @@ from igarape.store.tables import read_parquet, write_parquet
 from igarape.study.schema import DataStudy
 from igarape.workspace import Workspace
 
+FORMAT = 1
+
 
 def keep_predictions(
     workspace: Workspace, study: DataStudy, rows: pd.DataFrame, predictions: pd.DataFrame, version: int
@@ -22,6 +24,7 @@ def keep_predictions(
     unknown = rows[rows[study.outcome].isna()] if study.outcome in rows else rows
     made = predictions.filter(regex="^(prediction$|probability_)").dropna(subset="prediction")
     kept = unknown[identity].join(made, how="inner").assign(version=version)
+    kept.attrs = {"format": FORMAT}
     if len(kept):
         with replacing(workspace.predictions / study.name / f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}.parquet") as partial:
             write_parquet(kept.reset_index(drop=True), partial)

@@ -17,6 +17,7 @@ from uuid import uuid4
 from igarape.errors import DataError
 from igarape.store.files import PARTIAL, write_json
 
+FORMAT = 1
 CHUNK = 1 << 18
 
 
@@ -127,7 +128,7 @@ class RawStore:
             with self._locked():
                 now = datetime.now(UTC).isoformat(timespec="seconds")
                 first = _read_snapshot(record) or Snapshot(digest, name, address, now, size)
-                write_json(record, asdict(first))
+                write_json(record, {"format": FORMAT, "snapshot": asdict(first)})
         return Snapshot(digest, name, address, first.retrieved, size)
 
     def _content(self, digest: str, name: str) -> Path:
@@ -174,6 +175,6 @@ def _read_json(file: Path) -> Any:
 
 def _read_snapshot(record: Path) -> Snapshot | None:
     try:
-        return Snapshot(**_read_json(record))
-    except TypeError:
+        return Snapshot(**_read_json(record)["snapshot"])
+    except (KeyError, TypeError):
         return None
