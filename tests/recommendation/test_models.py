@@ -6,7 +6,8 @@ import pytest
 from scipy import sparse
 
 from igarape.errors import StudyError
-from igarape.kinds.recommendation import interactions, neighbours
+from igarape.kinds import blocks
+from igarape.kinds.recommendation import neighbours
 from igarape.kinds.recommendation.averages import damping
 from igarape.kinds.recommendation.factors import solve_rows
 from igarape.kinds.recommendation.settings import Model
@@ -18,7 +19,7 @@ PERSONAL = [name for name in Model.model_fields if name != "popularity"]
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(interactions, "BLOCK_CELLS", 5000)
+    monkeypatch.setattr(blocks, "BLOCK_CELLS", 5000)
 
 
 @pytest.mark.parametrize("weighted", [False, True])

@@ -74,6 +74,7 @@ def test_a_pair_repeated_many_times_stays_on_one_side():
     events = pd.concat([camps(users=20, items=12)] * 30, ignore_index=True)
     result = run(study_of(rating=None, models="popularity"), events)
     assert result.train.drop_duplicates().merge(result.test, on=["user", "item"]).empty
+    assert result.findings.keys() & {"repeats", "repeated-pairs"} == {"repeated-pairs"}
 
 
 def test_rows_without_a_user_or_a_rating_are_left_out_and_counted():

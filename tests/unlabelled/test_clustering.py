@@ -52,12 +52,29 @@ def test_many_groups_outvote_the_elbow():
     assert cluster(blobs(centres, 25), k="auto", max_k=10).metrics["k"] == 8
 
 
+def test_a_category_that_cuts_across_the_groups_does_not_change_their_number():
+    table = blobs([(0, 0), (9, 0), (0, 9), (9, 9), (20, 4)], 24).assign(sex=["f", "m"] * 60)
+    outcome = cluster(table, max_k=8)
+    assert (outcome.metrics["k"], next(iter(outcome.findings))) == (5, "k-by-quantities")
+
+
 @pytest.mark.parametrize("draw", ["normal", "uniform"])
 def test_one_cloud_does_not_beat_the_baseline(draw):
     table = pd.DataFrame(getattr(np.random.default_rng(0), draw)(size=(300, 3)), columns=list("abc"))
     outcome = cluster(table, k=3)
     assert not outcome.evaluation.beats_baseline
     assert "slices of one cloud" in str(outcome.evaluation.answer[0])
+
+
+def test_unrelated_categories_do_not_beat_the_baseline():
+    table = pd.DataFrame(np.random.default_rng(0).choice(list("pqrs"), (200, 3)), columns=list("abc"))
+    assert not cluster(table, k=4).evaluation.beats_baseline
+
+
+def test_a_code_is_no_measurement():
+    table = blobs(CORNERS).assign(**{"COD. UF": [11, 13, 35, 53] * 30})
+    outcome = cluster(table, k=3)
+    assert list(outcome.fit.predictor.inputs) == ["a", "b"] and "COD. UF" in outcome.findings["not-a-measure"]
 
 
 def test_numbers_survive_a_refresh_that_reverses_sizes_and_moves_the_scale(first):

@@ -59,12 +59,18 @@ class OneOf(Settings):
         return getattr(self, self.name)
 
 
+def one_or_more(item: Any) -> BeforeValidator:
+    """Let a list of `item` be written as a single one."""
+    return BeforeValidator(_as_list, json_schema_input_type=list[item] | item)
+
+
 def model_list(choice: Any) -> BeforeValidator:
     """Let a list of `choice` be written as a single one, or as `auto`, which is the empty list."""
+    return BeforeValidator(
+        lambda written: [] if written in ("auto", ["auto"], None) else _as_list(written),
+        json_schema_input_type=list[choice] | choice | Literal["auto"],
+    )
 
-    def as_list(written: Any) -> Any:
-        if written in ("auto", ["auto"], None):
-            return []
-        return written if isinstance(written, list) else [written]
 
-    return BeforeValidator(as_list, json_schema_input_type=list[choice] | choice | Literal["auto"])
+def _as_list(written: Any) -> list[Any]:
+    return written if isinstance(written, list) else [written]

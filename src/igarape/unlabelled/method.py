@@ -10,7 +10,8 @@ import pandas as pd
 from igarape.errors import DataError, listed
 from igarape.features.choice import candidates
 from igarape.features.fit import fit_features
-from igarape.features.values import glance, natural_encoding
+from igarape.features.identifiers import SURE_WORDS, words_of
+from igarape.features.values import glance, is_whole, natural_encoding
 from igarape.findings import note
 from igarape.kinds.contract import Features, Losses, Method, Predictor, Split, Training
 from igarape.splitting.split import split_rows
@@ -38,7 +39,7 @@ class DescriptiveMethod(Method[S]):
             return features
         left_out = note(
             "not-a-measure",
-            "Left out for holding names, dates or free text: {columns}. To use one, list it under features.",
+            "Left out for holding names, codes, dates or free text: {columns}. To use one, list it under features.",
             columns=unfit,
         )
         return replace(features, findings=[left_out, *features.findings])
@@ -67,7 +68,7 @@ def finite(metrics: Mapping[Any, Any]) -> dict[str, float]:
 
 
 def _unfit_columns(study: DescriptiveStudy, train: pd.DataFrame) -> list[str]:
-    """With no outcome to weigh columns by, a weekday or a word would count as much as any measurement."""
+    """With no outcome to weigh columns by, a weekday, a word or a district's code would count as any measurement."""
     columns = candidates(train, study)
     unfit = [name for name in columns if _is_unfit(train[name])]
     return unfit if len(unfit) < len(columns) else []
@@ -75,7 +76,9 @@ def _unfit_columns(study: DescriptiveStudy, train: pd.DataFrame) -> list[str]:
 
 def _is_unfit(column: pd.Series) -> bool:
     encoding = natural_encoding(column)
+    if encoding == "number":
+        return is_whole(column) and any(map(SURE_WORDS.fullmatch, words_of(str(column.name))))
     if encoding != "onehot":
-        return encoding != "number"
+        return True
     seen = glance(column).dropna()
     return seen.nunique() > max(0.8 * len(seen), 4)

@@ -1,5 +1,6 @@
 """Rows as points: a dense matrix whose columns keep their names and their way back to the data's units."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -42,3 +43,10 @@ class Space:
 def sample(x: np.ndarray, most: int, seed: int) -> np.ndarray:
     """Return at most `most` rows, drawn at random and kept in order."""
     return x if len(x) <= most else x[np.sort(np.random.default_rng(seed).choice(len(x), most, replace=False))]
+
+
+def shuffled(x: np.ndarray, origins: Sequence[str], random: np.random.Generator) -> np.ndarray:
+    """Return the same columns, unrelated. A category's one-hot columns move together, and so stay exclusive."""
+    distinct, sources = np.unique(origins, return_inverse=True)
+    orders = random.permuted(np.tile(np.arange(len(x))[:, None], len(distinct)), axis=0)
+    return np.take_along_axis(x, orders[:, sources], axis=0)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-_CELLS_AT_ONCE = 2_000_000
+from igarape.kinds.blocks import blocks
 
 
 def completed(z: np.ndarray, precision: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -28,7 +28,6 @@ def _by_count(blank: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield rows that have equally many blanks, with the columns of each one's, so that they are solved together."""
     counts = blank.sum(axis=1)
     for count in np.unique(counts[counts > 0]):
-        rows, step = np.flatnonzero(counts == count), max(_CELLS_AT_ONCE // count**2, 1)
-        for start in range(0, len(rows), step):
-            some = rows[start : start + step]
-            yield some, np.nonzero(blank[some])[1].reshape(-1, count)
+        rows = np.flatnonzero(counts == count)
+        for part in blocks(len(rows), count**2):
+            yield rows[part], np.nonzero(blank[rows[part]])[1].reshape(-1, count)

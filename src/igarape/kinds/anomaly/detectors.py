@@ -10,10 +10,10 @@ from typing import Any, Protocol
 import numpy as np
 
 from igarape.kinds.anomaly.blanks import completed
+from igarape.kinds.blocks import blocks
 
 FURTHEST = 1e30
 """Values are clipped here, in deviations or in the data's units, so that squares and 32-bit copies stay finite."""
-_CELLS_AT_ONCE = 2_000_000
 
 
 class Detector(Protocol):
@@ -109,12 +109,10 @@ class Scorer:
     detector: Detector
 
     def score(self, x: np.ndarray) -> np.ndarray:
-        """Work in blocks, so that the copies made on the way stay small."""
-        blocks = np.array_split(x, x.size // _CELLS_AT_ONCE + 1)
-        scores = [
-            self.detector.score(*separate(rows, self.categorical, self.frequencies)) for rows in blocks if len(rows)
-        ]
-        return np.concatenate([np.empty(0), *scores])
+        scores = np.empty(len(x))
+        for part in blocks(*x.shape):
+            scores[part] = self.detector.score(*separate(x[part], self.categorical, self.frequencies))
+        return scores
 
     def oddness(self, x: np.ndarray) -> np.ndarray:
         squares = np.empty(x.shape)

@@ -2,9 +2,10 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, FiniteFloat, model_validator
+from pydantic import Field, FiniteFloat, model_validator
 
 from igarape.features.settings import Category
+from igarape.kinds.choice import model_list, one_or_more
 from igarape.settings import Column, since
 from igarape.splitting.settings import SplitMethod
 from igarape.unlabelled.settings import DescriptiveStudy
@@ -13,28 +14,14 @@ Model = Literal["gaussian", "multivariate_gaussian", "robust_gaussian", "isolati
 DEFAULT_SHARE = 0.01
 
 
-def _as_list(written: object) -> object:
-    return written if isinstance(written, list) else [written]
-
-
-def _as_models(written: object) -> object:
-    return [] if written in ("auto", ["auto"]) else _as_list(written)
-
-
 class AnomalyStudy(DescriptiveStudy):
     """Flags the rows that are unlike the others."""
 
     target: Annotated[Column | None, since("validate")] = None
     """A column that says which rows are known anomalies. Models are then fitted on the others, and scored."""
-    positive: Annotated[
-        list[Category],
-        BeforeValidator(_as_list, json_schema_input_type=list[Category] | Category),
-        since("split"),
-    ] = []
+    positive: Annotated[list[Category], one_or_more(Category), since("split")] = []
     """The value or values of `target` that mark an anomaly. Left out: the rarer of its two values."""
-    models: Annotated[
-        list[Model], BeforeValidator(_as_models, json_schema_input_type=list[Model] | Literal[Model, "auto"])
-    ] = []
+    models: Annotated[list[Model], model_list(Model)] = []
     """Labels choose among several. Left out: all with labels, else `robust_gaussian`; `gaussian` with `epsilon`."""
     epsilon: Annotated[FiniteFloat, Field(gt=0)] | None = None
     """Flags the rows whose density, in the data's units, is under this."""

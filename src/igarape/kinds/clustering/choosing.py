@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import pairwise_distances
 
-from igarape.kinds.clustering.kmeans import SILHOUETTE_ROWS, fit_centres, silhouette, structureless
+from igarape.kinds.clustering.kmeans import SILHOUETTE_ROWS, fit_centres, indicators, silhouette, structureless
 from igarape.kinds.clustering.predictor import nearest_centre
 from igarape.unlabelled.space import sample
 
@@ -82,16 +82,20 @@ def elected(table: pd.DataFrame, favoured: dict[str, int]) -> int:
     return max(votes, key=lambda k: (votes[k], by_k[k]), default=min(2, last))
 
 
-def has_indicators(x: np.ndarray) -> bool:
-    """Return whether some column takes just two values, as a category's one-hot columns do."""
-    return bool(((x == x.min(axis=0)) | (x == x.max(axis=0))).all(axis=0).any())
+def deciding(x: np.ndarray) -> np.ndarray:
+    """Return the quantities alone if they hold most of the variation, and so shape the clusters; else all columns.
+
+    Each combination of categories is a tight group, so beside them the criteria count combinations, not clusters.
+    """
+    quantities, variances = ~indicators(x), x.var(axis=0)
+    mixed = not quantities.all() and variances[quantities].sum() >= variances.sum() / 2
+    return x[:, quantities] if mixed else x
 
 
 def first_peak(table: pd.DataFrame, start: int) -> int:
     """Return the first k from `start` on at which the silhouette peaks, or `start` if it only rises.
 
-    This is the choice for a table with categories. Each combination of them is a tight group, so a vote would go to
-    as many clusters as there are combinations.
+    This is the choice where categories decide, since a vote would go to as many clusters as they have combinations.
     """
     falls = table["k"][(table["k"] >= start) & (table["silhouette"].diff(-1) > 0)]
     return int(falls.iloc[0]) if len(falls) else start

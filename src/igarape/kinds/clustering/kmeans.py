@@ -1,6 +1,7 @@
 """K-means and its measures, none of them quadratic in the rows."""
 
 import warnings
+from itertools import compress
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -8,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score, pairwise_distances, silhouette_score
 
 from igarape.kinds.clustering.predictor import nearest_centre
-from igarape.unlabelled.space import sample
+from igarape.unlabelled.space import sample, shuffled
 
 RESTART_ROWS = 20_000
 SILHOUETTE_ROWS = 2000
@@ -55,9 +56,21 @@ def structureless(x: np.ndarray, count: int, seed: int) -> list[np.ndarray]:
     return list(np.random.default_rng(seed).random((count, *turned.shape)) * spans)
 
 
-def chance_silhouettes(x: np.ndarray, k: int, seed: int) -> np.ndarray:
-    """Return the silhouettes that k-means reaches when there is nothing to find."""
-    references = structureless(sample(x, SILHOUETTE_ROWS // 2, seed), RESAMPLES, seed)
+def indicators(x: np.ndarray) -> np.ndarray:
+    """Return which columns take just two values, as a category's one-hot columns do."""
+    return ((x == x.min(axis=0)) | (x == x.max(axis=0))).all(axis=0)
+
+
+def chance_silhouettes(x: np.ndarray, origins: list[str], k: int, seed: int) -> np.ndarray:
+    """Return the silhouettes that k-means reaches when there is nothing to find.
+
+    Categories are shuffled rather than spread out, since even unrelated ones make tight groups.
+    """
+    some, marks, random = sample(x, SILHOUETTE_ROWS // 2, seed), indicators(x), np.random.default_rng(seed)
+    references = [
+        np.hstack([quantities, shuffled(some[:, marks], list(compress(origins, marks)), random)])
+        for quantities in structureless(some[:, ~marks], RESAMPLES, seed)
+    ]
     return np.array([sampled_silhouette(table, fit_centres(table, k, 2, seed), seed) for table in references])
 
 

@@ -24,11 +24,12 @@ class Clustering(DescriptiveMethod[ClusteringStudy]):
     def train(self, study: ClusteringStudy, training: Training) -> Fit:
         space, x = training_matrix(training)
         training.progress("Comparing numbers of clusters")
+        judged = choosing.deciding(x) if study.k == "auto" else x
         # On samples this small, threads spend longer waiting for each other than working.
         with threadpool_limits(1):
-            criteria = choosing.criteria(x, study.max_k, study.restarts, study.seed)
+            criteria = choosing.criteria(judged, study.max_k, study.restarts, study.seed)
         favoured = choosing.favourites(criteria)
-        k = _chosen(study, x, criteria, favoured)
+        k = _chosen(study, judged, criteria, favoured)
         training.progress(f"Fitting {k} clusters")
         clusters, renamed = numbered(space, _centres(x, k, study), x, training.previous())
         scores = criteria.drop(columns=["k", "gap_error"])
@@ -40,7 +41,7 @@ class Clustering(DescriptiveMethod[ClusteringStudy]):
                 Candidate(f"k={n}", {"k": n}, finite(row)) for n, row in enumerate(scores.to_dict("records"), 1)
             ],
             details={"criteria": criteria.to_dict("list"), "favoured": favoured},
-            findings=_at_the_limit(study, k) + renamed,
+            findings=[*_at_the_limit(study, k), *_by_quantities(judged is not x), *renamed],
         )
 
     def evaluate(self, study: ClusteringStudy, fit: Fit, train: pd.DataFrame, test: pd.DataFrame) -> Evaluation:
@@ -58,7 +59,7 @@ class Clustering(DescriptiveMethod[ClusteringStudy]):
         separated = False
         if "silhouette" in metrics:
             with threadpool_limits(1):
-                chance = kmeans.chance_silhouettes(x, k, study.seed)
+                chance = kmeans.chance_silhouettes(x, space.origins, k, study.seed)
                 metrics["stability"] = kmeans.stability(seen, clusters.centres, study.seed)
             if np.isfinite(chance).all():
                 baselines.insert(0, Baseline(text("Evenly spread data"), {"silhouette": float(chance.mean())}))
@@ -90,7 +91,7 @@ def _chosen(study: ClusteringStudy, x: np.ndarray, criteria: pd.DataFrame, favou
         return study.k
     if study.k != "auto":
         return favoured[study.k]
-    if choosing.has_indicators(x):
+    if kmeans.indicators(x).any():
         return choosing.first_peak(criteria, favoured["elbow"])
     return choosing.elected(criteria, favoured)
 
@@ -108,6 +109,11 @@ def _at_the_limit(study: ClusteringStudy, k: int) -> list[Finding]:
     return [
         warning("k-at-limit", "The choice fell on {k}, the most clusters tried. Raise 'max_k' to look further.", k=k)
     ]
+
+
+def _by_quantities(narrowed: bool) -> list[Finding]:
+    said = note("k-by-quantities", "The criteria for k looked at the numeric columns alone. The clusters use them all.")
+    return [said] if narrowed else []
 
 
 def _metrics(x: np.ndarray, clusters: Clusters, distances: np.ndarray, seed: int) -> dict[str, float]:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from igarape.kinds.blocks import blocks
 from igarape.kinds.contract import Predictions
 from igarape.unlabelled.space import Space
-
-_CELLS_AT_ONCE = 2_000_000
 
 
 @dataclass
@@ -37,9 +36,7 @@ def nearest_centre(x: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.n
     origin = centres.mean(axis=0)
     centres = centres - origin
     members, distances = np.empty(len(x), dtype=np.intp), np.empty(len(x))
-    step = max(_CELLS_AT_ONCE // max(centres.shape), 1)
-    for start in range(0, len(x), step):
-        part = slice(start, start + step)
+    for part in blocks(len(x), max(centres.shape)):
         rows = x[part] - origin
         members[part] = np.argmin((centres**2).sum(axis=1) - 2 * rows @ centres.T, axis=1)
         distances[part] = np.linalg.norm(rows - centres[members[part]], axis=1)

@@ -7,7 +7,7 @@ from sklearn.decomposition import PCA
 
 from igarape.errors import DataError
 from igarape.kinds.pca.predictor import Components
-from igarape.unlabelled.space import Space, sample
+from igarape.unlabelled.space import Space, sample, shuffled
 
 SHUFFLES = 5
 SHUFFLED_CELLS = 500_000
@@ -43,16 +43,11 @@ def aligned(components: Components, previous: Components) -> tuple[np.ndarray, n
 
 
 def shuffled_shares(x: np.ndarray, origins: Sequence[str], seed: int) -> np.ndarray:
-    """Return each component's share of the variance when the columns are unrelated: Horn's parallel analysis.
-
-    A category's one-hot columns are shuffled together, or being exclusive of each other would pass for a relation.
-    """
+    """Return each component's share of the variance when the columns are unrelated: Horn's parallel analysis."""
     some, random = sample(x, max(SHUFFLED_CELLS // x.shape[1], 500), seed), np.random.default_rng(seed)
     some = some - some.mean(axis=0)
-    sources = np.unique(origins, return_inverse=True)[1]
     shares = np.zeros(min(x.shape))
     for _ in range(SHUFFLES):
-        orders = random.permuted(np.tile(np.arange(len(some))[:, None], sources.max() + 1), axis=0)
-        variances = np.linalg.svd(np.take_along_axis(some, orders[:, sources], axis=0), compute_uv=False) ** 2
+        variances = np.linalg.svd(shuffled(some, origins, random), compute_uv=False) ** 2
         shares[: len(variances)] += variances / (variances.sum() or 1) / SHUFFLES
     return shares

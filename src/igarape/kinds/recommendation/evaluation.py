@@ -64,6 +64,9 @@ def evaluate(study: RecommendationStudy, fit: Fit, recommender: Recommender, hel
     strongest, sign = rivals[0][1], -1 if headline in RATING_METRICS else 1
     intervals = _intervals(study, model, strongest, headline, sign)
     gain = sign * (model.metrics[headline] - strongest.metrics[headline])
+    charts = figures.rating_charts(ranker, held, study.rating) if study.rating else []
+    if "coverage" in model.metrics:
+        charts.append(figures.lists_chart(model.metrics, popular.metrics, fit.name, study.k))
     tables = [
         figures.similar_table(fit.details["similar_items"]),
         figures.examples_table(recommender, held, study.seed),
@@ -76,15 +79,7 @@ def evaluate(study: RecommendationStudy, fit: Fit, recommender: Recommender, hel
         baselines=[Baseline(name, scores.metrics) for name, scores in rivals],
         beats_baseline=gain > 0,
         intervals=intervals,
-        charts=[
-            *(figures.rating_charts(ranker, held, study.rating) if study.rating else ()),
-            *(
-                [figures.lists_chart(model.metrics, popular.metrics, fit.name, study.k)]
-                if "coverage" in model.metrics
-                else ()
-            ),
-            figures.popularity_chart(ranker),
-        ],
+        charts=[*charts, figures.popularity_chart(ranker)],
         tables=[table for table in tables if len(table.frame)],
         findings=_list_findings(study, model, popular) + _strangers(ranker, held),
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from igarape.kinds.recommendation.interactions import blocks
+from igarape.kinds.blocks import blocks
 
 _PADDING = 1.25
 """Rows are solved together with those of up to this many times their length."""

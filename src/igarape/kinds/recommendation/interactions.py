@@ -1,20 +1,10 @@
 """Rows of users and items as a sparse matrix."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-
-BLOCK_CELLS = 2_000_000
-"""The most numbers in one dense block of work."""
-
-
-def blocks(count: int, width: int) -> Iterator[slice]:
-    """Cut `count` rows of `width` numbers each into slices that fit a block."""
-    step = max(BLOCK_CELLS // max(width, 1), 1)
-    return (slice(start, start + step) for start in range(0, count, step))
 
 
 def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:

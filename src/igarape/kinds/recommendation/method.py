@@ -24,16 +24,16 @@ from igarape.splitting.split import split_rows
 
 class Recommendation(Method[RecommendationStudy]):
     def split(self, study: RecommendationStudy, table: pd.DataFrame) -> Split:
-        # As the key, a pair keeps all its rows on one side however often it repeats.
-        study = study.model_copy(update={"key": [study.user, study.item]})
         named = _is_named(study, table)
-        if named.all():
-            return split_rows(table, study, content=[study.user, study.item])
         if not named.any():
             raise DataError(f"No row has both a user in '{study.user}' and an item in '{study.item}'. Check the file.")
-        split, kept = split_rows(table[named], study, content=[study.user, study.item]), np.flatnonzero(named)
-        dropped = warning("blank-ids", "Left out {n:row|rows} with no user or no item.", n=len(table) - len(kept))
-        return Split(kept[split.train], kept[split.test], kept[split.pending], [dropped, *split.findings])
+        # As the key, a pair keeps all its rows on one side however often it repeats.
+        pair, kept = [study.user, study.item], np.flatnonzero(named)
+        split = split_rows(table if named.all() else table[named], study.model_copy(update={"key": pair}), content=pair)
+        findings = [found for found in split.findings if found.code != "repeats"]  # `train` says what becomes of them
+        if blank := len(table) - len(kept):
+            findings.insert(0, warning("blank-ids", "Left out {n:row|rows} with no user or no item.", n=blank))
+        return Split(kept[split.train], kept[split.test], kept[split.pending], findings)
 
     def train(self, study: RecommendationStudy, training: Training) -> Fit:
         catalogue = _catalogue(study, training)

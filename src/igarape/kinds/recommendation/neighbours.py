@@ -6,8 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from igarape.errors import StudyError
+from igarape.kinds.blocks import blocks
 from igarape.kinds.recommendation.averages import offsets_of
-from igarape.kinds.recommendation.interactions import Interactions, blocks, with_values
+from igarape.kinds.recommendation.interactions import Interactions, with_values
 from igarape.kinds.recommendation.settings import Knn, Similarity
 
 MOST_ROWS = 50_000

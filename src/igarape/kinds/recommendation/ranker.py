@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from igarape.kinds.blocks import blocks
 from igarape.kinds.recommendation.averages import Averages, averages_of
 from igarape.kinds.recommendation.ids import UNKNOWN
-from igarape.kinds.recommendation.interactions import Interactions, blocks, with_values
+from igarape.kinds.recommendation.interactions import Interactions, with_values
 from igarape.kinds.recommendation.models import Scorer, recipe
 from igarape.kinds.recommendation.shortlist import Shortlist
 

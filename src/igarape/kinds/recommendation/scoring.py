@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from igarape.kinds.blocks import blocks
 from igarape.kinds.recommendation.ids import UNKNOWN
-from igarape.kinds.recommendation.interactions import blocks
 from igarape.kinds.recommendation.ranker import Ranker
 
 MOST_LISTS = 2000

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from igarape.findings import warning
+from igarape.kinds.blocks import blocks
 from igarape.kinds.contract import Predictions
+from igarape.kinds.reinforcement.settings import WIDEST_LAYER
 from igarape.kinds.reinforcement.states import States
-
-_ROWS_AT_ONCE = 10_000
 
 
 @dataclass
@@ -60,10 +60,8 @@ class Agent:
         """Return a row of values per state; NaN where the agent has none."""
         values = np.full((len(states), len(self.actions)), np.nan)
         if self.values is not None:
-            for start in range(0, len(states), _ROWS_AT_ONCE):
-                values[start : start + _ROWS_AT_ONCE] = self.values.of(
-                    self.space, states[start : start + _ROWS_AT_ONCE]
-                )
+            for part in blocks(len(states), WIDEST_LAYER):
+                values[part] = self.values.of(self.space, states[part])
         if self.met is not None:
             values[~self.met[self.space.numbers(states)]] = np.nan
         return values
@@ -80,13 +78,11 @@ class Agent:
         else:
             decided, chosen = ~np.isnan(values[:, 0]), values.argmax(axis=1)
             notes[~decided] = "no action: the agent never acted in this state (a wall, an end, or one never reached)"
-        for position, part in enumerate(self.space.parts):
+        for position, (part, column) in enumerate(zip(self.space.parts, states.T, strict=True)):
             if self.bounds is not None:
-                outside = (states[:, position] < self.bounds[0, position]) | (
-                    states[:, position] > self.bounds[1, position]
-                )
-                notes[outside & valid] = f"{part.name} is outside the range met in training"
-            notes[np.isnan(states[:, position])] = f"no action: {part.name} must be {part.allowed}"
+                low, high = self.bounds[:, position]
+                notes[valid & ((column < low) | (column > high))] = f"{part.name} is outside the range met in training"
+            notes[np.isnan(column)] = f"no action: {part.name} must be {part.allowed}"
         table = pd.DataFrame(
             {
                 "prediction": pd.array(self.actions, "str").take(np.where(decided, chosen, -1), allow_fill=True),

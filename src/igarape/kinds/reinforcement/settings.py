@@ -10,6 +10,7 @@ from igarape.settings import Settings
 from igarape.study.schema import Study
 
 MOST_TRAINING_STEPS = 20_000_000
+WIDEST_LAYER = 1024
 
 
 class NoParameters(Settings):
@@ -51,7 +52,7 @@ class QLearning(Learner):
 class Dqn(Learner):
     """A deep Q-network: a neural network of values, trained on replayed steps against a delayed copy of itself."""
 
-    layers: list[Annotated[int, Field(ge=1, le=1024)]] = Field(default=[64, 64], min_length=1, max_length=8)
+    layers: list[Annotated[int, Field(ge=1, le=WIDEST_LAYER)]] = Field(default=[64, 64], min_length=1, max_length=8)
     """The sizes of the hidden ReLU layers."""
     learning_rate: float = Field(default=0.002, gt=0, le=1)
     """Adam's step size."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from importlib import import_module
 from typing import Any, Literal
 
@@ -63,7 +64,14 @@ class World:
 
     def play(self, agent: Agent, seeds: Sequence[int]) -> list[Episode]:
         """Play one episode per seed, with no exploration."""
-        return [self._episode(self._policy(agent, seed), seed) for seed in seeds]
+        if (values := agent.values) is None:
+            return [self._episode(self._at_random(seed), seed) for seed in seeds]
+
+        @lru_cache(self.space.count)
+        def best_action(state: State) -> int:
+            return int(values.of(self.space, np.array([state])).argmax())
+
+        return [self._episode(best_action, seed) for seed in seeds]
 
     def metrics(self, episodes: list[Episode]) -> dict[str, float]:
         steps = np.mean([len(episode.actions) for episode in episodes])
@@ -81,13 +89,10 @@ class World:
         table["reward"] = np.concatenate([episode.rewards for episode in episodes])
         return table
 
-    def _policy(self, agent: Agent, seed: int) -> Callable[[State], int]:
-        values = agent.values
-        if values is None:
-            # A stream of its own: with the environment's, the agent would mirror a random opponent.
-            random = np.random.default_rng([seed, 1])
-            return lambda state: int(random.random() * len(self.actions))
-        return lambda state: int(values.of(self.space, np.array([state])).argmax())
+    def _at_random(self, seed: int) -> Callable[[State], int]:
+        # A stream of its own: with the environment's, the agent would mirror a random opponent.
+        random = np.random.default_rng([seed, 1])
+        return lambda state: int(random.random() * len(self.actions))
 
     def _episode(self, policy: Callable[[State], int], seed: int) -> Episode:
         actions: list[int] = []

@@ -1,6 +1,6 @@
 "Component {n} ({share:.0%})": "Componente {n} ({share:.0%})"
-"Left out for holding names, dates or free text: {columns}. To use one, list it under features.":
-  "Fora do modelo por conter nomes, datas ou texto livre: {columns}. Para usar uma coluna, liste-a em features."
+"Left out for holding names, codes, dates or free text: {columns}. To use one, list it under features.":
+  "Fora do modelo por conter nomes, códigos, datas ou texto livre: {columns}. Para usar uma coluna, liste-a em features."
 "Clustering": "Agrupamento"
 "Clusters have no right answer to be scored against, so two models are not ranked. The newer one takes over and keeps the cluster numbers, unless the groups have dissolved.":
   "Grupos não têm gabarito, então dois modelos não são comparados. O mais novo assume e mantém a numeração dos grupos, a menos que eles tenham se desfeito."
@@ -203,3 +203,4 @@
 "The flagged rows, oddest first": "As linhas sinalizadas, da mais atípica à menos"
 "Rank": "Posição"
 "Odd in": "Atípica em"
+"The criteria for k looked at the numeric columns alone. The clusters use them all.": "Os critérios para k consideraram só as colunas numéricas. Os grupos usam todas as colunas."

@@ -88,21 +88,12 @@ class MazeWorld(World):
         )
 
     def _values_chart(self, values: np.ndarray) -> Chart:
-        cells = np.array(list("".join(self.maze.grid)))
-        best = values.max(axis=1)
-        arrows = np.array(list(_ARROWS))[values.argmax(axis=1)]
-        written = [
-            [
-                GOAL
-                if cell == GOAL
-                else ""
-                if np.isnan(value)
-                else text("{arrow} {value:.3g}", arrow=arrow, value=value)
-                for cell, arrow, value in zip(*row, strict=True)
-            ]
-            for row in zip(*(each.reshape(self.shape) for each in (cells, arrows, best)), strict=True)
-        ]
-        shades = np.where(cells == GOAL, np.nanmax(best), best).reshape(self.shape)
+        goals = np.array([list(row) for row in self.maze.grid]) == GOAL
+        best, moves = values.max(axis=1).reshape(self.shape), values.argmax(axis=1).reshape(self.shape)
+        written = np.where(goals, GOAL, "").astype(object)
+        for cell in zip(*np.nonzero(~np.isnan(best) & ~goals), strict=True):
+            written[cell] = text("{arrow} {value:.3g}", arrow=_ARROWS[moves[cell]], value=best[cell])
+        shades = np.where(goals, np.nanmax(best), best)
         caption = text(
             "The discounted reward that the agent expects from each cell, and the way it goes from there. Dark cells "
             "are walls, or were never reached."
