@@ -9,7 +9,7 @@ source:
   citation: >-
     Simulated data, after a worked example in Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina
     (IFAM, 2025, doi:10.5281/zenodo.15333838)
-  licence: MIT
+  licence: Made-up teaching values, after the credited book
 
 target: yield
 features: [rain]

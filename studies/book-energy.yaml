@@ -11,7 +11,7 @@ source:
   citation: >-
     Simulated data, after a worked example in Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina
     (IFAM, 2025, doi:10.5281/zenodo.15333838)
-  licence: MIT
+  licence: Simulated values, after the credited book
 
 target: status   # the Gaussians are fitted on the normal rows alone
 positive: odd

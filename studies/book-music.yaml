@@ -18,7 +18,7 @@ source:
   citation: >-
     Simulated data from Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina (IFAM, 2025),
     doi:10.5281/zenodo.15333838
-  licence: A few made-up teaching values, quoted with credit
+  licence: Made-up teaching values, after the credited book
 
 user: listener
 item: music
