@@ -13,7 +13,8 @@ def against(opponent, *overrides):
 
 @pytest.mark.parametrize(("opponent", "defect_share"), [("random", 1), ("tit_for_tat", 0)])
 def test_the_network_learns_the_best_reply_on_nine_seeds_of_ten(opponent, defect_share):
-    shares = [metrics(against(opponent, f"seed={seed}", "test_episodes=5"))["defect_share"] for seed in range(10)]
+    quick = ("models.0.dqn.train_every=3", "test_episodes=5")  # a third of the bundled study's updates is enough
+    shares = [metrics(against(opponent, f"seed={seed}", *quick))["defect_share"] for seed in range(10)]
     assert shares.count(defect_share) >= 9
 
 
