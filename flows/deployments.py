@@ -10,6 +10,7 @@ import sys
 from contextlib import redirect_stdout, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from prefect import get_client
 from prefect.client.orchestration import PrefectClient
@@ -25,7 +26,7 @@ from ruamel.yaml import YAML
 
 from igarape.errors import IgarapeError
 from igarape.flows.connection import require_answer
-from igarape.services.deployment_file import ENTRYPOINT
+from igarape.services.deployment_file import ENTRYPOINT, STUDY_SLUG
 
 
 async def overdue_runs(client: PrefectClient, pool: str) -> list[FlowRun]:
@@ -58,13 +59,27 @@ def deploy(file: str) -> None:
             raise
 
 
+async def registered(client: PrefectClient, pool: str, own_server: bool) -> list[DeploymentResponse]:
+    found: list[DeploymentResponse] = []
+    while page := await client.read_deployments(offset=len(found)):
+        found += page
+    return [deployment for deployment in found if own_server or deployment.work_pool_name == pool]
+
+
+async def drop_old_schedules(entries: dict[str, Any], pool: str, own_server: bool) -> None:
+    """Prefect would keep a study's old schedule beside its new one, and refuse a user's that has no slug."""
+    async with get_client() as client:
+        for deployment in await registered(client, pool, own_server):
+            slugs = {item.get("slug") for item in entries.get(deployment.name, {}).get("schedules") or []}
+            for item in deployment.schedules:
+                if STUDY_SLUG.fullmatch(item.slug or "") and (item.slug not in slugs or None in slugs):
+                    await client.delete_deployment_schedule(deployment.id, item.id)
+
+
 async def tidy(names: set[str], pool: str, own_server: bool) -> list[DeploymentResponse]:
     """Delete our deployments that the file no longer has, and return the file's."""
     async with get_client() as client:
-        found: list[DeploymentResponse] = []
-        while page := await client.read_deployments(offset=len(found)):
-            found += page
-        found = [deployment for deployment in found if own_server or deployment.work_pool_name == pool]
+        found = await registered(client, pool, own_server)
         for deployment in found:
             if deployment.entrypoint == ENTRYPOINT and deployment.name not in names:
                 await client.delete_deployment(deployment.id)
@@ -95,11 +110,12 @@ def main(file: str, pool: str, server: str) -> None:
         require_answer()
     except IgarapeError as error:
         sys.exit(str(error))
-    names = {str(entry.get("name")) for entry in YAML(typ="safe").load(Path(file))["deployments"]}
+    entries = {str(entry.get("name")): entry for entry in YAML(typ="safe").load(Path(file))["deployments"]}
     create_pool(pool)
-    if names:
+    if entries:
+        asyncio.run(drop_old_schedules(entries, pool, own_server=server == "own"))
         deploy(file)
-    deployments = asyncio.run(tidy(names, pool, own_server=server == "own"))
+    deployments = asyncio.run(tidy(set(entries), pool, own_server=server == "own"))
     print(json.dumps({deployment.name: timetables(deployment) for deployment in deployments}))
 
 

@@ -125,12 +125,14 @@ async def serve(presence: Presence, listener: socket.socket, unused: threading.E
 def watch(presence: Presence, unused: threading.Event, busy: threading.Lock) -> None:
     """End the process once the last lease is gone, or the workspace is: at once, unless there is something to save."""
     try:
-        while presence.folder.exists():
+        while True:
             with presence.gate():
                 if not presence.in_use():
                     presence.withdraw()
                     return
             time.sleep(0.3 if presence.name == FULL else 0.03)
+    except FileNotFoundError:
+        os._exit(0)  # an orderly stop would write where the workspace was
     finally:
         unused.set()
         with busy:

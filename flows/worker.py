@@ -17,8 +17,8 @@ from igarape.flows.deployments import overdue_runs
 from igarape.flows.recovery import close_abandoned
 from igarape.services import processes
 from igarape.services.attendance import attend, forget
-from igarape.services.control import registering
 from igarape.services.presence import Presence
+from igarape.services.registration import Follower, registering
 from igarape.services.supervisor import POOL_VARIABLE, WORKER, with_supervisor
 from igarape.workspace import Workspace
 
@@ -39,14 +39,14 @@ class DirectStart(ProcessJobConfiguration):
 
 
 class StudyWorker(ProcessWorker):
-    """Prefect's process worker, which also skips missed runs and closes the tasks of a run that was killed."""
+    """Prefect's process worker, which also follows the study files, skips missed runs and closes killed ones."""
 
     job_configuration = DirectStart
 
     def __init__(self, workspace: Workspace, pool: str) -> None:
         # A study uses every core, so more runs would only compete for memory. With two, a slow one blocks nobody.
         super().__init__(pool, prefetch_seconds=0, limit=2)
-        self.workspace, self.pool = workspace, pool
+        self.workspace, self.pool, self.follower = workspace, pool, Follower(workspace, pool)
 
     @classmethod
     def __dispatch_key__(cls) -> str:
@@ -54,6 +54,8 @@ class StudyWorker(ProcessWorker):
 
     async def get_and_submit_flow_runs(self) -> list[FlowRun]:
         """After a stop or a laptop's sleep, one run of each study is left to catch up."""
+        for problem in await asyncio.to_thread(self.follower.catch_up):
+            print(problem, file=sys.stderr)
         for run in superseded(await overdue_runs(self.client, self.pool)):
             await self.client.set_flow_run_state(run.id, Cancelled(name="Skipped", message="A later run is due too."))
         return await super().get_and_submit_flow_runs()

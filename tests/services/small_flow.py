@@ -1,4 +1,4 @@
-"""A run with eight empty tasks: `small_flow.py WORKSPACE [hang]`. It prints the API that it used."""
+"""A run with eight empty tasks: `small_flow.py WORKSPACE [hang|wait]`. It prints the API that it used."""
 
 import sys
 import time
@@ -27,4 +27,6 @@ if __name__ == "__main__":
                 stage()
 
         with connected(api):
+            if "wait" in sys.argv:
+                sys.stdin.read()
             stages()

@@ -1,9 +1,14 @@
 """Keeping `prefect.yaml` in step with the studies."""
 
+import shutil
+from pathlib import Path
+from unittest.mock import Mock
+
 import pytest
 import yaml  # what Prefect reads the file with
 
 from igarape.errors import IgarapeError
+from igarape.services import registration
 from igarape.services.listing import list_studies
 from igarape.services.scaffold import scaffold
 from igarape.study.load import bundled_studies, load_study
@@ -158,3 +163,27 @@ def test_the_repository_deploys_every_bundled_study_and_schedules_none():
         name: f"studies/{path.name}" for name, path in studies.items()
     }, "run 'igarape init' in the repository"
     assert not [name for name, entry in entries.items() if any(s.get("active", True) for s in entry["schedules"])]
+
+
+def test_init_changes_nothing_in_the_repository(tmp_path):
+    shutil.copytree(ROOT / "studies", tmp_path / "studies")
+    kept = [shutil.copy(ROOT / name, tmp_path / name) for name in ("prefect.yaml", ".gitignore")]
+    assert scaffold(Workspace(tmp_path)) == []
+    assert [file.read_bytes() for file in kept] == [(ROOT / file.name).read_bytes() for file in kept]
+
+
+def test_a_running_worker_registers_again_only_when_a_deployment_changes(workspace, monkeypatch, tmp_path):
+    run = Mock(return_value=Mock(returncode=0, stdout="{}"))
+    monkeypatch.setattr(registration.subprocess, "run", run)
+    write(workspace, "rain", DAILY)
+    listing = list_studies(workspace, mirror=tmp_path)
+    registration.register(workspace, listing, own_server=True)
+    follower = registration.Follower(workspace, listing.pool)
+    write(workspace, "rain", DAILY + "seed: 1")
+    assert (follower.catch_up(), run.call_count) == ([], 1)
+    write(workspace, "broken", "targett: y")
+    assert ("targett" in follower.catch_up()[0], follower.catch_up(), run.call_count) == (True, [], 1)
+    write(workspace, "wind")
+    follower.catch_up()
+    registered = deployments(Path(run.call_args.args[0][-3]).read_text("utf-8"))
+    assert (run.call_count, registered["wind"]["parameters"]["mirror"]) == (2, str(tmp_path))

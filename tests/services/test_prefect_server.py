@@ -11,7 +11,7 @@ import pytest
 from igarape.services.prefect_server import LIGHT, prefect_api
 from igarape.services.presence import Presence
 from igarape.workspace import Workspace
-from tests.services.tools import eventually, finish, processes_of, query, start
+from tests.services.tools import FOREIGN, eventually, finish, processes_of, query, start
 
 FLOW = Path(__file__).with_name("small_flow.py")
 
@@ -30,37 +30,48 @@ def own_environment(monkeypatch):
 def test_runs_share_one_server_and_a_killed_one_is_closed_later(tmp_path):
     root, home = tmp_path / "estação 1", tmp_path / "home"
     home.mkdir()
-    runs = [start(FLOW, root, cwd=tmp_path, HOME=str(home)) for _ in range(4)]
-    assert len({finish(run) for run in runs}) == 1
-    assert not processes_of(root)
-    assert (states(root, "flow_run"), states(root, "task_run")) == ({"COMPLETED": 4}, {"COMPLETED": 32})
-    assert not list(home.iterdir())
-
-    doomed = start(FLOW, root, "hang", cwd=tmp_path)
+    doomed, *runs = (start(FLOW, root, how, cwd=tmp_path, HOME=str(home)) for how in ("hang", "go", "go", "wait"))
     try:
         url = doomed.stdout.readline().strip()
+        assert [finish(run).strip() for run in runs[:2]] == [url] * 2
         eventually(lambda: "RUNNING" in states(root, "task_run"))
+        for headers in FOREIGN:
+            assert httpx.post(f"{url}/flows/filter", headers=headers, trust_env=False).status_code == 403
         secret = (root / ".igarape/credential").read_text().strip()
         assert httpx.post(f"{url}/flows/filter", trust_env=False).status_code == 401
         assert not [process for process in processes_of(root) if secret in " ".join(process.cmdline())]
         assert sys.platform == "win32" or (root / ".igarape/credential").stat().st_mode & 0o777 == 0o600
 
-        assert finish(start(FLOW, root, cwd=tmp_path)).strip() == url
-        assert states(root, "flow_run") == {"COMPLETED": 5, "RUNNING": 1}, "a live run is left alone"
+        assert finish(runs[2]).strip() == url
+        assert states(root, "flow_run") == {"COMPLETED": 3, "RUNNING": 1}, "a live run is left alone"
         shutil.copytree(root / ".igarape/services", tmp_path / "copy/.igarape/services")
         assert Presence(Workspace(root), LIGHT).look()
         assert not Presence(Workspace(tmp_path / "copy"), LIGHT).look()
     finally:
-        doomed.kill()
+        for run in (doomed, *runs):
+            run.kill()
         doomed.communicate()
     eventually(lambda: not processes_of(root), 60)
+    assert not list(home.iterdir())
 
     moved = root.rename(tmp_path / "moved")
     finish(start(FLOW, moved, cwd=tmp_path))
-    assert states(moved, "flow_run") == {"COMPLETED": 6, "CRASHED": 1}
-    assert states(moved, "task_run") == {"COMPLETED": 48, "CRASHED": 1}
+    assert states(moved, "flow_run") == {"COMPLETED": 4, "CRASHED": 1}
+    assert states(moved, "task_run") == {"COMPLETED": 32, "CRASHED": 1}
     assert not root.exists()
     assert not processes_of(moved)
+
+
+def test_a_service_makes_nothing_where_its_workspace_was(tmp_path):
+    service = Presence(Workspace(tmp_path / "old").create(), LIGHT)
+    with service.gate(), service.claim():
+        service.announce()
+    service.workspace.root.rename(tmp_path / "new")
+    assert service.look() is None
+    for block in (service.gate(), service.lease(), service.claim()):
+        with pytest.raises(FileNotFoundError), block:
+            pass
+    assert not service.workspace.root.exists()
 
 
 def test_leaving_early_stops_the_server_and_restores_the_environment(tmp_path, own_environment):

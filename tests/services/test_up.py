@@ -3,7 +3,7 @@
 import base64
 import re
 import shutil
-import time
+import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler
 from types import SimpleNamespace
@@ -12,27 +12,31 @@ import httpx
 import psutil
 import pytest
 
+from igarape.pipeline.job import Job
+from igarape.pipeline.runner import run_stages
 from igarape.services.presence import Presence
-from igarape.study.load import bundled_studies
+from igarape.store.files import write_text
+from igarape.study.load import bundled_studies, load_study
+from igarape.tracking.connection import connect
 from igarape.workspace import Workspace
 from tests.paths import ROOT
-from tests.services.tools import eventually, finish, igarape, processes_of, query, start, web_server
-
-pytestmark = pytest.mark.xdist_group("up")
+from tests.services.tools import FOREIGN, eventually, finish, igarape, processes_of, query, start, web_server
 
 STUDY = "kind: regression\ntarget: y\nmodels: [linear]\nsource: {{url: '{portal}/rows.csv'}}\n"
-FOREIGN = [{"Origin": "https://site.example"}, {"Origin": "http://localhost:8888"}, {"Host": "site.example"}]
+PREFECT_DB = ".igarape/prefect/prefect.db"
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    """A workspace with one study, whose portal publishes y = slope * x."""
-    site = SimpleNamespace(
-        root=tmp_path_factory.mktemp("up") / "estação", slope=2, home=tmp_path_factory.mktemp("home")
-    )
+def site(tmp_path_factory, common):
+    """A workspace with one study, run once by hand. Its portal publishes y = slope * x, and has since changed."""
+    root, home = tmp_path_factory.mktemp("up") / "estação", tmp_path_factory.mktemp("home")
+    site = SimpleNamespace(root=root, home=home, slope=2, stalled=threading.Lock())
 
     class Portal(BaseHTTPRequestHandler):
         def do_GET(self):
+            if site.stalled.locked():
+                with site.stalled:
+                    return
             body = "x,y\n" + "".join(f"{x},{site.slope * x}\n" for x in range(60 * site.slope))
             self.send_response(200)
             self.send_header("Content-Length", str(len(body)))
@@ -44,9 +48,12 @@ def site(tmp_path_factory):
 
     with web_server(Portal) as portal:
         site.study = STUDY.format(portal=portal)
-        (site.root / "studies").mkdir(parents=True)
-        (site.root / "studies/river.yaml").write_text(site.study + "schedule: {every: 5s}\n")
-        (site.root / "studies/broken.yaml").write_text("kind: regresion\n")
+        write_text(root / "studies/river.yaml", site.study + "schedule: {every: 5s}\n")
+        write_text(root / "studies/broken.yaml", "kind: regresion\n")
+        workspace = Workspace(root).create()
+        shutil.copy(connect(common).workspace.mlflow_db, workspace.mlflow_db)
+        run_stages(Job.of(load_study("river", workspace), workspace))
+        site.slope = 3
         try:
             up(site)
             yield site
@@ -69,6 +76,14 @@ def flow_runs(site, *states):
     return ask(site, "flow_runs/filter", {"flow_runs": {"state": {"name": {"any_": states}}}})
 
 
+def busy(site):
+    return flow_runs(site, "Running", "Pending", "Submitting")
+
+
+def deployment(site):
+    return ask(site, "deployments/filter", {"deployments": {"name": {"any_": ["river"]}}})[0]
+
+
 def logged_runs(site):
     assert not [run["state"]["message"] for run in flow_runs(site, "Failed")]
     return query(site.root / "mlflow.db", "SELECT count(*) FROM runs WHERE status = 'FINISHED'")[0][0]
@@ -88,38 +103,44 @@ def in_background(site, *arguments, until):
         process.communicate()
 
 
-def test_a_schedule_fires_and_picks_up_new_data(site):
+def test_a_schedule_fires_and_the_worker_follows_its_study(site):
     assert re.search(r"river +every 0:00:05", site.said)
-    eventually(lambda: logged_runs(site) == 1)
-    site.slope = 3
-    eventually(lambda: logged_runs(site) == 2)
+    eventually(lambda: busy(site))
+    write_text(site.root / "studies/river.yaml", site.study + "schedule: {every: 1w}\n")
+    eventually(lambda: [item["schedule"]["interval"] for item in deployment(site)["schedules"]] == [7 * 86400])
+    eventually(lambda: logged_runs(site) == 2 and not busy(site))
 
 
-def test_after_down_and_up_in_another_folder_one_missed_run_catches_up(site):
+def test_down_stops_a_run_in_progress_and_leaves_nothing_open(site):
     assert site.mlflow in igarape("ui", "--no-browser", cwd=site.root)
-    assert "Stopped" in igarape("down", cwd=site.root)
+    with site.stalled:
+        ask(site, f"deployments/{deployment(site)['id']}/create_flow_run")
+        eventually(lambda: query(site.root / PREFECT_DB, "SELECT id FROM task_run WHERE state_type = 'RUNNING'"))
+        eventually(lambda: len(flow_runs(site, "Scheduled")) >= 3)
+        assert "Stopped" in igarape("down", cwd=site.root)
     assert not processes_of(site.root)
     assert "Nothing was running" in igarape("down", cwd=site.root)
-    database = ".igarape/prefect/prefect.db"
     for table in ("flow_run", "task_run"):
-        assert not query(site.root / database, f"SELECT id FROM {table} WHERE state_type IN ('RUNNING', 'PENDING')")
-    waiting = "SELECT id FROM flow_run WHERE state_type = 'SCHEDULED' ORDER BY expected_start_time LIMIT 1"
-    [(first,)] = query(site.root / database, waiting)
-    time.sleep(5)
+        assert not query(site.root / PREFECT_DB, f"SELECT id FROM {table} WHERE state_type IN ('RUNNING', 'PENDING')")
 
+
+def test_after_a_month_in_another_folder_one_missed_run_catches_up(site):
+    times = ("expected_start_time", "next_scheduled_start_time")
+    earlier = ", ".join(f"{name} = datetime({name}, '-30 days')" for name in times)
+    missed = query(site.root / PREFECT_DB, f"UPDATE flow_run SET {earlier} WHERE state_type = 'SCHEDULED' RETURNING id")
     old, site.root, site.slope = site.root, site.root.rename(site.root.with_name("moved")), 4
     up(site)
-    eventually(lambda: flow_runs(site, "Running", "Pending", "Submitting"))
-    (deployment,) = ask(site, "deployments/filter")
-    ask(site, f"deployments/{deployment['id']}/pause_deployment")
-    eventually(lambda: logged_runs(site) == 3 and not flow_runs(site, "Running", "Pending", "Submitting"))
-    assert first in [run["id"] for run in flow_runs(site, "Skipped")]
+    eventually(lambda: logged_runs(site) == 3 and not busy(site))
+    skipped = {run["id"] for run in flow_runs(site, "Skipped")}
+    assert len({run for (run,) in missed} - skipped) == 1
+    for (run,) in query(site.root / "mlflow.db", "SELECT run_uuid FROM runs"):
+        report = httpx.get(f"{site.mlflow}/get-artifact?path=report.html&run_uuid={run}", trust_env=False, timeout=60)
+        assert (report.status_code, "river" in report.text) == (200, True)
     assert not old.exists()
 
 
 def test_no_run_starts_without_the_credential_or_from_another_site(site):
-    (deployment,) = ask(site, "deployments/filter")
-    url = f"{site.prefect}/api/deployments/{deployment['id']}/create_flow_run"
+    url = f"{site.prefect}/api/deployments/{deployment(site)['id']}/create_flow_run"
     signed = {"Authorization": f"Basic {base64.b64encode(site.secret.encode()).decode()}"}
     with httpx.Client(trust_env=False, timeout=60) as client:
         assert client.post(url, json={"name": "intruder"}).status_code == 401
@@ -169,9 +190,9 @@ def test_both_pages_work_in_a_browser_and_call_nobody(site):
 
 
 def test_a_run_can_be_asked_for_from_a_stage(site):
-    (deployment,) = ask(site, "deployments/filter")
-    assert "evaluate" in str(deployment["parameter_openapi_schema"])
-    ask(site, f"deployments/{deployment['id']}/create_flow_run", {"name": "asked", "parameters": {"start": "evaluate"}})
+    river = deployment(site)
+    assert "evaluate" in str(river["parameter_openapi_schema"])
+    ask(site, f"deployments/{river['id']}/create_flow_run", {"name": "asked", "parameters": {"start": "evaluate"}})
     eventually(lambda: "asked" in [run["name"] for run in flow_runs(site, "Completed")])
 
 
@@ -180,7 +201,7 @@ def test_a_second_up_follows_the_study_and_restarts_nothing(site):
     (site.root / "studies/river.yaml").write_text(site.study)
     up(site)
     assert (Presence(Workspace(site.root), "worker").look(), site.prefect, site.mlflow) == before
-    assert [deployment["schedules"] for deployment in ask(site, "deployments/filter")] == [[]]
+    assert [each["schedules"] for each in ask(site, "deployments/filter")] == [[]]
 
 
 def test_the_repositorys_file_works_with_plain_prefect_deploy(site, tmp_path):
@@ -188,7 +209,7 @@ def test_the_repositorys_file_works_with_plain_prefect_deploy(site, tmp_path):
     server = {"PREFECT_API_URL": f"{site.prefect}/api", "PREFECT_API_AUTH_STRING": site.secret}
     ask(site, "work_pools/", {"name": "igarape", "type": "process"})
     finish(start("-m", "prefect", "deploy", "--all", cwd=tmp_path, PREFECT_HOME=str(tmp_path), **server))
-    assert {deployment["name"] for deployment in ask(site, "deployments/filter")} == {"river", *bundled_studies()}
+    assert {each["name"] for each in ask(site, "deployments/filter")} == {"river", *bundled_studies()}
 
 
 def test_the_champion_is_served(site):

@@ -14,6 +14,7 @@ import psutil
 from igarape.services.processes import running
 
 STUDY = "kind: regression\ntarget: y\nmodels: [linear]\nsource: {path: rows.csv}\n"
+FOREIGN = [{"Origin": "https://site.example"}, {"Origin": "http://localhost:8888"}, {"Host": "site.example"}]
 
 
 def environment(**variables):
@@ -24,8 +25,8 @@ def environment(**variables):
 
 def start(*arguments, cwd, **variables):
     command = [sys.executable, "-P", *map(str, arguments)]
-    output = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-    return subprocess.Popen(command, cwd=cwd, env=environment(PYTHONUTF8="1", **variables), **output)
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    return subprocess.Popen(command, cwd=cwd, env=environment(PYTHONUTF8="1", **variables), encoding="utf-8", **pipes)
 
 
 def finish(process):
@@ -38,7 +39,7 @@ def igarape(*arguments, cwd, **variables):
     return finish(start("-m", "igarape", *arguments, cwd=cwd, **variables))
 
 
-def eventually(look, seconds=240):
+def eventually(look, seconds=120):
     deadline = time.monotonic() + seconds
     while not (seen := look()):
         assert time.monotonic() < deadline, "it never happened"
@@ -56,7 +57,7 @@ def processes_of(folder):
 
 
 def query(database, statement):
-    with closing(sqlite3.connect(database, timeout=30)) as connection:
+    with closing(sqlite3.connect(database, timeout=30)) as connection, connection:
         return connection.execute(statement).fetchall()
 
 

@@ -2,15 +2,16 @@
 
 import atexit
 from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from uuid import UUID, uuid4
 
-from filelock import FileLock
-
 from igarape.services.presence import Presence, held, lock
 from igarape.store.files import write_text
 from igarape.workspace import Workspace
+
+_until_exit = ExitStack()
 
 
 def _register(workspace: Workspace) -> Presence:
@@ -18,10 +19,10 @@ def _register(workspace: Workspace) -> Presence:
 
 
 @cache
-def _own_lease(workspace: Workspace) -> FileLock:
+def _own_lease(workspace: Workspace) -> Path:
     """Held until the process ends, since Prefect reports a flow's last state only after the flow has returned."""
-    lease = lock(_register(workspace).folder / f"{uuid4().hex}.lease")
-    lease.acquire()
+    lease = _register(workspace).folder / f"{uuid4().hex}.lease"
+    _until_exit.enter_context(lock(lease))
     return lease
 
 
@@ -29,7 +30,7 @@ def attend(workspace: Workspace, flow_run: UUID | str) -> Path:
     """Say that this process answers for a flow run, and return the note that says so."""
     register = _register(workspace)
     with register.gate():
-        lease = Path(_own_lease(workspace).lock_file)
+        lease = _own_lease(workspace)
         note = register.folder / f"{flow_run}.{lease.stem}.run"
         # The whole path, so that a copy of the workspace sees that a run of the original is still alive.
         write_text(note, str(lease))

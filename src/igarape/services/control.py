@@ -1,8 +1,6 @@
 """`igarape up` and `igarape down`."""
 
-import json
 import os
-import subprocess
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -10,15 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from igarape.errors import IgarapeError
 from igarape.services import loopback, processes
 from igarape.services.listing import Listing, list_studies
 from igarape.services.prefect_server import FULL, START_SECONDS, Api, prefect_api
-from igarape.services.presence import Presence, lock
+from igarape.services.presence import Presence
+from igarape.services.registration import register, registering
 from igarape.services.supervisor import MLFLOW, POOL_VARIABLE, STORE_VARIABLE, SUPERVISOR, WORKER
-from igarape.store.files import write_text
 from igarape.workspace import Workspace
 
 _STOP_SECONDS = 90
@@ -33,11 +29,6 @@ class Services:
     deployments: dict[str, list[str]]
     """Each deployment's active schedules, in words."""
     problems: list[str]
-
-
-def registering(workspace: Workspace) -> FileLock:
-    """Held while deployments are registered. The worker waits for it, so that it starts no run of an old one."""
-    return lock(workspace.state / "services" / "register.lock")
 
 
 def is_up(workspace: Workspace) -> bool:
@@ -75,7 +66,7 @@ def up(
                     _start(supervisor, environment, until_done if foreground else None)
                 api.wait()
                 progress("Registering the deployments")
-                deployments = _register(workspace, listing, api)
+                deployments = register(workspace, listing, own_server=api.server is not None)
             progress("Starting the worker")
             _await(Presence(workspace, WORKER))
             mlflow = store if is_server(store) else loopback.address(_await(Presence(workspace, MLFLOW))["port"])
@@ -142,18 +133,6 @@ def _start(supervisor: Presence, environment: Mapping[str, str], foreground: Exi
     processes.start(command, supervisor.log, environment)
     if not supervisor.look():
         raise stopped(supervisor.workspace)
-
-
-def _register(workspace: Workspace, listing: Listing, api: Api) -> dict[str, list[str]]:
-    file = workspace.state / "services" / "deployments.yaml"
-    write_text(file, listing.content)
-    command = processes.python("igarape.flows.deployments", file, listing.pool, "own" if api.server else "shared")
-    environment = os.environ | {"PYTHONUTF8": "1", "PREFECT_DEPLOYMENTS_CLEAR_SCHEDULES_ON_EMPTY": "true"}
-    done = subprocess.run(command, cwd=workspace.root, env=environment, capture_output=True, encoding="utf-8")
-    if done.returncode:
-        said = "\n".join(done.stderr.strip().splitlines()[-8:])
-        raise IgarapeError(f"Prefect did not take the deployments of {workspace.deployments.name}:\n{said}")
-    return json.loads(done.stdout.splitlines()[-1])
 
 
 def _await(service: Presence) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from igarape.study.schedule import Schedule
 from igarape.workspace import Workspace
 
 ENTRYPOINT = "igarape.flows.study:run_study"
-_SLUG = re.compile(r"study-[0-9a-f]{8}")
+STUDY_SLUG = re.compile(r"study-[0-9a-f]{8}")
 
 _TEMPLATE = """\
 # The workspace's Prefect deployments, one for each study. `igarape up` adds new studies, follows their `schedule`
@@ -161,7 +161,9 @@ def _require_shape(document: Any) -> None:
 
 def _from_study(entry: Any) -> Any:
     schedules = entry.get("schedules") or []
-    return next((item for item in schedules if isinstance(item, dict) and _SLUG.fullmatch(str(item.get("slug")))), None)
+    return next(
+        (item for item in schedules if isinstance(item, dict) and STUDY_SLUG.fullmatch(str(item.get("slug")))), None
+    )
 
 
 def _follow(entry: Any, schedule: Schedule | None) -> bool:

@@ -18,6 +18,8 @@ class Listing:
     content: str
     """`prefect.yaml` with the mirror, less the deployments whose study is gone."""
     problems: list[str]
+    files: list[Path]
+    mirror: Path | None
 
 
 def list_studies(workspace: Workspace, also: Sequence[str] = (), mirror: Path | None = None) -> Listing:
@@ -44,7 +46,7 @@ def list_studies(workspace: Workspace, also: Sequence[str] = (), mirror: Path | 
             file.remove(entry)
         elif mirror:
             entry["parameters"]["mirror"] = str(mirror)
-    return Listing(file.pool, dump(file.document), problems)
+    return Listing(file.pool, dump(file.document), problems, list(paths), mirror)
 
 
 def _load(references: Mapping[Path, str], workspace: Workspace) -> tuple[dict[str, Listed], list[str]]:

@@ -7,7 +7,7 @@ scheduler. `igarape up` starts a full one on the same database, and from then on
 import os
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -97,13 +97,14 @@ def _leave(server: Presence, lease: ExitStack, process: psutil.Process | None) -
     """Give up the lease. The last user sees the server out, so that no process is left behind."""
     lease.close()
     deadline = time.monotonic() + STOP_SECONDS
-    while process and processes.running(process) and server.folder.exists():
-        with server.gate():
-            if server.in_use():
-                return
-            if time.monotonic() > deadline:
-                process.kill()
-        time.sleep(0.02)
+    with suppress(FileNotFoundError):  # the workspace was moved, and the server ends by itself
+        while process and processes.running(process):
+            with server.gate():
+                if server.in_use():
+                    return
+                if time.monotonic() > deadline:
+                    process.kill()
+            time.sleep(0.02)
 
 
 @contextmanager

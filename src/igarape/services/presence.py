@@ -7,30 +7,36 @@ believed only while its lock is held, and a stale one never points at a stranger
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from filelock import FileLock, Timeout
+from filelock import lock_descriptor, unlock_descriptor
 
 from igarape.store.files import write_json
 from igarape.workspace import Workspace
 
 
-def lock(path: Path) -> FileLock:
-    return FileLock(path, thread_local=False, poll_interval=0.01)
+@contextmanager
+def lock(path: Path) -> Iterator[None]:
+    """Wait for a lock. `FileLock` would make every missing folder, and so bring a moved workspace's old path back."""
+    path.parent.mkdir(exist_ok=True)
+    with path.open("ab") as file:
+        lock_descriptor(file.fileno(), poll_interval=0.01)
+        try:
+            yield
+        finally:
+            unlock_descriptor(file.fileno())
 
 
 def held(path: Path) -> bool:
-    if not path.exists():
-        return False
-    try:
-        with lock(path).acquire(blocking=False):
-            return False
-    except Timeout:
-        return True
+    with suppress(FileNotFoundError), path.open("r+b") as file:
+        if not lock_descriptor(file.fileno(), blocking=False):
+            return True
+        unlock_descriptor(file.fileno())
+    return False
 
 
 @dataclass(frozen=True)
@@ -52,8 +58,11 @@ class Presence:
     def record(self) -> Path:
         return self.folder / "record.json"
 
-    def gate(self) -> FileLock:
-        """Held while looking, joining or leaving: to look at a lock is to take it for an instant."""
+    def gate(self) -> AbstractContextManager[None]:
+        """Held while looking, joining or leaving: to look at a lock is to take it for an instant.
+
+        It raises `FileNotFoundError` once the workspace is gone.
+        """
         return lock(self.folder.parent / "gate.lock")
 
     def read(self) -> dict[str, Any] | None:
@@ -66,11 +75,10 @@ class Presence:
         return None
 
     def look(self) -> dict[str, Any] | None:
-        """Like `read`, from outside the gate. It makes no folder where a workspace used to be."""
-        if not self.folder.exists():
-            return None
-        with self.gate():
+        """Like `read`, from outside the gate."""
+        with suppress(FileNotFoundError), self.gate():
             return self.read()
+        return None
 
     @contextmanager
     def claim(self) -> Iterator[None]:
@@ -85,11 +93,9 @@ class Presence:
     def withdraw(self) -> None:
         self.record.unlink(missing_ok=True)
 
-    @contextmanager
-    def lease(self) -> Iterator[None]:
+    def lease(self) -> AbstractContextManager[None]:
         """Keep the service alive during the block. Enter it under the gate."""
-        with lock(self.folder / f"{uuid4().hex}.lease"):
-            yield
+        return lock(self.folder / f"{uuid4().hex}.lease")
 
     def in_use(self) -> bool:
         """Say whether anyone holds a lease, and sweep away those that ended. Call it under the gate."""

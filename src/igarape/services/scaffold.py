@@ -3,7 +3,15 @@
 from igarape.services.listing import list_studies
 from igarape.workspace import Workspace
 
-_IGNORED = ("/data/raw/*", "/data/processed/*", "/mlruns/*", "/mlflow.db*", "/reports/", "/.igarape/")
+_IGNORED = (
+    "/data/raw/*",
+    "/data/processed/*",
+    "/data/predictions/",
+    "/mlruns/*",
+    "/mlflow.db*",
+    "/reports/",
+    "/.igarape/",
+)
 
 
 def scaffold(workspace: Workspace) -> list[str]:
