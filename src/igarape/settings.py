@@ -22,6 +22,14 @@ Column = Annotated[str, BeforeValidator(_name_as_text, json_schema_input_type=st
 """A column's name. YAML reads the name `2015` as a number."""
 
 
+def as_list(written: object) -> list[object]:
+    """Let one value stand for a list of it."""
+    return list(written) if isinstance(written, list | tuple) else [written]
+
+
+Columns = Annotated[list[Column], BeforeValidator(as_list, json_schema_input_type=list[Column] | Column)]
+
+
 def _as_cell(value: object) -> object:
     """Keep to what JSON holds, since a run is replayed from its study as JSON."""
     if isinstance(value, date):

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from igarape.checks.outcome import Action
-from igarape.settings import Cell, Column, Settings
+from igarape.settings import Cell, Column, Columns, Settings, as_list
 
 _AGE = re.compile(r"(\d{1,4}) *(d|w|mo|y|day|week|month|year)s?")
 _UNITS = {"d": "days", "w": "weeks", "m": "months", "y": "years"}
@@ -18,6 +18,8 @@ def _as_bound(value: object) -> object:
     """A date is kept as ISO text, which is what comes back when a run is replayed from JSON."""
     if isinstance(value, date):
         return value.isoformat()
+    if isinstance(value, str) and re.fullmatch(r"-?\d{1,6}|-?\d+\.(\d\d?|\d{4,})", value):  # A number between quotes.
+        return float(value)
     if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e308:
         return value
     try:
@@ -47,14 +49,13 @@ def _runs_in_linear_time(pattern: str) -> str:
     return pattern
 
 
-def _as_list(value: object) -> object:
-    return value if isinstance(value, list | bool) else [value]
+def _switch_or_list(value: object) -> object:
+    return value if isinstance(value, bool) else as_list(value)
 
 
 Bound = Annotated[int | float | str, BeforeValidator(_as_bound)]
-Columns = Annotated[list[Column], BeforeValidator(_as_list, json_schema_input_type=Column | list[Column])]
 SwitchOrColumns = Annotated[
-    bool | list[Column], BeforeValidator(_as_list, json_schema_input_type=bool | Column | list[Column])
+    bool | list[Column], BeforeValidator(_switch_or_list, json_schema_input_type=bool | Column | list[Column])
 ]
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Self, TypeV
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, RootModel
 
 from igarape.prepare.spans import Span, Unit
-from igarape.settings import Column, Settings
+from igarape.settings import Column, Columns, Settings, as_list
 
 if TYPE_CHECKING:
     from igarape.prepare.work import Work
@@ -22,12 +22,7 @@ def names_in(expression: str) -> list[str]:
     return [quoted.replace('""', '"') or bare for quoted, bare in _TOKEN.findall(expression) if quoted or bare]
 
 
-def as_list(value: object) -> list[object]:
-    return list(value) if isinstance(value, list | tuple) else [value]
-
-
-Names = Annotated[list[Column], BeforeValidator(as_list, json_schema_input_type=list[str | int] | str | int)]
-SomeNames = Annotated[Names, Field(min_length=1)]
+SomeColumns = Annotated[Columns, Field(min_length=1)]
 Spans = Annotated[list[Span], Field(min_length=1), BeforeValidator(as_list, json_schema_input_type=list[str] | str)]
 
 
@@ -105,7 +100,7 @@ class AlongTime(Action, Settings):
 
     time: Column | None = None
     """The column of dates or years. Left out: the study's `time`."""
-    group: Names | None = None
+    group: Columns | None = None
     """The columns that tell one series from another; `[]` for a single series. Left out: the study's `group`."""
 
     def with_roles(self, roles: Roles) -> Self:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from igarape.errors import listed
 from igarape.names import find_column, fold
-from igarape.prepare.action import Plain, SomeNames
+from igarape.prepare.action import Plain, SomeColumns
 from igarape.settings import Column
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def _merged(names: list[str], work: "Work") -> "pd.Series":
     return plain(merged)
 
 
-class Select(Plain[SomeNames]):
+class Select(Plain[SomeColumns]):
     """The columns to keep, in this order."""
 
     key = "select"
@@ -75,7 +75,7 @@ class Select(Plain[SomeNames]):
         work.table = work.table[work.present(self.root)]
 
 
-class DropColumns(Plain[SomeNames]):
+class DropColumns(Plain[SomeColumns]):
     """The columns to remove."""
 
     key = "drop_columns"

@@ -9,8 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from igarape.errors import nearest
 from igarape.findings import warning
-from igarape.prepare.action import Action, Roles, as_list
-from igarape.settings import Column, Settings
+from igarape.prepare.action import Action, Roles
+from igarape.settings import Column, Settings, as_list
 
 if TYPE_CHECKING:
     import pandas as pd

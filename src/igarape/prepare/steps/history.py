@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from igarape.findings import warning
 from igarape.names import fold
-from igarape.prepare.action import AlongTime, Roles, SomeNames, Spans
+from igarape.prepare.action import AlongTime, Roles, SomeColumns, Spans
 from igarape.prepare.spans import Coverage, Duration, Minimum
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ class Lag(AlongTime):
     key = "lag"
     reads_other_rows = True
 
-    columns: SomeNames
+    columns: SomeColumns
     """The columns to look up."""
     back: Spans
     """How far to look, such as `1 day` or `[1 month, 1 year]`."""
@@ -53,7 +53,7 @@ class Rolling(AlongTime):
     key = "rolling"
     reads_other_rows = True
 
-    columns: SomeNames
+    columns: SomeColumns
     """The columns to summarise."""
     over: Spans
     """The window's length, such as `7 days` or `[7 days, 30 days]`."""

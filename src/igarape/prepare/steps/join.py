@@ -6,8 +6,8 @@ from pydantic import BeforeValidator, Field
 
 from igarape.findings import warning
 from igarape.names import require_column
-from igarape.prepare.action import Action, as_list
-from igarape.settings import Column, Settings
+from igarape.prepare.action import Action
+from igarape.settings import Column, Settings, as_list
 from igarape.sources.settings import Source
 from igarape.text import text
 

@@ -8,8 +8,8 @@ from pydantic import AfterValidator, JsonValue
 
 from igarape.errors import listed, nearest
 from igarape.names import fold
-from igarape.prepare.action import Action, Names
-from igarape.settings import Settings
+from igarape.prepare.action import Action
+from igarape.settings import Columns, Settings
 from igarape.text import text
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Python(Action, Settings):
     """A file, relative to the study, and a function in it: `steps.py:clean`."""
     arguments: dict[str, JsonValue] = {}
     """Keyword arguments for the function."""
-    needs: Names = []
+    needs: Columns = []
     """Columns without which `predict` skips the function, such as the target when it only works on that."""
 
     def code_files(self) -> list[str]:

@@ -6,8 +6,8 @@ from pydantic import model_validator
 
 from igarape.errors import listed
 from igarape.names import find_column, fold
-from igarape.prepare.action import Action, Names, SomeNames
-from igarape.settings import Column, Settings
+from igarape.prepare.action import Action, SomeColumns
+from igarape.settings import Column, Columns, Settings
 from igarape.text import text
 
 if TYPE_CHECKING:
@@ -24,9 +24,9 @@ class Melt(Action, Settings):
     key = "melt"
     reads_other_rows = reshapes = True
 
-    keep: Names | None = None
+    keep: Columns | None = None
     """The columns that are repeated on each new row. Left out: all but `columns`."""
-    columns: SomeNames | None = None
+    columns: SomeColumns | None = None
     """The columns that become rows. Left out: all but `keep`."""
     names: Column = "variable"
     """The new column for the old columns' names. Names that are all whole numbers become numbers."""
@@ -90,7 +90,7 @@ class Pivot(Action, Settings):
     key = "pivot"
     reads_other_rows = reshapes = True
 
-    keep: SomeNames
+    keep: SomeColumns
     """The columns that identify a new row. Columns that the step does not name are dropped."""
     names: Column
     """The column whose values name the new columns."""

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING, Literal
 
 from igarape.names import fold
-from igarape.prepare.action import Action, Names, Plain, names_in
-from igarape.settings import Settings
+from igarape.prepare.action import Action, Plain, names_in
+from igarape.settings import Columns, Settings
 from igarape.text import text
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class DropDuplicates(Action, Settings):
     key = "drop_duplicates"
     shorthand = ("columns", list[str] | str | Literal[True] | None)
 
-    columns: Names = []
+    columns: Columns = []
     """The columns that make two rows equal. Left out: all of them. Rows with none of these values all stay."""
     keep: Literal["first", "last"] = "first"
     """Which of the equal rows stays."""

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, PositiveInt, model_validator
 
 from igarape.errors import nearest
-from igarape.settings import Column, Settings
+from igarape.settings import Column, Columns, Settings, as_list
 
 SPACES = "spaces"
 """The separator of text in which any run of spaces parts two fields."""
@@ -59,14 +59,10 @@ def _column_type(written: str) -> str:
     return name
 
 
-def _as_list(written: object) -> object:
-    return written if isinstance(written, list | tuple) else [written]
-
-
 def _as_marks(written: Any) -> Any:
     if isinstance(written, dict):
-        return {str(column): _as_marks(_as_list(marks)) for column, marks in written.items()}
-    marks: Any = _as_list(written)
+        return {str(column): _as_marks(as_list(marks)) for column, marks in written.items()}
+    marks: Any = as_list(written)
     if any(isinstance(mark, dict | list) for mark in marks):
         raise ValueError("expected marks such as [-9999, 'n/a']. Put signs such as '-' and ':' between quotes.")
     # YAML reads a bare null as nothing, and the word is what the user meant.
@@ -79,11 +75,11 @@ def _as_lines(written: Any) -> Any:
     if span := re.fullmatch(r"(\d{1,6}) *- *(\d{1,6})", str(written)):
         first, last = sorted(map(int, span.groups()))
         return list(range(first, last + 1))
-    return _as_list(written)
+    return as_list(written)
 
 
 def _keyed_by_itself(written: Any) -> Any:
-    keys: Any = _as_list(written)
+    keys: Any = as_list(written)
     return written if isinstance(written, dict) else {str(key).rstrip(": "): str(key) for key in keys}
 
 
@@ -94,7 +90,6 @@ def _sample(size: float) -> float:
 
 
 _Scalars = str | float | list[str | float | None]
-Names = Annotated[list[Column], BeforeValidator(_as_list, json_schema_input_type=str | int | list[str | int])]
 Lines = Annotated[list[PositiveInt], BeforeValidator(_as_lines, json_schema_input_type=int | str | bool | list[int])]
 Marks = Annotated[list[str], BeforeValidator(_as_marks, json_schema_input_type=_Scalars)]
 MarksByColumn = Annotated[
@@ -140,15 +135,15 @@ class ReadSettings(Settings):
     """Whether `01/02/2024` is the first of February."""
     header: Lines | None = None
     """The line that names the columns, counted from 1; several, as `4-5`; or `none`."""
-    names: Names | None = None
+    names: Columns | None = None
     """Names for all the columns, in order, in place of the header's."""
     footer: Annotated[int, Field(ge=0, le=100_000)] | None = None
     """How many closing rows are not data, blank ones aside. `0` keeps a closing total."""
     ragged: Literal["stop", "pad", "drop"] = "stop"
     """What to do with a row that has the wrong number of fields. `pad` fills a short one with missing values."""
-    sheet: Names | None = None
+    sheet: Columns | None = None
     """A workbook's sheet, by name or by position from 1. A list stacks several."""
-    member: Names | None = None
+    member: Columns | None = None
     """A pattern for the files to read inside a zip, such as `*_A101_*`. Ignored for a file that is no archive."""
     records: str | None = None
     """Where a JSON document keeps its rows, such as `result.records`."""
@@ -164,9 +159,9 @@ class ReadSettings(Settings):
     """Columns made from the lines above the header: a new name, and the line's label or its number."""
     file_column: Column | None = None
     """A name for a new column that holds the file each row came from."""
-    aliases: dict[Column, Names] = {}
+    aliases: dict[Column, Columns] = {}
     """A column's name, and the other spellings that it has in some of the files."""
-    columns: Annotated[Names, Field(min_length=1)] | None = None
+    columns: Annotated[Columns, Field(min_length=1)] | None = None
     """Read only these columns."""
     sample: Annotated[int | float, Field(gt=0), AfterValidator(_sample)] | None = None
     """Read only this many rows, or this share of them, drawn at random and the same on every run."""
