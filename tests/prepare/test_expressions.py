@@ -39,6 +39,7 @@ def derive(prepare):
         ("month(day)", [3, None, 1]),
         ("day::date + 1", [pd.Timestamp("2020-03-02"), None, pd.Timestamp("2021-01-10")]),
         ("'it''s' -- a comment", ["it's"] * 3),
+        ("'Sa\u0303o' = 'São'", [1, 1, 1]),
         (2, [2, 2, 2]),
     ],
 )
@@ -142,3 +143,19 @@ def test_a_filter_must_be_a_condition(prepare):
 
 def test_a_large_table_keeps_its_order(derive):
     assert derive("n", {"n": range(400_000)}).table["y"].is_monotonic_increasing
+
+
+@pytest.mark.parametrize("codes", [[1302603, 1302603], [1302603, None]], ids=["whole", "with a gap"])
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        ("code // 100000", 13),
+        ("-code // 100000 // 2", -6),
+        ("right(code::text, 2)", "03"),
+        ("cast(code // 10 AS varchar)", "130260"),
+        ("'m' || code || '-' || code / 2", "m1302603-651301.5"),
+        ("concat(code, '1.0')", "13026031.0"),
+    ],
+)
+def test_a_gap_in_another_row_changes_no_result(derive, codes, expression, expected):
+    assert derive(expression, {"code": codes}).table["y"][0] == expected

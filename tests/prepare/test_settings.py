@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from igarape.features.choice import candidates
 from igarape.prepare.settings import ACTIONS, Forecast, Step, forecast_of
-from igarape.study.schema import DataStudy
+from igarape.study.schema import TableStudy
 from igarape.study.yaml_text import parse_yaml
 from tests.prepare.tables import days
 
@@ -39,7 +39,7 @@ EVERY_STEP = """
 """
 
 
-class Targeted(DataStudy):
+class Targeted(TableStudy):
     target: str = "y"
 
     @property
@@ -129,6 +129,12 @@ def test_nothing_from_the_future_is_an_automatic_feature(prepare):
     written = FUTURE.replace("{", "{time: t, ") + "- derive: {y: later >= 1, weekday: isodow(forecast_for)}"
     table = prepare({"t": days("2020-01-01", "2020-01-03"), "rain": [0, 2]}, written).table
     assert candidates(table, study(written, time="t")) == ["rain", "weekday"]
+
+
+def test_a_future_that_the_target_does_not_come_from_must_be_placed():
+    with pytest.raises(ValidationError, match="future in 'later' would be a feature"):
+        study(FUTURE)
+    assert study(FUTURE, exclude="Later").forecast is study(FUTURE, features=["later"]).forecast is None
 
 
 def test_settings_load_no_heavy_library():

@@ -43,7 +43,8 @@ def apply_steps(
     When predicting, whatever cannot be made from the file's columns is skipped, unless it is among `needed`: the
     prepared columns that the model reads. A filter then passes over the rows whose `target` is still blank.
     """
-    work = Work(table, code, predicting, target)
+    work = Work(table.copy(deep=False), code, predicting, target)
+    work.table.attrs = {}  # What reading noted of single cells does not hold for the steps' results.
     actions = [step.action for step in steps]
     for number, step in enumerate(steps, 1):
         later = actions[number:]

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from functools import cache
 from typing import Any
 
@@ -27,6 +28,11 @@ _REPEATABLE = "A study must give the same result whenever it runs, so chance and
 _REFUSED = {"SUBQUERY", "WINDOW", "STAR", "LAMBDA", "PARAMETER", "POSITIONAL_REFERENCE"}
 _CLOCK = re.compile(r"now|today|ago|transaction_timestamp|getvariable|(get_)?current_\w+|pg_\w+")
 _BLIND_TO_GAPS = {"greatest", "least", "concat"}
+_TEXT_TYPES = {"text", "varchar", "string", "char"}
+_MACROS = r"""
+CREATE MACRO quotient(a, b) AS round((a - a % b) // b);
+CREATE MACRO spelt(x) AS if(typeof(x) = 'DOUBLE', regexp_replace(x::VARCHAR, '\.0$', ''), x::VARCHAR);
+"""
 
 
 def evaluate(expression: str, work: Work) -> pd.Series:
@@ -46,9 +52,10 @@ def _evaluate(expression: str, work: Work) -> tuple[pd.Series, bool]:
     read: dict[str, str] = {}
     with _database().cursor() as session:
         try:
-            tree = _parse(expression, session)
+            tree = _parse(unicodedata.normalize("NFC", expression), session)  # As the cells are.
             _check(tree)
             _bind_columns(tree, work, read)
+            _keep_whole(tree, session)
             _keep_unknown(tree, session)
             sql = _to_sql(tree, session)
             session.register("rows", _arrow(work.table, read))
@@ -68,6 +75,7 @@ def _evaluate(expression: str, work: Work) -> tuple[pd.Series, bool]:
 @cache
 def _database() -> duckdb.DuckDBPyConnection:
     database = duckdb.connect(config=dict(_LOCKDOWN))
+    database.execute(_MACROS)
     database.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL lock_configuration = true")
     return database
 
@@ -141,6 +149,25 @@ def _bind_columns(tree: Node, work: Work, read: dict[str, str]) -> None:
             name = ".".join(node["column_names"])
             advice = _REPEATABLE if name.lower().startswith(("current_date", "current_time")) else _QUOTING
             node["column_names"] = [read.setdefault(work.column(name, advice), f"c{len(read)}")]
+
+
+def _keep_whole(tree: Node, session: duckdb.DuckDBPyConnection) -> None:
+    """One gap makes floats of whole numbers. That must not turn `5 // 2` into 2.5, nor the text of 12 into '12.0'."""
+    for node in _nodes(tree):
+        function = node.get("function_name", "").lower()
+        if function == "//":
+            node.update(_call("quotient", [argument["expression"] for argument in node["arguments"]], session))
+        elif function in ("||", "concat", "concat_ws"):
+            for argument in node["arguments"]:
+                if argument["expression"].get("function_name") != "||":
+                    argument["expression"] = _call("spelt", [argument["expression"]], session)
+        elif node["class"] == "CAST" and node["type_expr"]["type_name"].lower() in _TEXT_TYPES:
+            node["child"] = _call("spelt", [node["child"]], session)
+
+
+def _call(function: str, inputs: list[Node], session: duckdb.DuckDBPyConnection) -> Node:
+    call = _parse(f"{function}({', '.join('x' * len(inputs))})", session)
+    return call | {"arguments": [{"name": "", "expression": value} for value in inputs]}
 
 
 def _keep_unknown(tree: Node, session: duckdb.DuckDBPyConnection) -> None:

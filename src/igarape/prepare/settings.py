@@ -4,7 +4,7 @@ import inspect
 import pkgutil
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
@@ -17,7 +17,7 @@ from igarape.prepare.action import Action, Forecast, Roles
 from igarape.settings import Settings
 from igarape.sources.settings import Source
 
-__all__ = ["ACTIONS", "Forecast", "Roles", "Step", "forecast_of", "joined_sources", "side_name"]
+__all__ = ["ACTIONS", "Forecast", "Roles", "Step", "forecast_of", "joined_sources", "looking_ahead", "side_name"]
 
 
 def _discover() -> dict[str, type[Action]]:
@@ -105,14 +105,17 @@ def joined_sources(steps: Sequence[Step]) -> dict[str, Source]:
 
 def forecast_of(steps: Sequence[Step], target: str | None) -> Forecast | None:
     """Return how the steps look ahead to make `target`, if they do."""
-    ahead: dict[str, Forecast] = {}
-    for step in steps:
-        ahead = _follow(ahead, step.action)
+    ahead = looking_ahead(steps)
     found = next((forecast for name, forecast in ahead.items() if target and fold(name) == fold(target)), None)
     if found is None:
         return None
     moments = [forecast.moment for forecast in ahead.values() if forecast.moment]
     return replace(found, hidden=tuple(dict.fromkeys([*moments, *ahead])))
+
+
+def looking_ahead(steps: Sequence[Step]) -> dict[str, Forecast]:
+    """Return the prepared table's columns that are read or made from later rows."""
+    return reduce(_follow, (step.action for step in steps), {})
 
 
 def _follow(ahead: dict[str, Forecast], action: Action) -> dict[str, Forecast]:

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from igarape.checks.settings import Check
+from igarape.errors import listed
 from igarape.features.settings import AnyTreatment, FeatureList, Treatment
-from igarape.prepare.settings import Forecast, Roles, Step, forecast_of, joined_sources
-from igarape.settings import Column, ReadBy, Settings, Stage, only, since
+from igarape.names import fold
+from igarape.prepare.settings import Forecast, Roles, Step, forecast_of, joined_sources, looking_ahead
+from igarape.settings import Column, Columns, ReadBy, Settings, Stage, only, since
 from igarape.sources.settings import Source
 from igarape.splitting.settings import AnySplit, SplitMethod, SplitSettings
 from igarape.store.digests import digest_of_value
@@ -16,12 +18,6 @@ from igarape.study.schedule import NotifyOrText, ScheduleOrText
 from igarape.text import Language
 
 MAIN = "source"
-Columns = Annotated[
-    list[Column],
-    BeforeValidator(
-        lambda value: value if isinstance(value, list) else [value], json_schema_input_type=list[Column] | Column
-    ),
-]
 
 
 class Study(Settings):
@@ -134,6 +130,10 @@ class DataStudy(Study):
         """Return the columns that the prepared table must have."""
         return [name for name in (self.outcome, self.time, self.group, *self.key) if name]
 
+    def label_columns(self) -> list[str]:
+        """Return the named columns whose values are only told apart, such as a user's id, and never computed with."""
+        return [name for name in self.named_columns() if name not in (self.outcome, self.time, self.group, *self.key)]
+
 
 class TableStudy(DataStudy):
     """A study in which each row is one observation."""
@@ -145,5 +145,19 @@ class TableStudy(DataStudy):
     treatment: Annotated[AnyTreatment, since("features")] = Treatment()
     """The treatment of every feature that it suits, where the feature's own says nothing."""
 
+    @model_validator(mode="after")
+    def _future_is_no_feature_by_default(self) -> Self:
+        """A forecast hides such columns by itself. Where the target is not seen to come from them, nothing does."""
+        unhidden = [name for name in looking_ahead(self.prepare) if fold(name) not in map(fold, self.exclude)]
+        if unhidden and self.outcome and not self.forecast and self.features is None:
+            raise ValueError(
+                f"the future in {listed(unhidden)} would be a feature, as no `future` or `derive` step makes the "
+                f"target '{self.outcome}' from it. Make it the target, name it under `exclude`, or list the `features`."
+            )
+        return self
+
     def named_columns(self) -> list[str]:
         return [*super().named_columns(), *(self.features or ()), *self.exclude]
+
+    def label_columns(self) -> list[str]:
+        return [name for name, how in (self.features or {}).items() if how.order or how.encode in ("onehot", "ordinal")]
