@@ -10,6 +10,7 @@ import pyarrow as pa
 from igarape.errors import DataError, StudyError
 from igarape.sources.reading.labels import distinct_names
 from igarape.sources.reading.numbers import Numerals
+from igarape.sources.reading.shapes import GAPS
 from igarape.store.files import replacing
 
 SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
@@ -96,13 +97,17 @@ def _write_xlsx(frame: pd.DataFrame, path: Path) -> None:
 
 
 def _numbers_if_plain(cells: pd.Series) -> pd.Series:
-    """A sheet cannot sum `-2,5` kept as text. A column of codes, or one that reads two ways, stays as it is."""
-    if cells.dtype != "str":
+    """A sheet cannot sum `-2,5` kept as text. A column of codes, or one that reads two ways, stays as it is.
+
+    Marks such as `NA` among the numbers stay text by themselves.
+    """
+    if not isinstance(cells.dtype, pd.StringDtype):
         return cells
-    values = pa.array(cells.str.strip().tolist(), pa.large_string(), from_pandas=True)
-    numerals, written = Numerals.of(values), cells.notna().to_numpy()
+    trimmed = cells.str.strip()
+    numerals = Numerals.of(pa.array(trimmed.tolist(), pa.large_string(), from_pandas=True))
+    written = (cells.notna() & ~trimmed.str.lower().isin({"", *GAPS})).to_numpy()
     marks = [mark for mark, valid in numerals.valid.items() if valid[written].all()]
     in_doubt = len(marks) == 2 and numerals.doubtful().any()
     if not marks or in_doubt or numerals.codes.any() or len(numerals.decorated) or cells.str.startswith("+").any():
         return cells
-    return pd.Series(numerals.read(marks[0])[0], name=cells.name)
+    return cells.astype(object).mask(written, numerals.read(marks[0])[0])

@@ -74,3 +74,9 @@ def test_failure_leaves_the_old_file_and_nothing_else(tmp_path):
     with pytest.raises(StudyError, match=r"\.csv"):
         write_table(pd.DataFrame(), tmp_path / "out.txt")
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out.xlsx", "old")]
+
+
+def test_negative_numbers_stay_numbers_beside_zeros_and_marks(read, tmp_path):
+    write_table(read("k;n\na;-0.0\nb;-1.04\nc;NA\nd;-\ne; \nf;-0.13\n", as_spelt=True).spelt, tmp_path / "out.xlsx")
+    cells = [row[1] for row in openpyxl.load_workbook(tmp_path / "out.xlsx").active.values]
+    assert cells == ["n", 0, -1.04, "NA", "-", " ", -0.13]
