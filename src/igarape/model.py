@@ -11,7 +11,7 @@ from igarape.errors import DataError, IgarapeError, listed
 from igarape.findings import Finding, warning
 from igarape.kinds import kinds
 from igarape.kinds.contract import Predictions, Predictor
-from igarape.names import find_column, respellings
+from igarape.names import find_column, fold, respellings
 from igarape.sources.reading.read import conform
 from igarape.store.tables import from_bytes
 from igarape.study.load import parse_study
@@ -59,7 +59,13 @@ class StudyModel:
 
     @property
     def settled(self) -> dict[str, Any]:
-        return json.loads(self.settled_json)
+        """What training settled, and the columns that may hold anything: labels, and those that nothing reads."""
+        study, lenient = self.study, []
+        if isinstance(study, DataStudy):
+            read = {fold(name) for name in (*self.predictor.inputs, study.outcome, *study.identity_columns())}
+            unread = [] if study.prepare else [name for name in self.columns if fold(name) not in read]
+            lenient = study.label_columns() + unread
+        return json.loads(self.settled_json) | {"lenient": lenient}
 
     def raw_inputs(self) -> dict[str, bool]:
         """Return the columns that it reads, each with whether it must be present."""

@@ -9,6 +9,9 @@ import pytest
 from igarape.checks.settings import Check
 from igarape.checks.suite import Expectation, run_suite
 from igarape.checks.verify import verify
+from igarape.sources.reading.read import read_files
+from igarape.sources.reading.settings import ReadSettings
+from igarape.store.tables import from_bytes, to_bytes
 from tests.paths import CASES
 
 HUMIDITY = {"column": "umidade", "min": 0, "max": 100}
@@ -16,7 +19,8 @@ HUMIDITY = {"column": "umidade", "min": 0, "max": 100}
 
 def run(table, *checks, required=(), target=None):
     checks = [Check.model_validate(check) for check in checks]
-    return verify(pd.DataFrame(table), checks, required=required, target=target, where="a.csv", today=date(2024, 3, 31))
+    table = table if isinstance(table, pd.DataFrame) else pd.DataFrame(table)
+    return verify(table, checks, required=required, target=target, where="a.csv", today=date(2024, 3, 31))
 
 
 def dropped(values, **rule):
@@ -205,3 +209,15 @@ def test_threads_each_get_their_own_verdict():
     with ThreadPoolExecutor(4) as pool:
         counts = list(pool.map(lambda n: len(dropped([0] + [9] * n, max=1)), range(8)))
     assert counts == list(range(8))
+
+
+def test_a_mark_that_stands_once_is_a_gap_to_all_but_a_check_of_its_range(tmp_path):
+    def read(path, **settings):
+        return from_bytes(to_bytes(read_files([("a.csv", path)], ReadSettings(**settings)).table))
+
+    once, twice = CASES / "validation-passes-on-nothing" / "out_of_range.csv", tmp_path / "twice.csv"
+    twice.write_text("umidade,vento\n60,-9999\n-9999,2\n")
+    assert read(once)["umidade"].count() == 9
+    assert "2 of 10 rows: row 3 (140), row 8 (-9999)" in run(read(once), HUMIDITY).failure
+    assert "1 of 9 rows: row 3 (140)." in run(read(once, missing=-9999), HUMIDITY).failure
+    assert run(read(twice), HUMIDITY).failure is None

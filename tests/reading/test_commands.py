@@ -9,6 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from igarape.cli.main import app
+from igarape.drafting.choices import choose
 from igarape.errors import IgarapeError
 from igarape.study.load import load_study
 from igarape.study.yaml_text import parse_yaml
@@ -105,3 +106,10 @@ def test_existing_study_is_replaced_only_when_asked():
     with pytest.raises(IgarapeError, match="--force"):
         drafted("--target", "choveu")
     assert drafted("--target", "choveu", "--force").target == "choveu"
+
+
+def test_a_sorted_column_of_years_is_the_drafts_time(read):
+    given = {"name": "s", "source": {"path": "a.csv"}, "target": "co2"}
+    rows = [f"{year},{year / 7:.2f}\n" for year in range(2000, 2012)]
+    assert choose(read("Ano,co2\n" + "".join(rows)), given).keys["time"] == "Ano"
+    assert "time" not in choose(read("Ano,co2\n" + "".join(rows[5:] + rows[:5])), given).keys

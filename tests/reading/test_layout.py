@@ -19,8 +19,8 @@ SAVED = {
     "decomposed accents": PLAIN.replace("é", "e\u0301"),
     "cp1252": BRAZILIAN.encode("cp1252"),
     "utf-16": PLAIN.replace(",", "\t").encode("utf-16"),
-    "utf-16 unmarked": PLAIN.encode("utf-16-le"),
-    "utf-16 big-endian": PLAIN.encode("utf-16-be"),
+    "utf-16 big-endian": ("\ufeff" + PLAIN).encode("utf-16-be"),
+    "utf-32": PLAIN.encode("utf-32"),
     "bars": PLAIN.replace(",", "|"),
     "spaces after separators": PLAIN.replace(",", ", "),
     "spaces around quotes": '"cidade" , "ano", "chuva"\n' + BODY,
@@ -132,6 +132,7 @@ def test_rows_of_a_header_are_joined_when_no_one_names_every_column(cells):
         ("a;b;c;\n1;2;3;\n4;6;\n7;8;9;\n", "line 3: found 2 fields"),
         ('a,b\n"x\ny",1\n2\n3,4\n', "line 4"),
         ("a,b,c\nx,y,1\nx,y,2\nSão Paulo\n", "line 4: found 1 field"),
+        ('"a" "b"\n"1" 5.1 3.5\n"2" 4.9 3\n', "line 2: found 3 fields"),
         ("", "empty"),
         (" \n\n", "empty"),
         ("<!DOCTYPE html><html><body>Erro 404</body></html>", "web page"),
@@ -139,7 +140,7 @@ def test_rows_of_a_header_are_joined_when_no_one_names_every_column(cells):
         (bytes(range(256)) * 4, "not"),
         ("a,b\né,1\n".encode() + b"x,2\n" * 30_000 + "é,3\n".encode("latin-1"), "line 30003: this is not utf-8"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_refusals_name_the_cause(read, content, message):
     with pytest.raises(DataError, match=message):
@@ -180,3 +181,36 @@ def test_doubtful_layouts_have_findings(said):
     assert "No header" in said("1,2.5\n3,4.5\n")
     assert "single column" in said('"a;b;c"\n"1;2;3"\n')
     assert "Row 1 is the sum" in said("uf,n\nBrasil,150\nA,10\nB,20\nC,30\nD,40\nE,50\n")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [
+        *((old, word) for old in ("cp850", "mac-roman") for word in ("São Paulo", "Belém", "Conceição", "Tefé")),
+        *(("cp1250", "Wrocław"), ("cp1251", "Москва"), ("utf-16-le", "Coari"), ("utf-16-be", "Maués")),
+    ],
+)
+def test_other_encodings_are_never_misread_in_silence(cells, said, encoding, word):
+    content = f"cidade;n\n{word};1\n".encode(encoding)
+    try:
+        complaint = said(content)
+    except DataError as error:
+        complaint = str(error)
+    assert "encoding" in complaint
+    assert cells(content, encoding=encoding)["cidade"] == [word]
+    assert "encoding" not in said(content, encoding=encoding)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_signs_and_accents_are_no_sign_of_a_wrong_encoding(read, encoding):
+    words = ["°C", "m²", "µg/m³", "Nº 1ª", "AÇÃO", "d’Água", "“é”", "US£5", "¿Qué?", "Größe", "œuf", "a – b…"]
+    reading = read("\n".join(["texto;n", *(f"{word};1" for word in words * 2000)]).encode(encoding))
+    assert (reading.table["texto"].tolist(), reading.findings) == (words * 2000, [])
+
+
+def test_a_first_row_of_words_is_a_header_only_with_a_finding_or_with_evidence(cells, said):
+    names = "Ana;Manaus\nRui;Belém\nLia;Coari\n"
+    assert "Line 1 ('Ana Manaus')" in said(names)
+    assert said(names, header=1) == ""
+    assert len(cells(names, header="none")["column 1"]) == 3
+    assert said("nome;uf\n" + "".join(f"{name};{uf}\n" for name in "abcdef" for uf in ("AM", "PA"))) == ""

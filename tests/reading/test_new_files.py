@@ -1,11 +1,13 @@
 """What training settled carries over to `predict`, whatever the new file's format and layout."""
 
 import json
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 from igarape.errors import DataError
+from igarape.model import StudyModel
 from igarape.sources.reading.read import conform
 
 TRAINING = "Título\nDia;CEP;Área;n;alvo\n31/01/2024;01310100;1.234,5;1;x\n01/02/2024;69000000;-9999;2;y\nnota;;;;\n"
@@ -100,3 +102,34 @@ def test_conform(settled):
 def test_codes_whose_zeros_cannot_be_restored_stop(read):
     with pytest.raises(DataError, match="leading zeros"):
         conform(pd.DataFrame({"u": [12]}), read("u\n012\n0012\n").settled)
+
+
+def test_a_column_of_labels_takes_words_and_any_number(read, cells, said):
+    settled = read("user,n\n1,1\n2,2\n").settled
+    with pytest.raises(DataError, match="'ana'"):
+        read("user,n\n1,1\nana,2\n", settled=settled)
+    settled["lenient"] = ["User"]
+    assert cells("user,n\n1,1\nana,2\n", settled=settled)["user"] == ["1", "ana"]
+    assert said("user,n\n1,1\n99999,2\n", settled=settled) == ""
+
+
+def test_nines_are_judged_against_trainings_values(read, said):
+    assert said("n\n1\n999\n", settled=read("n\n800\n1200\n").settled) == ""
+    assert "999 stands far" in said("n\n1\n999\n", settled=read("n\n8\n12\n").settled)
+
+
+@pytest.mark.parametrize(
+    ("keys", "inputs"),
+    [
+        ({"kind": "recommendation", "user": "code", "item": "n"}, ["code", "n"]),
+        ({"kind": "regression", "target": "y", "features": {"code": "onehot", "n": "zscore"}}, ["code", "n"]),
+        ({"kind": "regression", "target": "y", "features": ["n"]}, ["n"]),
+    ],
+)
+def test_a_model_takes_words_for_its_ids_its_categories_and_what_it_does_not_read(read, cells, keys, inputs):
+    study, predictor = {"name": "s", "source": {"path": "a"}, **keys}, SimpleNamespace(inputs=dict.fromkeys(inputs))
+    settled = StudyModel(study, predictor, ["code", "n", "y"], read("code,n,y\n1,2,3\n").settled, {}, {}).settled
+    assert cells("code,n\n1,2\nana,3\n", settled=settled) == {"code": ["1", "ana"], "n": [2, 3]}
+    if keys["kind"] == "regression":
+        with pytest.raises(DataError, match="'n' holds numbers"):
+            read("code,n\n1,2\n1,three\n", settled=settled)

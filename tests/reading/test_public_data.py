@@ -17,7 +17,13 @@ TABLES = json.loads(RECORD.read_text("utf-8")) if RECORD.is_file() else []
 ALGERIAN = "forest-fires/Algerian_forest_fires_dataset_UPDATE.csv"
 BIKES = "bike-sharing/Bike-Sharing-Dataset.zip"
 AIR = "other-publishers/AirQuality.csv"
-SETTINGS = {ALGERIAN: {"ragged": "pad"}, BIKES: {"member": "hour.csv"}, AIR: {"missing": -200}}
+IMF = "other-publishers/WEO_Data.xls"
+SETTINGS = {
+    ALGERIAN: {"ragged": "pad"},
+    BIKES: {"member": "hour.csv"},
+    AIR: {"missing": -200},
+    IMF: {"encoding": "utf-16-le"},
+}
 """Every other table is read with no settings at all."""
 
 
@@ -49,6 +55,11 @@ def test_short_line_stops_by_default_and_is_reported_when_padded():
     with pytest.raises(DataError, match=r"line 171: found 13 fields where the table has 14.*ragged: pad"):
         read(ALGERIAN)
     assert any("171" in str(finding) for finding in read(ALGERIAN, ragged="pad").findings)
+
+
+def test_unmarked_utf_16_asks_for_its_encoding():
+    with pytest.raises(DataError, match="'encoding: utf-16-le'"):
+        read(IMF)
 
 
 def test_zip_of_two_tables_asks_which():

@@ -33,6 +33,9 @@ def column(*values, name="v"):
         (["TRUE", "false", "Verdadeiro"], [True, False, True]),
         (["true", "", "false"], [1, None, 0]),
         (["sim", "não"], ["sim", "não"]),
+        (["2009/10", "2010/11", "2011/12"], ["2009/10", "2010/11", "2011/12"]),
+        (["2010/11", "2010/12"], ["2010-11-01", "2010-12-01"]),
+        (["1,5", "#NE#", "#NULO", ": cu", ": @C"], [1.5, None, None, None, None]),
         (["18.00.00", "10.05.00"], ["18.00.00", "10.05.00"]),
         (["0000 UTC", "00:00"], ["0000 UTC", "00:00"]),
         (["12-34-56", "20-45-77"], ["12-34-56", "20-45-77"]),
@@ -81,6 +84,9 @@ def test_what_cannot_be_read_one_way_stops(read, written, message):
         (["1", "-", "3"], "If it means zero"),
         (["1", "-200", "-200", "5"], "-200 stands far"),
         (["1", "9999", "5"], "9999 stands far"),
+        (["5,1", "99,0", "99,0"], "99 stands far"),
+        (["0", "-1", "-1", "350,5"], "-1 stands far"),
+        (["ELEITO", "#NULO#"], "'#NULO#' was kept"),
         (["1", "-9999"], "'-9999' in 1 cell"),
         (["1", "2", "5+"], "'5+'"),
         (["seco", "SECO", "chuva"], "'seco', 'SECO'"),
@@ -97,6 +103,16 @@ def test_other_columns_settle_a_doubt(cells, said):
     assert cells("a;b\n01/02/2024;31/01/2024\n")["a"] == ["2024-02-01"]
     assert "do not prove" in said("a,b\n1.234,2\n")
     assert "do not prove" in said("pop;lat\n1.234;-3.15\n")
+    assert "do not prove" in said("lat;chuva\n-3.103;1,5\n2.569;0\n")
+
+
+@pytest.mark.parametrize(
+    ("written", "spelling"), [(["2020.01", "2020.10"], "%Y.%m"), (["11012020", "28102020"], "%d%m%Y")]
+)
+def test_dates_written_as_numbers_are_doubted(cells, said, written, spelling):
+    content = column(*written, name="DTOBITO")
+    assert spelling in said(content)
+    assert [day[:7] for day in cells(content, types={"DTOBITO": spelling})["DTOBITO"]] == ["2020-01", "2020-10"]
 
 
 def test_first_days_of_many_months_are_monthly(cells, said):

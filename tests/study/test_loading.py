@@ -28,6 +28,7 @@ def load(tmp_path):
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_a_study_reads_the_same_however_it_was_saved(load, encoding, line_end):
     assert load(GOOD.replace("\n", line_end).encode(encoding)) == load(GOOD)
+    assert load(GOOD.replace(" ", "\xa0").encode(encoding)) == load(GOOD)
     assert (load(GOOD).name, load(GOOD).target) == ("rent", "preço")
 
 

@@ -17,6 +17,7 @@ from igarape.checks.suite import Expectation
 from igarape.checks.values import as_text, comparable_set, moment, wall_clock
 from igarape.errors import closest
 from igarape.names import find_column
+from igarape.sources.lone_marks import with_lone_marks
 from igarape.text import Text, text
 
 
@@ -157,6 +158,8 @@ def _in_range(low: float | str | None, high: float | str | None, columns: pd.Dat
         start = None if low is None else moment(str(low), values)
         end = None if high is None else moment(str(high), values, end_of_day=True)
         return between(wall_clock(values), "local time", min_value=start, max_value=end)
+    if not (written := with_lone_marks(columns).iloc[:, 0]).equals(values):
+        return between(written, "as written", min_value=low, max_value=high)
     if values.dtype in ("int64", "float64"):
         return between(values, min_value=low, max_value=high)
     if not values.count():

@@ -14,6 +14,7 @@ from igarape.checks.settings import Check
 from igarape.checks.suite import Result, run_suite
 from igarape.findings import Finding, warning
 from igarape.names import find_column
+from igarape.sources.lone_marks import with_lone_marks
 from igarape.text import LIST_LENGTH, Text, text
 
 MOST_OFFENDING = 100_000
@@ -49,14 +50,15 @@ def verify(
     rules = [*standing_rules(table, required, target), *own]
     results, report = _run(table, rules)
     offenders, dropped = _offenders(table, rules, results)
-    outcomes = [_outcome(table, *judged) for judged in zip(rules, results, offenders, strict=True)]
+    written = with_lone_marks(table)
+    outcomes = [_outcome(written, *judged) for judged in zip(rules, results, offenders, strict=True)]
     if dropped.any() and (emptied := _left_unusable(table, dropped, target)):
         outcomes.append(emptied)
     return Verdict(
         outcomes=outcomes,
         failure=_failure(outcomes if len(table) else outcomes[:1], where),
         dropped=table.index.to_numpy()[dropped],
-        offending=_offending_rows(table, rules, offenders),
+        offending=_offending_rows(written, rules, offenders),
         findings=[_finding(outcome) for outcome in outcomes if not outcome.passed and outcome.action != "stop"],
         report=report,
     )

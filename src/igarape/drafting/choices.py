@@ -89,10 +89,18 @@ def _choose_time(table: pd.DataFrame, draft: Draft) -> None:
         if cells.dtype.kind == "M" and cells.notna().all() and cells.nunique() >= _FEW_VALUES
         if not _NOT_WHEN_OBSERVED.search(str(name))
     ]
-    ordered = [name for name in dates if table[name].is_monotonic_increasing or table[name].is_monotonic_decreasing]
+    years = [name for name, cells in table.items() if _are_years(cells) and name != keys.get("target")]
+    ordered = [
+        name for name in dates or years if table[name].is_monotonic_increasing or table[name].is_monotonic_decreasing
+    ]
     if "target" in keys and (evident := dates if len(dates) == 1 else ordered):
         keys["time"] = evident[0]
         draft.reasons["time"] = "The model is tested on the latest rows. Remove this line if their order means nothing."
+
+
+def _are_years(cells: pd.Series) -> bool:
+    named = str(cells.name).casefold() in ("ano", "año", "year", "yr")
+    return named and cells.dtype.kind == "i" and cells.between(1700, 2200).all() and cells.nunique() >= _FEW_VALUES
 
 
 def _pinned(reading: Reading, source: dict[str, Any]) -> dict[str, Any]:

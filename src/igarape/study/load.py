@@ -7,13 +7,13 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
 from pydantic import TypeAdapter, ValidationError
 from pydantic.json_schema import models_json_schema
 
 from igarape.errors import StudyError, nearest
 from igarape.kinds import kinds
 from igarape.prepare.user_code import collect
+from igarape.sources.encodings import decoded
 from igarape.sources.settings import ORIGINS
 from igarape.study.overrides import apply_overrides
 from igarape.study.problems import Location, validated
@@ -128,10 +128,10 @@ def _find(reference: str, workspace: Workspace) -> Path:
 def _read(path: Path) -> str:
     if path.stat().st_size > MOST_BYTES:
         raise StudyError(f"{path.name} is over {MOST_BYTES:,} bytes, the limit for a study. Is it the data instead?")
-    decoded = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if decoded is None:
-        raise StudyError(f"{path.name} is not a text file. A study is YAML; draft one with 'igarape new'.")
-    return str(decoded)
+    content = decoded(path.read_bytes())
+    if content is None or "\0" in str(content):
+        raise StudyError(f"{path.name} is not text in UTF-8. Save it again so, or draft a study with 'igarape new'.")
+    return str(content).replace("\xa0", " ")  # Text copied from a web page has no-break spaces.
 
 
 def _keys_in(path: Path) -> dict[str, Any]:

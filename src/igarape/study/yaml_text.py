@@ -16,6 +16,7 @@ NESTING_VARIABLE = "IGARAPE_YAML_NESTING"
 MOST_VALUES = 200_000
 _HINTS = {
     "\\t": "Indent with spaces, not tabs.",
+    "'`'": "Remove the lines of backticks that came with the copied text.",
     "escape": "Write a Windows path with / or between single quotes.",
     "mapping values": "Check the indentation, and put quotes around a value that holds ': '.",
     "duplicate key": "Keep one of the two.",

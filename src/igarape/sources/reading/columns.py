@@ -23,7 +23,7 @@ from igarape.sources.reading.shapes import TRUTHS
 
 _MOST_LABELS = 1000
 _SIDRA_CODE = re.compile(r"\bCód(\.|igo)", re.I)
-_DATE_NAME = re.compile(r"(^|[\W_])(data|date|dt|fecha)($|[\W_])", re.I)
+_DATE_NAME = re.compile(r"^dt|(^|[\W_])(data|date|dt|fecha)($|[\W_])", re.I)
 _ANSWERS = TRUTHS | {"1": True, "yes": True, "sim": True, "y": True, "s": True, "t": True, "v": True}
 _ANSWERS |= {"0": False, "no": False, "não": False, "nao": False, "n": False, "f": False}
 
@@ -53,18 +53,15 @@ class ColumnReader:
 
     def read(self) -> Any:
         """Return the column's values, and let go of its cells."""
-        if self.request.predicting and self.name not in self.request.rules:
-            values = self._read_unused()
-        else:
-            values = self._read()
+        values = self._read_anyhow() if self.request.tolerates(self.name) else self._read()
         whole = self.kind == "number" and values.dtype == np.int64
         empty = self.kind == "number" and self.rule.type is None and self.rule.lowest is None
         self.rule.type = "integer" if whole else None if empty else self.kind
         self.pieces = []
         return values
 
-    def _read_unused(self) -> Any:
-        """A column that training never had is only carried along, and so neither stops `predict` nor is reported."""
+    def _read_anyhow(self) -> Any:
+        """Keep as text what has no other reading, and report nothing: the model says which values it does not know."""
         try:
             return self._read()
         except DataError:
@@ -168,7 +165,7 @@ class ColumnReader:
         if matches(sample, r"0\d+").any():
             self.rule.code_widths = list(pc.min_max(pc.binary_length(texts)).as_py().values())
         elif self.rule.type is None and (
-            marks := pc.unique(sample.filter(matches(sample, r"NA|N/A|NULL|null|NaN|nan|\?")))
+            marks := pc.unique(sample.filter(matches(sample, r"NA|N/A|NULL|null|NaN|nan|\?|#(NULO|NE)#?")))
         ):
             self.tally.findings.append(
                 note(
@@ -210,16 +207,26 @@ class ColumnReader:
                         column=self.name,
                     )
                 )
-        elif self.rule.type is None and _DATE_NAME.search(self.name) and self.rule.lowest is not None:
-            low, high = self.rule.lowest, np.nanmax(numbers)
-            if any(
-                least <= low <= high <= most for least, most in ((2e4, 6e4), (190001, 210012), (19000101, 21001231))
-            ):
-                self.tally.findings.append(
-                    warning(
-                        "dates-as-numbers",
-                        "Column '{column}' was read as numbers, which may be dates, such as 20240131 or a "
-                        "spreadsheet's 45322. If so, give it the type 'date' in 'types'.",
-                        column=self.name,
-                    )
+        elif self.rule.type is None and _DATE_NAME.search(self.name) and _may_be_dates(numbers):
+            self.tally.findings.append(
+                warning(
+                    "dates-as-numbers",
+                    "Column '{column}' was read as numbers, which may be dates, such as 20240131 or a spreadsheet's "
+                    "45322. If so, give it the type 'date' in 'types', or a format such as '%d%m%Y' or '%Y.%m'.",
+                    column=self.name,
                 )
+            )
+
+
+def _may_be_dates(numbers: np.ndarray) -> bool:
+    """Whether all are like 45322, 202401, 20240131, 31012024 or 2024.01."""
+    values = numbers[~np.isnan(numbers)]
+
+    def within(part: np.ndarray, least: float, most: float) -> bool:
+        return len(part) > 0 and bool(least <= part.min() and part.max() <= most)
+
+    return (
+        any(within(values, *span) for span in ((2e4, 6e4), (190001, 210012), (19000101, 21001231)))
+        or (within(values, 1_01_1900, 31_12_2100) and within(values % 10_000, 1900, 2100))
+        or (within(values, 1800, 2100) and within(values % 1, 0.005, 0.125))
+    )

@@ -17,7 +17,7 @@ from igarape.errors import DataError, listed
 from igarape.names import fold
 from igarape.sources.reading.capacity import Sampler, readable, require_memory
 from igarape.sources.reading.columnar import read_parquet
-from igarape.sources.reading.decoding import open_text
+from igarape.sources.reading.decoding import not_text, open_text
 from igarape.sources.reading.delimited import read_delimited
 from igarape.sources.reading.part import Part, Request
 from igarape.sources.reading.records import read_json
@@ -79,10 +79,16 @@ def read_file(name: str, path: Path, request: Request, sampler: Sampler) -> list
             f"{name} is a web page or XML, whatever its name says. Get the table itself, or save it as CSV."
         )
     if len(re.findall("[\x01-\x08\x0e-\x19]", opening)) > 3:
-        raise DataError(f"{name} is not text, xlsx, xls, ods, JSON or Parquet. Save the table in one of these formats.")
-    if _JSON.match(opening) and not request.settings.separator:
-        return [read_json(file, request, sampler)]
-    return [read_delimited(file, request, sampler)]
+        raise not_text(name)
+    if opening.rstrip("\0").count("\0") * 3 > len(opening):
+        raise DataError(
+            f"{name} has zero bytes between its letters, as UTF-16 with no byte-order mark does. Set "
+            "'encoding: utf-16-le' (or, seldom, utf-16-be)."
+        )
+    read = read_json if _JSON.match(opening) and not request.settings.separator else read_delimited
+    part = read(file, request, sampler)
+    part.remarks.findings += file.findings
+    return [part]
 
 
 def _start(name: str, path: Path) -> bytes:

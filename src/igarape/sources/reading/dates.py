@@ -175,6 +175,16 @@ def may_be_dates(values: pa.Array) -> bool:
     return bool(matches(spread(values.drop_null(), 200), r"(?i)(?:\d{1,4}|[a-zç]{3,10}\.?)[-/. ,a-zç]+\d.*").any())
 
 
+def are_seasons(values: pa.Array) -> bool:
+    """Whether each value names a year and the next, as the harvest of 2010/11 does, and so is no month."""
+    distinct = pc.unique(values)
+    return (
+        len(distinct) > 1
+        and matches(distinct, r"\d{4}[-/]\d\d").all()
+        and all((int(season[:4]) + 1) % 100 == int(season[5:]) for season in distinct.to_pylist())
+    )
+
+
 def _iso(values: pa.Array) -> np.ndarray | None:
     try:
         spread(values, 100).cast(pa.timestamp("us"))  # A cast that fails is slow, so let a few values fail first.

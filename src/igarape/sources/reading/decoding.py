@@ -1,15 +1,21 @@
 """A file's bytes as text."""
 
+import re
 from collections.abc import Generator
 from dataclasses import dataclass
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from igarape.errors import DataError
+from igarape.findings import Finding, warning
+from igarape.sources.encodings import decoded
 from igarape.sources.reading.part import Request
 
 _BLOCK = 1 << 16
+_SIGNS = "\u201a\u0192\u201e\u2021\u02c6\u2030\u2039\u203a\u00a1-\u00a5\x80-\x9f"
+"""Low quotes, daggers and the like, which is what Windows-1252 makes of the accented letters of other encodings."""
+_GARBLED = re.compile(
+    f"Ã[¡-ºƒ‡‰š]|\ufffd|[a-z][ÆŽ]|[A-Z]Æ[a-z]|[A-Za-z][{_SIGNS}](?![0-9])|[A-Za-z]{{2}}[€™³¹][A-Za-z]|[À-ÿ]{{5}}"
+)
 
 
 @dataclass(frozen=True)
@@ -17,6 +23,7 @@ class TextFile:
     name: str
     path: Path
     encoding: str
+    findings: list[Finding]
 
     def lines(self) -> Generator[str, None, None]:
         """Give each line with its own line end."""
@@ -38,35 +45,43 @@ class TextFile:
 
 
 def open_text(name: str, path: Path, request: Request) -> TextFile:
-    given = request.settings.encoding
-    if given and (not request.predicting or request.insists("encoding")):
-        return TextFile(name, path, given)
-    # Left to choose among all encodings, the library takes Portuguese for Czech or Chinese.
-    legacy = given if given and not given.startswith(("utf", "ascii")) else "cp1252"
-    sample = _telling_bytes(path)
-    candidates = ["utf_16", "utf_16_le", "utf_16_be"] if _is_wide(sample) else ["utf_8", legacy]
-    matches = from_bytes(sample, cp_isolation=candidates, threshold=1, preemptive_behaviour=False)
-    found = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if found is None:
-        raise DataError(
-            f"{name} is not a table in text, xlsx, xls, ods, JSON or Parquet. If it is text, give its encoding, as in "
-            "'encoding: cp850'."
-        )
-    return TextFile(name, path, found.encoding.replace("_", "-"))
+    """At `predict`, training's encoding only takes the place of Windows-1252: the new file may well be UTF-8."""
+    given, sample = request.settings.encoding, _sample(path)
+    if given and (not request.predicting or request.insists("encoding") or given.endswith(("-le", "-be"))):
+        encoding = given
+    elif found := decoded(sample, given if given and not given.startswith(("utf", "ascii")) else "cp1252"):
+        encoding = found.encoding.replace("_", "-")
+    else:
+        raise not_text(name)
+    return TextFile(name, path, encoding, _garbled(sample.decode(encoding, "ignore"), encoding))
 
 
-def _telling_bytes(path: Path) -> bytes:
-    """Return the start of a file or, where that is plain ASCII, the first lines that are not, however late."""
+def not_text(name: str) -> DataError:
+    return DataError(
+        f"{name} is not xlsx, xls, ods, Parquet, or text in UTF-8 or Windows-1252. If it is text, give its encoding: "
+        "'encoding: cp850' for DOS, mac-roman for an old Mac, or utf-16-le."
+    )
+
+
+def _sample(path: Path) -> bytes:
+    """Return the first block that holds more than ASCII, however late: a file may be too large to hold whole."""
     with path.open("rb") as file:
-        first = block = file.read(_BLOCK)
-        while block and block.isascii() and not _is_wide(first):
-            block = file.read(_BLOCK)
-        if _is_wide(first) or not block:
-            return first
-        return block + file.readline(16 * _BLOCK)
+        while (block := file.read(_BLOCK)) and block.isascii():
+            pass
+        sample = bytearray(block)
+        while not sample[-1:].isascii() and (more := file.read(4)):  # Never end within a character.
+            sample += more
+    return bytes(sample)
 
 
-def _is_wide(sample: bytes) -> bool:
-    """Whether characters take two bytes, of which one is zero in digits and separators."""
-    even, odd = sample[::2].count(0), sample[1::2].count(0)
-    return abs(even - odd) * 10 > len(sample)
+def _garbled(sample: str, encoding: str) -> list[Finding]:
+    if not (found := _GARBLED.search(sample)):
+        return []
+    return [
+        warning(
+            "garbled",
+            "Read as {encoding}, the text has '{letters}', a sign of accents in the wrong encoding. Check 'encoding'.",
+            encoding=encoding,
+            letters=" ".join(sample[max(0, found.start() - 6) : found.end() + 6].split()),
+        )
+    ]

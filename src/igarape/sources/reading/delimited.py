@@ -1,11 +1,9 @@
 """Delimited and space-aligned text."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import chain, islice
 
-from igarape.findings import warning
 from igarape.sources.reading.body import read_body
 from igarape.sources.reading.bulk import read_bulk
 from igarape.sources.reading.capacity import Sampler, require_memory
@@ -20,7 +18,6 @@ from igarape.text import text
 BULK_FROM = 1 << 18
 """The size in bytes from which the fast path is worth trying."""
 _HEAD_CHARACTERS = 1 << 18
-_GARBLED = re.compile("Ã[¡-ºƒ‡‰š]|\ufffd")
 
 
 def read_delimited(file: TextFile, request: Request, sampler: Sampler) -> Part:
@@ -30,7 +27,6 @@ def read_delimited(file: TextFile, request: Request, sampler: Sampler) -> Part:
         dialect = Dialect(settings.separator or guess_separator(first_lines, settings.quote), settings.quote)
         part.usual_decimal = "." if dialect.separator in (",", SPACES, ALIGNED) else None
         _say_how(file, dialect, part)
-        _say_if_garbled(file, first_lines, part)
         rows = split_rows(chain(first_lines, lines), dialect)
         head = _without_marks(list(islice(rows, len(first_lines))), dialect)
         if (widest := max((len(row.cells) for row in head), default=0)) > 4 * settings.limits.columns:
@@ -88,19 +84,6 @@ def _row_bytes(rows: Iterable[Row], positions: list[int]) -> float:
     """A cell is held as text or as eight bytes, and part of the table is held twice while it takes its types."""
     sizes = [sum(8 + len(row.cells[at]) for at in positions) for row in islice(rows, 50)]
     return 1.5 * sum(sizes) / max(len(sizes), 1)
-
-
-def _say_if_garbled(file: TextFile, lines: list[str], part: Part) -> None:
-    if garbled := _GARBLED.search("".join(lines)):
-        part.remarks.findings.append(
-            warning(
-                "garbled",
-                "Read as {encoding}, the text has '{letters}', a sign of accents in the wrong encoding. Check "
-                "'encoding'.",
-                encoding=file.encoding,
-                letters=garbled[0],
-            )
-        )
 
 
 def _say_how(file: TextFile, dialect: Dialect, part: Part) -> None:

@@ -20,6 +20,8 @@ SEPARATORS = ("\t", ";", "|", ",", SPACES, ALIGNED)
 EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _WITH_COMMA = re.compile(r"[^\d,]*[\d.]*,\d+[^\d,]*|[^\d,]*\d{1,3}(,\d{3})+(\.\d+)?")
 _WORDS = {SPACES: re.compile(r'"([^"]*)"(?!\S)|(\S+)'), ALIGNED: re.compile(r'"([^"]*)"(?!\S)|(\S+(?: \S+)*)')}
+_NEEDS = {ALIGNED: r"\S(\s\s+|\t)\S"}
+"""What a line must hold for a separator that is not one character."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ def guess_separator(lines: Sequence[str], quote: str) -> str | None:
     written = [line for line in lines if line.strip()]
     fits: dict[str, _Fit] = {}
     for separator in SEPARATORS:
-        if separator in _WORDS or any(separator in line for line in written):
+        if separator == SPACES or any(re.search(_NEEDS.get(separator, re.escape(separator)), line) for line in written):
             rows = [row for row in split_rows(written, Dialect(separator, quote)) if not _is_remark(row, separator)]
             if fit := _fit(rows, separator, written):
                 fits[separator] = fit

@@ -1,12 +1,13 @@
 """Telling which of a table's first rows are its header."""
 
 import re
+from collections import Counter
 
 from igarape.findings import warning
 from igarape.names import fold
 from igarape.sources.reading.head import Head
 from igarape.sources.reading.part import Part, Request
-from igarape.sources.reading.shapes import is_comment
+from igarape.sources.reading.shapes import excerpt, is_comment
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|#\S+|:?[-=]{2,}:?|[^\W\d]{0,3}[%$°º²³/].{0,8}|[kmc]?[gmlt]|ha|h|s|units?|unid(ade)?s?\.?", re.I
@@ -15,7 +16,8 @@ _UNIT = re.compile(
 
 def guess_header(head: Head, part: Part, request: Request) -> list[int]:
     """Return the positions of the header's rows; none for a table that starts with data."""
-    chosen = _above_data(head) if head.first_data(0) is not None else _among_words(head)
+    only_words = head.first_data(0) is None
+    chosen = _among_words(head) if only_words else _above_data(head)
     if request.predicting:
         return _as_in_training(head, chosen, request)
     if not chosen and not request.settings.names:
@@ -24,6 +26,16 @@ def guess_header(head: Head, part: Part, request: Request) -> list[int]:
                 "no-header",
                 "No header was found, so the columns are called 'column 1', 'column 2' and so on. Name them with "
                 "'names', or give the header's line as 'header'.",
+            )
+        )
+    elif chosen and only_words and not _stands_out(head, chosen[0]):
+        part.remarks.findings.append(
+            warning(
+                "header-unproved",
+                "Line {line} ('{start}') was taken for the header, though it looks like the rows below. If it is one "
+                "of them, set 'header: none'; else confirm it with 'header: {line}'.",
+                line=str(head.rows[chosen[0]].line),
+                start=excerpt(head.cells[chosen[0]]),
             )
         )
     return chosen
@@ -107,6 +119,17 @@ def _among_words(head: Head) -> list[int]:
         cell and sum(cells[position] == cell for cells in others) > 1 for position, cell in enumerate(head.cells[at])
     )
     return [] if any(recurring) else [at]
+
+
+def _stands_out(head: Head, at: int) -> bool:
+    """Whether a row has a word of its own above numbers, or above a column in which nearly all the others recur."""
+    below = [other for other in range(at + 1, len(head.rows)) if head.counts[other]]
+    for position, name in enumerate(head.cells[at]):
+        counts = Counter(head.column(position, below))
+        lone = sum(count == 1 for count in counts.values())
+        if name and name not in counts and counts.total() >= 10 and lone * 50 <= counts.total():
+            return True
+    return not below or head.words(at) > 0
 
 
 def first_wide(head: Head, *, headerless: bool) -> int:

@@ -124,6 +124,11 @@ class Request:
         now, then = self.settings.stated(), (self.settled or {}).get("settings", {})
         return frozenset(key for key, value in now.items() if then.get(key) != value)
 
+    def tolerates(self, name: str) -> bool:
+        """Whether a new file's column is a label or is only carried along, so that any value will do."""
+        lenient = (self.settled or {}).get("lenient", ())
+        return self.predicting and (name not in self.rules or fold(name) in map(fold, lenient))
+
     def insists(self, *keys: str) -> bool:
         return not self.changed.isdisjoint(keys)
 

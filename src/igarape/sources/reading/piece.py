@@ -10,13 +10,13 @@ import pyarrow as pa
 from igarape.errors import DataError
 from igarape.findings import Finding
 from igarape.sources.reading.cells import Cells, spread
-from igarape.sources.reading.dates import Dates, may_be_dates
+from igarape.sources.reading.dates import Dates, are_seasons, may_be_dates
 from igarape.sources.reading.numbers import Numerals
 from igarape.sources.reading.part import Part, Rule
 from igarape.sources.reading.shapes import GAPS, TRUTHS
 
 SIDRA_GAPS = ("X", "..", "...")
-_FLAGGED_GAPS = {f": {flag}" for flag in "bcdnuz"}
+_FLAGGED_GAPS = {f": {one}{other}" for one in "bcdemnpuz@" for other in ("", *"cdemnpuz")}
 """Eurostat adds the reason to its sign for no value."""
 _LOOK = 400
 
@@ -30,6 +30,8 @@ class Tally:
     zeros: Counter[str] = field(default_factory=Counter)
     doubts: Counter[str] = field(default_factory=Counter)
     """Numbers that were kept, though they may stand for missing values."""
+    lone: dict[str, int] = field(default_factory=dict)
+    """The row of each number, such as -9999, that was taken for a gap in a single cell."""
     findings: list[Finding] = field(default_factory=list)
 
 
@@ -97,7 +99,7 @@ class Piece:
         if kind == "boolean":
             return self.truths & self.meant
         sample = spread(values.filter(self.meant) if not self.meant.all() else values, _LOOK)
-        if kind == "date" and may_be_dates(sample) and Dates.of(sample).mostly_possible():
+        if kind == "date" and may_be_dates(sample) and not are_seasons(sample) and Dates.of(sample).mostly_possible():
             return self.dates.shaped & self.meant
         if kind == "number" and (len(values) <= _LOOK or Numerals.of(sample).any.sum() * 10 >= len(sample)):
             return self.numerals.any & self.meant

@@ -1,18 +1,14 @@
-"""A column of numbers: its decimal mark, and the marks and numbers that stand for missing values."""
-
-import re
-from contextlib import suppress
+"""A column of numbers and its decimal mark."""
 
 import numpy as np
 
 from igarape.errors import DataError, listed
 from igarape.findings import note, warning
+from igarape.sources.reading.cells import matches
 from igarape.sources.reading.numbers import Numerals
 from igarape.sources.reading.part import Request, Rule
 from igarape.sources.reading.piece import Piece, Tally
-
-_NINES = re.compile(r"-?(9{3,}(\.9+)?|99\.9+)")
-_ROUND = re.compile(r"-(9+(\.9+)?|[1-9]00+|(\d)\3{2,}|3276[78])")
+from igarape.sources.reading.stand_ins import without_stand_ins
 
 
 def proved_mark(piece: Piece) -> str | None:
@@ -36,7 +32,7 @@ def read_numbers(pieces: list[Piece], rule: Rule, request: Request, tally: Tally
     if not request.predicting:
         spelt = [own or min(piece.part.decimals, default=None) for piece, own in zip(pieces, proved, strict=True)]
         rule.decimal = next(filter(None, reversed(spelt)), rule.decimal)
-    numbers = _without_stand_ins(numbers, rule, tally)
+    numbers = without_stand_ins(numbers, rule, tally)
     rule.size = typical_size(numbers[:: len(numbers) // 5000 + 1])
     return _whole_if_asked(numbers, pieces[0], request)
 
@@ -63,7 +59,9 @@ def _mark_from_elsewhere(piece: Piece, in_other_files: set[str], request: Reques
     elif request.settings.thousands in ("", " ", "'"):
         return written
     elif len(nearby) == 1 and (written not in nearby or usual == written or "," in nearby):
-        return min(nearby)
+        mark = min(nearby)
+        if mark == written or not _may_be_coordinates(piece, doubtful):
+            return mark
     elif not nearby and len(in_other_files) == 1:
         return min(in_other_files)
     elif _beside_large_whole_numbers(piece):
@@ -88,6 +86,11 @@ def _mark_from_elsewhere(piece: Piece, in_other_files: set[str], request: Reques
     )
     piece.rule.decimal = piece.rule.decimal or mark
     return mark
+
+
+def _may_be_coordinates(piece: Piece, doubtful: np.ndarray) -> bool:
+    """Whether every value is like `-3.103`. Files with decimal commas often write their latitudes with a point."""
+    return bool((doubtful == piece.meant).all()) and bool(matches(piece.cells.values, "-.+").any())
 
 
 def _beside_large_whole_numbers(piece: Piece) -> bool:
@@ -144,45 +147,6 @@ def _say_what_was_stripped(piece: Piece, numerals: Numerals, mark: str, request:
                     mark=mark,
                 )
             )
-
-
-def _without_stand_ins(numbers: np.ndarray, rule: Rule, tally: Tally) -> np.ndarray:
-    """Blank infinities, the numbers that the study calls missing, and a -9999 far below all the others."""
-    for mark in rule.missing:
-        with suppress(ValueError):
-            numbers = _blank(numbers, numbers == float(mark.replace(",", ".")))
-    low, high = _extremes(numbers)
-    if np.isinf([low, high]).any():
-        tally.gaps["inf"] += int(np.isinf(numbers).sum())
-        numbers = _blank(numbers, np.isinf(numbers))
-        low, high = _extremes(numbers)
-    while low < 0 and (_NINES.fullmatch(_spelt(low)) or _ROUND.fullmatch(_spelt(low))):
-        marked = numbers == low
-        rest = _extremes(numbers[~marked])[0]
-        if np.fmin(rest, np.nan if rule.lowest is None else rule.lowest) < low / 3:
-            break
-        if not (rule.guess_missing and _NINES.fullmatch(_spelt(low))):
-            if marked.sum() > 1 and (low <= -99 or rest >= 0):
-                tally.doubts[_spelt(low)] += int(marked.sum())
-            break
-        tally.gaps[_spelt(low)] += int(marked.sum())
-        numbers, low = _blank(numbers, marked), rest
-    if _NINES.fullmatch(_spelt(high)) and high > 0 and _extremes(numbers[numbers != high])[1] < high / 3:
-        tally.doubts[_spelt(high)] += int((numbers == high).sum())
-    rule.lowest = None if np.isnan(low) else low
-    return numbers
-
-
-def _extremes(numbers: np.ndarray) -> tuple[float, float]:
-    return (float(np.fmin.reduce(numbers)), float(np.fmax.reduce(numbers))) if len(numbers) else (np.nan, np.nan)
-
-
-def _spelt(number: float) -> str:
-    return f"{number:.12g}"
-
-
-def _blank(numbers: np.ndarray, marked: np.ndarray) -> np.ndarray:
-    return np.where(marked, np.nan, numbers) if marked.any() else numbers
 
 
 def _whole_if_asked(numbers: np.ndarray, piece: Piece, request: Request) -> np.ndarray:

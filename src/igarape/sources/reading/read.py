@@ -13,6 +13,7 @@ import pyarrow as pa
 from igarape.errors import DataError
 from igarape.findings import Finding
 from igarape.names import fold
+from igarape.sources.lone_marks import note_lone_mark
 from igarape.sources.reading import summary
 from igarape.sources.reading.bulk import THREADS
 from igarape.sources.reading.capacity import Sampler
@@ -21,7 +22,7 @@ from igarape.sources.reading.columnar import frame_part
 from igarape.sources.reading.columns import ColumnReader
 from igarape.sources.reading.containers import read_file, unpacked
 from igarape.sources.reading.part import Part, Request, Rule
-from igarape.sources.reading.piece import Piece
+from igarape.sources.reading.piece import Piece, Tally
 from igarape.sources.reading.rules import start_rules
 from igarape.sources.reading.settings import ReadSettings
 from igarape.sources.reading.stacking import align
@@ -121,6 +122,8 @@ def _assemble(parts: list[Part], request: Request) -> Reading:
     of_files = summary.of_files(parts)
     tallies = {reader.name: reader.tally for reader in readers}
     of_columns = summary.of_columns(tallies, rules, sidra=all(part.sidra for part in parts))
+    if not request.predicting:
+        _note_lone_marks(table, tallies)
     for rule in rules.values():
         rule.zero = ["-"] if rule.zero is None and all(part.sidra for part in parts) else rule.zero
     return Reading(
@@ -135,6 +138,13 @@ def _assemble(parts: list[Part], request: Request) -> Reading:
         [(part.name, part.rows) for part in parts],
         spelt,
     )
+
+
+def _note_lone_marks(table: pd.DataFrame, tallies: Mapping[str, Tally]) -> None:
+    for name, tally in tallies.items():
+        for mark, row in tally.lone.items():
+            if sum(other.gaps[mark] for other in tallies.values()) == 1:
+                note_lone_mark(table, name, row, float(mark))
 
 
 def _read_and_release(reader: ColumnReader) -> Any:

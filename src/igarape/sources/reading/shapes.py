@@ -17,7 +17,8 @@ GAPS = (
     PLAIN_GAPS
     | SHEET_ERRORS
     | {"-", "--", "---", "–", "—", ".", "..", "...", "…", ":", "?", "*", "**", "***", "****"}
-    | {"nd", "n/d", "n.d.", "n.a.", "s/d", "s/i", "nulo", "#nulo#", "missing", "0000-00-00", "00/00/0000"}
+    | {"nd", "n/d", "n.d.", "n.a.", "s/d", "s/i", "nulo", "missing", "0000-00-00", "00/00/0000"}
+    | {"#nulo#", "#nulo", "#ne#", "#ne"}
     | {"inf", "-inf", "+inf", "infinity", "-infinity", "+infinity"}
 )
 TRUTHS = {"true": True, "false": False, "verdadeiro": True, "falso": False}
