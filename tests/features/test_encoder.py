@@ -85,13 +85,22 @@ def test_whole_and_fractional_numbers_mix_and_a_fill_is_said():
     assert predictions(rows, "y", new) == pytest.approx([8, 9.5, 14, 29, 13])
     notes, findings = encoder_of(rows).notes(new)
     assert notes[2] == "dias missing, filled with 4"
-    assert said(findings)["filled"] == "dias had 1 missing value, filled with 4."
+    assert said(findings)["filled"] == "1 missing value was filled: dias with 4 (1 row)."
 
 
 def test_notes_join_up_and_keep_the_index():
     encoder = encoder_of(pd.DataFrame({"area": [20, 160], "rooms": [1.5, 2.5]}))
     notes, _ = encoder.notes(pd.DataFrame({"area": [500, 20], "rooms": [np.inf, 2]}, [7, 3]))
     assert notes.to_dict() == {7: "area outside the training range (20 to 160); rooms missing, filled with 2", 3: ""}
+
+
+def test_fills_and_ranges_get_one_finding_each_for_all_the_columns():
+    encoder = encoder_of(pd.DataFrame({"a": [1, 3], "b": [10, 30]}))
+    _, findings = encoder.notes(pd.DataFrame({"a": [None, 9, 2, 2], "b": [None, None, 0, 99]}))
+    assert list(map(str, findings)) == [
+        "3 missing values were filled: b with 20 (2 rows), a with 2 (1 row).",
+        "3 values are outside the training range: b (10 to 30) in 2 rows, a (1 to 3) in 1 row.",
+    ]
 
 
 def test_columns_are_taken_by_name():

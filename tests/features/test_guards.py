@@ -60,6 +60,19 @@ def test_leaks_of_any_shape_are_found_and_strong_features_are_not():
     assert leaking(rows) == ["tax", "inverse"]
 
 
+def test_an_exact_law_of_the_only_feature_is_named_without_alarm():
+    (finding,) = leaks(pd.DataFrame({"x": SERIAL, "y": 2 * SERIAL}), ["x"], "y", False)
+    assert finding.level == "note" and str(finding).startswith("y follows almost exactly from x.")
+
+
+def test_the_parts_of_a_total_are_named_together():
+    rows = pd.DataFrame(np.random.default_rng(0).uniform(0, 500, (COUNT, 4)), columns=["casual", "x", "members", "z"])
+    total = rows["casual"] + rows["members"]
+    (finding,) = leaks(rows.round(2).assign(y=total.round(2)), list(rows), "y", False)
+    assert finding.level == "alert" and str(finding).startswith("casual, members together give y away")
+    assert leaking(rows.assign(y=total + np.random.default_rng(1).normal(size=COUNT))) == []
+
+
 def test_a_rare_class_is_given_away_by_a_blank_or_a_label():
     rare = np.arange(20_000) % 500 == 0
     noise = np.random.default_rng(2).random(len(rare))

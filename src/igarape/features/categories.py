@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from igarape.errors import DataError, listed
-from igarape.features.numbers import filled_remark, units_of
+from igarape.features.numbers import units_of
+from igarape.features.remarks import Remark, filled
 from igarape.features.settings import label
-from igarape.features.values import Remark, as_labels
-from igarape.findings import warning
+from igarape.features.values import as_labels
 from igarape.row_hashes import among, hash_texts
 from igarape.text import LIST_LENGTH, text
 
@@ -77,7 +77,7 @@ class Categories:
     def remarks(self, column: pd.Series) -> Iterator[Remark]:
         codes, labels = as_labels(column)
         if self.fill != MISSING and len(rows := np.flatnonzero(codes < 0)):
-            yield filled_remark(self.column, rows, self.fill)
+            yield filled(self.column, rows, self.fill)
         unseen = np.append(self._positions(labels) == UNSEEN, False)
         # Where no value ever came back, as with names, a new one is no news.
         if unseen.any() and (self.stops or self.levels != [OTHER]):
@@ -102,14 +102,14 @@ class Categories:
                 f"'{self.column}' holds categories not seen in training, in {len(rows):,} of the rows: "
                 f"{listed(counts.index)}. Correct them, or take 'unseen: stop' out of the study and train again."
             )
-        finding = warning(
-            "unseen-category",
+        summary = text(
             "{column} holds a category not seen in training in {n:row|rows}: {values}.",
             column=self.column,
             n=len(rows),
             values=counted(counts),
         )
-        return Remark(rows, (f"{self.column} '" + values + "' not seen in training").to_numpy(object), finding)
+        notes = f"{self.column} '" + values + "' not seen in training"
+        return Remark("unseen-category", rows, notes.to_numpy(object), summary)
 
 
 def counted(counts: pd.Series) -> object:

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from igarape.errors import DataError, listed
 from igarape.features.categories import UNSEEN, Categories
 from igarape.features.numbers import DATE_PARTS, Numbers
+from igarape.features.remarks import summed_up
 from igarape.features.words import Words
 from igarape.findings import Finding
 
@@ -115,7 +116,7 @@ class Encoder(TransformerMixin, BaseEstimator):
             notes[remark.rows[noted[remark.rows]]] += "; "
             notes[remark.rows] += remark.notes
             noted[remark.rows] = True
-        return pd.Series(notes, rows.index, "str", "note"), [remark.finding for remark in remarks]
+        return pd.Series(notes, rows.index, "str", "note"), list(summed_up(remarks))
 
     def _per_output(self, per_coder: list[Any]) -> np.ndarray:
         return np.repeat(per_coder, [len(coder.names()) for coder in self.coders_], axis=0)

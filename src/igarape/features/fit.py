@@ -117,7 +117,7 @@ def _category_findings(encoder: Encoder, test: pd.DataFrame) -> Iterator[Finding
         if len(coder.pooled):
             yield note(
                 "many-categories",
-                "{column} has many categories: the {kept} commonest are told apart; the other {pooled} count as one.",
+                "{column} has many categories: the model tells {kept} apart, and takes the rest ({pooled}) as one.",
                 column=coder.column,
                 kept=len(coder.levels) - 1,
                 pooled=len(coder.pooled),

@@ -1,4 +1,4 @@
-"""Finding a column that alone gives the target away."""
+"""Finding a column that alone gives the target away, or several that add up to it."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
-from igarape.findings import Finding, alert
+from igarape.findings import Finding, alert, note
 from igarape.study.schema import DataStudy
 
 SAMPLE = 4000
@@ -16,6 +16,7 @@ COMMON = 8
 """Rows that share a rarer value may be copies of one row, and are held out together."""
 MOST_UNEXPLAINED = {True: 0.04, False: 0.01}
 """The share of a blind guess's error that a leak may leave, for classes and for numbers."""
+ROUNDING, MOST_PARTS = 1e-4, 200
 
 
 def leaks(
@@ -32,20 +33,52 @@ def leaks(
     outcome = pd.factorize(rows[target])[0] if classes else rows[target].rank().to_numpy()
     if len(rows) < FEWEST_ROWS or outcome.min() == outcome.max():
         return []
-    limit = MOST_UNEXPLAINED[classes]
-    if study and (present := _present_value(train, target, study)) is not None:
-        limit *= min(1.0, _unexplained(present.take(sample), outcome, classes))
-    return [
-        alert(
+    present = _present_value(train, target, study) if study else None
+    hardness = 1.0 if present is None else min(1.0, _unexplained(present.take(sample), outcome, classes))
+    limit = MOST_UNEXPLAINED[classes] * hardness
+    telling = [[name] for name in columns if _unexplained(rows[name], outcome, classes) < limit]
+    if not (telling or classes) and (parts := _parts(rows, columns, target, ROUNDING * hardness**0.5)):
+        telling = [parts]
+    return [_leak(names, target, among_others=len(names) < len(columns)) for names in telling]
+
+
+def _leak(columns: list[str], target: str, *, among_others: bool) -> Finding:
+    """A leak deceives by hiding among other features. Where the study has no others, an exact law is as likely."""
+    if not among_others:
+        return note(
             "leak",
-            "{column} alone gives {target} away. If it is not known before {target} is, the score is too good to be "
-            "true: list it under exclude.",
-            column=name,
+            "{target} follows almost exactly from {columns}. The score holds only if that is known before {target} is.",
+            columns=columns,
             target=target,
         )
-        for name in columns
-        if _unexplained(rows[name], outcome, classes) < limit
-    ]
+    if len(columns) > 1:
+        return alert(
+            "leak",
+            "{columns} together give {target} away, as parts do their total. If they are not known before {target} "
+            "is, the score is too good to be true: list them under exclude.",
+            columns=columns,
+            target=target,
+        )
+    return alert(
+        "leak",
+        "{column} alone gives {target} away. If it is not known before {target} is, the score is too good to be "
+        "true: list it under exclude.",
+        column=columns[0],
+        target=target,
+    )
+
+
+def _parts(rows: pd.DataFrame, columns: Sequence[str], target: str, tolerance: float) -> list[str]:
+    """Return the columns of which the target is a weighted sum, to within `tolerance` of its usual range."""
+    numbers = rows[list(columns)].select_dtypes("number").astype(float)
+    numbers = numbers.loc[:, np.isfinite(numbers).all() & (numbers.max() > numbers.min())]
+    if not 2 <= numbers.shape[1] <= min(MOST_PARTS, len(rows) / 3):
+        return []
+    scaled, total = ((numbers - numbers.mean()) / numbers.std()).to_numpy(), rows[target].to_numpy(np.float64)
+    weights = np.linalg.lstsq(scaled, total - total.mean())[0]
+    slack = tolerance * np.ptp(np.quantile(total, [0.05, 0.95]))
+    exact = np.quantile(np.abs(total - total.mean() - scaled @ weights), 0.9) < slack
+    return numbers.columns[np.abs(weights) > slack].tolist() if exact else []
 
 
 def _present_value(train: pd.DataFrame, target: str, study: DataStudy) -> pd.Series | None:

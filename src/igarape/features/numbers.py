@@ -10,8 +10,9 @@ import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype
 
 from igarape.errors import DataError
-from igarape.features.values import Remark, as_numbers
-from igarape.findings import warning
+from igarape.features.remarks import Remark, filled
+from igarape.features.values import as_numbers
+from igarape.text import text
 
 DATE_PARTS = ("days", "month", "weekday", "hour")
 EPOCH = date(1970, 1, 1)
@@ -42,8 +43,8 @@ class Numbers:
         if clip:
             known = known.clip(low, high)
         fill = _fill(known, treatment.get("fill", "median"))
-        filled = np.append(known, np.full(len(values) - present.sum(), fill)) if not present.all() else known
-        offset, scale = units_of(filled, treatment.get("scale", "none"))
+        whole = np.append(known, np.full(len(values) - present.sum(), fill)) if not present.all() else known
+        offset, scale = units_of(whole, treatment.get("scale", "none"))
         return cls(str(column.name), part, fill, low, high, bool(clip), offset, scale)
 
     def names(self) -> list[str]:
@@ -63,37 +64,24 @@ class Numbers:
         values = _read(column, self.part)
         present = np.isfinite(values)
         if len(rows := np.flatnonzero(~present)):
-            yield filled_remark(self.column, rows, self._shown(self.fill))
+            yield filled(self.column, rows, self._shown(self.fill))
         if len(rows := np.flatnonzero(present & ((values < self.low) | (values > self.high)))):
             yield self._outside(rows)
 
     def _outside(self, rows: np.ndarray) -> Remark:
         low, high = self._shown(self.low), self._shown(self.high)
-        facts = {"column": self.column, "n": len(rows), "low": low, "high": high}
-        if self.clipped:
-            finding = warning("clipped", "{column} was clipped to {low} to {high} in {n:row|rows}.", **facts)
-            return Remark(rows, f"{self.column} clipped to the training range ({low} to {high})", finding)
-        finding = warning(
-            "outside-range", "{column} is outside the training range ({low} to {high}) in {n:row|rows}.", **facts
+        summary = text(
+            "{column} ({low} to {high}) in {n:row|rows}", column=self.column, low=low, high=high, n=len(rows)
         )
-        return Remark(rows, f"{self.column} outside the training range ({low} to {high})", finding)
+        if self.clipped:
+            return Remark("clipped", rows, f"{self.column} clipped to the training range ({low} to {high})", summary)
+        return Remark("outside-range", rows, f"{self.column} outside the training range ({low} to {high})", summary)
 
     def _shown(self, value: float) -> date | str | float:
         if self.part:
             return EPOCH + timedelta(days=value // 1)
         # As text, a whole number gets no thousands mark: it may be a year.
         return f"{value:.0f}" if value % 1 == 0 else float(f"{value:.6g}")
-
-
-def filled_remark(column: str, rows: np.ndarray, fill: object) -> Remark:
-    finding = warning(
-        "filled",
-        "{column} had {n:missing value|missing values}, filled with {fill}.",
-        column=column,
-        n=len(rows),
-        fill=fill,
-    )
-    return Remark(rows, f"{column} missing, filled with {fill}", finding)
 
 
 def units_of(values: np.ndarray, method: str) -> tuple[float, float]:

@@ -13,6 +13,7 @@ Encode = Literal["number", "onehot", "ordinal", "date", "counts", "tfidf"]
 Statistic = Literal["median", "mean", "most_frequent"]
 Word = Literal[Scale, Encode, Statistic, "label", "auto"]
 STATISTICS: tuple[str, ...] = get_args(Statistic)
+TRUTH = {"true": "1", "false": "0"}
 
 
 def label(value: object) -> str:

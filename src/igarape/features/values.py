@@ -1,26 +1,14 @@
 """Looking at a column's values as numbers, categories or free text."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
 
 from igarape.errors import DataError, listed
 from igarape.features.settings import Encode, label
-from igarape.findings import Finding
 
 GLANCE = 2000
 WORDS_IN_FREE_TEXT = 4
-
-
-@dataclass(frozen=True)
-class Remark:
-    """Something to say of some rows: a note for each, or one for all, and a finding that sums them up."""
-
-    rows: np.ndarray
-    notes: np.ndarray | str
-    finding: Finding
 
 
 def glance(column: pd.Series) -> pd.Series:

@@ -10,8 +10,8 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.preprocessing import normalize
 
-from igarape.features.values import Remark
-from igarape.findings import warning
+from igarape.features.remarks import Remark
+from igarape.text import text
 
 
 @dataclass
@@ -49,13 +49,8 @@ class Words:
     def remarks(self, column: pd.Series) -> Iterator[Remark]:
         known, words_of = set(self.vocabulary.split()), CountVectorizer().build_analyzer()
         if len(rows := np.flatnonzero([known.isdisjoint(words_of(value)) for value in _texts(column)])):
-            finding = warning(
-                "unseen-words",
-                "{column} has no word seen in training in {n:row|rows}.",
-                column=self.column,
-                n=len(rows),
-            )
-            yield Remark(rows, f"{self.column} has no word seen in training", finding)
+            summary = text("{column} has no word seen in training in {n:row|rows}.", column=self.column, n=len(rows))
+            yield Remark("unseen-words", rows, f"{self.column} has no word seen in training", summary)
 
 
 def _texts(column: pd.Series) -> list[str]:

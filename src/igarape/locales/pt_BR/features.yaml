@@ -18,17 +18,25 @@
   "Colunas deixadas de fora por serem constantes no treino: {columns}."
 "Infinite values were treated as missing in: {columns}.":
   "Valores infinitos foram tratados como ausentes em: {columns}."
-"{column} has many categories: the {kept} commonest are told apart; the other {pooled} count as one.":
-  "{column} tem muitas categorias: as {kept} mais comuns são distinguidas; as outras {pooled} contam como uma só."
 "In the test rows, {column} holds categories not seen in training: {values}.":
   "Nas linhas de teste, {column} tem categorias não vistas no treino: {values}."
 "{column} alone gives {target} away. If it is not known before {target} is, the score is too good to be true: list it under exclude.":
   "{column} sozinha revela {target}. Se ela não é conhecida antes de {target}, o resultado é bom demais para ser verdade: liste-a em exclude."
-"{column} had {n:missing value|missing values}, filled with {fill}.":
-  "{column} tinha {n:valor ausente, preenchido|valores ausentes, preenchidos} com {fill}."
-"{column} is outside the training range ({low} to {high}) in {n:row|rows}.":
-  "{column} está fora da faixa do treino ({low} a {high}) em {n:linha|linhas}."
-"{column} was clipped to {low} to {high} in {n:row|rows}.":
-  "{column} foi limitada à faixa de {low} a {high} em {n:linha|linhas}."
 "{column} has no word seen in training in {n:row|rows}.":
   "{column} não tem nenhuma palavra vista no treino em {n:linha|linhas}."
+"{column} with {fill} ({n:row|rows})":
+  "{column} com {fill} ({n:linha|linhas})"
+"{n:missing value was|missing values were} filled: {columns}.":
+  "{n:valor ausente foi preenchido|valores ausentes foram preenchidos}: {columns}."
+"{n:value is|values are} outside the training range: {columns}.":
+  "{n:valor está|valores estão} fora da faixa do treino: {columns}."
+"{n:value was|values were} clipped to the training range: {columns}.":
+  "{n:valor foi limitado|valores foram limitados} à faixa do treino: {columns}."
+"{column} ({low} to {high}) in {n:row|rows}":
+  "{column} ({low} a {high}) em {n:linha|linhas}"
+"{column} has many categories: the model tells {kept} apart, and takes the rest ({pooled}) as one.":
+  "{column} tem muitas categorias: o modelo distingue {kept} e trata as demais ({pooled}) como uma só."
+"{target} follows almost exactly from {columns}. The score holds only if that is known before {target} is.":
+  "{target} decorre quase exatamente de {columns}. O resultado só vale se isso for conhecido antes de {target}."
+"{columns} together give {target} away, as parts do their total. If they are not known before {target} is, the score is too good to be true: list them under exclude.":
+  "Juntas, {columns} revelam {target}, como as parcelas revelam a soma. Se elas não são conhecidas antes de {target}, o resultado é bom demais para ser verdade: liste-as em exclude."

@@ -1,0 +1,41 @@
+"""What `predict` says of its input: a note on each row concerned, and a few findings that sum the notes up."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from igarape.findings import Finding, warning
+from igarape.text import Text, text
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Something to say of one column in some rows: a note for each of them, or one for all, and a summary."""
+
+    code: Literal["filled", "outside-range", "clipped", "unseen-category", "unseen-words"]
+    rows: np.ndarray
+    notes: np.ndarray | str
+    summary: Text
+
+
+def filled(column: str, rows: np.ndarray, fill: object) -> Remark:
+    summary = text("{column} with {fill} ({n:row|rows})", column=column, fill=fill, n=len(rows))
+    return Remark("filled", rows, f"{column} missing, filled with {fill}", summary)
+
+
+def summed_up(remarks: Sequence[Remark]) -> Iterator[Finding]:
+    """What any column may meet with is said once for them all, starting with the column that has the most of it."""
+    for code in dict.fromkeys(remark.code for remark in remarks):
+        alike = sorted((remark for remark in remarks if remark.code == code), key=lambda remark: -len(remark.rows))
+        facts = {"n": sum(len(remark.rows) for remark in alike), "columns": [remark.summary for remark in alike]}
+        match code:
+            case "filled":
+                yield warning(code, "{n:missing value was|missing values were} filled: {columns}.", **facts)
+            case "outside-range":
+                yield warning(code, "{n:value is|values are} outside the training range: {columns}.", **facts)
+            case "clipped":
+                yield warning(code, "{n:value was|values were} clipped to the training range: {columns}.", **facts)
+            case _:
+                yield from (Finding(code, remark.summary) for remark in alike)
