@@ -62,3 +62,5 @@ def test_dependent_rows_share_a_number():
     assert len(set(dependence(case("duplicates-across-split"), study_of()))) == 50
     assert dependence(panel(100), study_of(time="day", group="place")).tolist() == np.repeat(range(10), 30).tolist()
     assert dependence(panel(2), study_of(time="day", group="place")).tolist() == [0, 1, 2] * 2
+    assert dependence(panel(20), study_of(time="day", group="place", split="stable")).tolist() == [0, 1, 2] * 20
+    assert dependence(panel(20)[::3], study_of(group="place")).tolist() == [0] * 20

@@ -47,6 +47,30 @@ def test_random_counts_the_test_rows_that_stand_in_training():
     assert findings[-1].level == "alert"
 
 
+def test_random_counts_the_test_rows_whose_key_stands_in_training_with_another_outcome():
+    rows = series().assign(user=np.arange(100) // 10, item=np.arange(100) % 5)
+    split = split_rows(rows, study_of(split="random", key=["user", "item"], exclude="day"))
+    pairs = rows["user"] * 10 + rows["item"]
+    shared = pairs[split.test].isin(pairs[split.train]).sum()
+    assert said(split.findings)["key-in-training"].startswith(f"{shared} of the 20 test rows")
+
+
+@pytest.mark.parametrize(
+    ("name", "each", "keys", "named"),
+    [
+        ("patient_id", 4, {}, True),
+        ("patient_id", 4, {"exclude": "patient_id"}, True),
+        ("patient_id", 4, {"group": "patient_id"}, False),
+        ("patient_id", 1, {}, False),
+        ("class_id", 20, {}, False),
+        ("idade", 4, {}, False),
+    ],
+)
+def test_an_identifier_on_both_sides_is_offered_as_the_group(name, each, keys, named):
+    rows = series().drop(columns="day").assign(**{name: np.arange(100) // each})
+    assert ("group-ignored" in said(split_rows(rows, study_of(**keys)).findings)) == named
+
+
 def test_none_trains_on_every_row_and_says_so():
     split = split_rows(series(5), study_of(split="none"))
     assert split.train.tolist() == split.test.tolist() == [0, 1, 2, 3, 4]

@@ -102,7 +102,7 @@ def test_copies_stay_together_even_under_different_identifiers():
     rows = case("duplicates-across-split").assign(id=range(150))
     split = split_rows(rows, study_of(), classes=rows["y"])
     assert set(rows["a"][split.train]).isdisjoint(rows["a"][split.test])
-    assert said(split.findings)["repeats"] == "100 rows are repeats of other rows."
+    assert said(split.findings)["repeats"] == "100 rows are repeats of others."
     assert "test-in-training" not in said(split.findings)
 
 

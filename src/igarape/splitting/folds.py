@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from igarape.errors import StudyError
-from igarape.splitting.copies import content_of, group_hashes
+from igarape.splitting.copies import Content, content_of, group_hashes
 from igarape.splitting.stable import swamping, unit_strata
 from igarape.splitting.timeline import Timeline, can_order
 from igarape.study.schema import DataStudy
@@ -47,8 +47,11 @@ def folds(
 def dependence(rows: pd.DataFrame, study: DataStudy) -> np.ndarray | None:
     """Return a number for each row, equal where rows must be resampled together; `None` if they are independent.
 
-    Rows in time form blocks of consecutive moments. With too few moments for that, groups serve, else copies.
+    Groups that were held out whole are the units. Otherwise rows in time form blocks of consecutive moments, and with
+    too few moments for that, groups serve, else copies.
     """
+    if study.group and study.split_method in ("stable", "random"):
+        return _groups(rows, study.group, content_of(rows, study))
     if study.time and can_order(rows[study.time]) and rows[study.time].nunique() >= FEWEST_BLOCKS:
         return _blocks(Timeline.of(rows, study), len(rows))
     return _units(rows, study)
@@ -57,8 +60,12 @@ def dependence(rows: pd.DataFrame, study: DataStudy) -> np.ndarray | None:
 def _units(rows: pd.DataFrame, study: DataStudy) -> np.ndarray | None:
     content = content_of(rows, study)
     if study.group and rows[study.group].nunique() > 1:
-        return pd.factorize(group_hashes(rows, [study.group], content))[0]
+        return _groups(rows, study.group, content)
     return None if content.coarse or content.distinct == len(rows) else content.codes
+
+
+def _groups(rows: pd.DataFrame, group: str, content: Content) -> np.ndarray:
+    return pd.factorize(group_hashes(rows, [group], content))[0]
 
 
 def _dealt(

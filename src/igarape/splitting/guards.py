@@ -9,15 +9,32 @@ from pandas.api.types import is_datetime64_any_dtype
 from igarape.features.categories import counted
 from igarape.features.identifiers import words_of
 from igarape.features.values import is_whole
-from igarape.findings import Finding, note, warning
+from igarape.findings import Finding, Level, note, warning
 from igarape.row_hashes import among, hash_rows
 from igarape.splitting.copies import Content
-from igarape.study.schema import DataStudy
+from igarape.study.schema import DataStudy, TableStudy
 from igarape.text import text
 
 FEWEST_TO_SCORE = 5
 ROWS_TO_JUDGE_ORDER = 100_000
 YEAR_WORDS = {"year", "yr", "ano"}
+SUBJECT_WORDS = {"id", "uid", "uuid", "guid", "cpf", "cnpj", "matricula", "prontuario"}
+FEWEST_SUBJECTS = 20
+"""An identifier with fewer values is more likely the code of a category."""
+
+
+def shared_keys(rows: pd.DataFrame, key: list[str], train: np.ndarray, test: np.ndarray) -> Iterator[Finding]:
+    """Count the test rows that are a training row by their key, whatever else they say: a film rated twice."""
+    keys = hash_rows(rows, key)
+    if (shared := among(keys[test], keys[train]) & (keys[test] != 0)).any():
+        said = text(
+            "{both} of the {test} test rows can be found in training under the same {key}, which flatters the score. "
+            "A stable split keeps such rows on one side.",
+            both=shared.sum(),
+            test=len(test),
+            key=" + ".join(key),
+        )
+        yield Finding("key-in-training", said, _gravity(shared.mean()))
 
 
 def repeats(
@@ -32,7 +49,7 @@ def repeats(
         if both:
             said = text(
                 "The features take only {n:combination|combinations} of values, so equal rows are not treated as "
-                "copies: {both} of the {test} test rows also stand in training.",
+                "copies: {both} of the {test} test rows can also be found in training.",
                 n=content.distinct,
                 both=both,
                 test=len(test),
@@ -40,16 +57,34 @@ def repeats(
             yield Finding("few-combinations", said, "warning" if content.distinct * 5 > len(rows) else "note")
         return
     if repeated:
-        yield note("repeats", "{n:row is a repeat|rows are repeats} of other rows.", n=repeated)
+        yield note("repeats", "{n:row is a repeat of another|rows are repeats of others}.", n=repeated)
     if both:
         said = text(
-            "{both} of the {test} test rows also stand in training, which flatters the score. "
+            "{both} of the {test} test rows can also be found in training, which flatters the score. "
             "Drop the duplicates, or use a stable split with no key.",
             both=both,
             test=len(test),
         )
-        share = both / len(test)
-        yield Finding("test-in-training", said, "alert" if share > 0.2 else "warning" if share > 0.01 else "note")
+        yield Finding("test-in-training", said, _gravity(both / len(test)))
+
+
+def ignored_group(rows: pd.DataFrame, study: DataStudy, train: np.ndarray, test: np.ndarray) -> Iterator[Finding]:
+    """Name an identifier of people or things that have several rows each, and so stand on both sides."""
+    if study.group or not (study.outcome and isinstance(study, TableStudy)):
+        return
+    for name in rows:
+        if name == study.outcome or not words_of(name) & SUBJECT_WORDS:
+            continue
+        codes, subjects = pd.factorize(rows[name])
+        known = among(codes[test], codes[train]) & (codes[test] >= 0)
+        if len(subjects) >= FEWEST_SUBJECTS and known.mean() > 0.5:
+            yield warning(
+                "group-ignored",
+                "In {share:.0%} of the test rows, {column} has a value that training has too. If the model is meant "
+                "for new values of it, the score may flatter: add 'group: {column}' to the study.",
+                share=known.mean(),
+                column=name,
+            )
 
 
 def ignored_time(rows: pd.DataFrame, study: DataStudy) -> Iterator[Finding]:
@@ -76,7 +111,7 @@ def rare_classes(classes: pd.Series, train: np.ndarray, test: np.ndarray) -> Ite
     if len(untested := trained[(tested == 0) & (trained > 0)]):
         yield warning(
             "class-not-evaluated",
-            "Kept in training but not evaluated, for want of test rows: {classes}. A rare class can be dropped, or "
+            "Kept in training but not evaluated, as no test row has it: {classes}. A rare class can be dropped, or "
             "merged with another, under prepare.",
             classes=counted(untested),
         )
@@ -88,6 +123,10 @@ def rare_classes(classes: pd.Series, train: np.ndarray, test: np.ndarray) -> Ite
         )
     if len(few := tested[tested.between(1, FEWEST_TO_SCORE - 1) & (trained > 0)]):
         yield warning("rare-class", "Too rare in the test rows to be scored reliably: {classes}.", classes=counted(few))
+
+
+def _gravity(share_of_test: float) -> Level:
+    return "alert" if share_of_test > 0.2 else "warning" if share_of_test > 0.01 else "note"
 
 
 def _runs_in_time(column: pd.Series) -> bool:

@@ -46,7 +46,7 @@ def split_rows(
     else:
         by_chance = _stable if method == "stable" else _random
         train, test, findings = by_chance(rows, study, values, _strata(rows, study, classes))
-        findings += guards.ignored_time(rows, study)
+        findings += [*guards.ignored_time(rows, study), *guards.ignored_group(rows, study, train, test)]
     findings += guards.repeats(rows, study, values, train, test)
     if classes is not None:
         findings += guards.rare_classes(classes, train, test)
@@ -117,7 +117,8 @@ def _inseparable(binding: Sequence[str]) -> str:
 
 def _random(rows: pd.DataFrame, study: DataStudy, content: Content, strata: np.ndarray | None) -> Sides:
     if study.group is None:
-        return *_shuffled(len(rows), study, strata), []
+        train, test = _shuffled(len(rows), study, strata)
+        return train, test, list(guards.shared_keys(rows, study.key, train, test)) if study.key else []
     groups, different = pd.factorize(group_hashes(rows, [study.group], content))
     if len(different) < 2:
         raise DataError(_inseparable([study.group]))
