@@ -56,6 +56,11 @@ def test_an_interval_is_that_of_all_the_rows_and_widens_when_they_are_dependent(
     )
 
 
+def test_an_interval_from_few_groups_is_as_wide_as_students():
+    errors = np.array([1.0, 2, 3, 4, 5, 6]) + 10
+    assert interval(NUMBER, errors, 0 * errors, "mae") == pytest.approx((13.5 - 1.963, 13.5 + 1.963), abs=0.2)
+
+
 def test_the_auc_interval_agrees_with_resampling_the_rows():
     random = np.random.default_rng(0)
     actual = (random.random(400) < 0.3).astype(int)
@@ -120,7 +125,7 @@ def test_logistic_coefficients_speak_of_the_positive_class():
 def test_a_curve_and_repeated_features_are_named():
     table = simulated("regression")
     curved = train(table.assign(y=table["y"] + table["a"] ** 2), "regression", models="linear").evaluate()
-    assert "A straight relation" in str(curved.findings[-1])
+    assert "because the relation looks curved" in str(curved.findings[-1])
     twice = train(table.assign(metres=table["a"] / 100), "regression", models="linear").evaluate()
     assert str(twice.findings[-1]).endswith("one by one: metres.")
 
@@ -138,3 +143,44 @@ def test_a_flawless_score_on_few_rows_is_not_certain():
     assert interval(Target("y", [0, 1], 1), actual, np.eye(2)[actual], "accuracy") == pytest.approx(
         (0.8316, 1), abs=1e-4
     )
+
+
+def rare(rows, share):
+    random = np.random.default_rng(0)
+    return pd.DataFrame({"x": random.normal(size=rows), "y": random.random(rows) < share})
+
+
+def test_the_answer_opens_with_what_was_predicted():
+    answer = train(simulated("regression"), "regression", models="linear").evaluate().answer
+    assert str(answer[0]) == "The model predicts y from a, b, c."
+
+
+@pytest.mark.parametrize("metric", ["f1", "recall", "precision", "accuracy"])
+def test_a_low_threshold_does_not_let_noise_beat_the_baseline(metric):
+    evaluation = train(rare(600, 0.2), "classification", models="tree", metric=metric, threshold=0.1).evaluate()
+    assert evaluation.headline == metric and str(evaluation.baselines[0].name) == "always answering false"
+    assert evaluation.findings[0].code in ("no-better-than-baseline", "gain-uncertain")
+    assert evaluation.answer[0] == evaluation.findings[0].text
+
+
+def test_two_rare_test_rows_prove_nothing():
+    table = rare(200, 0).assign(day=range(200))
+    table.loc[[5, 50, 100, 180, 190], ["x", "y"]] = 1.0, True
+    evaluation = train(table, "classification", models="logistic", time="day").evaluate()
+    assert evaluation.metrics["roc_auc"] > 0.7 and "roc_auc" not in evaluation.intervals
+    assert evaluation.findings[0].code == "gain-uncertain"
+
+
+def test_a_model_that_knows_one_more_class_is_judged_on_the_same_scale():
+    table = simulated("classification")
+    wider = pd.concat([table, table[:1].assign(a=99.0, y="maybe")], ignore_index=True)
+    two, three = (train(rows, "classification", models="tree", split="none") for rows in (table, wider))
+    new = simulated("classification", seed=1)
+    losses = [each.method.losses(each.study, each.fit.predictor, new).baseline.mean() for each in (two, three)]
+    assert losses == pytest.approx([0.25, 0.25], abs=0.001)
+
+
+def test_the_errors_of_a_large_target_are_not_taken_for_rounding():
+    table = simulated("regression")
+    small, large = (train(table.assign(y=table["y"] + more), "regression", models="linear") for more in (0, 1e11))
+    assert str(large.evaluate().answer[1]) == str(small.evaluate().answer[1])

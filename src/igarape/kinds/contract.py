@@ -119,7 +119,7 @@ class Evaluation:
     """The strongest first."""
     beats_baseline: bool
     intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
-    """95% intervals by metric, and under `gain` for the headline metric's gain over the strongest baseline."""
+    """95% intervals by metric, and under `gain` for the gain over the strongest baseline that the verdict rests on."""
     charts: list[Chart] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)

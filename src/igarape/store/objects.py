@@ -8,6 +8,8 @@ from igarape.errors import IgarapeError, listed
 
 _TRUSTED_PACKAGES = ("igarape.", "sklearn.", "scipy.sparse.")
 _TRUSTED_TYPES = {"numpy.dtype", "builtins.object", "builtins.frozenset", "datetime.date", "datetime.datetime"}
+# Histogram boosting holds one. skops checks the function inside it like any other.
+_TRUSTED_TYPES |= {"functools.partial"}
 
 
 def dumps(value: Any) -> bytes:

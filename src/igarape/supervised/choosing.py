@@ -138,7 +138,9 @@ def _winner(trials: list[Trial], folds: Folds, target: Target, setup: Setup, met
 
 def _too_few(first: Recipe) -> Finding:
     return warning(
-        "not-compared", "There are too few training rows to compare models, so {model} was used.", model=first.name
+        "not-compared",
+        "The training rows are too few, or too alike, to compare models, so {model} was used.",
+        model=first.name,
     )
 
 

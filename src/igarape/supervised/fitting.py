@@ -112,7 +112,7 @@ def _fit_steps(pipeline: Pipeline, recipe: Recipe, setup: Setup, sample: Sample,
             "y_val": held.actual,
             "sample_weight_val": setup.row_weights(held.actual),
         }
-    model.make_storable(estimator.fit(matrix, actual, **extras))
+    estimator.fit(matrix, actual, **extras)
 
 
 def _reduce(pipeline: Pipeline, recipe: Recipe, setup: Setup, matrix: Any, actual: np.ndarray, task: Task) -> Any:

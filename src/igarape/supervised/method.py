@@ -24,7 +24,7 @@ from igarape.supervised.pipeline import Blend
 from igarape.supervised.predictor import SupervisedPredictor
 from igarape.supervised.scoring import Scored, score_rows
 from igarape.supervised.settings import SupervisedStudy
-from igarape.supervised.target import Target
+from igarape.supervised.target import Target, brier_scale
 from igarape.supervised.workers import quietly, run_all
 
 S = TypeVar("S", bound=SupervisedStudy)
@@ -110,11 +110,15 @@ class SupervisedMethod(Method[S]):
         return measure(target, target.actual(rows), predictor.blend.estimate(rows))
 
     def losses(self, study: S, predictor: Any, rows: pd.DataFrame) -> Losses:
-        """The baseline is whichever of the predictor's own does best on these rows."""
+        """The baseline is whichever of the predictor's own does best on these rows.
+
+        The Brier score of two classes is halved. Here the rows decide that, since two models may know different ones.
+        """
         target = replace(predictor.target, column=study.target)
         actual = target.actual(rows)
         naive = [target.losses(actual, baseline.estimate(rows, target)) for baseline in predictor.baselines]
-        return Losses(target.losses(actual, predictor.blend.estimate(rows)), min(naive, key=np.sum))
+        scale = brier_scale(rows[study.target].nunique()) / brier_scale(len(target.labels)) if target.labels else 1
+        return Losses(scale * target.losses(actual, predictor.blend.estimate(rows)), scale * min(naive, key=np.sum))
 
     def _setup(self, study: S, rows: pd.DataFrame, target: Target, encoder: Any) -> Setup:
         weights = self.class_weights(study, rows, target)

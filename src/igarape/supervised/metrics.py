@@ -11,6 +11,9 @@ from igarape.supervised.target import Target
 Tally = dict[str, np.ndarray]
 """Sums, with a row per unit."""
 LOWER_IS_BETTER = {"rmse", "mse", "mae", "log_loss", "brier"}
+BY_THRESHOLD = {"precision", "recall", "specificity", "f1"}
+"""Blind guessing does well by any one of these, if it names a class often enough or seldom enough."""
+BY_CLASS = {*BY_THRESHOLD, "roc_auc"}
 EPSILON = float(np.finfo(np.float64).eps)
 
 

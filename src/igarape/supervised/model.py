@@ -78,9 +78,6 @@ class Model(Settings):
         """Return the parameters that stopping early settled, for the final fit."""
         return {}
 
-    def make_storable(self, estimator: Any) -> None:
-        """Rid a fitted estimator of whatever a stored model may not hold."""
-
     def unfinished(self, estimator: Any) -> bool:
         """Return whether the fit ran out of iterations before it converged."""
         return False

@@ -11,13 +11,13 @@ from igarape.findings import Finding, warning
 from igarape.kinds import kinds
 from igarape.kinds.contract import Baseline, Evaluation, Table
 from igarape.splitting.folds import dependence
-from igarape.supervised.metrics import sign, tally, totals
+from igarape.supervised.metrics import BY_THRESHOLD, sign, tally, totals
 from igarape.supervised.predictor import SupervisedPredictor
 from igarape.supervised.settings import SupervisedStudy
 from igarape.supervised.uncertainty import intervals, units_of
 from igarape.text import Text, text
 
-FEW_TEST_ROWS = 20
+FEW_TEST_ROWS, FEW_FEATURES = 20, 4
 ROUNDING = 1e-12
 
 
@@ -37,11 +37,12 @@ class Scored:
     ) -> Evaluation:
         """Return the evaluation with more charts, tables and findings, and with the kind's account of the `result`.
 
-        That comes first, unless the model does not clearly beat its baseline.
+        The answer opens with what was predicted. Only a model that does not clearly beat its baseline says that first.
         """
-        plain = self.evaluation
-        doubtful = not plain.beats_baseline or plain.intervals.get("gain", (1, 1))[0] <= 0
-        answer = [plain.answer[0], *result, *plain.answer[1:]] if doubtful else [*result, *plain.answer]
+        plain, (verdict, *caveats) = self.evaluation, self.evaluation.answer
+        account = [_subject(self.predictor), *result]
+        doubtful = any(finding.text == verdict for finding in plain.findings)
+        answer = [verdict, *account, *caveats] if doubtful else [*account, verdict, *caveats]
         return replace(plain, answer=answer, charts=charts, tables=list(tables), findings=[*plain.findings, *findings])
 
 
@@ -53,47 +54,69 @@ def score_rows(
     units = units_of(len(rows), dependence(rows, study), study.seed)
     sums = tally(target, actual, estimate, units)
     metrics = totals(sums)
-    naive_sums = [tally(target, actual, each.estimate(rows, target), units) for each in predictor.baselines]
+    # The model's threshold would have a baseline answer the unlikelier class, and so be easier to beat.
+    likeliest = replace(target, threshold=None)
+    naive_sums = [tally(likeliest, actual, each.estimate(rows, target), units) for each in predictor.baselines]
     naive_metrics = [totals(each) for each in naive_sums]
-    headline = next(name for name in headlines if all(name in each for each in (metrics, *naive_metrics)))
-    order = sorted(range(len(naive_sums)), key=lambda position: -sign(headline) * naive_metrics[position][headline])
-    baselines = [Baseline(predictor.baselines[position].name(target), naive_metrics[position]) for position in order]
-    bounds = intervals(sums, naive_sums[order[0]], headline, study.seed)
-    gain = sign(headline) * (metrics[headline] - baselines[0].metrics[headline])
+    defined = set(metrics).intersection(*naive_metrics)
+    headline = next(name for name in headlines if name in defined)
+    judge = "roc_auc" if headline in BY_THRESHOLD and "roc_auc" in defined else headline
+    order = sorted(range(len(naive_sums)), key=lambda position: -sign(judge) * naive_metrics[position][judge])
+    baselines = [Baseline(predictor.baselines[position].name(likeliest), naive_metrics[position]) for position in order]
+    bounds = intervals(sums, naive_sums[order[0]], judge, study.seed)
+    gain = sign(judge) * (metrics[judge] - baselines[0].metrics[judge])
     plain = Evaluation(
         answer=[],
         headline=headline,
         metrics=metrics,
         baselines=baselines,
-        beats_baseline=gain > ROUNDING * abs(metrics[headline]),
+        beats_baseline=gain > ROUNDING * abs(metrics[judge]),
         intervals={name: pair for name, pair in bounds.items() if name in (*metrics, "gain")},
     )
-    verdict, findings = _verdict(study, plain)
+    verdict, findings = _verdict(study, plain, judge)
     evaluation = replace(
         plain, answer=[verdict, *_caveats(study, plain)], findings=[*findings, *_gaps(study, plain, len(rows))]
     )
     return Scored(predictor, rows, actual, estimate, predictor.baselines[order[0]].estimate(rows, target), evaluation)
 
 
-def _verdict(study: SupervisedStudy, plain: Evaluation) -> tuple[Text, list[Finding]]:
-    headline, baseline = plain.headline, plain.baselines[0]
+def tested_rows(study: SupervisedStudy, count: int) -> Text:
+    if study.split_method == "none":
+        return text("the {n:row|rows} that it learnt from", n=count)
+    return text("{n:row|rows} that it had not seen", n=count)
+
+
+def _subject(predictor: SupervisedPredictor) -> Text:
+    columns = predictor.encoder.columns
+    features = columns if len(columns) <= FEW_FEATURES else text("{n} other columns", n=len(columns))
+    return text("The model predicts {target} from {features}.", target=predictor.target.column, features=features)
+
+
+def _verdict(study: SupervisedStudy, plain: Evaluation, metric: str) -> tuple[Text, list[Finding]]:
+    baseline = plain.baselines[0]
     facts = {
+        "target": study.target,
         "baseline": baseline.name,
-        "metric": kinds()[study.own_kind].metrics[headline].label,
-        "ours": _rounded(plain.metrics[headline]),
-        "theirs": _rounded(baseline.metrics[headline]),
+        "metric": kinds()[study.own_kind].metrics[metric].label,
+        "ours": _rounded(plain.metrics[metric]),
+        "theirs": _rounded(baseline.metrics[metric]),
     }
     if not plain.beats_baseline:
-        said = text("The model does not beat the baseline, {baseline}: {metric} is {ours} against {theirs}.", **facts)
-        return said, [Finding("no-better-than-baseline", said, "alert")]
-    if "gain" in plain.intervals and plain.intervals["gain"][0] <= 0:
         said = text(
-            "The model is not clearly better than the baseline, {baseline}: {metric} is {ours} against {theirs}, a "
-            "gap that chance could explain.",
+            "The model does not beat the baseline ({baseline}) at predicting {target}: {metric} is {ours} against "
+            "{theirs}.",
+            **facts,
+        )
+        return said, [Finding("no-better-than-baseline", said, "alert")]
+    # With too few rows for an interval, chance is not ruled out either.
+    if study.split_method != "none" and plain.intervals.get("gain", (0, 0))[0] <= 0:
+        said = text(
+            "The model is not clearly better than the baseline ({baseline}) at predicting {target}: {metric} is "
+            "{ours} against {theirs}, on too little evidence to rule out chance.",
             **facts,
         )
         return said, [Finding("gain-uncertain", said, "warning")]
-    return text("The model beats the baseline, {baseline}: {metric} is {ours} against {theirs}.", **facts), []
+    return text("The model beats the baseline ({baseline}): {metric} is {ours} against {theirs}.", **facts), []
 
 
 def _caveats(study: SupervisedStudy, plain: Evaluation) -> list[Text]:
@@ -102,10 +125,12 @@ def _caveats(study: SupervisedStudy, plain: Evaluation) -> list[Text]:
     if plain.headline not in plain.intervals:
         return []
     low, high = map(_rounded, plain.intervals[plain.headline])
+    if low == high:
+        return []
     label = kinds()[study.own_kind].metrics[plain.headline].label
     return [
         text(
-            "{metric} lies between {low} and {high}, allowing for chance in which rows were tested (95% interval).",
+            "{metric} lies between {low} and {high}, allowing for the luck of which rows were tested (95% interval).",
             metric=label,
             low=low,
             high=high,

@@ -32,6 +32,10 @@ class Target:
         column = rows[self.column]
         return self.codes(column) if self.labels else _numbers(column)
 
+    def as_number(self, rows: pd.DataFrame) -> np.ndarray:
+        """Return the outcomes or, of two classes, 1 for the positive one and 0 for the other."""
+        return (self.actual(rows) == self.positive).astype(float) if self.labels else self.actual(rows)
+
     def codes(self, column: pd.Series) -> np.ndarray:
         codes, values = pd.factorize(column, use_na_sentinel=False)
         known = {spelling(value): position for position, value in enumerate(self.labels)}
@@ -53,7 +57,12 @@ class Target:
         losses = np.square(self.errors(actual, estimate)).sum(axis=1)
         if not self.labels:
             return losses
-        return (losses + (actual == len(self.labels))) / (2 if len(self.labels) == 2 else 1)
+        return (losses + (actual == len(self.labels))) * brier_scale(len(self.labels))
+
+
+def brier_scale(classes: int) -> float:
+    """As in scikit-learn, the score of two classes runs from 0 to 1, and that of more from 0 to 2."""
+    return 0.5 if classes <= 2 else 1.0
 
 
 def spelling(value: object) -> str:

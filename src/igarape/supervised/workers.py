@@ -27,7 +27,8 @@ def run_all(work: Callable[[Any], Any], jobs: Sequence[Any], spread: Spread | No
 @contextmanager
 def quietly() -> Iterator[None]:
     """Silence the libraries' warnings. What an analyst must know, such as a fit that did not converge, is a finding."""
-    with warnings.catch_warnings():
+    # Recorded too, and so never shown: scikit-learn clears the filters for a moment, while other threads are fitting.
+    with warnings.catch_warnings(record=True):
         warnings.simplefilter("ignore", UserWarning)
         warnings.simplefilter("ignore", RuntimeWarning)
         yield

@@ -8,13 +8,12 @@ import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_float_dtype, is_numeric_dtype
 
 from igarape.errors import DataError, StudyError, listed, nearest
-from igarape.features.settings import label
+from igarape.features.settings import TRUTH, label
 from igarape.names import fold
 from igarape.supervised.target import Target
 
 MOST_CLASSES, ALWAYS_FEW = 200, 20
 YES = {"1", "true", "yes", "y", "sim", "s", "verdadeiro", "positive", "positivo"}
-TRUTH = {"true": "1", "false": "0"}
 
 
 def count_classes(column: pd.Series) -> pd.Series:

@@ -12,14 +12,14 @@ from igarape.kinds.classification.charts import charts
 from igarape.kinds.classification.classes import best_threshold, count_classes, find_class, learn_classes
 from igarape.kinds.classification.predictor import Classifier
 from igarape.kinds.classification.settings import ClassificationStudy
-from igarape.kinds.classification.tables import class_table, confusion, confusion_table
+from igarape.kinds.classification.tables import by_class, class_table, confusion, confusion_table
 from igarape.kinds.contract import Evaluation, Split
 from igarape.names import fold
 from igarape.splitting.split import split_rows
 from igarape.supervised.choosing import Choice
 from igarape.supervised.method import SupervisedMethod
 from igarape.supervised.predictor import SupervisedPredictor
-from igarape.supervised.scoring import Scored
+from igarape.supervised.scoring import Scored, tested_rows
 from igarape.supervised.target import Target
 from igarape.text import Text, text
 
@@ -76,13 +76,12 @@ class Classification(SupervisedMethod[ClassificationStudy]):
         counts = confusion(scored)
         result = [
             text(
-                "On {n:row|rows}, the model got {target} right {ours:.1%} of the time; the baseline, {naive:.1%}.",
-                n=len(scored.rows),
-                target=study.target,
+                "On {rows}, it was right {ours:.1%} of the time; a naive baseline was right {naive:.1%} of the time.",
+                rows=tested_rows(study, len(scored.rows)),
                 ours=evaluation.metrics["accuracy"],
                 naive=evaluation.baselines[0].metrics["accuracy"],
             ),
-            _about_positive(target, counts),
+            *_about_one_class(target, counts),
         ]
         tables = [confusion_table(counts), class_table(counts, target, train)]
         findings = list(_never_predicted(counts))
@@ -102,6 +101,10 @@ def _about_classes(study: ClassificationStudy, target: Target) -> Iterator[Findi
             "positive has no effect with {n} classes: precision, recall and F1 are means over all of them.",
             n=len(target.labels),
         )
+    if study.class_weight:
+        yield note(
+            "class-weight", "With class_weight, the probabilities overstate how likely the favoured classes are."
+        )
     folded = pd.Series([fold(name) for name in target.names])
     if alike := [name for name, twice in zip(target.names, folded.duplicated(keep=False), strict=True) if twice]:
         yield warning(
@@ -112,26 +115,29 @@ def _about_classes(study: ClassificationStudy, target: Target) -> Iterator[Findi
         )
 
 
-def _about_positive(target: Target, counts: pd.DataFrame) -> Text:
-    if target.positive is None:
-        return text("Precision, recall and F1 are means over the classes, each counting the same.")
-    code = target.positive
-    hits = counts.iloc[code, code]
-    return text(
-        "It found {hits} of the {real} cases of {label}, the positive class, and raised {alarms:false alarm|false "
-        "alarms}.",
-        hits=hits,
-        real=counts.iloc[code].sum(),
-        label=target.names[code],
-        alarms=counts.iloc[:, code].sum() - hits,
-    )
+def _about_one_class(target: Target, counts: pd.DataFrame) -> Iterator[Text]:
+    """Speak of the positive class or, among more than two, of the one whose misses the overall accuracy hides."""
+    classes = by_class(counts)
+    name = classes["recall"].idxmin() if target.positive is None else target.names[target.positive]
+    hits, real, said = classes.loc[name, ["hits", "test", "said"]].astype(int)
+    facts = {"target": target.column, "label": name, "hits": hits, "real": real}
+    if target.positive is None and hits < real:
+        yield text("It did worst where {target} is {label}, finding {hits} of the {real:row|rows}.", **facts)
+    elif target.positive is not None and real:
+        yield text(
+            "It found {hits} of the {real:row|rows} where {target} is {label}, and raised {alarms:false alarm|false "
+            "alarms}.",
+            alarms=said - hits,
+            **facts,
+        )
 
 
 def _never_predicted(counts: pd.DataFrame) -> Iterator[Finding]:
     if never := [name for name in counts.columns if counts.loc[name].sum() and not counts[name].sum()]:
         yield warning(
             "never-predicted",
-            "The model never predicted {classes} in the test rows. For a rare class, try class_weight or threshold.",
+            "The model never predicted {classes} in the test rows. For a rare class, try class_weight or, with two "
+            "classes, threshold.",
             classes=never,
         )
 

@@ -25,26 +25,29 @@ def confusion_table(counts: pd.DataFrame) -> Table:
     return Table("confusion", counts.rename_axis(index="actual", columns="predicted").stack().reset_index(name="rows"))
 
 
-def class_table(counts: pd.DataFrame, target: Target, train: pd.DataFrame) -> Table:
-    hits = pd.Series(np.diag(counts), target.names).reindex(counts.index, fill_value=0)
+def by_class(counts: pd.DataFrame) -> pd.DataFrame:
+    """Return each class's test rows, how often it was predicted and how often rightly, and the scores that follow."""
+    hits = pd.Series(np.diag(counts), counts.columns).reindex(counts.index, fill_value=0)
     real, said = counts.sum(axis=1), counts.sum().reindex(counts.index, fill_value=0)
-    trained = pd.Series(np.bincount(target.actual(train)), target.names).reindex(counts.index, fill_value=0)
-    frame = pd.DataFrame(
-        {
-            "train": trained,
-            "test": real,
-            "precision": hits / said,
-            "recall": hits / real,
-            "f1": 2 * hits / (real + said),
-        }
+    scores = {"precision": hits / said, "recall": hits / real, "f1": 2 * hits / (real + said)}
+    return pd.DataFrame({"test": real, "said": said, "hits": hits, **scores})
+
+
+def class_table(counts: pd.DataFrame, target: Target, train: pd.DataFrame) -> Table:
+    frame = by_class(counts).drop(columns=["said", "hits"])
+    trained = pd.Series(np.bincount(target.actual(train)), target.names)
+    frame.insert(0, "train", trained.reindex(frame.index, fill_value=0))
+    caption = text(
+        "Precision is how often the model is right when it names the class; recall, how much of it the model finds."
     )
+    if target.positive is None:
+        means = text("The overall precision, recall and F1 are means over the classes, each counting the same.")
+        caption = text("{sentence} {more}", sentence=caption, more=means)
     return Table(
         "classes",
         frame.rename_axis("class").reset_index(),
         text("Each class"),
-        text(
-            "Precision is how often the model is right when it names the class; recall, how much of it the model finds."
-        ),
+        caption,
         {
             "class": text("Class"),
             "train": text("Training rows"),

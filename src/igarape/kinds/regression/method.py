@@ -13,7 +13,7 @@ from igarape.splitting.split import split_rows
 from igarape.supervised.choosing import Choice
 from igarape.supervised.method import SupervisedMethod
 from igarape.supervised.predictor import SupervisedPredictor
-from igarape.supervised.scoring import Scored
+from igarape.supervised.scoring import Scored, tested_rows
 from igarape.supervised.target import Target
 from igarape.supervised.uncertainty import conformal_margin
 from igarape.text import Text, text
@@ -52,9 +52,8 @@ class Regression(SupervisedMethod[RegressionStudy]):
         margin, evaluation = scored.predictor.margin, scored.evaluation
         result = [
             text(
-                "On {n:row|rows}, predictions of {target} were off by {mae} on average; the baseline's, by {naive}.",
-                n=len(scored.rows),
-                target=study.target,
+                "On {rows}, it was off by {mae} on average; a naive baseline was off by {naive}.",
+                rows=tested_rows(study, len(scored.rows)),
                 mae=_plain(evaluation.metrics["mae"], scored),
                 naive=_plain(evaluation.baselines[0].metrics["mae"], scored),
             )
@@ -67,15 +66,19 @@ class Regression(SupervisedMethod[RegressionStudy]):
 
 
 def _plain(error: float, scored: Scored) -> float:
-    """Show as zero what is only rounding error."""
-    return error if error > 1e-10 * np.abs(scored.actual).max() else 0.0
+    return error if error > _rounding(scored.actual) else 0.0
+
+
+def _rounding(outcomes: np.ndarray) -> float:
+    """Return the size of an error that is only the arithmetic's. Outcomes may be large and still differ little."""
+    return float(1e-10 * np.ptp(outcomes) + 1e-14 * np.abs(outcomes).max())
 
 
 def _coverage(wanted: float, margin: float, scored: Scored) -> tuple[Text, list[Finding]]:
     rows = len(scored.actual)
-    share = float(np.mean(np.abs(scored.estimate - scored.actual) <= margin + 1e-10 * np.abs(scored.actual).max()))
+    share = float(np.mean(np.abs(scored.estimate - scored.actual) <= margin + _rounding(scored.actual)))
     said = text(
-        "Each prediction has a margin of ±{margin}, meant to hold {wanted:.0%} of outcomes; it held {share:.0%}.",
+        "A margin of ±{margin} around each prediction should cover {wanted:.0%} of outcomes, and covered {share:.0%}.",
         margin=_plain(margin, scored),
         wanted=wanted,
         share=share,

@@ -26,7 +26,7 @@ HEADERS = {
     "term": text("Term"),
     "class": text("Class"),
     "coefficient": text("Coefficient"),
-    "unpenalised": text("By maximum likelihood"),
+    "unpenalised": text("Without a penalty"),
     "std_error": text("Standard error"),
     "lower": text("95% interval, from"),
     "upper": text("95% interval, to"),
@@ -77,9 +77,9 @@ def coefficient_tables(
     frames = [terms.coefficients(towards * intercept, towards * weights) for intercept, weights in pairs]
     if len(frames) > 1:
         frame = pd.concat(frames, keys=target.names, names=["class", None]).reset_index(level=0)
-        yield _table(frame.reset_index(drop=True), target, text("The reference category of each column has 0."))
+        yield _table(frame.reset_index(drop=True), target, terms)
     elif len(terms.names) > MOST_TERMS:
-        yield _table(frames[0], target, text("The reference category of each column has 0."))
+        yield _table(frames[0], target, terms)
     else:
         yield from _with_errors(study, model, pipeline, target, train, terms, frames[0])
 
@@ -98,7 +98,7 @@ def _with_errors(
     matrix = pipeline.matrix(rows)
     values = (matrix.toarray() if sparse.issparse(matrix) else matrix) * terms.scale + terms.offset
     used = ~terms.is_reference & (np.ptp(values, axis=0) > 0)
-    values, plain = values[:, used], _table(frame, target, text("The reference category of each column has 0."))
+    values, plain = values[:, used], _table(frame, target, terms)
     if not used.any() or len(rows) <= used.sum() + 1:
         yield plain
         return
@@ -110,12 +110,12 @@ def _with_errors(
             terms=repeated,
         )
         return
-    outcome = (target.actual(rows) == target.positive).astype(float) if target.labels else target.actual(rows)
+    outcome = target.as_number(rows)
     clusters = dependence(rows, study) if study.time or study.group else None
     clusters = clusters if clusters is not None and len(np.unique(clusters)) >= FEWEST_BLOCKS else None
     inference = estimate(values, outcome, clusters, logistic=bool(target.labels))
     if inference is None:
-        yield _table(frame, target, text("The features separate the classes, so there are no standard errors."))
+        yield _table(frame, target, terms, text("The features separate the classes, so there are no standard errors."))
         return
     # Least squares was itself fitted on every row, and independent rows shrink its errors by a known factor.
     whole = model.is_least_squares and clusters is None
@@ -125,32 +125,32 @@ def _with_errors(
     errors = inference.table(centre, counted).set_axis(positions)
     if model.is_least_squares:
         caption = text(
-            "The reference category of each column has 0. Standard errors rest on {n:row|rows}. An interval that holds "
-            "0 leaves the sign in doubt.",
+            "Standard errors rest on {n:row|rows}. Where an interval includes 0, the effect could go either way.",
             n=counted,
         )
     else:
         caption = text(
-            "The reference category of each column has 0. The standard errors, intervals and p-values are those of "
-            "the maximum likelihood fit, with no penalty, on {n:row|rows}.",
+            "The standard errors, intervals and p-values belong to the coefficient without a penalty, fitted on "
+            "{n:row|rows}.",
             n=counted,
         )
-    yield _table(frame.join(errors), target, caption)
+    yield _table(frame.join(errors), target, terms, caption)
     if model.is_least_squares:
         yield from assumptions(inference, in_time=study.time is not None and study.group is None)
 
 
-def _table(frame: pd.DataFrame, target: Target, more: Text) -> Table:
+def _table(frame: pd.DataFrame, target: Target, terms: Terms, about_errors: Text | None = None) -> Table:
     if not target.labels:
         caption = text(
-            "The change in {target} for one more unit of a feature, the others held fixed. {more}",
-            target=target.column,
-            more=more,
+            "The change in {target} for one more unit of a feature, the others held fixed.", target=target.column
         )
     else:
         caption = text(
-            "The change in the log-odds of {label} for one more unit of a feature, the others held fixed. {more}",
+            "The change in the log-odds of {label} for one more unit of a feature, the others held fixed: above 0 "
+            "makes it likelier.",
             label=text("each class") if target.positive is None else target.names[target.positive],
-            more=more,
         )
+    about_categories = text("A category is compared with the first of its column, which has 0.")
+    for more in filter(None, [about_categories if terms.is_reference.any() else None, about_errors]):
+        caption = text("{sentence} {more}", sentence=caption, more=more)
     return Table("coefficients", frame, text("Coefficients"), caption, HEADERS, WORDS_IN_CELLS)

@@ -57,13 +57,12 @@ def importance(scored: Scored, seed: int) -> Iterator[Chart | Table]:
 
 
 def correlations(predictor: SupervisedPredictor, train: pd.DataFrame, seed: int) -> Iterator[Table]:
-    """With two classes, the target is 1 for the positive one and 0 for the other."""
     target = predictor.target
     numbers = [name for name, how in predictor.encoder.treatments.items() if how["encode"] == "number"]
     if not numbers or len(target.labels) > 2:
         return
     rows = some_rows(train, MOST_TO_CORRELATE, seed)
-    outcome = (target.actual(rows) == target.positive).astype(float) if target.labels else target.actual(rows)
+    outcome = target.as_number(rows)
     frame = pd.DataFrame(
         [[name, *_correlate(as_numbers(rows[name]), outcome)] for name in numbers],
         columns=["feature", "pearson", "spearman", "kendall"],

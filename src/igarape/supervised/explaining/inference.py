@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,13 @@ CHECKS = {
     "independent": text("Errors independent in time (Durbin-Watson)"),
     "distinct": text("Distinct features (largest variance inflation)"),
 }
+DOUBTS = {
+    "linear": text("the relation looks curved"),
+    "even": text("the errors are larger for some sorts of row than for others"),
+    "independent": text("each error tends to follow the one before it"),
+    "distinct": text("some features say nearly the same thing"),
+}
+"""Errors that are not normal get no finding: with enough rows, they leave the intervals as they are."""
 VERDICTS = {"holds": text("holds"), "doubtful": text("in doubt")}
 
 
@@ -112,5 +120,6 @@ def assumptions(inference: Inference, *, in_time: bool) -> Iterator[Table | Find
         },
         CHECKS | VERDICTS,
     )
-    if failed := [CHECKS[name] for name in frame["check"][doubtful] if name != "normal"]:
-        yield note("assumptions", "Read the coefficients with care. In doubt: {checks}.", checks=failed)
+    if doubts := [DOUBTS[name] for name in frame["check"][doubtful] if name in DOUBTS]:
+        said = reduce(lambda first, second: text("{first}, and {second}", first=first, second=second), doubts)
+        yield note("assumptions", "Read the coefficients with care, because {doubts}.", doubts=said)

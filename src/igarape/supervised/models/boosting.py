@@ -7,7 +7,7 @@ from pydantic import Field
 from igarape.supervised.model import Model, Params, Task
 from igarape.supervised.parameters import Counts, OptionalCounts, Penalties, Positives, Shares, options, steps
 
-MOST_TREES, ROUNDS_WITHOUT_FOLDS, PATIENCE = 600, 100, 20
+MOST_TREES, FEWEST_ROUNDS, PATIENCE = 600, 100, 20
 Leaves: Any = options(Annotated[int, Field(ge=2)], whole=True)
 
 
@@ -46,7 +46,7 @@ class Boosting(Model):
         estimator = (HistGradientBoostingClassifier if task.classes else HistGradientBoostingRegressor)(**params)
         trees_per_round = task.classes if task.classes > 2 else 1
         return estimator.set_params(
-            max_iter=params["max_iter"] or max(ROUNDS_WITHOUT_FOLDS, MOST_TREES // trees_per_round),
+            max_iter=params["max_iter"] or max(FEWEST_ROUNDS, MOST_TREES // trees_per_round),
             min_samples_leaf=max(1, min(params["min_samples_leaf"], task.rows // 10)),
             categorical_features=list(task.categorical) if any(task.categorical) else None,
             # Its own validation rows would be drawn at random, across groups and time. The study's folds serve instead.
@@ -61,14 +61,6 @@ class Boosting(Model):
 
     def learnt(self, estimator: Any) -> dict[str, int]:
         return {"max_iter": max(1, int(estimator.validation_score_.argmax()))}
-
-    def make_storable(self, estimator: Any) -> None:
-        # With categories, it passes the numbers through a `partial` that only checks them, and a stored model that
-        # held one could be made to call anything. Without a function, the transformer passes them on as they are.
-        if (parts := estimator._preprocessor) is not None:
-            for _, step, _ in (*parts.transformers, *parts.transformers_):
-                if hasattr(step, "func"):
-                    step.func = None
 
 
 MODELS = (Boosting,)
