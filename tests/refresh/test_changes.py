@@ -58,6 +58,7 @@ def test_with_no_key_only_a_new_outcome_is_a_revision():
     new.loc[5, "y"], new.loc[6, "heat"] = 9, 9
     found = changed(weather(), new, BY_CONTENT)
     assert (found.added.count, found.removed.count, found.revised.count) == (2, 1, 1)
+    assert said(found.findings)["rows-removed"] == "Removed since the last run: 1 row."
 
 
 def test_a_row_put_among_others_of_its_day_revises_none():
@@ -138,7 +139,9 @@ def test_earlier_predictions_are_scored_once_their_outcomes_arrive():
     assert score_earlier(made[2:], rows, BY_DAY) == score_earlier(pd.DataFrame(), rows, BY_DAY) == []
 
 
-def test_earlier_classes_are_scored_by_their_probabilities():
-    made = weather(2)[["day"]].assign(prediction=1, probability_0=[0.2, 0.4], probability_1=[0.8, 0.6])
+@pytest.mark.parametrize(("said_yes", "no", "yes"), [(1, "0", "1"), (True, "false", "true")])
+def test_earlier_classes_are_scored_by_their_probabilities(said_yes, no, yes):
+    chances = {f"probability_{no}": [0.2, 0.4], f"probability_{yes}": [0.8, 0.6]}
+    made = weather(2)[["day"]].assign(prediction=said_yes, **chances)
     (finding,) = score_earlier(made, weather(2).assign(y=[1.0, 0.0]), BY_DAY)
     assert str(finding).endswith("1 right (50%), Brier score 0.200.")

@@ -135,8 +135,9 @@ def _rows(positions: np.ndarray | None, named: pd.DataFrame) -> Rows | None:
 
 
 def _examples(positions: np.ndarray, named: pd.DataFrame) -> list[str]:
+    """Of a removed row that had no key, only hashes were kept: there is nothing to show."""
     rows = named.take(positions[:EXAMPLES]).itertuples(index=False)
-    return [" / ".join(map(_spelt, row)) for row in rows]
+    return [" / ".join(map(_spelt, row)) for row in rows if row]
 
 
 def _spelt(value: object) -> str:

@@ -14,20 +14,20 @@ ROUNDING = 1e-9
 
 
 def compare(champion: Losses, challenger: Losses, blocks: np.ndarray | None) -> Comparison:
-    """Compare losses on the same rows. Rows that share a number in `blocks` count as one piece of evidence."""
+    """Compare losses on the same rows or episodes. Those that share a number in `blocks` count as one."""
     differences = challenger.model - champion.model
     scored = np.isfinite(differences) & np.isfinite(champion.baseline)
     differences, rows = differences[scored], int(scored.sum())
     pieces = np.arange(rows) if blocks is None else np.unique(blocks[scored], return_inverse=True)[1]
     if rows < FEWEST_ROWS:
         said = text(
-            "No comparison was possible: it takes {fewest} rows that neither model trained on, and there are {rows}.",
+            "No comparison was possible: it takes {fewest} cases that neither model trained on, not {rows}.",
             fewest=FEWEST_ROWS,
             rows=rows,
         )
         return Comparison("undecided", rows, said)
     if not pieces.any():
-        said = text("No comparison was possible: the rows that neither model trained on all belong together.")
+        said = text("No comparison was possible: the cases that neither model trained on all belong together.")
         return Comparison("undecided", rows, said)
 
     differences[np.abs(differences) < ROUNDING * np.abs(champion.baseline[scored]).mean()] = 0
@@ -39,8 +39,8 @@ def compare(champion: Losses, challenger: Losses, blocks: np.ndarray | None) -> 
         "undecided": text("neither clearly better nor clearly worse than the champion"),
     }
     said = text(
-        "On {rows} rows that neither trained on, the new model is {verdict}: its mean loss differs by {mean:+.3g} "
-        "(95% interval {low:+.3g} to {high:+.3g}).",
+        "On {rows} cases that neither trained on, the new model is {verdict}: its mean loss, where lower is better, "
+        "differs by {mean:+.3g} (95% interval {low:+.3g} to {high:+.3g}).",
         rows=rows,
         verdict=words[verdict],
         mean=mean,

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
-from igarape.features.settings import label
+from igarape.features.settings import TRUTH, label
 from igarape.findings import Finding, note
 from igarape.row_hashes import hash_rows
 from igarape.study.schema import DataStudy
+from igarape.supervised.target import brier_scale
 from igarape.text import Text, text
 
 PROBABILITY = "probability_"
@@ -46,8 +47,9 @@ def score_earlier(predictions: pd.DataFrame, table: pd.DataFrame, study: DataStu
     ]
 
 
-def _labels(values: pd.Series) -> np.ndarray:
-    return np.array([label(value).casefold() for value in values.tolist()])
+def _labels(values: pd.Series | pd.Index) -> np.ndarray:
+    """Truth values turn into numbers in a column with blanks, and are the same classes still."""
+    return np.array([TRUTH.get(name := label(value).casefold(), name) for value in values.tolist()])
 
 
 def _errors(errors: np.ndarray) -> Text:
@@ -60,8 +62,7 @@ def _hits(made: pd.DataFrame, actual: np.ndarray) -> Text:
     chances = made.filter(regex=f"^{PROBABILITY}").fillna(0)
     if chances.shape[1] < 2:
         return hits
-    happened = actual[:, None] == np.array([name.removeprefix(PROBABILITY).casefold() for name in chances])
+    happened = actual[:, None] == _labels(chances.columns.str.removeprefix(PROBABILITY))
     squares = ((chances.to_numpy() - happened) ** 2).sum(axis=1) + ~happened.any(axis=1)
-    # As in scikit-learn, the score of two classes runs from 0 to 1, and that of more from 0 to 2.
-    brier = squares.mean() / (2 if chances.shape[1] == 2 else 1)
+    brier = squares.mean() * brier_scale(chances.shape[1])
     return text("{hits}, Brier score {brier:.3f}", hits=hits, brier=brier)

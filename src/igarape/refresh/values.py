@@ -11,7 +11,7 @@ Verdict = Literal["better", "worse", "undecided"]
 
 @dataclass(frozen=True)
 class Rows:
-    """Rows that changed in one way. An example is a row's identity or, where rows have none, its first values."""
+    """Rows that changed in one way. An example is a row's identity, else its first values if it is still there."""
 
     count: int
     examples: list[str] = field(default_factory=list)

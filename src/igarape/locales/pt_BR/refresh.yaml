@@ -26,12 +26,6 @@
   "Categorias novas em {column}: {values}."
 "Categories that are gone from {column}: {values}.":
   "Categorias que deixaram de aparecer em {column}: {values}."
-"On {rows} rows that neither trained on, the new model is {verdict}: its mean loss differs by {mean:+.3g} (95% interval {low:+.3g} to {high:+.3g}).":
-  "Em {rows} linhas com que nenhum dos dois treinou, o novo modelo {verdict}: a diferença na perda média é de {mean:+.3g} (intervalo de 95%: {low:+.3g} a {high:+.3g})."
-"No comparison was possible: it takes {fewest} rows that neither model trained on, and there are {rows}.":
-  "Não foi possível comparar: são necessárias {fewest} linhas com que nenhum dos modelos treinou, e há {rows}."
-"No comparison was possible: the rows that neither model trained on all belong together.":
-  "Não foi possível comparar: as linhas com que nenhum dos modelos treinou formam um único grupo."
 "better than the champion":
   "é melhor que o campeão"
 "worse than the champion":
@@ -39,7 +33,7 @@
 "neither clearly better nor clearly worse than the champion":
   "não é claramente melhor nem pior que o campeão"
 "The champion stays: the new model could lose more than a tenth of its gain over the baseline.":
-  "O campeão permanece: o novo modelo poderia perder mais de um décimo do ganho dele sobre a linha de base."
+  "O campeão permanece: o novo modelo poderia perder mais de um décimo do ganho dele sobre a referência."
 "The new model takes over, as --promote asks.":
   "O novo modelo assume, como pede --promote."
 "The champion stays: a run with --set replaces it only with --promote.":
@@ -47,15 +41,15 @@
 "The new model takes over, because the study was edited.":
   "O novo modelo assume, porque o estudo foi editado."
 "The champion stays: the new model does not beat its baseline.":
-  "O campeão permanece: o novo modelo não supera sua linha de base."
+  "O campeão permanece: o novo modelo não supera a referência."
 "The new model takes over, because it is better.":
   "O novo modelo assume, porque é melhor."
 "The champion stays, because the new model is worse.":
   "O campeão permanece, porque o novo modelo é pior."
 "The new model takes over: at worst, it loses a tenth of the champion's gain over the baseline.":
-  "O novo modelo assume: na pior hipótese, ele perde um décimo do ganho do campeão sobre a linha de base."
+  "O novo modelo assume: na pior hipótese, ele perde um décimo do ganho do campeão sobre a referência."
 "With no comparison, the newer model takes over: it beats its baseline.":
-  "Sem comparação, o modelo mais novo assume: ele supera sua linha de base."
+  "Sem comparação, o modelo mais novo assume: ele supera a referência."
 "{column} ({now:.0%}, from {before:.0%})":
   "{column} ({now:.0%}; antes, {before:.0%})"
 "Blank far more often in the newest rows than before: {columns}.":
@@ -79,4 +73,10 @@
 "The outcome of {n:earlier prediction|earlier predictions} is now known: {score}.":
   "Já se conhece o desfecho de {n:previsão anterior|previsões anteriores}: {score}."
 "Neither model beats its baseline, so the newer one takes over.":
-  "Nenhum dos modelos supera sua linha de base, então o mais novo assume."
+  "Nenhum dos modelos supera a referência, então o mais novo assume."
+"No comparison was possible: it takes {fewest} cases that neither model trained on, not {rows}.":
+  "Não foi possível comparar: são necessários {fewest} casos que nenhum dos modelos viu no treino, e há {rows}."
+"No comparison was possible: the cases that neither model trained on all belong together.":
+  "Não foi possível comparar: os casos que nenhum dos modelos viu no treino formam um único grupo."
+"On {rows} cases that neither trained on, the new model is {verdict}: its mean loss, where lower is better, differs by {mean:+.3g} (95% interval {low:+.3g} to {high:+.3g}).":
+  "Em {rows} casos que nenhum dos dois viu no treino, o novo modelo {verdict}: sua perda média (quanto menor, melhor) difere em {mean:+.3g} (intervalo de 95%: {low:+.3g} a {high:+.3g})."
