@@ -71,10 +71,10 @@ def test_unrelated_categories_do_not_beat_the_baseline():
     assert not cluster(table, k=4).evaluation.beats_baseline
 
 
-def test_a_code_is_no_measurement():
-    table = blobs(CORNERS).assign(**{"COD. UF": [11, 13, 35, 53] * 30})
+def test_a_code_or_a_count_of_the_rows_is_no_measurement():
+    table = blobs(CORNERS).assign(**{"COD. UF": [11, 13, 35, 53] * 30}, draw=range(120))
     outcome = cluster(table, k=3)
-    assert list(outcome.fit.predictor.inputs) == ["a", "b"] and "COD. UF" in outcome.findings["not-a-measure"]
+    assert list(outcome.fit.predictor.inputs) == ["a", "b"] and "COD. UF, draw" in outcome.findings["not-a-measure"]
 
 
 def test_numbers_survive_a_refresh_that_reverses_sizes_and_moves_the_scale(first):

@@ -10,7 +10,7 @@ import pandas as pd
 from igarape.errors import DataError, listed
 from igarape.features.choice import candidates
 from igarape.features.fit import fit_features
-from igarape.features.identifiers import SURE_WORDS, words_of
+from igarape.features.identifiers import SURE_WORDS, identifier, words_of
 from igarape.features.values import glance, is_whole, natural_encoding
 from igarape.findings import note
 from igarape.kinds.contract import Features, Losses, Method, Predictor, Split, Training
@@ -77,7 +77,9 @@ def _unfit_columns(study: DescriptiveStudy, train: pd.DataFrame) -> list[str]:
 def _is_unfit(column: pd.Series) -> bool:
     encoding = natural_encoding(column)
     if encoding == "number":
-        return is_whole(column) and any(map(SURE_WORDS.fullmatch, words_of(str(column.name))))
+        name = str(column.name)
+        is_code = is_whole(column) and any(map(SURE_WORDS.fullmatch, words_of(name)))
+        return is_code or identifier(name, column.to_frame()) is not None
     if encoding != "onehot":
         return True
     seen = glance(column).dropna()
