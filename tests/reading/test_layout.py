@@ -177,6 +177,7 @@ def test_lines_above_the_header_become_columns(read, cells):
 
 def test_doubtful_layouts_have_findings(said):
     assert "wrong encoding" in said(PLAIN, encoding="latin-1")
+    assert said("texto;n\nthat\x92s it;1\n") == ""
     assert "from line 3" in said("x\n1\n\n2\n")
     assert "No header" in said("1,2.5\n3,4.5\n")
     assert "single column" in said('"a;b;c"\n"1;2;3"\n')

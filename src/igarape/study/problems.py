@@ -42,7 +42,7 @@ def _written_part(detail: ErrorDetails, block: Any) -> tuple[str | int, ...]:
     parts = [*detail["loc"], *([detail["ctx"]["key"]] if detail["type"] == "unknown_key" else [])]
     kept: list[str | int] = []
     for position, part in enumerate(parts):
-        if (isinstance(block, dict) and part in block) or (isinstance(block, list) and part in range(len(block))):
+        if part in (block if isinstance(block, dict) else range(len(block)) if isinstance(block, list) else ()):
             kept.append(part)
             block = block[part]
         elif position == len(parts) - 1 and detail["type"] in ("missing", "unknown_key"):

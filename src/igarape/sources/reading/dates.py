@@ -180,7 +180,7 @@ def are_seasons(values: pa.Array) -> bool:
     distinct = pc.unique(values)
     return (
         len(distinct) > 1
-        and matches(distinct, r"\d{4}[-/]\d\d").all()
+        and bool(matches(distinct, r"\d{4}[-/]\d\d").all())
         and all((int(season[:4]) + 1) % 100 == int(season[5:]) for season in distinct.to_pylist())
     )
 

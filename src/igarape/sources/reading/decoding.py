@@ -13,9 +13,8 @@ from igarape.sources.reading.part import Request
 _BLOCK = 1 << 16
 _SIGNS = "\u201a\u0192\u201e\u2021\u02c6\u2030\u2039\u203a\u00a1-\u00a5\x80-\x9f"
 """Low quotes, daggers and the like, which is what Windows-1252 makes of the accented letters of other encodings."""
-_GARBLED = re.compile(
-    f"Ã[¡-ºƒ‡‰š]|\ufffd|[a-z][ÆŽ]|[A-Z]Æ[a-z]|[A-Za-z][{_SIGNS}](?![0-9])|[A-Za-z]{{2}}[€™³¹][A-Za-z]|[À-ÿ]{{5}}"
-)
+_GARBLED = "Ã[¡-ºƒ‡‰š]|\ufffd"
+_OTHER_CODE_PAGE = f"[a-z][ÆŽ]|[A-Z]Æ[a-z]|[A-Za-z][{_SIGNS}](?![0-9])|[A-Za-z]{{2}}[€™³¹][A-Za-z]|[À-ÿ]{{5}}"
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,8 @@ def _sample(path: Path) -> bytes:
 
 
 def _garbled(sample: str, encoding: str) -> list[Finding]:
-    if not (found := _GARBLED.search(sample)):
+    """Bytes that are valid Unicode can hardly be anything else, while a code page accepts nearly any."""
+    if not (found := re.search(_GARBLED if encoding.startswith("utf") else f"{_GARBLED}|{_OTHER_CODE_PAGE}", sample)):
         return []
     return [
         warning(
