@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from jsonschema import validate
+from jsonschema import Draft202012Validator
 from pydantic import ValidationError
 
 from igarape.features.choice import candidates
@@ -54,11 +54,13 @@ def study(written, **keys):
 
 def test_every_step_survives_json_and_meets_the_schema(steps):
     parsed, schema = steps(EVERY_STEP), Step.model_json_schema()
+    Draft202012Validator.check_schema(schema)
+    validator = Draft202012Validator(schema)
     assert {step.action.key for step in parsed} == set(ACTIONS)
     for step, written in zip(parsed, parse_yaml(EVERY_STEP, "steps"), strict=True):
         dumped = json.loads(json.dumps(step.model_dump(mode="json")))
         assert Step.model_validate(dumped) == step
-        validate(json.loads(json.dumps(written)), schema)
+        validator.validate(json.loads(json.dumps(written)))
 
 
 @pytest.mark.parametrize(

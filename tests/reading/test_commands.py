@@ -108,8 +108,9 @@ def test_existing_study_is_replaced_only_when_asked():
     assert drafted("--target", "choveu", "--force").target == "choveu"
 
 
-def test_a_sorted_column_of_years_is_the_drafts_time(read):
+def test_a_sorted_column_of_years_is_the_time_and_a_bare_series_learns_from_it(read):
     given = {"name": "s", "source": {"path": "a.csv"}, "target": "co2"}
     rows = [f"{year},{year / 7:.2f}\n" for year in range(2000, 2012)]
-    assert choose(read("Ano,co2\n" + "".join(rows)), given).keys["time"] == "Ano"
+    keys = choose(read("Ano,co2\n" + "".join(rows)), given).keys
+    assert (keys["time"], keys["features"]) == ("Ano", ["Ano"])
     assert "time" not in choose(read("Ano,co2\n" + "".join(rows[5:] + rows[:5])), given).keys

@@ -47,6 +47,7 @@ def choose(reading: Reading, given: dict[str, Any]) -> Draft:
     if keys["kind"] not in kinds():
         raise StudyError(f"--kind: there is no kind '{keys['kind']}'. {nearest(keys['kind'], kinds())}")
     _choose_time(table, draft)
+    _learn_from_time_if_alone(table, draft)
     keys["source"] = keys["source"] | _pinned(reading, keys["source"])
     keys.setdefault("checks", _checks(table, keys.get("target"), keys.get("time")))
     parse_study(keys, f"The {keys['kind']} draft (give its keys with --set KEY=VALUE)")
@@ -96,6 +97,16 @@ def _choose_time(table: pd.DataFrame, draft: Draft) -> None:
     if "target" in keys and (evident := dates if len(dates) == 1 else ordered):
         keys["time"] = evident[0]
         draft.reasons["time"] = "The model is tested on the latest rows. Remove this line if their order means nothing."
+
+
+def _learn_from_time_if_alone(table: pd.DataFrame, draft: Draft) -> None:
+    """The time is no feature by default, which would leave a bare series with none."""
+    keys = draft.keys
+    if {"time", "target"} <= keys.keys() and not {"features", "prepare"} & keys.keys():
+        others = (cells for name, cells in table.items() if name not in (keys["time"], keys["target"]))
+        if not any(cells.nunique() > 1 for cells in others):
+            keys["features"] = [keys["time"]]
+            draft.reasons["features"] = "No other column varies. To learn from earlier values, add a 'lag' step."
 
 
 def _are_years(cells: pd.Series) -> bool:
