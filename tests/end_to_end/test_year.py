@@ -14,7 +14,7 @@ from tests.paths import PUBLIC_DATA, needs_public_data
 from tests.portal import MAINTENANCE, Portal, Reply
 
 YEARS = (2016, 2017, 2018, 2019)
-RAIN, HUMIDITY, HEAD = 2, 15, 9
+RAIN, TEMPERATURE, HUMIDITY, HEAD = 2, 7, 15, 9
 
 
 class Station:
@@ -58,6 +58,7 @@ def test_a_year_of_refreshes(user):
         def refresh(month, rows=None):
             station.publish(month, rows)
             result = user.runs()
+            print(month, result.get("changes"))
             return result, user.mlflow.get_run(result["run_id"]).data.metrics
 
         first, _ = refresh(1)
@@ -68,7 +69,9 @@ def test_a_year_of_refreshes(user):
         assert said_everywhere(result, "earlier prediction")
 
         for row in station.of(2):
-            row[RAIN] = "0"
+            row[TEMPERATURE] = row[TEMPERATURE] and f"{float(row[TEMPERATURE].replace(',', '.')) + 0.3:.1f}".replace(
+                ".", ","
+            )
         result, logged = refresh(5)
         assert said_everywhere(result, "Revised since the last run", "from 2019-01-3")
         assert logged["refresh_rows_revised"] >= 28

@@ -10,6 +10,7 @@ from igarape.findings import Finding, note, warning
 from igarape.kinds.contract import Candidate, Training
 from igarape.supervised.fitting import CannotFit, Recipe, Setup
 from igarape.supervised.metrics import sign
+from igarape.supervised.pipeline import Pipeline
 from igarape.supervised.search import Space, explore
 from igarape.supervised.settings import SupervisedStudy
 from igarape.supervised.target import Target
@@ -34,6 +35,8 @@ class Choice:
     candidates: list[Candidate] = field(default_factory=list)
     """The best first."""
     findings: list[Finding] = field(default_factory=list)
+    fold_fits: list[Pipeline | None] = field(default_factory=list)
+    """For each recipe of a blend."""
 
     @property
     def name(self) -> str:
@@ -55,7 +58,7 @@ def choose(study: SupervisedStudy, training: Training, target: Target, setup: Se
 
     def judge(recipes: Sequence[Recipe]) -> list[float | None]:
         training.progress(f"trying {', '.join(dict.fromkeys(recipe.model.name for recipe in recipes))}")
-        results = folds.attempt(recipes, setup, target, training.spread)
+        results = folds.attempt(recipes, setup, target, training.spread, keep=blends)
         trials.extend(result for result in results if isinstance(result, Trial))
         failures.extend(result for result in results if isinstance(result, CannotFit))
         return [_merit(result.scores, study.chosen_by) if isinstance(result, Trial) else None for result in results]
@@ -115,6 +118,7 @@ def _winner(trials: list[Trial], folds: Folds, target: Target, setup: Setup, met
     best = Choice(recipes[:1], [1.0], folds.actual, ranked[0].estimate, [trial.recipe for trial in trials], candidates)
     if not blends:
         return best
+    best = replace(best, fold_fits=[first.fold_fit])
     estimates = np.stack([trial.estimate for trial in ranked[:MOST_TO_BLEND]])
     importance = setup.row_weights(best.actual)
     scale = 1.0 if importance is None else np.sqrt(importance)[:, None]
@@ -131,6 +135,7 @@ def _winner(trials: list[Trial], folds: Folds, target: Target, setup: Setup, met
         best,
         recipes=[recipes[position] for position in used],
         weights=weights[used].tolist(),
+        fold_fits=[ranked[position].fold_fit for position in used],
         estimate=estimate,
         candidates=[blend, *candidates],
     )

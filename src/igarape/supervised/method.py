@@ -62,7 +62,7 @@ class SupervisedMethod(Method[S]):
         with quietly():
             choice = choose(study, training, target, setup)
             training.progress(f"fitting {choice.name}")
-            blend = _fit_blend(choice.recipes, choice.weights, setup, sample)
+            blend = replace(_fit_blend(choice.recipes, choice.weights, setup, sample), fold_fits=choice.fold_fits)
             curves = _cost_curves(choice, blend, setup, sample)
         predictor, findings = self.calibrate(study, SupervisedPredictor(target, encoder, blend, baselines), choice)
         findings += leaks(rows, encoder.columns, target.column, bool(target.labels), study=study)

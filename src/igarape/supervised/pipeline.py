@@ -1,7 +1,7 @@
 """Fitted models, as they are stored: from a table's rows to estimates."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from igarape.features.encoder import Encoder
 
 BLOCK = 50_000
 """Rows are encoded this many at a time, so that a tall table's matrix is never held whole."""
+FOLD_SHARE = 0.4
 
 
 def blocks(count: int) -> Iterator[slice]:
@@ -64,7 +65,14 @@ class Blend:
 
     members: list[Pipeline]
     weights: list[float]
+    fold_fits: list[Pipeline | None] = field(default_factory=list)
+    """By member. Boosting draws no samples of rows, so averaging in its fold's fit lowers its variance for free."""
 
     def estimate(self, rows: pd.DataFrame) -> np.ndarray:
-        parts = (weight * member.estimate(rows) for member, weight in zip(self.members, self.weights, strict=True))
-        return sum(parts, np.zeros(()))
+        total = np.zeros(())
+        for position, (member, weight) in enumerate(zip(self.members, self.weights, strict=True)):
+            estimate = member.estimate(rows)
+            if self.fold_fits and (spare := self.fold_fits[position]):
+                estimate = (1 - FOLD_SHARE) * estimate + FOLD_SHARE * spare.estimate(rows)
+            total = total + weight * estimate
+        return total

@@ -10,6 +10,7 @@ import pandas as pd
 from igarape.splitting.folds import Fold, folds
 from igarape.supervised.fitting import CannotFit, Recipe, Sample, Setup, fit
 from igarape.supervised.metrics import measure
+from igarape.supervised.pipeline import Pipeline
 from igarape.supervised.settings import SupervisedStudy, Validation
 from igarape.supervised.target import Target
 from igarape.supervised.workers import Spread, run_all
@@ -17,6 +18,7 @@ from igarape.supervised.workers import Spread, run_all
 ENOUGH_ROWS = 2000
 """Once this many rows have been validated, further folds change a blend or an interval little."""
 MOST_GROWTH = 1.5
+MOST_OF_THE_ROWS = 0.7
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class Trial:
     estimate: np.ndarray
     scores: dict[str, float]
     learnt: dict[str, int]
+    fold_fit: Pipeline | None
+    """The fit of a lone fold, where it is worth keeping beside the final one."""
 
 
 @dataclass(frozen=True)
@@ -60,10 +64,12 @@ class Folds:
         return measure(target, self.actual, estimate)
 
     def attempt(
-        self, recipes: Sequence[Recipe], setup: Setup, target: Target, spread: Spread | None
+        self, recipes: Sequence[Recipe], setup: Setup, target: Target, spread: Spread | None, keep: bool = False
     ) -> list[Trial | CannotFit]:
+        """With `keep`, a fit that stopped early is kept if there is one fold, which saw most of the training rows."""
+        keep = keep and len(self.divisions) == 1 and len(self.divisions[0][0]) >= MOST_OF_THE_ROWS * self.total
         sample = Sample(self.sample.rows[setup.encoder.columns], self.sample.actual)
-        jobs = [(recipe, setup, sample, division) for recipe in recipes for division in self.divisions]
+        jobs = [(recipe, setup, sample, division, keep) for recipe in recipes for division in self.divisions]
         results, count = run_all(_fit_fold, jobs, spread), len(self.divisions)
         return [
             self._trial(recipe, results[number * count : (number + 1) * count], target)
@@ -73,13 +79,13 @@ class Folds:
     def _trial(self, recipe: Recipe, results: list, target: Target) -> Trial | CannotFit:
         if failures := [result for result in results if isinstance(result, CannotFit)]:
             return failures[0]
-        estimate = np.concatenate([estimate for estimate, _ in results])
+        estimate = np.concatenate([estimate for estimate, _, _ in results])
         if not np.isfinite(estimate).all():
             return CannotFit(f"{recipe.name} cannot be fitted: some of its predictions are not numbers.")
         # The final fit has more rows than a fold had, and can go on for longer before it overfits.
         growth = np.sqrt([self.total / len(fitted_on) for fitted_on, _ in self.divisions]).clip(max=MOST_GROWTH)
-        learnt = {name: round(np.mean(growth * [settled[name] for _, settled in results])) for name in results[0][1]}
-        return Trial(recipe, estimate, self.scores(target, estimate), learnt)
+        learnt = {name: round(np.mean(growth * [settled[name] for _, settled, _ in results])) for name in results[0][1]}
+        return Trial(recipe, estimate, self.scores(target, estimate), learnt, results[0][2])
 
 
 def some_rows(rows: pd.DataFrame, most: int, seed: int) -> pd.DataFrame:
@@ -91,12 +97,15 @@ def some_positions(count: int, most: int, seed: int) -> np.ndarray:
     return np.sort(np.random.default_rng(seed).choice(count, min(count, most), replace=False))
 
 
-def _fit_fold(job: tuple[Recipe, Setup, Sample, Fold]) -> tuple[np.ndarray, dict[str, int]] | CannotFit:
-    recipe, setup, sample, (fitted_on, validated_on) = job
+def _fit_fold(
+    job: tuple[Recipe, Setup, Sample, Fold, bool],
+) -> tuple[np.ndarray, dict[str, int], Pipeline | None] | CannotFit:
+    recipe, setup, sample, (fitted_on, validated_on), keep = job
     held = sample.take(validated_on)
     try:
         pipeline = fit(recipe, setup, sample.take(fitted_on), held=held)
     except CannotFit as failure:
         return failure
-    stopped = recipe.model.stops_early(recipe.params)
-    return pipeline.estimate(held.rows), recipe.model.learnt(pipeline.estimator) if stopped else {}
+    if not recipe.model.stops_early(recipe.params):
+        return pipeline.estimate(held.rows), {}, None
+    return pipeline.estimate(held.rows), recipe.model.learnt(pipeline.estimator), pipeline if keep else None

@@ -6,7 +6,7 @@
 "Rating error (RMSE)": "Erro da nota (RMSE)"
 "Rating error (MAE)": "Erro da nota (MAE)"
 "Precision at k": "Precisão em k"
-"Recall at k": "Revocação em k"
+"Recall at k": "Sensibilidade em k"
 "NDCG at k": "NDCG em k"
 "Share of items ever listed": "Parcela dos itens que aparece em listas"
 "The item table lacks {n:item|items}, such as {ids}. They have no title or features.": "A tabela de itens não traz {n:item|itens}, como {ids}. Eles ficam sem título e sem atributos."

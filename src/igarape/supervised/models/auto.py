@@ -42,7 +42,7 @@ def _boosted(task: Task) -> list[Model]:
     middling = Boosting(max_leaf_nodes=16, learning_rate=0.08 if task.rows < MEDIUM else 0.12, max_features=0.5)
     if task.rows < MEDIUM:
         return [shallow, middling]
-    deep = Boosting(max_leaf_nodes=48, learning_rate=0.07, max_features=0.4, l2_regularization=5.0)
+    deep = Boosting(max_leaf_nodes=48, learning_rate=0.07, min_samples_leaf=5, max_features=0.6, l2_regularization=5.0)
     return [middling, deep] if task.rows < LARGE else [deep]
 
 
