@@ -58,7 +58,6 @@ def test_a_year_of_refreshes(user):
         def refresh(month, rows=None):
             station.publish(month, rows)
             result = user.runs()
-            print(month, result.get("changes"))
             return result, user.mlflow.get_run(result["run_id"]).data.metrics
 
         first, _ = refresh(1)
@@ -73,8 +72,8 @@ def test_a_year_of_refreshes(user):
                 ".", ","
             )
         result, logged = refresh(5)
-        assert said_everywhere(result, "Revised since the last run", "from 2019-01-3")
-        assert logged["refresh_rows_revised"] >= 28
+        assert said_everywhere(result, "Revised since the last run", "28 rows, from 2019-02-01 to 2019-02-28")
+        assert logged["refresh_rows_revised"] == 28
         refresh(6)
 
         for row in station.of(7):

@@ -14,6 +14,7 @@ import pytest
 
 from igarape.pipeline.job import Job
 from igarape.pipeline.runner import run_stages
+from igarape.services import handover
 from igarape.services.presence import Presence
 from igarape.store.files import write_text
 from igarape.study.load import bundled_studies, load_study
@@ -210,6 +211,21 @@ def test_the_repositorys_file_works_with_plain_prefect_deploy(site, tmp_path):
     ask(site, "work_pools/", {"name": "igarape", "type": "process"})
     finish(start("-m", "prefect", "deploy", "--all", cwd=tmp_path, PREFECT_HOME=str(tmp_path), **server))
     assert {each["name"] for each in ask(site, "deployments/filter")} == {"river", *bundled_studies()}
+
+
+@pytest.mark.skipif(not handover.AVAILABLE, reason="there is a warm process on Linux only")
+def test_the_warm_process_runs_a_command_as_the_caller_would(site):
+    def called(*arguments):
+        """Return the status and output of a caller that cannot run the command by itself."""
+        script = "import sys; from igarape.services.handover import hand_over; print(hand_over(sys.argv[1:]))"
+        return start("-c", script, *arguments, cwd=site.root / "studies").communicate(timeout=120)
+
+    write_text(site.root / "studies/new.csv", "x\n10\n")
+    eventually(lambda: called("--version")[0] != "None\n")
+    assert called("predict", "river", "new.csv", "-o", "out.csv")[0].endswith("\n0\n")
+    assert float((site.root / "studies/out.csv").read_text().split()[1].split(",")[1]) == pytest.approx(40)
+    out, err = called("run", "nothing")
+    assert out == "1\n" and "There is no study" in err
 
 
 def test_the_champion_is_served(site):

@@ -9,7 +9,7 @@ from xxhash import xxh3_128
 
 
 def digest_of_stream(stream: Any) -> str:
-    return hashlib.file_digest(stream, xxh3_128).hexdigest()  # type: ignore[arg-type]
+    return hashlib.file_digest(stream, xxh3_128).hexdigest()
 
 
 def digest_of_file(path: Path) -> str:

@@ -1,5 +1,6 @@
 """Dataclasses to JSON and back."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
@@ -8,10 +9,12 @@ from pydantic import ConfigDict, TypeAdapter
 T = TypeVar("T")
 
 
-@cache
-def _adapter(shape: Any) -> TypeAdapter[Any]:
+def _build_adapter(shape: Any) -> TypeAdapter[Any]:
     # Wrapped in a list, since only then does pydantic take a configuration for a dataclass. A diverging cost is NaN.
     return TypeAdapter(list[shape], config=ConfigDict(ser_json_inf_nan="strings"))
+
+
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(_build_adapter)
 
 
 def to_json(value: Any) -> bytes:

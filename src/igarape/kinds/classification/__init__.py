@@ -27,5 +27,4 @@ KIND = Kind(
         text("It can only answer with a class that it was trained on."),
         text("Its probabilities hold only while the classes stay about as common as they were in training."),
     ),
-    assigns_status=True,
 )
