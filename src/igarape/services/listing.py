@@ -85,6 +85,6 @@ def _locate(reference: str, workspace: Workspace) -> Path | None:
 
 
 def _reference(path: Path, workspace: Workspace) -> str:
-    if not path.is_relative_to(workspace.root / "studies") and path in map(Path.resolve, bundled_studies().values()):
+    if not path.is_relative_to(workspace.root / "studies") and path in bundled_studies().values():
         return path.stem
     return (path.relative_to(workspace.root) if path.is_relative_to(workspace.root) else path).as_posix()

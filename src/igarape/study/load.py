@@ -84,7 +84,7 @@ def notify_of(reference: str | Path, workspace: Workspace) -> tuple[str, Notify 
 
 def bundled_studies() -> dict[str, Path]:
     folder = Path(str(files("igarape.studies")))
-    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+    return {path.stem: path.resolve() for path in sorted(folder.glob("*.yaml"))}
 
 
 def workspace_studies(workspace: Workspace) -> list[Path]:
