@@ -63,7 +63,7 @@ def timed(read: Callable[[Path], object], path: Path) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="?", type=int, default=1_000_000)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=9)
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"

@@ -25,7 +25,7 @@ from igarape.sources.reading.labels import tidy
 from igarape.sources.reading.part import Part, Request, Row
 
 THREADS = min(8, os.cpu_count() or 1)
-SLAB = 2 << 20
+SLAB = 4 << 20
 _TAIL = 1 << 15
 _NULLS = ["", "NA", "NaN", "nan", "null", "NULL", "N/A", "n/a"]
 _FRACTION = {mark: re.compile(rf" *-?(?=\{mark}?\d)(0|[1-9]\d*|)(\{mark}\d+)?([eE][-+]?\d+)? *") for mark in ".,"}
@@ -163,12 +163,15 @@ def _end(file: TextFile, dialect: Dialect, layout: Layout, part: Part, request: 
 
 def _slabs(file: TextFile, start: int, end: int) -> Iterator[bytes]:
     with file.path.open("rb") as stream:
-        stream.seek(start)
-        while (left := end - stream.tell()) > 0:
-            slab = stream.read(min(SLAB, left))
-            slab += stream.readline(min(SLAB, left - len(slab)))
+        while (left := end - start) > 0:
+            size = min(SLAB, left)
+            stream.seek(start + size)  # Finding the line's end first spares a copy of the slab.
+            size += len(stream.readline(min(SLAB, left - size)))
+            stream.seek(start)
+            slab = stream.read(size)
             if not slab.endswith(b"\n") and len(slab) < left:
                 raise _Irregular
+            start += size
             yield slab
 
 
