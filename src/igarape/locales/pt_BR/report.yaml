@@ -38,3 +38,4 @@
 "Each study's latest run, and how its score has moved from one refresh to the next.": "A última execução de cada estudo, e como o desempenho variou de uma atualização para outra."
 "{n} runs, from {first} on {day}.": "{n} execuções, partindo de {first} em {day}."
 "{n:caution|cautions} in the report.": "{n:alerta|alertas} no relatório."
+"The model's 95% interval": "Intervalo de 95% do modelo"
