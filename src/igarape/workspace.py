@@ -41,10 +41,12 @@ class Workspace:
         return self
 
     def activate(self) -> Self:
-        """Keep the libraries' state here rather than in the user's home. Must run before they are imported."""
+        """Keep the libraries quiet, and their state here rather than in the user's home. Run before importing them."""
         switch_off_telemetry()
         os.environ.setdefault("PREFECT_HOME", str(self.state / "prefect"))
         os.environ.setdefault("MPLCONFIGDIR", str(self.state / "matplotlib"))
+        os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
+        os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
         return self
 
     @property

@@ -150,3 +150,10 @@ def test_the_tasks_compose_into_a_flow_of_ones_own(user):
     with igarape.open_job("study.yaml") as job:
         result = igarape.conclude(job, mine(job))
     assert len(result.table("split/train")) + len(result.table("split/test")) == 300
+
+
+def test_rows_that_share_a_feature_are_still_compared_under_a_random_split(user):
+    save(user, line(1000).drop(columns="id").assign(area=lambda rows: (rows["x"] * 40).round()))
+    user.trains(kind="regression", source="data.csv", target="y", features=["area"], models=["linear"], split="random")
+    result = user.runs("--set", "models=[tree]")
+    assert user.mlflow.get_run(result["run_id"]).data.metrics["refresh_compared_rows"] > 150

@@ -43,7 +43,11 @@ def predict(
         last = table.tail(SHOWN_ROWS)
         kept = [position for position in range(last.shape[1]) if position < 2 or position >= predicted.given_columns]
         cells = last.iloc[:, kept].astype(object).where(last.iloc[:, kept].notna(), None).to_numpy().tolist()
-        print_table(list(last.columns[kept]), [[show(cell) for cell in row] for row in cells], console)
+        print_table(
+            list(last.columns[kept]),
+            [[show(cell, spec=".7g" * isinstance(cell, float)) for cell in row] for row in cells],
+            console,
+        )
     made = show(len(table), spec="prediction|predictions")
     where = f"saved in {output}" if output else "not saved; -o FILE does that"
     console.print(printable(f"{made} by {loaded.study.name}, version {predicted.version}, {where}."))

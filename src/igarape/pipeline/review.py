@@ -113,7 +113,9 @@ def _contest(new: Challenger, rival: Rival) -> tuple[Comparison | None, Observed
             return None, observed + Observed([new.kind.judged_by if study.default_split == "none" else said])
         fresh = new.table.take(_at_most(positions))
         blocks = dependence(fresh, study)
-        if len(tested := positions[(ledger["side"] == "test").to_numpy()[positions]]):
+        held_out = (ledger["side"] == "test").to_numpy()
+        tested = positions[held_out[positions]]
+        if 2 * len(tested) > held_out.sum():  # a few of the test rows cannot explain the score of them all
             observed = _score_move(new, rival, new.table.take(_at_most(tested))) + observed
     old_losses, new_losses = (new.kind.method.losses(study, model, fresh) for model in (rival.scored, new.predictor))
     if old_losses is None or new_losses is None:

@@ -25,6 +25,10 @@ SIDES = ("unused", "pending", "test", "train")
 
 def ledger(table: pd.DataFrame, study: DataStudy, train: np.ndarray, test: np.ndarray) -> pd.DataFrame:
     named, features = study.identity_columns(), content_columns(table, study)
+    if (
+        study.split_method == "random"
+    ):  # It parts rows with equal features itself, so a copy must equal in all else too.
+        features = [name for name in table if name not in (study.outcome, study.time, study.group, *study.key)]
     by_group = study.group and study.split_method in ("stable", "random")
     alike = [study.group] if by_group else [name for name in (*features, study.time, study.group) if name]
     sources = {
