@@ -79,7 +79,7 @@ def cluster_at(address: str, api: Api) -> Iterator[Cluster]:
 @contextmanager
 def _local_cluster(security: Security) -> Iterator[LocalCluster]:
     """Only this run holds the keys to it, and its web servers serve nothing."""
-    closed = {"distributed.scheduler.http.routes": [], "distributed.worker.http.routes": []}
+    closed: dict[str, Any] = {"distributed.scheduler.http.routes": [], "distributed.worker.http.routes": []}
     options = {"dashboard_address": None, "threads_per_worker": 1, "memory_limit": None, "security": security}
     with dask.config.set(closed), LocalCluster(host="127.0.0.1", protocol="tls://", **options) as local:
         yield local
@@ -110,6 +110,6 @@ def _toolchain() -> dict[str, str]:
 
 
 def _worker_report(url: str, credential: str | None) -> tuple[dict[str, str], bool]:
-    settings = {PREFECT_API_URL: url, PREFECT_API_AUTH_STRING: credential}
+    settings: dict[Any, str | None] = {PREFECT_API_URL: url, PREFECT_API_AUTH_STRING: credential}
     with temporary_settings(settings), get_client(sync_client=True) as client:
         return _toolchain(), client.api_healthcheck() is None

@@ -16,8 +16,10 @@ from igarape.workspace import Workspace
 def print_result(reference: str, result: Result, console: Console) -> None:
     scores, record = result.scores, result.record
     unchanged = not any(step.reason for step in result.steps.values())
-    title = ", ".join(filter(None, [scores and scores.model, record and f"version {record.version}"]))
-    console.print(printable(f"{result.job.name}: {title}" if title else result.job.name), style="bold")
+    title = (
+        result.job.name + (f": {scores.model}" if scores else "") + (f", version {record.version}" if record else "")
+    )
+    console.print(printable(title), style="bold")
     if unchanged:
         console.print("Nothing changed: this is the earlier result.")
     if scores:

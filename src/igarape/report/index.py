@@ -70,5 +70,5 @@ def read_trends(reports: Path) -> list[Trend]:
 
 def render_index(trends: Sequence[Trend]) -> str:
     languages = [trend.language for trend in trends]
-    language = max(sorted(set(languages)), key=languages.count, default="en")
+    language: Language = max(sorted(set(languages)), key=languages.count) if languages else "en"
     return fill("index.html", language, trends=trends, width=WIDTH, height=HEIGHT)

@@ -24,7 +24,7 @@ def save_model(model: StudyModel, folder: Path) -> None:
         str(folder),
         serialization_format="skops",
         skops_trusted_types=trusted_types(dumps(model)),
-        signature=ModelSignature(Schema(inputs), Schema([ColSpec(AnyType(), "prediction")])),
+        signature=ModelSignature(Schema([*inputs]), Schema([ColSpec(AnyType(), "prediction")])),
         pip_requirements=[f"{name}=={library_versions()[name]}" for name in _REQUIRED],
         metadata={"igarape_format": model.format, "kind": model.kind},
     )
