@@ -54,9 +54,14 @@ class Step:
 Done = Mapping[Stage, Step]
 
 
+def outputs_of(done: Done) -> dict[str, Outputs]:
+    """Return the outputs of the stages that have any, in order."""
+    return {stage: step.outputs for stage, step in done.items() if step.outputs}
+
+
 def inputs_of(stage: Stage, done: Done) -> dict[str, Outputs]:
     """Return the files that `stage` may read, as `stage/name`, each with the outputs that hold it."""
-    made = [step.outputs for step in done.values() if step.outputs]
+    made = outputs_of(done).values()
     every = {f"{outputs.stage}/{name}": outputs for outputs in made for name in outputs.files}
     return {name: outputs for name, outputs in every.items() if any(fnmatchcase(name, need) for need in NEEDS[stage])}
 

@@ -9,7 +9,7 @@ from filelock import FileLock
 from igarape.errors import IgarapeError, nearest
 from igarape.findings import Finding
 from igarape.pipeline.job import Job
-from igarape.pipeline.plan import Done, notes_of
+from igarape.pipeline.plan import Done, notes_of, outputs_of
 from igarape.pipeline.promotion import promote_version
 from igarape.pipeline.record import RECORD, REPORT, TREND, RunRecord, Scores, gathered, read_record
 from igarape.store.documents import from_json
@@ -45,7 +45,7 @@ class Result:
 
     def tables(self) -> list[str]:
         """Return the names of the run's tables, such as `split/test`."""
-        made = [step.outputs for step in self.steps.values() if step.outputs]
+        made = outputs_of(self.steps).values()
         files = [f"{outputs.stage}/{name}" for outputs in made for name in outputs.files]
         return [name.removesuffix(".parquet") for name in files if name.endswith(".parquet")]
 
@@ -56,7 +56,7 @@ class Result:
         if name not in self.tables():
             raise IgarapeError(f"{self.job.name} has no table '{name}'. {nearest(name, self.tables())}")
         stage, _, file = name.partition("/")
-        return from_bytes(self.job.store.read(_made(self.steps)[stage], f"{file}.parquet"))
+        return from_bytes(self.job.store.read(outputs_of(self.steps)[stage], f"{file}.parquet"))
 
     def summary(self) -> dict[str, Any]:
         """Return the document that `igarape run --json` prints."""
@@ -91,7 +91,7 @@ def conclude(job: Job, steps: Done) -> Result:
         from igarape.tracking.runs import close_abandoned
 
         close_abandoned(connect(job.workspace), job.name)
-    made = _made(steps)
+    made = outputs_of(steps)
     findings = gathered([notes_of(job, outputs) for outputs in made.values()]).findings
     if "log" not in made:
         scores = from_json(Scores, job.store.read(made["evaluate"], "scores.json")) if "evaluate" in made else None
@@ -103,10 +103,6 @@ def conclude(job: Job, steps: Done) -> Result:
         changed = promote_version(job.workspace, job.study, record.version).before != record.version
     findings = [*record.notes.findings, *(notes_of(job, made["log"]).findings if ran else ())]
     return Result(job, steps, findings, record.scores, record, _publish(job, made["log"]), changed)
-
-
-def _made(steps: Done) -> dict[str, Outputs]:
-    return {stage: step.outputs for stage, step in steps.items() if step.outputs}
 
 
 def _publish(job: Job, logged: Outputs) -> Path:

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from igarape.errors import DataError
 from igarape.pipeline.job import Job, Services
-from igarape.pipeline.plan import Done, Step, inputs_of, look_up, manifest_of, notes_of
+from igarape.pipeline.plan import Done, Step, inputs_of, look_up, manifest_of, notes_of, outputs_of
 from igarape.pipeline.record import Origin
 from igarape.settings import Stage
 from igarape.store.documents import from_json
@@ -42,7 +42,7 @@ def run_stages(job: Job, services: Services | None = None) -> dict[Stage, Step]:
 
 def stop_if_failed(job: Job, done: Done) -> None:
     """Raise if the checks of the last stage done, now or on an earlier run, stop the study."""
-    made = {stage: step.outputs for stage, step in done.items() if step.outputs}
+    made = outputs_of(done)
     if made and (failure := notes_of(job, made[next(reversed(made))]).failure):
         files = from_json(Origin, job.store.read(made["ingest"], "origin.json")).files[MAIN]
         names = [file.name for file in files] or [job.name]
