@@ -1,4 +1,6 @@
 import asyncio
+import subprocess
+import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -26,6 +28,11 @@ def test_next_run(written, expected):
     assert read(schedule.model_dump(mode="json")) == schedule
 
 
+def test_checking_a_cron_line_does_not_import_prefect():
+    code = "import sys; from igarape.study.schedule import Schedule; Schedule(cron='daily'); print(*sys.modules)"
+    assert "prefect" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
+
+
 def test_shorthands():
     assert read("0 6 * * 1-5") == Schedule(cron="0 6 * * 1-5")
     assert read({"interval": 60}) == Schedule(every="60s")
@@ -40,6 +47,9 @@ def test_shorthands():
         ({"cron": "0 25 * * *"}, "bad hour"),
         ({"cron": "0 0 31 2 *"}, "bad day"),
         ({"cron": "0 0 LW * *"}, "Prefect"),
+        ({"cron": "0 6 L/4 * *"}, "bad day 'L/4'"),
+        ({"cron": "R 6 * * *"}, "bad minute"),
+        ({"cron": "*/0 6 * * *"}, "bad minute"),
         ({"cron": "0 6 */2 * 1"}, "or either"),
         ({"every": 6}, "a number and a unit"),
         ({"every": "1 month"}, "For months"),
@@ -66,6 +76,7 @@ def test_a_mistake_is_named(written, message):
             for cron in (
                 *("30 6 * * mon-fri", "0 */6 * * *", "0 6 L * *", "0 6 * * 7", "0 6 1 * 1", "0 6 * * 1#2"),
                 *("0 6 */2 * *", "0 6 1,15 jan,jul *", "5/20 6 * * *"),
+                *("0 6-6 * * *", "0 6 1-1 * *", "0 23/2 * * *", "0 6 10 * 1#2", "0 6 * * fri-mon", "30 1 * * *"),
             )
         ),
     ],
@@ -77,6 +88,7 @@ def test_prefect_agrees_on_the_next_run(written, timezone, monkeypatch, tmp_path
 
     schedule = read({**written, "timezone": timezone})
     prefects = (IntervalSchedule if schedule.every else CronSchedule)(**for_prefect(schedule))
-    for days in range(0, 365, 37):
-        now = datetime(2025, 1, 3, 7, 1, tzinfo=UTC) + timedelta(days=days)
+    year = [datetime(2025, 1, 3, 7, 1, tzinfo=UTC) + timedelta(days=days) for days in range(0, 365, 37)]
+    clock_changes = [datetime(2025, *day, hour, 10, tzinfo=UTC) for day in ((3, 30), (10, 26)) for hour in range(3)]
+    for now in year + (clock_changes if schedule.cron else []):
         assert asyncio.run(prefects.get_dates(n=1, start=now))[0].timestamp() == next_run(schedule, now).timestamp()

@@ -33,7 +33,7 @@ class Replay:
 def replay(workspace: Workspace, run_id: str, services: Services) -> Replay:
     """Nothing is fetched, reused or logged, and the champion stays as it is."""
     record = read_record(read_artifact(connect(workspace), run_id, RECORD))
-    study = parse_study(record.study, f"The study of run {run_id}")
+    study = parse_study(record.study | {"schedule": None}, f"The study of run {run_id}")
     fetched = {name: Fetched(files) for name, files in record.origin.files.items()}
     with TemporaryDirectory(dir=workspace.state) as scratch:
         job = Job(

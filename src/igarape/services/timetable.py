@@ -1,10 +1,9 @@
 """A study's schedule as Prefect takes it, and when it is next due."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from cronsim import CronSim
-
+from igarape.study.cron import times_after
 from igarape.study.schedule import Schedule, duration
 
 
@@ -25,7 +24,10 @@ def next_run(schedule: Schedule, now: datetime) -> datetime:
     """Return the first time after `now` that the schedule names, in the schedule's time zone."""
     zone = schedule.zone
     if not schedule.every:
-        return next(CronSim(str(schedule.cron), now.astimezone(zone)))
+        # As in Prefect, a time that the clocks skip runs an hour later, and one that they repeat runs the first time.
+        earlier = now.astimezone(zone).replace(tzinfo=None) - timedelta(hours=1)
+        instants = (time.replace(tzinfo=zone).astimezone(UTC) for time in times_after(str(schedule.cron), earlier))
+        return next(instant for instant in instants if instant > now).astimezone(zone)
     interval = duration(schedule.every)
     clock = zone if interval.days else UTC  # as in Prefect, days keep their hour when the clocks change
     start = _anchor(schedule).astimezone(clock)

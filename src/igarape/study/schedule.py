@@ -1,7 +1,7 @@
 """A study's `schedule` and `notify`."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, mo
 
 from igarape.errors import nearest
 from igarape.settings import Settings
+from igarape.study.cron import problem_of
 
 _UNITS = {
     unit: timedelta(**{name: 1})
@@ -45,21 +46,13 @@ def _interval(written: str) -> str:
 
 
 def _cron(written: str) -> str:
-    from cronsim import CronSim, CronSimError
-
     fields = _NAMED.get(written.lower().lstrip("@"), written).split()
     example = 'The five fields are minute, hour, day, month and weekday: "30 6 * * 1" is Mondays at 06:30.'
     if len(fields) != 5:
         raise ValueError(f"'{written}' has {len(fields)} fields. {example}")
-    try:
-        next(CronSim(" ".join(fields), datetime(2024, 1, 1)))
-    except (CronSimError, StopIteration) as error:
-        raise ValueError(
-            f"'{written}' is not a timetable: {str(error).lower() or 'it never comes'}. {example}"
-        ) from error
-    day, weekday = fields[2].upper(), fields[4].upper()
-    if "W" in day or "L" in weekday or ("#" in weekday and "," in weekday):
-        raise ValueError(f"'{written}' uses W, L or # in a way that Prefect does not take. {example}")
+    if problem := problem_of(fields):
+        raise ValueError(f"'{written}' is not a timetable that Prefect can run: {problem}. {example}")
+    day, weekday = fields[2], fields[4]
     if "*" not in (day, weekday) and "*" in day + weekday:
         raise ValueError(f"'{written}' could mean days that fit both the day and the weekday, or either. Make one a *.")
     return " ".join(fields)
