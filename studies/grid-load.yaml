@@ -3,7 +3,7 @@ kind: regression
 description: Tomorrow's mean electricity load, in MW, in each of the four subsystems of Brazil's grid.
 
 source:
-  url: https://ons-dl-prod-opendata.s3.amazonaws.com/dataset/carga_energia_di/CARGA_ENERGIA_{year}.csv
+  url: https://ons-aws-prod-opendata.s3.amazonaws.com/dataset/carga_energia_di/CARGA_ENERGIA_{year}.csv
   years: 2018-now
   mirror: ons-load/CARGA_ENERGIA_{year}.csv
   citation: ONS (Operador Nacional do Sistema Elétrico), daily load by subsystem, https://dados.ons.org.br/dataset/carga-energia

@@ -55,12 +55,15 @@ def redirect(url):
 
 
 class Portal:
-    def __init__(self):
+    def __init__(self, tls=None):
+        """`tls` is the server's `ssl.SSLContext`, for https."""
         self.requests = []
         self._scripts = {}
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.portal = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
@@ -106,4 +109,4 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(body[: reply.cut_after])
 
-    do_POST = do_GET
+    do_POST = do_CONNECT = do_GET

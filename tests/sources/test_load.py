@@ -55,7 +55,9 @@ def test_yearly_zips_stack(portal, load):
 
 
 def test_a_sidra_query_is_read_with_its_signs(portal, load):
-    portal.serve("/values/t/1/n1/all/v/allxp/p/all", (CASES / "sidra-marks" / "reply.json").read_bytes())
+    portal.serve(
+        "/api/v3/agregados/1/periodos/all/variaveis/allxp", (CASES / "sidra-marks" / "reply.json").read_bytes()
+    )
     values = load(sidra={"table": 1, "portal": portal.url}).table["Valor"]
     assert (len(values), values.count(), values.sum()) == (8, 5, 1250)
 

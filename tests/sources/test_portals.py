@@ -4,7 +4,6 @@ import logging
 import pytest
 
 from igarape.errors import DataError, StudyError
-from tests.paths import CASES
 from tests.portal import MAINTENANCE, Reply, redirect
 
 ACTION = "/api/3/action/"
@@ -123,22 +122,6 @@ def test_part_of_a_datastore_is_never_kept(paged, download, raw, pages, message)
     with pytest.raises(DataError, match=message):
         download(ckan=paged(*pages), limits={"download": 2000})
     assert list(raw.kept.iterdir()) == []
-
-
-def test_sidra_is_asked_once_for_each_listed_period(portal, contents):
-    reply = (CASES / "sidra-marks" / "reply.json").read_bytes()
-    replies = {"2023": reply, "last 2": reply.replace(b"2023", b"2024")}
-    for period, body in replies.items():
-        portal.serve(f"/values/t/1612/n6/in n3 13/v/214,215/p/{period}/c81/2702", body)
-    query = {"table": 1612, "level": "municipality", "places": "in n3 13", "variables": [214, 215]}
-    query |= {"periods": [2023, "last 2"], "classifications": {81: 2702}, "portal": portal.url}
-    assert contents(sidra=query) == list(replies.values())
-
-
-def test_sidras_refusal_is_passed_on(portal, download):
-    portal.serve("/values/t/1/n1/all/v/allxp/p/all", Reply("Quantidade de valores excedeu o limite", 400))
-    with pytest.raises(DataError, match=r"excedeu o limite.*one by one"):
-        download(sidra={"table": 1, "portal": portal.url})
 
 
 @pytest.fixture

@@ -45,13 +45,21 @@ def message(event: Event, payload: Mapping[str, Any]) -> dict[str, Any]:
 def _post(address: str, document: Mapping[str, Any]) -> int:
     import httpx
 
+    from igarape.sources.fetching.connection import check_failure, check_reply, open_client
+    from igarape.sources.fetching.replies import OPENING
+
     def silence(record: logging.LogRecord) -> bool:
         return False
 
     logger = logging.getLogger("httpx")  # it logs each request's address
     logger.addFilter(silence)
     try:
-        with httpx.stream("POST", address, json=document, timeout=TIMEOUT_SECONDS) as response:
+        with open_client(timeout=TIMEOUT_SECONDS) as client, client.stream("POST", address, json=document) as response:
+            is_html = "html" in response.headers.get("content-type", "")
+            check_reply(response, next(response.iter_bytes(OPENING), b"") if is_html else b"")
             return response.status_code
+    except httpx.TransportError as error:
+        check_failure(error)
+        raise
     finally:
         logger.removeFilter(silence)

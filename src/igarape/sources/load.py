@@ -1,5 +1,6 @@
 """From a source and its snapshots to one table."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -7,9 +8,11 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+from igarape.errors import DataError
 from igarape.findings import note
 from igarape.sources.reading.read import Reading, read_files
 from igarape.sources.settings import Source
+from igarape.sources.sidra import Query, query_behind
 from igarape.sources.tables import shipped_table, simulated_table, typed_table
 from igarape.store.raw import RawStore, Snapshot
 
@@ -24,7 +27,26 @@ def load_source(source: Source, files: Sequence[Snapshot], raw: RawStore) -> Rea
         reading = _read_table(simulated_table(source.generate), "source.generate", source)
         simulated = note("simulated", "This data is simulated, not observed.")
         return replace(reading, findings=[simulated, *reading.findings])
-    return read_files([(file.name, raw.verified(file)) for file in files], source)
+    paths = [(file.name, raw.verified(file)) for file in files]
+    if files and (query := query_behind(source, files[0].address)):
+        return _read_aggregates(paths, query, source)
+    return read_files(paths, source)
+
+
+def _read_aggregates(replies: list[tuple[str, Path]], query: Query, source: Source) -> Reading:
+    """Read replies of IBGE's aggregates API in SIDRA's layout. The kept bytes stay as IBGE sent them."""
+    with TemporaryDirectory() as folder:
+        copies = [(name, Path(folder) / f"{number}.json") for number, (name, _) in enumerate(replies)]
+        for (name, reply), (_, copy) in zip(replies, copies, strict=True):
+            try:
+                records = query.as_sidra(json.loads(reply.read_bytes()))
+            except (ValueError, LookupError, TypeError, AttributeError):
+                raise DataError(
+                    f"{name}: IBGE's reply holds no table of values. Check that SIDRA has data for the query's codes "
+                    "and periods, or try again later."
+                ) from None
+            copy.write_text(json.dumps(records, ensure_ascii=False), "utf-8")
+        return read_files(copies, source)
 
 
 def _read_table(table: pd.DataFrame, name: str, source: Source) -> Reading:

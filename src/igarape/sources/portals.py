@@ -2,12 +2,16 @@
 
 import re
 from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from igarape.settings import Column, Settings
 from igarape.sources.addresses import Portal
 
+IBGE_API = "https://servicodados.ibge.gov.br"
+SIDRA_HOSTS = ("apisidra.ibge.gov.br", "api.sidra.ibge.gov.br")
+"""They answer programs with a browser challenge, so `IBGE_API` is asked in their place."""
 SIDRA_LEVELS = {"brazil": "n1", "region": "n2", "state": "n3", "municipality": "n6"}
 
 
@@ -55,6 +59,10 @@ class DadosGov(Settings):
     """A resource's id, or patterns for the titles or file names of the resources to stack."""
 
 
+def _open_to_programs(portal: str) -> str:
+    return IBGE_API if urlsplit(portal).hostname in SIDRA_HOSTS else portal
+
+
 class Sidra(Settings):
     """A query of IBGE's SIDRA."""
 
@@ -70,8 +78,8 @@ class Sidra(Settings):
     """Such as `2010-2020` or `last 5`. Each item of a list is one request, which keeps replies under SIDRA's limit."""
     classifications: dict[Column, Codes] = {}
     """The categories wanted, by classification, as in `{c81: [2692, 2702]}`."""
-    portal: Portal = "https://apisidra.ibge.gov.br"
-    """Where the API is."""
+    portal: Annotated[Portal, AfterValidator(_open_to_programs)] = IBGE_API
+    """The host of IBGE's aggregates API."""
 
     @model_validator(mode="after")
     def _classifications_are_codes(self) -> Self:
@@ -79,14 +87,3 @@ class Sidra(Settings):
             if not re.fullmatch(r"[cC]?\d+", code):
                 raise ValueError(f"'{code}' is no classification. Write its code, such as c81.")
         return self
-
-    def address(self, period: str) -> str:
-        """
-        >>> Sidra(table=1612, level="state", places=[13, 15], classifications={81: 2702}).address("2020")
-        'https://apisidra.ibge.gov.br/values/t/1612/n3/13,15/v/allxp/p/2020/c81/2702'
-        """
-        level = SIDRA_LEVELS.get(self.level, self.level)
-        query = {"t": [str(self.table)], level: self.places, "v": self.variables, "p": [period]}
-        query |= {f"c{code.lstrip('cC')}": chosen for code, chosen in sorted(self.classifications.items())}
-        path = "/".join(f"{key}/{','.join(values)}" for key, values in query.items())
-        return f"{self.portal}/values/{path.replace(' ', '%20')}"

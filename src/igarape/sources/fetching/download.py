@@ -9,6 +9,7 @@ from typing import Any
 import httpx
 
 from igarape.errors import DataError
+from igarape.sources.fetching.connection import check_reply
 from igarape.sources.fetching.replies import OPENING, has_its_end, not_data
 from igarape.sources.fetching.web import Setback, Web, header_date, server_time
 from igarape.store.raw import RawStore, Snapshot
@@ -38,6 +39,7 @@ def get_json(web: Web, url: str, name: str, advice: str) -> Any:
 
     def parse(response: httpx.Response) -> Any:
         body = b"".join(web.chunks(response, url, name))
+        check_reply(response, body[:OPENING])
         try:
             return json.loads(body)
         except (ValueError, RecursionError):
@@ -55,6 +57,7 @@ def _keep(web: Web, address: str, name: str, raw: RawStore, sizes: list[int], re
             output.writelines(web.chunks(response, address, name))
         with arrival.open("rb") as stream:
             opening = stream.read(OPENING)
+        check_reply(response, opening)
         if found := not_data(opening, response.headers.get("content-type", "")):
             raise DataError(
                 f"{address}: the server sent {found}{web.quoted(opening)} in place of data. If the portal is down, "

@@ -10,6 +10,7 @@ from igarape.sources.fetching.fetched import Fetched, Progress
 from igarape.sources.fetching.web import Refusal, Web, connect
 from igarape.sources.portals import Sidra
 from igarape.sources.settings import Source
+from igarape.sources.sidra import Query
 from igarape.store.raw import RawStore, Snapshot
 
 _ABSENT = (403, 404, 410)  # S3 answers 403 for a file that does not exist
@@ -26,17 +27,32 @@ def fetch_remote(source: Source, years: range | None, this_year: int, raw: RawSt
         assert source.url is not None
         if years is not None:
             return _fetch_years(source.url, years, this_year, web, raw)
-        return Fetched([download(web, web.secrets.fill(source.url), source.url, file_name(source.url), raw)])
+        return Fetched([_fetch_url(source.url, file_name(source.url), web, raw)])
 
 
-def _fetch_sidra(query: Sidra, web: Web, raw: RawStore) -> list[Snapshot]:
-    addresses = {f"sidra-{query.table}-{period}.json": query.address(period) for period in query.periods}
+def _fetch_url(address: str, name: str, web: Web, raw: RawStore) -> Snapshot:
+    if query := Query.from_address(address):
+        return _fetch_aggregates(query.address(), name, web, raw)
+    return download(web, web.secrets.fill(address), address, name, raw)
+
+
+def _fetch_sidra(sidra: Sidra, web: Web, raw: RawStore) -> list[Snapshot]:
+    addresses = {period: Query.from_settings(sidra, period).address() for period in sidra.periods}
+    return [
+        _fetch_aggregates(address, f"sidra-{sidra.table}-{period}.json", web, raw)
+        for period, address in addresses.items()
+    ]
+
+
+def _fetch_aggregates(address: str, name: str, web: Web, raw: RawStore) -> Snapshot:
     try:
-        return [download(web, address, address, name, raw) for name, address in addresses.items()]
+        return download(web, address, address, name, raw)
     except Refusal as refusal:
-        if refusal.status != 400:
+        if refusal.status not in (400, 500):
             raise
-        raise DataError(f"{refusal} If it asks for too many values, list the 'periods' one by one.") from None
+        raise DataError(
+            f"{refusal} Check the query's codes. If it asks for too many values, list the 'periods' one by one."
+        ) from None
 
 
 def _fetch_years(template: str, years: range, this_year: int, web: Web, raw: RawStore) -> Fetched:
@@ -45,7 +61,7 @@ def _fetch_years(template: str, years: range, this_year: int, web: Web, raw: Raw
         address = template.replace(YEAR, str(year))
         name = file_name(address) if YEAR in file_name(template) else f"{year}/{file_name(address)}"
         try:
-            files.append(download(web, web.secrets.fill(address), address, name, raw))
+            files.append(_fetch_url(address, name, web, raw))
         except Refusal as refusal:
             if refusal.status not in _ABSENT:
                 raise

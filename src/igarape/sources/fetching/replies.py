@@ -20,12 +20,10 @@ _MESSAGE_KEYS = _ERROR_KEYS | {"message", "mensagem", "msg", "detail", "status",
 def not_data(opening: bytes, content_type: str) -> str | None:
     """Return what a reply is, if it is no table. `opening` is its first `OPENING` bytes."""
     words = decoded(opening).strip()
-    markup = opening.translate(None, _NOT_ASCII).strip()  # whatever the encoding, and wherever the opening was cut
     whole = len(opening) < OPENING
     if whole and not opening.strip():
         return "an empty reply"
-    marked_up = "html" in content_type or "xml" in content_type or (whole and markup.endswith(b">") and b"</" in markup)
-    if _PAGE.match(markup) or (markup.startswith(b"<") and marked_up):
+    if is_page(opening, content_type):
         return "a web page"
     if not whole or not words:
         return None
@@ -33,6 +31,14 @@ def not_data(opening: bytes, content_type: str) -> str | None:
         return "an error message" if _reports_error(json.loads(words)) else None
     except (ValueError, RecursionError):
         return "a single line of text" if len(words.splitlines()) == 1 and words.isprintable() else None
+
+
+def is_page(opening: bytes, content_type: str) -> bool:
+    """Tell whether a reply is HTML or XML. `opening` is its first `OPENING` bytes."""
+    markup = opening.translate(None, _NOT_ASCII).strip()  # whatever the encoding, and wherever the opening was cut
+    closed = len(opening) < OPENING and markup.endswith(b">") and b"</" in markup
+    marked_up = "html" in content_type or "xml" in content_type or closed
+    return bool(_PAGE.match(markup)) or (markup.startswith(b"<") and marked_up)
 
 
 def has_its_end(file: Path) -> bool | None:

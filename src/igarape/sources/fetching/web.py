@@ -12,6 +12,7 @@ import httpx
 import tenacity
 
 from igarape.errors import DataError
+from igarape.sources.fetching.connection import Obstacle, check_failure, check_reply, open_client
 from igarape.sources.fetching.fetched import Progress
 from igarape.sources.fetching.replies import OPENING, decoded, gist
 from igarape.sources.fetching.secrets import Secrets
@@ -29,7 +30,7 @@ _LATER = "Try again later."
 
 
 class Refusal(DataError):
-    """The server's answer, which another attempt would not change."""
+    """The server's last answer, which was not the data."""
 
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
@@ -39,10 +40,11 @@ class Refusal(DataError):
 class Setback(Exception):
     """Something that another attempt may not meet."""
 
-    def __init__(self, reason: str, advice: str = _LATER, wait: float = 0) -> None:
+    def __init__(self, reason: str, advice: str = _LATER, wait: float = 0, status: int | None = None) -> None:
         super().__init__(reason)
         self.advice = advice
         self.wait = wait
+        self.status = status
 
 
 @dataclass
@@ -83,7 +85,10 @@ class Web:
         try:
             return retrying(self._attempt, url, address, take, headers)
         except Setback as setback:
-            raise DataError(self.secrets.conceal(f"{address}: {setback}. {setback.advice}")) from None
+            message = self.secrets.conceal(f"{address}: {setback}. {setback.advice}")
+            raise (Refusal(message, setback.status) if setback.status else DataError(message)) from None
+        except Obstacle as obstacle:
+            raise type(obstacle)(self.secrets.conceal(f"{address}: {obstacle}")) from None
 
     def chunks(self, response: httpx.Response, address: str, name: str) -> Iterator[bytes]:
         """Give the body as it arrives, within the limit."""
@@ -121,17 +126,21 @@ class Web:
             problem = self.secrets.conceal(str(error)).rstrip(".")
             raise DataError(f"{address}: this address cannot be followed ({problem}). Check it in a browser.") from None
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            check_failure(error)
             raise Setback(f"no connection could be made ({error})", _NO_CONNECTION) from None
         except httpx.HTTPError as error:
             raise Setback(f"the download was cut off ({error or type(error).__name__})") from None
 
     def _complaint(self, response: httpx.Response, address: str) -> Exception:
-        status = response.status_code
+        status, opening = response.status_code, next(response.iter_bytes(OPENING), b"")
+        check_reply(response, opening)
         answer = f"the server answered {status} {httpx.codes.get_reason_phrase(status)}".strip()
-        answer += self.quoted(next(response.iter_bytes(OPENING), b""))
+        answer += self.quoted(opening)
         if status in _PASSING_STATUSES or status >= 500:
             wait = _retry_after(response)
-            return Setback(answer + (f" and asks for a pause of {wait:,.0f} s" if wait else ""), wait=wait)
+            return Setback(
+                answer + (f" and asks for a pause of {wait:,.0f} s" if wait else ""), wait=wait, status=status
+            )
         advice = "Check the key, and that the data is public." if status in (401, 403) else "Check the address."
         return Refusal(f"{address}: {answer}. {advice}", status)
 
@@ -141,8 +150,7 @@ def connect(limit: int, progress: Progress) -> Iterator[Web]:
     # Both libraries log whole URLs, secrets included.
     loggers = [logging.getLogger(name) for name in ("httpx", "httpcore.http11")]
     silence = logging.Filter("nothing")
-    headers = {"User-Agent": "igarape", "Cache-Control": "max-age=0"}
-    with httpx.Client(headers=headers, timeout=_TIMEOUT, follow_redirects=True) as client:
+    with open_client(headers={"Cache-Control": "max-age=0"}, timeout=_TIMEOUT, follow_redirects=True) as client:
         for logger in loggers:
             logger.addFilter(silence)
         try:
