@@ -8,12 +8,18 @@ import pandas as pd
 import pyarrow as pa
 
 from igarape.errors import DataError, StudyError
+from igarape.sources.reading.capacity import excess
 from igarape.sources.reading.labels import distinct_names
 from igarape.sources.reading.numbers import Numerals
 from igarape.sources.reading.shapes import GAPS
 from igarape.store.files import replacing
 
 SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
+SHEET_CELLS = 50_000_000
+"""Our own limit: about four minutes of writing, and 1.5 GiB of temporary XML."""
+CELL_CHARACTERS = 32_767
+_TEXT_CELL_BYTES = 50
+"""The memory that a cell of text takes while it is written, if it spells a number."""
 _FORMULA = r"\s*[=+\-@＝＋－＠]|[\t\r]"
 _HARMLESS = r"\s*(?:[-+] ?(?:[A-Z]{0,2}\$|[€£])? ?[.,]?\d[\d.,' \x{a0}]*(?:[eE][-+]?\d+)? ?[%€]?|-+|\+)\s*"
 """Signed numbers however they are spelt, and a dash that stands for no value."""
@@ -66,12 +72,9 @@ def _inert(texts: pd.Series) -> pd.Series:
 def _write_xlsx(frame: pd.DataFrame, path: Path) -> None:
     from xlsxwriter import Workbook
 
-    if len(frame) >= SHEET_ROWS or frame.shape[1] > SHEET_COLUMNS:
-        raise DataError(
-            f"A sheet cannot hold {len(frame):,} rows of {frame.shape[1]:,} columns. Write .csv or .parquet."
-        )
+    _require_sheet_room(frame)
     columns = [_numbers_if_plain(cells) for _, cells in frame.items()]
-    options = {"constant_memory": True, "remove_timezone": True, "nan_inf_to_errors": True}
+    options = {"constant_memory": True, "remove_timezone": True, "nan_inf_to_errors": True, "use_zip64": True}
     with path.open("wb") as file, Workbook(file, options) as book:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
@@ -91,9 +94,30 @@ def _write_xlsx(frame: pd.DataFrame, path: Path) -> None:
                 elif isinstance(cell, float) or (isinstance(cell, int) and abs(cell) < 1e15):
                     sheet.write(row, column, cell)
                 elif sheet.write_string(row, column, str(cell)):
-                    raise DataError(
-                        f"Row {row} of '{columns[column].name}' is too long for a cell. Write .csv instead."
-                    )
+                    raise _too_long(row, columns[column].name)
+
+
+def _require_sheet_room(frame: pd.DataFrame) -> None:
+    """Refuse, before anything is written, what a sheet cannot hold or this computer cannot write."""
+    rows, columns = frame.shape
+    if rows >= SHEET_ROWS or columns > SHEET_COLUMNS:
+        raise DataError(
+            f"A sheet cannot hold {rows:,} rows of {columns:,} columns: the limits are {SHEET_ROWS - 1:,} and "
+            f"{SHEET_COLUMNS:,}. Write .csv or .parquet."
+        )
+    texts = [cells for _, cells in frame.items() if isinstance(cells.dtype, pd.StringDtype)]
+    if problem := excess(rows, columns, _TEXT_CELL_BYTES * rows * len(texts), most_cells=SHEET_CELLS):
+        raise DataError(f"The table is too large for .xlsx: {problem}. Write .csv or .parquet.")
+    for cells in texts:
+        if len(long := np.flatnonzero(cells.str.len().fillna(0) > CELL_CHARACTERS)):
+            raise _too_long(long[0] + 1, cells.name)
+
+
+def _too_long(row: int, column: object) -> DataError:
+    return DataError(
+        f"Row {row} of '{column}' is too long for a cell, which holds {CELL_CHARACTERS:,} characters. "
+        "Write .csv instead."
+    )
 
 
 def _numbers_if_plain(cells: pd.Series) -> pd.Series:

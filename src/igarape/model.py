@@ -55,7 +55,8 @@ class StudyModel:
     def study(self) -> Study:
         if self.format > FORMAT:
             raise IgarapeError("This model was saved by a newer Igarapé. Upgrade to use it.")
-        return parse_study(json.loads(self.study_json), "The model's study")
+        # Checking a schedule needs Prefect, which a served model does not have.
+        return parse_study(json.loads(self.study_json) | {"schedule": None}, "The model's study")
 
     @property
     def settled(self) -> dict[str, Any]:
@@ -100,7 +101,14 @@ class StudyModel:
         needed = [name for name, must in inputs.items() if must]
         try:
             prepared = apply_steps(
-                table, study.prepare, sides=sides, code=self.code, predicting=True, needed=needed, target=study.outcome
+                table,
+                study.prepare,
+                sides=sides,
+                code=self.code,
+                predicting=True,
+                needed=needed,
+                target=study.outcome,
+                memory=study.source.limits.memory,
             )
         except DataError as error:
             raise DataError(f"{where}: {error}") from error

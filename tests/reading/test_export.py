@@ -2,6 +2,7 @@
 
 import csv
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -74,6 +75,26 @@ def test_failure_leaves_the_old_file_and_nothing_else(tmp_path):
     with pytest.raises(StudyError, match=r"\.csv"):
         write_table(pd.DataFrame(), tmp_path / "out.txt")
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out.xlsx", "old")]
+
+
+@pytest.mark.parametrize(
+    ("shape", "message"),
+    [
+        ((1_048_576, 1), "the limits are 1,048,575 and 16,384"),
+        ((1, 16_385), "16,385 columns"),
+        ((1_000_000, 51), "51,000,000 cells, and the limit is 50,000,000. Write .csv"),
+    ],
+)
+def test_a_table_too_large_for_a_sheet_is_refused(tmp_path, shape, message):
+    with pytest.raises(DataError, match=message):
+        write_table(pd.DataFrame(np.broadcast_to(1.0, shape), copy=False), tmp_path / "out.xlsx")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_sheet_is_refused_without_the_memory_to_write_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("igarape.sources.reading.capacity.free_memory", lambda: 10_240)
+    with pytest.raises(DataError, match=r"1,000 rows by 1 columns take about 48\.8 KiB .* 10\.0 KiB is free"):
+        write_table(pd.DataFrame({"a": ["1,5"] * 1000}), tmp_path / "out.xlsx")
 
 
 def test_negative_numbers_stay_numbers_beside_zeros_and_marks(read, tmp_path):

@@ -31,6 +31,8 @@ class Services:
 
     progress: Callable[[str], None] = quietly
     spread: Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]] | None = None
+    memory: int | None = None
+    """The bytes that `source.limits.memory` allows."""
 
 
 @dataclass(frozen=True)

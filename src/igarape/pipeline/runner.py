@@ -59,6 +59,8 @@ def _compute(job: Job, manifest: Manifest, done: Done, services: Services) -> Ou
     stage = manifest.stage
     # Ingest hashes the sources wherever the study names them, and the log records the study whole.
     seen = job if stage in ("ingest", "log") else replace(job, study=job.study.seen_by(stage), fetched=None)
+    if stage == "prepare":
+        services = replace(services, memory=job.data_study.source.limits.memory)
     with job.store.scratch(stage) as folder:
         desk = Desk(job.store, inputs_of(stage, done), folder)
         notes = import_module(f"igarape.pipeline.stages.{stage}").run(seen, desk, services)

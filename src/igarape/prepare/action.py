@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from igarape.sources.settings import Source
 
 T = TypeVar("T")
+MOST_NEW_COLUMNS = 5000
+"""What one `pivot`, `lag` or `rolling` step may make."""
 _TOKEN = re.compile(r"""'(?:[^']|'')*'|"((?:[^"]|"")*)"|([^\W\d][\w.]*)""")
 
 

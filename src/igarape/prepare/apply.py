@@ -37,13 +37,15 @@ def apply_steps(
     predicting: bool = False,
     needed: Sequence[str] = (),
     target: str | None = None,
+    memory: int | None = None,
 ) -> Prepared:
     """Apply the steps in order. `sides` holds the tables of `joined_sources`, and `code` is from `user_code.collect`.
 
     When predicting, whatever cannot be made from the file's columns is skipped, unless it is among `needed`: the
     prepared columns that the model reads. A filter then passes over the rows whose `target` is still blank.
+    `memory` is the bytes that a growing table may take; left out, what the computer has free.
     """
-    work = Work(table.copy(deep=False), code, predicting, target)
+    work = Work(table.copy(deep=False), code, predicting, target, memory)
     work.table.attrs = {}  # What reading noted of single cells does not hold for the steps' results.
     actions = [step.action for step in steps]
     for number, step in enumerate(steps, 1):

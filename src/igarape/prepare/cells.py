@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api import types
 
 _SIGNIFICANT_DIGITS = 13
@@ -42,6 +44,14 @@ def countable(values: pd.Series) -> pd.Series:
 def pick(values: pd.Series, positions: np.ndarray, index: pd.Index) -> pd.Series:
     """Return the values at these positions, where -1 gives a missing one."""
     return pd.Series(countable(values).array.take(positions, allow_fill=True), index=index)
+
+
+def text_bytes(values: pd.Series, positions: np.ndarray | None = None) -> int:
+    """Return the bytes of text in a column, or in what `pick` would make of it. Numbers and dates have none."""
+    if not isinstance(values.dtype, pd.StringDtype):
+        return 0
+    lengths = pc.binary_length(pa.array(values)).fill_null(0).to_numpy()
+    return int((lengths if positions is None else lengths[positions[positions >= 0]]).sum())
 
 
 def as_text(values: pd.Series) -> pd.Series:

@@ -29,6 +29,7 @@ _REFUSED = {"SUBQUERY", "WINDOW", "STAR", "LAMBDA", "PARAMETER", "POSITIONAL_REF
 _CLOCK = re.compile(r"now|today|ago|transaction_timestamp|getvariable|(get_)?current_\w+|pg_\w+")
 _BLIND_TO_GAPS = {"greatest", "least", "concat"}
 _TEXT_TYPES = {"text", "varchar", "string", "char"}
+_SAMPLED_ROWS = 100
 _MACROS = r"""
 CREATE MACRO quotient(a, b) AS round((a - a % b) // b);
 CREATE MACRO spelt(x) AS if(typeof(x) = 'DOUBLE', regexp_replace(x::VARCHAR, '\.0$', ''), x::VARCHAR);
@@ -58,18 +59,28 @@ def _evaluate(expression: str, work: Work) -> tuple[pd.Series, bool]:
             _keep_whole(tree, session)
             _keep_unknown(tree, session)
             sql = _to_sql(tree, session)
-            session.register("rows", _arrow(work.table, read))
+            session.register("rows", rows := _arrow(work.table, read))
             _check_row_wise(sql, session)
         except ValueError as refusal:
             raise StudyError(f"{work.place.where}: cannot use `{expression}`. {refusal}") from None
         except (RecursionError, duckdb.SerializationException):
             raise StudyError(f"{work.place.where}: an expression is too long. Derive it in several parts.") from None
         try:
-            result = session.sql(f"SELECT {sql} FROM rows").to_arrow_table().column(0)
+            query = session.sql(f"SELECT {sql} FROM rows")
+            if query.types == ["VARCHAR"]:
+                _require_room_for_text(sql, rows, session, work)
+            result = query.to_arrow_table().column(0)
         except duckdb.Error as failure:
             held = "".join(f" '{name}' holds {kind_of(work.table[name])}." for name in read)
             raise work.error(f"cannot compute `{expression}`. {_explain(failure)}{held}") from None
     return _to_series(result, expression, work), pa.types.is_boolean(result.type)
+
+
+def _require_room_for_text(sql: str, rows: pa.Table, session: duckdb.DuckDBPyConnection, work: Work) -> None:
+    """Estimate the text's size from evenly spaced rows."""
+    session.register("sampled", rows.take(pa.array(range(0, len(rows), len(rows) // _SAMPLED_ROWS + 1), pa.int64())))
+    mean = session.sql(f"SELECT avg(coalesce(strlen({sql}), 0)) FROM sampled").fetchall()[0][0] or 0
+    work.require_room_to_add(0, mean * len(rows), "Make a shorter text")
 
 
 @cache

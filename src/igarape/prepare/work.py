@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from math import inf
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,11 @@ from igarape.errors import DataError, nearest
 from igarape.findings import Finding, RowCount, note, warning
 from igarape.names import find_column, fold
 from igarape.prepare.cells import countable, kind_of
+from igarape.sources.reading.capacity import COPIES, MOST_CELLS, excess
 from igarape.text import Text, text
+
+CELL_BYTES = 8
+"""A number, a date, or the place of a text."""
 
 
 class Lacking(Exception):
@@ -50,6 +55,8 @@ class Work:
     code: Mapping[str, str]
     predicting: bool
     target: str | None = None
+    memory: int | None = None
+    """The bytes that the study allows, if it says."""
     place: Place = Place()
     aligned: bool = True
     findings: list[Finding] = field(default_factory=list)
@@ -114,6 +121,26 @@ class Work:
             # A column of that name would pass for the result.
             if (stale := find_column(name, self.table.columns)) is not None:
                 self.table = self.table.drop(columns=stale)
+
+    def require_room(self, rows: int, columns: int, text_bytes: float, way_out: str) -> None:
+        """Refuse, before making it, a table of this shape whose text takes `text_bytes` in all."""
+        self._require_room(rows, columns, CELL_BYTES * rows * columns + text_bytes, way_out)
+
+    def require_room_to_add(self, columns: int, text_bytes: float, way_out: str) -> None:
+        """Like `require_room`, for the present table with this many more columns."""
+        rows, present = self.table.shape
+        self._require_room(rows, present + columns, self._size + CELL_BYTES * rows * columns + text_bytes, way_out)
+
+    def _require_room(self, rows: int, columns: int, size: float, way_out: str) -> None:
+        most_cells = inf if self.memory else max(MOST_CELLS, self.table.size)
+        if problem := excess(rows, columns, COPIES * size, most_cells=most_cells, allowed=self.memory, held=self._size):
+            otherwise = "predict from a shorter file" if self.predicting else "read fewer rows or columns in 'source'"
+            anyway = "" if self.predicting else " To try anyway, set a higher 'source.limits.memory'."
+            raise self.error(f"the table would grow too large: {problem}. {way_out}, or {otherwise}.{anyway}")
+
+    @property
+    def _size(self) -> int:
+        return int(self.table.memory_usage(index=False).sum())
 
     def put(self, name: str, values: pd.Series) -> None:
         """Add a column, or replace the one of that name."""

@@ -8,13 +8,10 @@ from igarape.pipeline.desk import Desk
 from igarape.pipeline.job import Job, Services
 from igarape.pipeline.record import Notes, Origin
 from igarape.sources.load import load_source
-from igarape.sources.reading.capacity import free_memory, readable
+from igarape.sources.reading.capacity import COPIES, free_memory, readable
 from igarape.sources.settings import Source
 from igarape.study.schema import MAIN
 from igarape.text import text
-
-COPIES = 4
-"""How many times its own size a table takes at the peak of a run."""
 
 
 def run(job: Job, desk: Desk, services: Services) -> Notes:

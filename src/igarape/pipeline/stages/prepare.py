@@ -18,7 +18,11 @@ def run(job: Job, desk: Desk, services: Services) -> Notes:
         desk.copy(SOURCE, PREPARED)
         return Notes()
     prepared = apply_steps(
-        desk.table(SOURCE).drop(index=dropped), study.prepare, sides=desk.tables("ingest/side-"), code=job.code
+        desk.table(SOURCE).drop(index=dropped),
+        study.prepare,
+        sides=desk.tables("ingest/side-"),
+        code=job.code,
+        memory=services.memory,
     )
     table = prepared.table.rename(columns=respellings(list(prepared.table), study.named_columns()))
     notes = Notes()

@@ -143,6 +143,7 @@ class Calendar(Action, Settings):
         moments = work.table[time_column(self.time, work)]
         if kind_of(moments) != "dates":
             raise work.error(f"'{moments.name}' holds {kind_of(moments)}. Make dates with a `timestamp` step first.")
+        work.require_room_to_add(len(self.makes()), 0, "List fewer `parts`")
         for part in dict.fromkeys(self.parts):
             values = plain(_part(moments, part))
             if part in _CYCLES:

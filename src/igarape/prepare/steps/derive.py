@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import WithJsonSchema
 
 from igarape.findings import warning
+from igarape.names import find_column
 from igarape.prepare.action import Plain, names_in
 from igarape.settings import Column
 
@@ -26,6 +27,8 @@ class Derive(Plain[dict[Column, Expression]]):
     def apply(self, work: "Work") -> None:
         from igarape.prepare.expressions import evaluate
 
+        new = sum(find_column(name, work.table.columns) is None for name in self.root)
+        work.require_room_to_add(new, 0, "Derive fewer columns")
         for name, expression in self.root.items():
             with work.making(name):
                 values = evaluate(expression, work)

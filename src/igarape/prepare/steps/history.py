@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from igarape.findings import warning
 from igarape.names import fold
-from igarape.prepare.action import AlongTime, Roles, SomeColumns, Spans
+from igarape.prepare.action import MOST_NEW_COLUMNS, AlongTime, Roles, SomeColumns, Spans
 from igarape.prepare.spans import Coverage, Duration, Minimum
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ class Lag(AlongTime):
         from igarape.prepare.cells import pick
         from igarape.prepare.timeline import Timeline
 
+        _require_room(self.columns, self.back, work, "back")
         timeline = Timeline(self, work, self.back)
         timeline.refuse_repeats()
         short = {}
@@ -83,6 +84,7 @@ class Rolling(AlongTime):
 
         from igarape.prepare.timeline import Timeline, shifted
 
+        _require_room(self.columns, self.over, work, "over")
         timeline = Timeline(self, work, self.over)
         timeline.refuse_repeats()
         usual = {"sum": Minimum(100, percent=True), "count": Minimum(0)}.get(self.statistic, Minimum(50, percent=True))
@@ -98,6 +100,17 @@ class Rolling(AlongTime):
                     work.add(name, values)
                     short[name] = (values.isna() | cut_short).to_numpy()
         _account(short, work, "No window has enough readings. Lengthen it, or lower `min_coverage`.")
+
+
+def _require_room(columns: list[str], spans: list[Duration], work: "Work", key: str) -> None:
+    """Refuse a step whose new columns, one for each column and span, would not fit."""
+    from igarape.prepare.cells import text_bytes
+
+    present, times = work.present(columns), len(set(spans))
+    count, way_out = len(present) * times, f"List fewer `columns` or fewer spans under `{key}`"
+    if count > MOST_NEW_COLUMNS:
+        raise work.error(f"it would make {count:,} columns, and the limit is {MOST_NEW_COLUMNS:,}. {way_out}.")
+    work.require_room_to_add(count, times * sum(text_bytes(work.table[name]) for name in present), way_out)
 
 
 def _account(short: dict[str, "np.ndarray"], work: "Work", advice: str) -> None:

@@ -50,7 +50,7 @@ class Join(Action, Settings):
         return {name: list(self.on) for name in (self.columns or {}).values()}
 
     def apply(self, work: "Work") -> None:
-        from igarape.prepare.cells import pick
+        from igarape.prepare.cells import pick, text_bytes
 
         other = work.place.side
         assert other is not None, "`sides` lacks a table of `joined_sources`"
@@ -61,6 +61,8 @@ class Join(Action, Settings):
         with work.making(*brought):
             ours = work.table[[work.column(name) for name in self.on]]
             matches = _matches(ours, other[theirs], work)
+            words = sum(text_bytes(other[name], matches) for name in brought.values())
+            work.require_room_to_add(len(brought), words, "Bring fewer columns with `columns`")
             for new, name in brought.items():
                 advice = "Choose the columns to bring, and their new names, with `columns`."
                 work.add(new, pick(other[name], matches, ours.index), advice)

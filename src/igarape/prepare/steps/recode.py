@@ -67,7 +67,7 @@ class Map(Action, Settings):
     def apply(self, work: "Work") -> None:
         import pandas as pd
 
-        from igarape.prepare.cells import kind_of, pick, plain
+        from igarape.prepare.cells import kind_of, pick, plain, text_bytes
 
         old = work.table[work.column(self.column)]
         if kind_of(old) == "dates":
@@ -86,6 +86,7 @@ class Map(Action, Settings):
             column = pd.Series([None if value is None else _spelt(value) for value in new], dtype="str")
         else:
             column = plain(pd.Series(new, dtype=object))
+        work.require_room_to_add(bool(self.into), text_bytes(column, codes), "Map to shorter texts")
         work.put(self.into or self.column, pick(column, codes, old.index))
 
     def _gives_text(self, was_text: bool) -> bool:

@@ -108,18 +108,25 @@ class Resample(AlongTime):
         """Return the new rows' groups and times, the new row of each of the timeline's, and the readings each needs."""
         import numpy as np
 
+        from igarape.prepare.cells import text_bytes
         from igarape.prepare.timeline import period_numbers, period_starts
 
         numbers = period_numbers(timeline.times, self.every)
         first, span = numbers.min(), numbers.max() - numbers.min() + 1
         cells = timeline.series * span + (numbers - first)
-        if self.min_coverage == Minimum(0):
-            series = np.unique(timeline.series)
-            if (size := len(series) * int(span)) > MOST_PERIODS:
-                raise work.error(f"with the empty periods there would be {size:,} rows; the limit is {MOST_PERIODS:,}.")
+        kept, filled = cells[np.diff(cells, prepend=-1) != 0], self.min_coverage == Minimum(0)
+        series, firsts = np.unique(timeline.series, return_index=True)
+        size = len(series) * int(span) if filled else len(kept)
+        way_out = "Lengthen `every`, filter out stray dates"
+        if filled and size > MOST_PERIODS:
+            raise work.error(
+                f"with the empty periods there would be {size:,} rows; the limit is {MOST_PERIODS:,}. "
+                f"{way_out}, or raise `min_coverage` above 0."
+            )
+        labels = sum(text_bytes(work.table[name], timeline.rows[firsts]) for name in timeline.group)
+        work.require_room(size, 1 + len(timeline.group) + len(self.columns), labels * size / len(series), way_out)
+        if filled:
             kept = (series[:, None] * span + np.arange(span)).ravel()
-        else:
-            kept = cells[np.diff(cells, prepend=-1) != 0]
         starts, ends = (period_starts(kept % span + first + step, self.every) for step in (0, 1))
         table = work.table[timeline.group].take(timeline.rows[np.searchsorted(timeline.series, kept // span)])
         table = table.reset_index(drop=True)

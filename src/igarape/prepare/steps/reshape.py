@@ -6,7 +6,7 @@ from pydantic import model_validator
 
 from igarape.errors import listed
 from igarape.names import find_column, fold
-from igarape.prepare.action import Action, SomeColumns
+from igarape.prepare.action import MOST_NEW_COLUMNS, Action, SomeColumns
 from igarape.settings import Column, Columns, Settings
 from igarape.text import text
 
@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from igarape.prepare.work import Work
-
-MOST_PIVOTED = 5000
 
 
 class Melt(Action, Settings):
@@ -48,10 +46,13 @@ class Melt(Action, Settings):
         import numpy as np
         import pandas as pd
 
-        from igarape.prepare.cells import plain
+        from igarape.prepare.cells import plain, text_bytes
 
         keep, columns = self._sides(work)
         rows, width = len(work.table), len(columns)
+        repeated = width * sum(text_bytes(work.table[name]) for name in keep) + rows * len("".join(columns).encode())
+        words = repeated + sum(text_bytes(work.table[name]) for name in columns)
+        work.require_room(rows * width, len(keep) + 2, words, "List fewer columns under `keep` and `columns`")
         origins, which = np.repeat(np.arange(rows), width), np.tile(np.arange(width), rows)
         whole = all(name.isdecimal() and len(name) < 19 and name == str(int(name)) for name in columns)
         long = work.table[keep].take(origins).reset_index(drop=True)
@@ -101,7 +102,7 @@ class Pivot(Action, Settings):
         import numpy as np
         import pandas as pd
 
-        from igarape.prepare.cells import as_text, describe_row, pick
+        from igarape.prepare.cells import as_text, describe_row, pick, text_bytes
 
         keep, names, values = work.columns(self.keep), work.column(self.names), work.column(self.values)
         work.remove(work.table[names].isna(), text("no value in {columns}", columns=[names]))
@@ -113,14 +114,17 @@ class Pivot(Action, Settings):
             )
         which, distinct = pd.factorize(table[names], sort=True)
         headers = as_text(distinct.to_series()).tolist()
-        if len(headers) > MOST_PIVOTED:
+        if len(headers) > MOST_NEW_COLUMNS:
             raise work.error(
-                f"'{names}' has {len(headers):,} values, and a pivot makes at most {MOST_PIVOTED:,} columns."
+                f"'{names}' has {len(headers):,} values, and a pivot makes at most {MOST_NEW_COLUMNS:,} columns. "
+                "Group or filter its values first."
             )
         if taken := [header for header in headers if header in keep]:
             raise work.error(f"{listed(taken)} would name both a kept column and a new one. Rename the kept one first.")
         row = table.groupby(keep, sort=False, dropna=False).ngroup().to_numpy()
         kept = table[keep].take(np.unique(row, return_index=True)[1]).reset_index(drop=True)
+        words = text_bytes(table[values]) + sum(text_bytes(kept[name]) for name in keep)
+        work.require_room(len(kept), len(keep) + len(headers), words, f"Group or filter the values of '{names}' first")
         cells = np.full((len(headers), len(kept)), -1)
         cells[which, row] = np.arange(len(table))
         new = pd.DataFrame({name: pick(table[values], at, kept.index) for name, at in zip(headers, cells, strict=True)})

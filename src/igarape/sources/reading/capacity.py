@@ -15,6 +15,10 @@ from igarape.findings import Finding, warning
 from igarape.sources.reading.part import Part
 from igarape.sources.reading.settings import ReadSettings
 
+COPIES = 4
+"""How many times its own size a table takes at the peak of a run."""
+MOST_CELLS = 500_000_000
+"""The cells of a table that a step grows, unless the study says how much memory it may take."""
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
@@ -41,6 +45,22 @@ def require_memory(name: str, needed: float, settings: ReadSettings, *, divisibl
             f"{'Ask for' if divisible else 'Save it as CSV or Parquet and ask for'} {way_out}. "
             "To try anyway, raise 'source.limits.memory'."
         )
+
+
+def excess(
+    rows: int, columns: int, needed: float, *, most_cells: float, allowed: int | None = None, held: float = 0
+) -> str | None:
+    """Describe a table that is yet to be made, with the limit that it would pass. Return None if it fits.
+
+    Making it takes `needed` bytes, of which `held` are in use already. `allowed` bytes replace the free memory.
+    """
+    size, room = f"{rows:,} rows by {columns:,} columns", allowed or free_memory() + held
+    if rows * columns > most_cells:
+        return f"{size} are {rows * columns:,} cells, and the limit is {most_cells:,}"
+    if needed > room:
+        state = "allowed" if allowed else "free"
+        return f"{size} take about {readable(needed)} of memory, and {readable(room)} is {state}"
+    return None
 
 
 @dataclass
