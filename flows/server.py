@@ -21,7 +21,7 @@ from igarape.services import loopback, processes
 from igarape.services.credential import credential
 from igarape.services.prefect_server import FULL
 from igarape.services.presence import Presence
-from igarape.store.files import write_text
+from igarape.store.files import remove, write_text
 from igarape.workspace import Workspace
 
 USUAL_PORT = 4200
@@ -77,15 +77,15 @@ async def migrate(home: Path, busy: threading.Lock) -> None:
 
     interface = provide_database_interface()
     database, migrated, unfinished = home / "prefect.db", home / "migrated", home / "unfinished"
-    ours = interface.database_config.connection_url.endswith(str(database))
+    ours = interface.database_config.connection_url.endswith(f"{home}/{database.name}")  # a slash on Windows too
     with FileLock(home / "migration.lock"):
         if ours and (unfinished.exists() or not database.exists()):
             # Making a new one may be cut short at any point: the next start throws it away.
             unfinished.touch()
             for part in home.glob("prefect.db*"):
-                part.unlink()
+                remove(part)
             await interface.create_db()
-            unfinished.unlink()
+            remove(unfinished)
         elif ours and migrated.exists() and migrated.read_text("utf-8") == _schema_mark(database):
             return
         else:

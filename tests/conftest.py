@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from igarape.workspace import Workspace, switch_off_telemetry
+from tests import open_files
 
 switch_off_telemetry()
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
@@ -20,6 +21,14 @@ def pytest_configure(config):
     cache = Path(config.rootpath, ".pytest_cache")
     os.environ.setdefault("PREFECT_HOME", str(cache / "prefect"))
     os.environ.setdefault("MPLCONFIGDIR", str(cache / "matplotlib"))
+
+
+@pytest.fixture(autouse=True)
+def nothing_open_is_renamed_or_deleted():
+    """Linux and macOS allow it, so only this tells that the code would fail on Windows."""
+    yield
+    faults = open_files.take_faults()
+    assert not faults, "\n".join(faults)
 
 
 @pytest.fixture(scope="session")

@@ -15,10 +15,12 @@ from igarape.pipeline.plan import Done, foresee
 from igarape.pipeline.result import Result, conclude
 from igarape.pipeline.runner import stop_if_failed
 from igarape.services.attendance import left_open
+from igarape.shell import command_line
 from igarape.store.locks import study_lock
 from igarape.workspace import Workspace
 
 STUDIES_AT_ONCE = 4
+_INSTALL_DASK = command_line("pip", "install", ".[dask]")
 
 
 @dataclass
@@ -68,7 +70,7 @@ class Session:
         from igarape.services.prefect_server import prefect_api
 
         if self.dask and not find_spec("prefect_dask"):
-            raise IgarapeError("--dask needs the extra 'dask'. In Igarapé's folder, run: pip install '.[dask]'")
+            raise IgarapeError(f"--dask needs the extra 'dask'. In Igarapé's folder, run: {_INSTALL_DASK}")
         self.services.progress(f"{job.name}: starting")
         api = stack.enter_context(prefect_api(self.workspace))
         _import_while_server_starts(job, steps)

@@ -37,7 +37,7 @@ class Workspace:
         for folder in (self.raw, self.processed, self.mlruns):
             folder.mkdir(parents=True, exist_ok=True)
         self.state.mkdir(mode=0o700, exist_ok=True)
-        (self.state / ".gitignore").write_text("*\n")
+        (self.state / ".gitignore").write_text("*\n", "utf-8")
         return self
 
     def activate(self) -> Self:

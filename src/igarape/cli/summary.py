@@ -1,6 +1,5 @@
 """A run's result in the terminal."""
 
-import shlex
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -9,6 +8,7 @@ from rich.console import Console
 from igarape.cli.output import print_findings, print_table, printable, shortened
 from igarape.pipeline.plan import Done
 from igarape.pipeline.result import Result
+from igarape.shell import command_line
 from igarape.text import show
 from igarape.workspace import Workspace
 
@@ -36,7 +36,7 @@ def print_result(reference: str, result: Result, console: Console) -> None:
     print_steps(result.steps, console, "ran", "reused")
     if result.report:
         console.print(f"Report: {shortened(result.report)}")
-    console.print(f"Next: {_next_command(shlex.quote(reference), result)}\n", style="bold")
+    console.print(f"Next: {_next_command(command_line(reference), result)}\n", style="bold")
 
 
 def print_steps(steps: Done, console: Console, ran: str, reused: str) -> None:

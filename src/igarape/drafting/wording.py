@@ -7,6 +7,7 @@ from typing import Any
 
 from igarape.drafting.choices import Draft
 from igarape.kinds import kinds
+from igarape.shell import command_line
 from igarape.sources.reading.read import Reading
 
 SCHEMA_FILE = "study.schema.json"
@@ -20,7 +21,7 @@ def write_out(draft: Draft, reading: Reading, file_name: str) -> str:
     blocks = [
         [
             f"# yaml-language-server: $schema={SCHEMA_FILE}",
-            *_comment(f"Drafted from {len(reading.table):,} rows. Run it with: igarape run {file_name}"),
+            *_comment(f"Drafted from {len(reading.table):,} rows. Run it with: igarape run {command_line(file_name)}"),
             *_entries({name: keys.pop(name) for name in ("name", "kind")}, draft),
             "# description: The question that this study answers.",
             "# language: pt-BR   # for a report in Portuguese",

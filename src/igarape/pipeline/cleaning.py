@@ -1,13 +1,16 @@
 """Freeing disk, while keeping whatever a logged run needs."""
 
+import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from typing import get_args
 
 from igarape.pipeline.job import storage_of
-from igarape.store.files import PARTIAL
-from igarape.store.locks import locked_studies, study_lock
-from igarape.store.outputs import StageStore
+from igarape.settings import STAGES
+from igarape.store.files import PARTIAL, remove
+from igarape.store.locks import known_studies, study_lock
+from igarape.store.outputs import Lane, StageStore
 from igarape.store.pins import pins
 from igarape.store.raw import RawStore
 from igarape.tracking.connection import connect
@@ -26,10 +29,10 @@ class Freed:
 
 def clean(workspace: Workspace, waiting: Callable[[str], None]) -> Freed:
     """Remove the stage outputs, which can be made again, and the raw versions that no logged run was made from."""
-    made_here = {
-        folder.parent.name for folder in workspace.processed.glob("*/train") if (folder / "study.json").exists()
-    }
-    names = sorted({*locked_studies(workspace), *made_here})
+    pointers = [file for lane in get_args(Lane) for file in workspace.processed.glob(f"*/*/{lane}.json")]
+    made_here = [file.parents[1].name for file in pointers if file.parent.name in STAGES]
+    # On Windows, two spellings of a name have one lock, which cannot be taken twice.
+    names = sorted({os.path.normcase(name): name for name in (*known_studies(workspace), *made_here)}.values())
     raw = RawStore(workspace.raw)
     with ExitStack() as locks:
         for name in names:
@@ -39,7 +42,7 @@ def clean(workspace: Workspace, waiting: Callable[[str], None]) -> Freed:
         needed = {digest for run_id, digests in pinned.items() if run_id not in gone for digest in digests}
         sizes = {snapshot.digest: snapshot.size for snapshot in raw.snapshots()}
         for partial in raw.kept.glob(f"{PARTIAL}*"):
-            partial.unlink()
+            remove(partial)
         return Freed(
             stage_outputs=sum(StageStore(storage_of(workspace, name)).clear() for name in names),
             raw=sum(raw.remove(digest) for digest in sizes.keys() - needed),

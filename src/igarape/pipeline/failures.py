@@ -4,7 +4,7 @@ import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from igarape.errors import IgarapeError
+from igarape.errors import IgarapeError, without_passwords
 from igarape.services import webhook
 from igarape.study.schedule import Notify
 
@@ -37,6 +37,8 @@ def in_plain_words(error: BaseException) -> IgarapeError | None:
     full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EFBIG)
     if full or "disk is full" in str(error) or "No space left" in str(error):
         return IgarapeError(f"The disk is full. Free some space, for example with 'igarape clean'. {_KEPT}")
+    if type(error).__name__ == "MlflowException" and str(error).startswith("API request to http"):
+        return IgarapeError(f"MLflow's server stopped answering: {without_passwords(str(error))}\n{_KEPT}")
     if isinstance(error, OSError) and error.filename:
         return IgarapeError(f"{error.filename}: {error.strerror}. Check the path, and that no other program holds it.")
     return None

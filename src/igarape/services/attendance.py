@@ -8,7 +8,7 @@ from pathlib import Path
 from uuid import UUID, uuid4
 
 from igarape.services.presence import Presence, held, lock
-from igarape.store.files import write_text
+from igarape.store.files import remove, write_text
 from igarape.workspace import Workspace
 
 _until_exit = ExitStack()
@@ -58,10 +58,10 @@ def left_open(workspace: Workspace) -> bool:
 
 def sign_off(workspace: Workspace, flow_run: UUID | str) -> None:
     """Say that a flow run went well. It counts once the process ends in order, having reported the run's last state."""
-    atexit.register(attend(workspace, flow_run).unlink, missing_ok=True)
+    atexit.register(remove, attend(workspace, flow_run))
 
 
 def forget(workspace: Workspace, *notes: Path) -> None:
     with _register(workspace).gate():
         for note in notes:
-            note.unlink(missing_ok=True)
+            remove(note)

@@ -15,6 +15,7 @@ from pathlib import Path
 from igarape.services import loopback
 from igarape.services.presence import Presence
 from igarape.services.supervisor import MLFLOW, STORE_VARIABLE, with_supervisor
+from igarape.tracking.addresses import file_uri
 from igarape.workspace import Workspace
 
 USUAL_UI_PORT = 5000
@@ -33,7 +34,7 @@ def ui_app(workspace: Workspace, store: str) -> loopback.App:
     from mlflow.server.fastapi_app import create_fastapi_app
     from mlflow.server.handlers import initialize_backend_stores
 
-    artifacts = workspace.mlruns.as_uri()
+    artifacts = file_uri(workspace.mlruns)
     os.environ.update(
         {BACKEND_STORE_URI_ENV_VAR: store, REGISTRY_STORE_URI_ENV_VAR: store, ARTIFACT_ROOT_ENV_VAR: artifacts}
     )

@@ -15,7 +15,7 @@ from uuid import uuid4
 
 from filelock import lock_descriptor, unlock_descriptor
 
-from igarape.store.files import write_json
+from igarape.store.files import remove, write_json
 from igarape.workspace import Workspace
 
 
@@ -91,7 +91,7 @@ class Presence:
         write_json(self.record, {"pid": os.getpid(), "workspace": str(self.workspace.root), **facts})
 
     def withdraw(self) -> None:
-        self.record.unlink(missing_ok=True)
+        remove(self.record)
 
     def lease(self) -> AbstractContextManager[None]:
         """Keep the service alive during the block. Enter it under the gate."""
@@ -102,5 +102,5 @@ class Presence:
         leases = {lease: held(lease) for lease in self.folder.glob("*.lease")}
         for lease, is_held in leases.items():
             if not is_held:
-                lease.unlink(missing_ok=True)
+                remove(lease)
         return any(leases.values())

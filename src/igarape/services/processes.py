@@ -28,6 +28,7 @@ def detach(command: list[str], log: Path, environment: Mapping[str, str], **opti
             log.replace(log.with_suffix(".old.log"))
     if sys.platform == "win32":
         options["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+        environment = {**environment, "PYTHONIOENCODING": "utf-8"}  # else the log is in the local code page
     with log.open("ab") as output:
         options = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output, **options}
         return subprocess.Popen(command, env=environment, start_new_session=os.name == "posix", **options)

@@ -11,7 +11,7 @@ from igarape.errors import IgarapeError
 from igarape.services import processes
 from igarape.services.listing import Listing, list_studies
 from igarape.services.presence import lock
-from igarape.store.files import write_json, write_text
+from igarape.store.files import remove, write_json, write_text
 from igarape.study.load import workspace_studies
 from igarape.workspace import Workspace
 
@@ -30,7 +30,7 @@ def register(workspace: Workspace, listing: Listing, *, own_server: bool) -> dic
     environment = os.environ | {"PYTHONUTF8": "1", "PREFECT_DEPLOYMENTS_CLEAR_SCHEDULES_ON_EMPTY": "true"}
     done = subprocess.run(command, cwd=workspace.root, env=environment, capture_output=True, encoding="utf-8")
     if done.returncode:
-        file.unlink(missing_ok=True)
+        remove(file)
         said = "\n".join(done.stderr.strip().splitlines()[-8:])
         raise IgarapeError(f"Prefect did not take the deployments of {workspace.deployments.name}:\n{said}")
     return json.loads(done.stdout.splitlines()[-1])

@@ -1,26 +1,71 @@
-"""Writing a file so that it is whole or absent."""
+"""Writing a file so that it is whole or absent, and leaving no temporary one behind."""
 
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 PARTIAL = ".partial-"
+_temporary: set[Path] = set()
+
+
+def rename(source: Path, target: Path) -> None:
+    """Move a file or a folder, in place of any file at `target`."""
+    _retry_while_held(lambda: source.replace(target))
+
+
+def remove(path: Path) -> None:
+    """Delete a file or a whole folder, if it is there."""
+    is_folder = path.is_dir() and not path.is_symlink()
+    with suppress(FileNotFoundError):
+        _retry_while_held(lambda: shutil.rmtree(path) if is_folder else path.unlink())
+
+
+def _retry_while_held(change: Callable[[], object]) -> None:
+    """Windows refuses to change a file that an antivirus, an indexer or another run has open. Wait up to 4 seconds."""
+    with suppress(PermissionError):
+        change()
+        return
+    from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential  # slow to import
+
+    held = retry_if_exception_type(PermissionError)
+    Retrying(retry=held, wait=wait_exponential(0.02, max=1), stop=stop_after_attempt(10), reraise=True)(change)
+
+
+@contextmanager
+def temporary(folder: Path, suffix: str = "") -> Iterator[Path]:
+    """Give an unused path in `folder`, for a file or a folder. Whatever is there when the block ends is deleted."""
+    path = folder.absolute() / f"{PARTIAL}{os.getpid()}-{uuid4().hex[:8]}{suffix}"
+    _temporary.add(path)
+    try:
+        yield path
+    finally:
+        _discard(path)
+
+
+def discard_temporary() -> None:
+    """Before the process ends, delete the `temporary` paths of other threads, and of blocks that a signal cut short."""
+    for path in list(_temporary):
+        _discard(path)
+
+
+def _discard(path: Path) -> None:
+    with suppress(OSError):  # it must not hide the error that ended the block
+        remove(path)
+        _temporary.discard(path)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a path to write to, which takes the place of `path` only if the block ends well."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{PARTIAL}{os.getpid()}-{uuid4().hex[:8]}{path.suffix}")
-    try:
+    with temporary(path.parent, path.suffix) as partial:
         yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+        rename(partial, path)
 
 
 def write_text(path: Path, content: str) -> None:

@@ -19,6 +19,7 @@ def study_lock(workspace: Workspace, name: str, waiting: Callable[[str], None] =
         waiting(f"{name}: waiting for another run of this study to end")
         lock.acquire()
     try:
+        (workspace.state / "studies" / f"{name}.ran").touch()  # on Windows, the lock's own file goes with the lock
         yield
     finally:
         lock.release()
@@ -29,6 +30,6 @@ def logging_mark(workspace: Workspace, name: str) -> Path:
     return workspace.state / "studies" / f"{name}.logging"
 
 
-def locked_studies(workspace: Workspace) -> list[str]:
+def known_studies(workspace: Workspace) -> list[str]:
     """Return the names of all the studies that ever ran here."""
-    return sorted(path.stem for path in (workspace.state / "studies").glob("*.lock"))
+    return sorted({path.stem for path in (workspace.state / "studies").glob("*") if path.suffix in (".ran", ".lock")})

@@ -2,13 +2,12 @@
 
 import json
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import gettempdir
 from typing import Any, Literal, get_args
 
 import fsspec
@@ -17,7 +16,7 @@ from fsspec.implementations.local import LocalFileSystem
 from igarape.errors import IgarapeError
 from igarape.settings import STAGES, Stage
 from igarape.store.digests import digest_of_file, digest_of_stream
-from igarape.store.files import PARTIAL
+from igarape.store.files import PARTIAL, remove, rename, temporary
 from igarape.store.manifest import Manifest
 
 FORMAT = 1
@@ -86,24 +85,20 @@ class StageStore:
     @contextmanager
     def scratch(self, stage: Stage) -> Iterator[Path]:
         """Give an empty local folder to write in. Nothing in it counts until `commit`."""
-        beside = Path(self._path(stage)) if isinstance(self._files, LocalFileSystem) else None
-        if beside:
-            beside.mkdir(parents=True, exist_ok=True)
-        folder = Path(mkdtemp(prefix=PARTIAL, dir=beside), "outputs")
-        folder.mkdir()
-        try:
-            yield folder
-        finally:
-            shutil.rmtree(folder.parent, ignore_errors=True)
+        beside = Path(self._path(stage) if isinstance(self._files, LocalFileSystem) else gettempdir())
+        with temporary(beside) as private:
+            private.mkdir(mode=0o700, parents=True)
+            (private / "outputs").mkdir()
+            yield private / "outputs"
 
     def commit(self, manifest: Manifest, folder: Path) -> Outputs:
         paths = sorted(path for path in folder.rglob("*") if path.is_file())
         files = {path.relative_to(folder).as_posix(): digest_of_file(path) for path in paths}
-        (folder / MANIFEST).write_text(json.dumps(_described(manifest, files), indent=1))
+        (folder / MANIFEST).write_text(json.dumps(_described(manifest, files), indent=1), "utf-8")
         target = self._path(manifest.stage, manifest.key)
         self._remove(target)
         if isinstance(self._files, LocalFileSystem):
-            folder.rename(target)
+            rename(folder, Path(target))
         else:
             for name in [*files, MANIFEST]:  # object stores cannot rename; the manifest, written last, makes it count
                 self._files.put_file(str(folder / name), f"{target}/{name}")
@@ -153,7 +148,8 @@ class StageStore:
 
     def _remove(self, path: str) -> None:
         if isinstance(self._files, LocalFileSystem):  # fsspec would read brackets in a folder's name as a pattern
-            shutil.rmtree(path, ignore_errors=True)
+            with suppress(OSError):  # what is held open now goes with a later run
+                remove(Path(path))
         elif self._files.exists(path):
             self._files.rm(path, recursive=True)
 

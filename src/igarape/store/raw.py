@@ -2,20 +2,18 @@
 
 import hashlib
 import json
-import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path, PurePosixPath
 from typing import Any
-from uuid import uuid4
 
 from igarape.errors import DataError
-from igarape.store.files import PARTIAL, write_json
+from igarape.store.files import remove, rename, temporary, write_json
 
 FORMAT = 1
 CHUNK = 1 << 18
@@ -75,11 +73,8 @@ class RawStore:
     def receiving(self) -> Iterator[Path]:
         """Give a path to write to. What is written there is thrown away unless it is passed to `adopt`."""
         self.kept.mkdir(parents=True, exist_ok=True)
-        arrival = self.kept / f"{PARTIAL}{os.getpid()}-{uuid4().hex[:8]}"
-        try:
+        with temporary(self.kept) as arrival:
             yield arrival
-        finally:
-            arrival.unlink(missing_ok=True)
 
     def adopt(self, arrival: Path, name: str, address: str) -> Snapshot:
         """Move a whole file into place. It is hashed here, since its source may have changed while it was copied."""
@@ -87,7 +82,7 @@ class RawStore:
         copy = self._content(digest, name)
         with self._locked():  # Windows cannot replace a file that another run is reading
             if not (copy.is_file() and _same_bytes(arrival, copy)):
-                arrival.replace(copy)
+                rename(arrival, copy)
         return self._record(digest, name, address)
 
     def remember(self, snapshot: Snapshot, validators: dict[str, str]) -> None:
@@ -117,7 +112,7 @@ class RawStore:
         with self._locked():
             for file in [*self.kept.glob(f"{digest}*"), *self.kept.glob(f"records/{digest}-*")]:
                 freed += file.stat().st_size
-                file.unlink()
+                remove(file)
         return freed
 
     def _record(self, digest: str, name: str, address: str) -> Snapshot:
@@ -156,14 +151,15 @@ def _digest_of(file: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def _chunks(file: Path) -> Iterator[bytes]:
+def _chunks(file: Path) -> Generator[bytes, None, None]:
     with file.open("rb") as stream:
         yield from iter(partial(stream.read, CHUNK), b"")
 
 
 def _same_bytes(one: Path, other: Path) -> bool:
     """`filecmp` would remember its answer by size and modification time."""
-    return all(left == right for left, right in zip_longest(_chunks(one), _chunks(other)))
+    with closing(_chunks(one)) as ones, closing(_chunks(other)) as others:
+        return all(left == right for left, right in zip_longest(ones, others))
 
 
 def _read_json(file: Path) -> Any:

@@ -17,6 +17,7 @@ from igarape.sources.encodings import decoded
 from igarape.sources.settings import ORIGINS
 from igarape.study.overrides import apply_overrides
 from igarape.study.problems import Location, validated
+from igarape.study.reserved import has_folders, unreserved, why_reserved
 from igarape.study.schedule import Notify, NotifyOrText
 from igarape.study.schema import DataStudy, Study
 from igarape.study.yaml_text import line_of, parse_yaml
@@ -58,7 +59,13 @@ def load_study(reference: str | Path, workspace: Workspace, overrides: Sequence[
         line = line_of(content, location)
         return f"{path.name}, line {line}" if line else path.name
 
-    return StudyFile(parse_study(changed, where), path, tuple(overrides))
+    study = parse_study(changed, where)
+    if (reason := why_reserved(study.name)) and not has_folders(workspace, study.name):
+        raise StudyError(
+            f"{where(['name'])}: name: '{study.name}' cannot name the study's folders, since {reason}. "
+            f"Give it another, such as 'name: {unreserved(study.name)}'."
+        )
+    return StudyFile(study, path, tuple(overrides))
 
 
 def parse_study(document: dict[str, Any], where: str | Callable[[Location], str] = "The study") -> Study:
@@ -77,7 +84,7 @@ def notify_of(reference: str | Path, workspace: Workspace) -> tuple[str, Notify 
     """Return a study's name and webhooks even if the rest of it is invalid, so that this failure is reported too."""
     path = _find(str(reference), workspace)
     try:
-        return _name_in(path), TypeAdapter(NotifyOrText).validate_python(_keys_in(path).get("notify"))
+        return _name_in(path), TypeAdapter(NotifyOrText).validate_python(keys_in(path).get("notify"))
     except ValidationError:
         return _name_in(path), None
 
@@ -134,7 +141,8 @@ def _read(path: Path) -> str:
     return str(content).replace("\xa0", " ")  # Text copied from a web page has no-break spaces.
 
 
-def _keys_in(path: Path) -> dict[str, Any]:
+def keys_in(path: Path) -> dict[str, Any]:
+    """Return a study file's keys, unchecked; none if it cannot be read."""
     try:
         document = parse_yaml(_read(path), path.name)
     except (StudyError, OSError):
@@ -143,11 +151,11 @@ def _keys_in(path: Path) -> dict[str, Any]:
 
 
 def _has_kind(path: Path) -> bool:
-    return str(_keys_in(path).get("kind")).casefold() in kinds()
+    return str(keys_in(path).get("kind")).casefold() in kinds()
 
 
 def _name_in(path: Path) -> str:
-    return str(_keys_in(path).get("name", path.stem))
+    return str(keys_in(path).get("name", path.stem))
 
 
 def _use_typed_path(document: dict[str, Any], overrides: Sequence[str], folder: Path) -> None:

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 from igarape.errors import IgarapeError
 from igarape.store.digests import digest_of_file
 from igarape.store.files import write_json
-from igarape.tracking.connection import Tracker, connect, local_folder, users_uri
+from igarape.tracking.addresses import local_folder
+from igarape.tracking.connection import Tracker, connect, users_uri
 from igarape.tracking.history import LoggedRun, logged_runs
 from igarape.workspace import Workspace
 

@@ -2,17 +2,17 @@
 
 import os
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from filelock import FileLock
 
 from igarape.errors import IgarapeError, without_passwords
-from igarape.store.files import replacing
+from igarape.store.files import rename, temporary
+from igarape.tracking.addresses import file_uri, spellings, sqlite_uri
+from igarape.tracking.outage import require_answer
 from igarape.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Tracker:
         if self.uri.startswith(("http", "databricks")):
             return None
         shared = os.environ.get("MLFLOW_DEFAULT_ARTIFACT_ROOT")
-        return f"{shared.rstrip('/')}/{experiment}" if shared else (self.workspace.mlruns / experiment).as_uri()
+        return f"{shared.rstrip('/')}/{experiment}" if shared else file_uri(self.workspace.mlruns / experiment)
 
 
 def users_uri() -> str | None:
@@ -50,46 +50,49 @@ def connect(workspace: Workspace) -> Tracker:
     workspace.create().activate()
     from mlflow import MlflowClient
 
-    uri = users_uri() or _uri_of(workspace.mlflow_db)
+    uri = users_uri() or sqlite_uri(workspace.mlflow_db)
+    registry = os.environ.get("MLFLOW_REGISTRY_URI") or uri
+    named = "the server in MLFLOW_TRACKING_URI" if users_uri() else str(workspace.mlflow_db)
+    for address, name in ({registry: "the server in MLFLOW_REGISTRY_URI"} | {uri: named}).items():
+        with _naming_failure(name):
+            require_answer(address)
     with FileLock(workspace.state / "mlflow.lock"):  # MLflow takes no lock while it creates its tables
         if not users_uri():
-            _create_or_relocate(workspace)
-        try:
-            client = MlflowClient(uri, os.environ.get("MLFLOW_REGISTRY_URI") or uri)
+            (_relocate if workspace.mlflow_db.exists() else _create)(workspace)
+        with _naming_failure(named):
+            client = MlflowClient(uri, registry)
             client.search_registered_models(max_results=1)
-        except Exception as error:  # a driver, an HTTP client or MLflow itself, each with errors of its own
-            reason = without_passwords(str(error)).partition("\n")[0]
-            named = "the server in MLFLOW_TRACKING_URI" if users_uri() else str(workspace.mlflow_db)
-            raise IgarapeError(f"MLflow cannot use {named}: {reason}\nMend it, then run again.") from None
     return Tracker(workspace, uri, client)
 
 
-def local_folder(address: str) -> Path | None:
-    """Return the folder that an artifact address names, if it is on this machine."""
-    parts = urlsplit(address)
-    if parts.scheme == "file":
-        return Path(url2pathname(parts.path))
-    return Path(address) if len(parts.scheme) <= 1 else None
+@contextmanager
+def _naming_failure(named: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # a driver, an HTTP client or MLflow itself, each with errors of its own
+        reason = without_passwords(str(error)).partition("\n")[0]
+        raise IgarapeError(f"MLflow cannot use {named}: {reason}\nMend it, then run again.") from None
 
 
-def _uri_of(database: Path) -> str:
-    return f"sqlite:///{database.as_posix().replace('%', '%25').replace('?', '%3F')}"
+def _create(workspace: Workspace) -> None:
+    """Build the database aside, since one whose creation was cut short can be neither used nor finished."""
+    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+
+    with temporary(workspace.root) as folder:
+        built = folder / workspace.mlflow_db.name
+        # MLflow keeps its connections for good, and Windows cannot rename an open file.
+        SqlAlchemyStore(sqlite_uri(built), file_uri(workspace.mlruns)).engine.dispose()
+        rename(built, workspace.mlflow_db)
 
 
-def _create_or_relocate(workspace: Workspace) -> None:
-    if not workspace.mlflow_db.exists():
-        from mlflow import MlflowClient
-
-        # Built aside, since a database whose creation was cut short can be neither used nor finished.
-        with replacing(workspace.mlflow_db) as partial:
-            MlflowClient(_uri_of(partial), _uri_of(partial)).search_experiments(max_results=1)
-        return
-    here = workspace.mlruns.as_uri()
+def _relocate(workspace: Workspace) -> None:
+    here = file_uri(workspace.mlruns)
     try:
         with closing(sqlite3.connect(workspace.mlflow_db, timeout=60)) as database, database:
             ours = "SELECT artifact_location FROM experiments JOIN experiment_tags USING (experiment_id) WHERE key = ?"
             roots = {address.rpartition("/")[0] for (address,) in database.execute(ours, ["igarape.study"])}
-            for old in (root for root in roots - {here} if root.startswith("file:") and root.endswith("/mlruns")):
+            moved = [root for root in roots - {here} if root.startswith("file:") and root.endswith("/mlruns")]
+            for old in {spelling for root in moved for spelling in spellings(root)}:
                 for table, column in _ADDRESSES:
                     database.execute(
                         f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "

@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from igarape.errors import IgarapeError
-from igarape.tracking.connection import Tracker, local_folder
+from igarape.tracking.addresses import local_folder
+from igarape.tracking.connection import Tracker
 
 VERSION_TAG = "igarape.version"
 DEFINITION_TAG = "igarape.definition"

@@ -6,8 +6,9 @@ It gives up on anything irregular, and the row-by-row reader then does the work,
 import os
 import re
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -107,7 +108,8 @@ def read_bulk(
         trial = Part(part.name)
         try:
             span = _start(file, rows[0].line), _end(file, dialect, layout, trial, request)
-            table, part.lines = _parse_all(_slabs(file, *span), parser, rows[0].line, sampler)
+            with closing(_slabs(file, *span)) as slabs:  # Windows cannot delete an unpacked file that is still open.
+                table, part.lines = _parse_all(slabs, parser, rows[0].line, sampler)
         except (_Irregular, pa.ArrowInvalid, UnicodeError):
             if not parser.fractions:
                 return False
@@ -161,7 +163,7 @@ def _end(file: TextFile, dialect: Dialect, layout: Layout, part: Part, request: 
     return size - sum(map(len, lines[after:]))
 
 
-def _slabs(file: TextFile, start: int, end: int) -> Iterator[bytes]:
+def _slabs(file: TextFile, start: int, end: int) -> Generator[bytes, None, None]:
     with file.path.open("rb") as stream:
         while (left := end - start) > 0:
             size = min(SLAB, left)
