@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +11,9 @@ import typer
 from igarape.cli.options import Set
 from igarape.cli.output import out, print_findings, printable
 from igarape.cli.read import data_files, source_keys
-from igarape.errors import StudyError
+from igarape.errors import IgarapeError, StudyError
+from igarape.shell import command_line
+from igarape.study.reserved import unreserved
 
 
 def new(
@@ -27,11 +30,13 @@ def new(
     force: Annotated[bool, typer.Option("--force", help="Replace the study if it exists.")] = False,
 ) -> None:
     """Draft a commented study, ready to run. --set takes the keys of `source`, and the study's others."""
+    from igarape.pipeline.overwriting import refuse_overwriting
     from igarape.sources.settings import Source
     from igarape.study.problems import validated
 
     path = output or Path(f"{_name(Path(file).stem)}.yaml")
-    files = data_files(file, path)
+    files = data_files(file)
+    refuse_overwriting(path, [data for _, data in files], is_study=True)
     if path.suffix not in (".yaml", ".yml"):
         raise StudyError(f"{path}: end a study's name with .yaml.")
     if path.exists() and not force:
@@ -51,15 +56,16 @@ def new(
     given = {"name": _name(path.stem), "kind": kind, "source": reading_keys, "target": target, "time": time, **keys}
     draft = choose(reading, {key: value for key, value in given.items() if value is not None})
     write_text(path, write_out(draft, reading, path.name))
-    write_json(path.with_name(SCHEMA_FILE), json_schema())
+    with suppress(IgarapeError):  # the schema only helps an editor, and a source such as `*.json` would read it
+        refuse_overwriting(path.with_name(SCHEMA_FILE), [])
+        write_json(path.with_name(SCHEMA_FILE), json_schema())
     out.print(f"Wrote {printable(path)}: {draft.keys['kind']} on {len(reading.table):,} rows.")
     print_findings(reading.findings)
-    quote = "" if re.fullmatch(r"[\w./\\:-]+", str(path)) else '"'
-    out.print(f"Look it over, then run: igarape run {quote}{printable(path)}{quote}")
+    out.print(printable(f"Look it over, then run: {command_line('igarape', 'run', path)}"))
 
 
 def _name(stem: str) -> str:
-    return re.sub(r"[^\w.-]+", "-", stem).strip("-._")[:80] or "study"
+    return unreserved(re.sub(r"[^\w.-]+", "-", stem).strip("-._")[:80] or "study")
 
 
 def _seen_from(folder: Path, file: str) -> str:

@@ -7,7 +7,6 @@ import typer
 
 from igarape.cli.options import Json, Set, StudyName
 from igarape.cli.output import err, out, print_findings, print_json, print_table, printable
-from igarape.errors import IgarapeError
 from igarape.text import show
 from igarape.workspace import Workspace
 
@@ -25,12 +24,13 @@ def predict(
     as_json: Json = False,
 ) -> None:
     """Apply a study's champion to a raw file."""
+    from igarape.pipeline.overwriting import refuse_overwriting
     from igarape.study.load import load_study
 
-    if output and any(output.exists() and output.samefile(file) for file in files):
-        raise IgarapeError(f"-o {output} is the input itself, which would be lost. Name another file.")
     workspace = Workspace.find().activate()
     loaded = load_study(study, workspace, overrides or [])
+    if output:
+        refuse_overwriting(output, files, loaded)
 
     from igarape import predicting
     from igarape.export import write_table

@@ -8,7 +8,6 @@ import typer
 
 from igarape.cli.options import Json, Set
 from igarape.cli.output import err, out, print_findings, print_json, printable
-from igarape.errors import StudyError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +29,11 @@ def read(
     from igarape.study.problems import validated
 
     source = validated(Source, {**source_keys(overrides or ()), "path": file}, "--set")
-    files = data_files(file, output)
+    files = data_files(file)
+    if output:
+        from igarape.pipeline.overwriting import refuse_overwriting
+
+        refuse_overwriting(output, [path for _, path in files])
     from igarape.export import write_table, writer_for
     from igarape.sources.reading.read import read_files
 
@@ -64,15 +67,13 @@ def source_keys(overrides: Sequence[str]) -> dict[str, Any]:
     return apply_overrides({}, [override.removeprefix("source.") for override in overrides])
 
 
-def data_files(pattern: str, output: Path | None) -> list[tuple[str, Path]]:
-    """Find the files as a study's `path` would, and see that the command's output is none of them."""
+def data_files(pattern: str) -> list[tuple[str, Path]]:
+    """Find the files as a study's `path` would."""
     from igarape.sources.fetching.local import find_local
     from igarape.store.raw import RawStore
     from igarape.workspace import Workspace
 
     found = find_local(pattern, Path(), RawStore(Workspace.find().raw))
-    if output and output.exists() and any(map(output.samefile, found)):
-        raise StudyError(f"{output} is the data itself. Give another name to -o.")
     names_differ = len({path.name for path in found}) == len(found)
     return [(printable(path.name if names_differ else path.as_posix()), path) for path in found]
 

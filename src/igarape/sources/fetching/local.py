@@ -4,6 +4,7 @@ import glob
 import os
 import re
 import unicodedata
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -46,6 +47,28 @@ def find_local(pattern: str, folder: Path, raw: RawStore) -> list[Path]:
     if not matches:
         raise DataError(_nothing_matches(pattern, folder))
     return matches
+
+
+def is_pattern(path: str) -> bool:
+    return YEAR in path or glob.has_magic(path)
+
+
+def would_match(pattern: str, folder: Path, file: Path) -> bool:
+    """Say whether `pattern`, from `folder`, would take `file` if it were there. `file` is in a resolved folder."""
+    wanted = Path(_portable(pattern).replace(YEAR, "[0-9]" * 4))
+    if wanted.name == "**":
+        wanted /= "*"
+    linked = glob.glob(f"{wanted.parent}/", root_dir=folder, recursive=True)  # noqa: PTH207
+    parents = {Path(os.path.realpath(folder / parent)) for parent in (str(wanted.parent), *linked)}
+    return name_matches(file.name, wanted.name) and any(_parts_match(file.parent.parts, each.parts) for each in parents)
+
+
+def _parts_match(names: Sequence[str], patterns: Sequence[str]) -> bool:
+    if patterns and patterns[0] == "**":
+        return any(_parts_match(names[skipped:], patterns[1:]) for skipped in range(len(names) + 1))
+    if not (names and patterns):
+        return not (names or patterns)
+    return name_matches(names[0], patterns[0]) and _parts_match(names[1:], patterns[1:])
 
 
 def _portable(pattern: str) -> str:
