@@ -11,9 +11,10 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-from igarape.services.handover import ACCEPTED, INTERRUPT, is_same_user, meeting_place
+from igarape.services.handover import ACCEPTED, is_same_user, meeting_place
 from igarape.services.supervisor import with_supervisor
 from igarape.settings import STAGES
+from igarape.store.files import discard_temporary
 from igarape.store.manifest import product_digest
 from igarape.workspace import Workspace
 
@@ -58,10 +59,11 @@ def wait_for_command(place: str) -> tuple[socket.socket, bytes, list[int]]:
 
 
 def follow_caller(connection: socket.socket) -> None:
-    """Ctrl-C there is Ctrl-C here, and the caller's death is ours."""
+    """The caller's Ctrl-C or SIGTERM arrives as the signal's number, and the caller's death is ours."""
     with suppress(OSError):
-        while connection.recv(1) == INTERRUPT:
-            os.kill(os.getpid(), signal.SIGINT)
+        while number := connection.recv(1):
+            os.kill(os.getpid(), ord(number))
+    discard_temporary()
     os.kill(os.getpid(), signal.SIGKILL)
 
 

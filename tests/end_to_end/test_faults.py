@@ -34,17 +34,24 @@ def statuses(user, name):
 
 
 def test_killed_at_each_stage_in_turn_a_study_still_ends_as_if_undisturbed(user, prefect, prefect_server, processes):
+    (temporary := user.root.with_name("tmp")).mkdir()
+    variables = prefect_server | {"TMPDIR": str(temporary)}
     save(user, line(400))
     undisturbed = user.trains(**LINE, name="calm")
     save(user, line())
     user.trains(**LINE, name="killed")
     save(user, line(400))
-    for stage, sign in [("ingest", signal.SIGINT), *((stage, signal.SIGKILL) for stage in STAGES)]:
-        child = processes.Process(target=run_and_die, args=(user.root, prefect_server, stage, sign))
+    for stage, sign in [
+        ("ingest", signal.SIGINT),
+        ("ingest", signal.SIGTERM),
+        *((stage, signal.SIGKILL) for stage in STAGES),
+    ]:
+        child = processes.Process(target=run_and_die, args=(user.root, variables, stage, sign))
         child.start()
         child.join(120)
-        assert child.exitcode == (-sign if sign == signal.SIGKILL else 130), stage
+        assert child.exitcode == (-sign if sign == signal.SIGKILL else 128 + sign), stage
         assert user.champion("killed") == 1
+        assert sign == signal.SIGKILL or not [*user.root.rglob(f"{PARTIAL}*"), *temporary.iterdir()]
     assert statuses(user, "killed") == ["FINISHED", "RUNNING"]
     resumed = user.runs()
     assert resumed["metrics"] == undisturbed["metrics"]
@@ -52,7 +59,7 @@ def test_killed_at_each_stage_in_turn_a_study_still_ends_as_if_undisturbed(user,
     assert statuses(user, "killed") == ["FINISHED", "FINISHED", "KILLED"]
     assert len(user.mlflow.search_model_versions("name = 'killed'")) == 2
     flow_runs = prefect.flow_runs("killed")
-    assert sorted(run.state_type.value for run in flow_runs) == ["COMPLETED"] * 2 + ["CRASHED"] * 9
+    assert sorted(run.state_type.value for run in flow_runs) == ["COMPLETED"] * 2 + ["CRASHED"] * 10
     assert not any("RUNNING" in prefect.task_states(run).values() for run in flow_runs)
     assert not list(user.workspace.processed.rglob(f"{PARTIAL}*"))
 

@@ -14,6 +14,7 @@ import typer
 
 from igarape.cli import init, new, predict, read, run, serve, status, ui, up, upkeep
 from igarape.cli.output import out, print_error
+from igarape.cli.termination import leaving_no_files
 from igarape.errors import IgarapeError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -72,7 +73,8 @@ def execute(arguments: list[str], ending: Callable[[int], object] = lambda statu
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
-        app(sorted(arguments, key=lambda argument: argument != "--verbose"), prog_name="igarape")
+        with leaving_no_files():
+            app(sorted(arguments, key=lambda argument: argument != "--verbose"), prog_name="igarape")
     except SystemExit as exit:
         status = exit.code if isinstance(exit.code, int) else int(exit.code is not None)
         raise

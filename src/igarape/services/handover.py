@@ -6,6 +6,7 @@ The two meet at a Linux abstract socket, which leaves no file behind, and each c
 import hashlib
 import json
 import os
+import signal
 import socket
 import struct
 import sys
@@ -14,7 +15,7 @@ from contextlib import suppress
 from igarape.workspace import Workspace
 
 AVAILABLE = sys.platform == "linux"
-ACCEPTED, INTERRUPT = b"+", b"!"
+ACCEPTED = b"+"
 _READ_AT_IMPORT = ("PYTHON", "OMP_", "OPENBLAS_", "MKL_", "AWS_", "FSSPEC_", "DASK_", "LANG", "LC_", "TZ")
 
 
@@ -45,9 +46,13 @@ def hand_over(arguments: list[str]) -> int | None:
                 return None
         except OSError:
             return None
-        while True:
-            try:
-                return int(connection.recv(8) or 1)
-            except KeyboardInterrupt:
-                with suppress(OSError):
-                    connection.send(INTERRUPT)
+
+        def pass_on(number: int, _: object) -> None:
+            with suppress(OSError):
+                connection.send(bytes([number]))
+
+        signal.signal(signal.SIGINT, pass_on)
+        signal.signal(signal.SIGTERM, pass_on)
+        with suppress(ConnectionResetError):  # it ended with a signal of ours unread
+            return int(connection.recv(8) or 1)
+        return 1
