@@ -6,11 +6,13 @@ import shutil
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler
+from pathlib import Path
 from types import SimpleNamespace
 
 import httpx
 import psutil
 import pytest
+from mlflow import MlflowClient, MlflowException
 
 from igarape.pipeline.job import Job
 from igarape.pipeline.runner import run_stages
@@ -65,6 +67,8 @@ def site(tmp_path_factory, common):
 def up(site):
     site.said = igarape("up", cwd=site.root, HOME=str(site.home), PREFECT_WORKER_QUERY_SECONDS="1")
     site.prefect, site.mlflow = re.findall(r"http://127\.0\.0\.1:\d+", site.said)
+    site.redirect_file = Path(re.search(r"log in by opening (.+)", site.said)[1])
+    site.token = re.search(r"token=(\w+)", site.redirect_file.read_text())[1]
     site.secret = (site.root / ".igarape/credential").read_text().strip()
 
 
@@ -135,7 +139,8 @@ def test_after_a_month_in_another_folder_one_missed_run_catches_up(site):
     skipped = {run["id"] for run in flow_runs(site, "Skipped")}
     assert len({run for (run,) in missed} - skipped) == 1
     for (run,) in query(site.root / "mlflow.db", "SELECT run_uuid FROM runs"):
-        report = httpx.get(f"{site.mlflow}/get-artifact?path=report.html&run_uuid={run}", trust_env=False, timeout=60)
+        url = f"{site.mlflow}/get-artifact?path=report.html&run_uuid={run}"
+        report = httpx.get(url, auth=tuple(site.secret.split(":")), trust_env=False, timeout=60)
         assert (report.status_code, "river" in report.text) == (200, True)
     assert not old.exists()
 
@@ -148,14 +153,25 @@ def test_no_run_starts_without_the_credential_or_from_another_site(site):
         assert client.post(url, json={"name": "intruder"}, auth=("igarape", "guess")).status_code == 401
         for headers in FOREIGN:
             assert client.post(url, json={"name": "intruder"}, headers=signed | headers).status_code == 403
-            assert client.get(site.mlflow, headers=headers).status_code == 403
-        assert client.get(f"{site.mlflow}/ajax-api/3.0/mlflow/assistant/config").status_code == 403
+            assert client.get(site.mlflow, headers=signed | headers).status_code == 403
+        assert client.get(f"{site.mlflow}/ajax-api/3.0/mlflow/assistant/config", headers=signed).status_code == 403
     assert not ask(site, "flow_runs/filter", {"flow_runs": {"name": {"any_": ["intruder"]}}})
     for process in processes_of(site.root):
         try:
             assert {c.laddr.ip for c in process.net_connections() if c.status == "LISTEN"} <= {"127.0.0.1"}
         except psutil.NoSuchProcess:
             continue
+
+
+def test_mlflows_client_moves_the_champion_only_with_the_credential(site, monkeypatch):
+    client = MlflowClient(site.mlflow, site.mlflow)
+    with pytest.raises(MlflowException, match="401"):
+        client.set_registered_model_alias("river", "champion", "1")
+    monkeypatch.setenv("MLFLOW_TRACKING_USERNAME", site.secret.partition(":")[0])
+    monkeypatch.setenv("MLFLOW_TRACKING_PASSWORD", site.secret.partition(":")[2])
+    version = client.get_registered_model("river").aliases["champion"]
+    assert str(version) != "1"
+    client.set_registered_model_alias("river", "champion", version)
 
 
 def test_both_pages_work_in_a_browser_and_call_nobody(site):
@@ -165,7 +181,7 @@ def test_both_pages_work_in_a_browser_and_call_nobody(site):
     outside = []
 
     def keep_inside(route):
-        if route.request.url.startswith((f"{site.prefect}/", f"{site.mlflow}/")):
+        if route.request.url.startswith((f"{site.prefect}/", f"{site.mlflow}/", "file:")):
             route.continue_()
         else:
             outside.append(route.request.url)
@@ -184,6 +200,11 @@ def test_both_pages_work_in_a_browser_and_call_nobody(site):
         page.wait_for_url("**/dashboard*")
         page.goto(f"{site.prefect}/v2/runs/flow-run/{run['id']}")
         expect(page.get_by_text(run["name"]).first).to_be_visible(timeout=120_000)
+        page.goto(site.mlflow)
+        expect(page.get_by_role("heading")).to_have_text("Log in to MLflow")
+        page.goto(site.redirect_file.as_uri(), wait_until="commit")
+        page.wait_for_url(f"{site.mlflow}/**")
+        assert site.token not in page.url and "igarape" not in page.evaluate("document.cookie")
         page.goto(f"{site.mlflow}/#/models/river")
         expect(page.get_by_text("champion").first).to_be_visible(timeout=120_000)
         browser.close()
@@ -239,8 +260,9 @@ def test_the_champion_is_served(site):
 def test_killing_the_supervisor_orphans_nothing_and_no_secret_was_written(site):
     psutil.Process(Presence(Workspace(site.root), "up").look()["pid"]).kill()
     eventually(lambda: not processes_of(site.root), 60)
-    holders = [
-        file.name for file in site.root.rglob("*") if file.is_file() and site.secret.encode() in file.read_bytes()
-    ]
-    assert (holders, site.secret in site.said) == (["credential"], False)
+    for secret, expected in ((site.secret, ["credential"]), (site.token, [])):
+        holders = [
+            file.name for file in site.root.rglob("*") if file.is_file() and secret.encode() in file.read_bytes()
+        ]
+        assert (holders, secret in site.said) == (expected, False)
     assert not list(site.home.iterdir())

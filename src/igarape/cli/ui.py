@@ -1,12 +1,15 @@
 """`igarape ui`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from igarape.cli.options import Port
 from igarape.cli.output import out, printable, working
 from igarape.workspace import Workspace
+
+if TYPE_CHECKING:
+    from igarape.services.login import Login
 
 
 def ui(
@@ -15,23 +18,39 @@ def ui(
 ) -> None:
     """Open the MLflow UI, with the workspace's runs and models."""
     from igarape.services import control, loopback, mlflow_servers
+    from igarape.services.login import Login
     from igarape.services.presence import Presence
     from igarape.services.supervisor import MLFLOW
 
-    def show(url: str) -> None:
-        out.print(printable(f"MLflow  {url}"))
+    def show(mlflow: "Login | str") -> None:
+        print_mlflow(mlflow)
         if browser:
-            mlflow_servers.open_in_browser(url)
+            mlflow_servers.open_in_browser(mlflow if isinstance(mlflow, str) else mlflow.redirect_file.as_uri())
 
     workspace = Workspace.find().create().activate()
     if port is None and (running := Presence(workspace, MLFLOW).look()):
-        return show(loopback.address(running["port"]))
+        return show(control.ui_login(workspace, running))
     with working("Starting MLflow"):
         store = control.tracking_store(workspace)
         if control.is_server(store):
             return show(loopback.without_password(store))
         listener = loopback.listen(mlflow_servers.USUAL_UI_PORT) if port is None else loopback.listen_on(port)
-        app = mlflow_servers.ui_app(workspace, store)
-    show(loopback.address(listener.getsockname()[1]))
-    out.print("Stop it with Ctrl-C.")
-    return mlflow_servers.serve(app, listener)
+        login = Login.of(workspace, listener.getsockname()[1])
+        app = mlflow_servers.ui_app(login, store)
+    try:
+        login.write_redirect_file()
+        show(login)
+        out.print("Stop it with Ctrl-C.")
+        return mlflow_servers.serve(app, listener)
+    finally:
+        login.remove_redirect_file()
+
+
+def print_mlflow(mlflow: "Login | str") -> None:
+    """Say how to reach MLflow. The link that logs in goes only to a terminal: other output ends up in a log."""
+    if isinstance(mlflow, str):
+        out.print(printable(f"MLflow   {mlflow}"))
+    elif out.file.isatty():
+        out.print(f"MLflow   {mlflow.link}")
+    else:
+        out.print(printable(f"MLflow   {mlflow.address}\n         log in by opening {mlflow.redirect_file}"))

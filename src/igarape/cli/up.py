@@ -8,6 +8,7 @@ import typer
 
 from igarape.cli.options import Mirror
 from igarape.cli.output import err, out, printable, working
+from igarape.cli.ui import print_mlflow
 from igarape.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -60,7 +61,8 @@ def _show(services: "Services", workspace: Workspace) -> None:
         # Output that is not a terminal ends up in somebody's log.
         login = services.api.credential if out.file.isatty() else f"the line in {credential_file(workspace)}"
         out.print(printable(f"         log in with {login}"))
-    out.print(printable(f"MLflow   {services.mlflow}\n"))
+    print_mlflow(services.mlflow)
+    out.print()
     width = max(map(len, services.deployments), default=0)
     for name, schedules in services.deployments.items():
         out.print(printable(f"{name:{width}}  {'; '.join(schedules) or 'on request'}"))

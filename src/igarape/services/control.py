@@ -11,6 +11,7 @@ from typing import Any
 from igarape.errors import IgarapeError
 from igarape.services import loopback, processes
 from igarape.services.listing import Listing, list_studies
+from igarape.services.login import Login
 from igarape.services.prefect_server import FULL, START_SECONDS, Api, prefect_api
 from igarape.services.presence import Presence
 from igarape.services.registration import register, registering
@@ -25,7 +26,8 @@ class Services:
     """What `up` left running."""
 
     api: Api
-    mlflow: str
+    mlflow: Login | str
+    """The login of our own UI, or the address of the user's MLflow server."""
     deployments: dict[str, list[str]]
     """Each deployment's active schedules, in words."""
     problems: list[str]
@@ -69,9 +71,9 @@ def up(
                 deployments = register(workspace, listing, own_server=api.server is not None)
             progress("Starting the worker")
             _await(Presence(workspace, WORKER))
-            mlflow = store if is_server(store) else loopback.address(_await(Presence(workspace, MLFLOW))["port"])
+            ui = None if is_server(store) else ui_login(workspace, _await(Presence(workspace, MLFLOW)))
         on_failure.pop_all()
-        yield Services(api, loopback.without_password(mlflow), deployments, listing.problems)
+        yield Services(api, ui or loopback.without_password(store), deployments, listing.problems)
 
 
 def down(workspace: Workspace) -> bool:
@@ -102,6 +104,16 @@ def wait_for_down(workspace: Workspace) -> None:
 def server_in_use(workspace: Workspace) -> bool:
     """Say whether the server of `up` still runs. After `down` it does until the last run that joined it ends."""
     return Presence(workspace, FULL).look() is not None
+
+
+def ui_login(workspace: Workspace, announced: Mapping[str, Any]) -> Login:
+    """Return the login of the MLflow UI that `up` runs, from the record that it announced."""
+    if "nonce" not in announced:
+        raise IgarapeError(
+            "The MLflow UI was started by an earlier Igarapé, and has no password. "
+            "Type 'igarape down', then 'igarape up'."
+        )
+    return Login.of(workspace, announced["port"], announced["nonce"])
 
 
 def is_server(store: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 import socket
-from collections.abc import Awaitable, Callable, MutableMapping
+from collections.abc import Awaitable, Callable, Mapping, MutableMapping
 from http.client import HTTPException
 from typing import TYPE_CHECKING, Any
 from urllib.request import ProxyHandler, build_opener, getproxies
@@ -72,23 +72,30 @@ def is_foreign(host: str, origin: str | None) -> bool:
     return host.lower().partition(":")[0] not in NAMES or origin not in (None, f"http://{host}")
 
 
-async def refuse(scope: Message, send: Send, reason: str) -> None:
+def headers_of(scope: Message) -> dict[str, str]:
+    return {name.decode("latin-1"): value.decode("latin-1") for name, value in scope.get("headers", ())}
+
+
+async def reply(scope: Message, send: Send, status: int, body: str, headers: Mapping[str, str] | None = None) -> None:
+    """Answer in place of the application, in plain text unless `headers` say otherwise. A WebSocket is closed."""
     if scope["type"] == "websocket":
         await send({"type": "websocket.close"})
     else:
-        await send({"type": "http.response.start", "status": 403, "headers": [(b"content-type", b"text/plain")]})
-        await send({"type": "http.response.body", "body": reason.encode()})
+        fields = {"content-type": "text/plain; charset=utf-8", "cache-control": "no-store", **(headers or {})}
+        encoded = [(name.encode(), value.encode()) for name, value in fields.items()]
+        await send({"type": "http.response.start", "status": status, "headers": encoded})
+        await send({"type": "http.response.body", "body": body.encode()})
 
 
 def guarded(app: App) -> App:
     """Wrap a web application so that it refuses foreign requests. CORS alone only hides the reply from them."""
 
     async def guard(scope: Message, receive: Receive, send: Send) -> None:
-        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope.get("headers", ())}
+        headers = headers_of(scope)
         if scope["type"] == "lifespan" or not is_foreign(headers.get("host", ""), headers.get("origin")):
             await app(scope, receive, send)
         else:
-            await refuse(scope, send, "Requests from other sites are refused.")
+            await reply(scope, send, 403, "Requests from other sites are refused.")
 
     return guard
 

@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from igarape.services import loopback
+from igarape.services.login import Login, requiring
 from igarape.services.presence import Presence
 from igarape.services.supervisor import MLFLOW, STORE_VARIABLE, with_supervisor
 from igarape.tracking.addresses import file_uri
@@ -22,8 +23,8 @@ USUAL_UI_PORT = 5000
 USUAL_SCORING_PORT = 5001
 
 
-def ui_app(workspace: Workspace, store: str) -> loopback.App:
-    """Return MLflow's UI over the tracking store at the address `store`."""
+def ui_app(login: Login, store: str) -> loopback.App:
+    """Return MLflow's UI over the tracking store at the address `store`, for those who log in."""
     os.environ.update(
         MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false",
         MLFLOW_ENABLE_AI_GATEWAY="false",
@@ -34,20 +35,20 @@ def ui_app(workspace: Workspace, store: str) -> loopback.App:
     from mlflow.server.fastapi_app import create_fastapi_app
     from mlflow.server.handlers import initialize_backend_stores
 
-    artifacts = file_uri(workspace.mlruns)
+    artifacts = file_uri(login.workspace.mlruns)
     os.environ.update(
         {BACKEND_STORE_URI_ENV_VAR: store, REGISTRY_STORE_URI_ENV_VAR: store, ARTIFACT_ROOT_ENV_VAR: artifacts}
     )
     initialize_backend_stores(store, store, artifacts)
-    return _without_assistant(create_fastapi_app())
+    return requiring(login, _without_assistant(create_fastapi_app()))
 
 
 def _without_assistant(app: loopback.App) -> loopback.App:
-    """The UI has no password, and its chat assistant can run commands and write to the home folder."""
+    """The UI's chat assistant can run commands and write to the home folder."""
 
     async def filtered(scope: loopback.Message, receive: loopback.Receive, send: loopback.Send) -> None:
         if "/mlflow/assistant" in scope.get("path", ""):
-            await loopback.refuse(scope, send, "MLflow's assistant is switched off.")
+            await loopback.reply(scope, send, 403, "MLflow's assistant is switched off.")
         else:
             await app(scope, receive, send)
 
@@ -75,11 +76,13 @@ def open_in_browser(url: str) -> None:
 
 def main(root: str) -> None:
     workspace = Workspace(Path(root)).activate()
-    with_supervisor(workspace, lambda: None)
     presence = Presence(workspace, MLFLOW)
     with presence.claim(), loopback.listen(USUAL_UI_PORT) as listener:
-        app = ui_app(workspace, os.environ[STORE_VARIABLE])
-        presence.announce(port=listener.getsockname()[1])
+        login = Login.of(workspace, listener.getsockname()[1])
+        with_supervisor(workspace, login.remove_redirect_file)
+        app = ui_app(login, os.environ[STORE_VARIABLE])
+        login.write_redirect_file()
+        presence.announce(port=login.port, nonce=login.nonce)
         serve(app, listener)
 
 
