@@ -13,9 +13,12 @@ from pytest import approx
 import igarape
 from igarape.kinds import kinds
 from igarape.study.load import bundled_studies, load_study
+from igarape.tracking.champion import champion
+from tests.end_to_end import every_step
 from tests.end_to_end.browser import browser, problems_of  # noqa: F401
 from tests.harness import numbers
 from tests.paths import PUBLIC_DATA, needs_public_data
+from tests.standalone import predict_standalone
 
 every_kind = pytest.mark.parametrize("kind", kinds())
 
@@ -71,6 +74,20 @@ def test_a_kind_predicts_alike_from_a_file_a_frame_and_mlflow(demo, kind, result
     assert list(served["prediction"] if kinds()[kind].answers_with_table else served) == approx(
         from_frame["prediction"].tolist()
     )
+
+
+def test_every_kind_and_step_predicts_alike_with_only_the_models_requirements(demo, tmp_path):
+    user, results = demo
+    rows = {name: rows_to_predict(igarape.run(name)).head(200) for name in results}
+    rows["steps"] = every_step.write_study(user.root)
+    user.runs(study="steps.yaml")
+    folders = {name: champion(user.workspace, name).folder for name in rows}
+    alone = predict_standalone({folders[name]: rows[name] for name in rows}, tmp_path)
+    for name, folder in folders.items():
+        expected = igarape.load_model(name).predict(rows[name])
+        pd.testing.assert_frame_equal(pd.DataFrame(alone[folder]), pd.DataFrame(expected), check_exact=True)
+        environments = [folder / file for file in ("requirements.txt", "conda.yaml", "python_env.yaml")]
+        assert not any("igarape" in file.read_text() for file in environments)
 
 
 @every_kind

@@ -32,6 +32,12 @@ def collect(steps: Sequence["Step"], base: Path) -> dict[str, str]:
     return dict(sorted(code.items()))
 
 
+def outside_imports(code: Mapping[str, str]) -> set[str]:
+    """Return the top-level modules that the files in `code` import, other than each other."""
+    own = {part.removesuffix(".py") for file in code for part in PurePosixPath(file).parts}
+    return {name for source in code.values() for name in _imported(ast.parse(source))} - own
+
+
 def _read(file: str, base: Path) -> tuple[str, ast.Module]:
     try:
         source = decode_source((base / file).read_bytes())

@@ -18,6 +18,7 @@ from igarape.services import loopback
 from igarape.services.credential import credential, write_private
 from igarape.services.presence import Presence
 from igarape.services.supervisor import MLFLOW
+from igarape.store.files import remove
 from igarape.workspace import Workspace
 
 _REDIRECT_PAGE = """<!doctype html>
@@ -92,7 +93,7 @@ class Login:
         write_private(self.redirect_file, _REDIRECT_PAGE.format(link=self.link))
 
     def remove_redirect_file(self) -> None:
-        self.redirect_file.unlink(missing_ok=True)
+        remove(self.redirect_file)
 
     def _derived(self, purpose: str) -> str:
         return hmac.new(self.credential.encode(), purpose.encode(), "sha256").hexdigest()[:40]

@@ -63,14 +63,18 @@ def library_versions() -> dict[str, str]:
     return {"python": python_version()} | {name: version(name) for name in LIBRARIES}
 
 
-@cache
-def product_digest() -> str:
-    """Cover the library's code, translations and page templates. Flows and tasks only call it."""
+def library_files() -> dict[str, Path]:
+    """Return the library's code, translations and page templates, by sorted path. Flows and tasks only call it."""
     root = Path(str(files("igarape")))
     skipped = {"flows", "tasks", "studies", "cli", "services"}
     paths = {path.relative_to(root).as_posix(): path for path in root.rglob("*.*") if path.suffix != ".pyc"}
     kept = sorted(name for name in paths if name.partition("/")[0] not in skipped and "__pycache__" not in name)
-    return digest_of_value([(name, digest_of_file(paths[name])) for name in kept])
+    return {name: paths[name] for name in kept}
+
+
+@cache
+def product_digest() -> str:
+    return digest_of_value([(name, digest_of_file(path)) for name, path in library_files().items()])
 
 
 def _changed(old: dict[str, Any], new: dict[str, Any], prefix: str = "") -> Iterator[str]:

@@ -12,6 +12,7 @@ from filelock import FileLock
 from igarape.errors import IgarapeError, without_passwords
 from igarape.store.files import rename, temporary
 from igarape.tracking.addresses import file_uri, spellings, sqlite_uri
+from igarape.tracking.model_code import upgrade_models
 from igarape.tracking.outage import require_answer
 from igarape.workspace import Workspace
 
@@ -59,6 +60,7 @@ def connect(workspace: Workspace) -> Tracker:
     with FileLock(workspace.state / "mlflow.lock"):  # MLflow takes no lock while it creates its tables
         if not users_uri():
             (_relocate if workspace.mlflow_db.exists() else _create)(workspace)
+        upgrade_models(workspace.mlruns)
         with _naming_failure(named):
             client = MlflowClient(uri, registry)
             client.search_registered_models(max_results=1)

@@ -4,11 +4,9 @@ from pathlib import Path
 
 from igarape.errors import IgarapeError
 from igarape.model import StudyModel
-from igarape.store.manifest import library_versions
 from igarape.store.objects import dumps, loads, trusted_types
 from igarape.tracking.champion import MODEL_FILE, Version
-
-_REQUIRED = ("igarape", "scikit-learn", "skops", "pandas", "numpy", "scipy")
+from igarape.tracking.model_code import carry_code, requirements
 
 
 def save_model(model: StudyModel, folder: Path) -> None:
@@ -25,9 +23,10 @@ def save_model(model: StudyModel, folder: Path) -> None:
         serialization_format="skops",
         skops_trusted_types=trusted_types(dumps(model)),
         signature=ModelSignature(Schema([*inputs]), Schema([ColSpec(AnyType(), "prediction")])),
-        pip_requirements=[f"{name}=={library_versions()[name]}" for name in _REQUIRED],
+        pip_requirements=requirements(model.code),
         metadata={"igarape_format": model.format, "kind": model.kind},
     )
+    carry_code(folder)
 
 
 def load_model(version: Version) -> StudyModel:
