@@ -54,11 +54,11 @@ def predict(
 
 def load_model(study: Place, *, workspace: Place | None = None) -> "StudyModel":
     """Return the study's champion. Its `predict` takes raw columns, and its `predictor` holds the fitted parts."""
+    from igarape.predicting import champion_of
     from igarape.tracking import model_format
-    from igarape.tracking.champion import champion
 
     place = _workspace(workspace)
-    return model_format.load_model(champion(place, load_study(study, place).study.name))
+    return model_format.load_model(champion_of(place, load_study(study, place)))
 
 
 @contextmanager

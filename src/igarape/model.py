@@ -142,6 +142,11 @@ def _for_every_row(predictions: Predictions, every: pd.Index, notes: pd.Series) 
         unpredicted = warning("not-predicted", "No prediction for {n:row|rows}; `note` says why.", n=len(lacking))
         findings = [*findings, unpredicted]
     earlier = notes.reindex(table.index, fill_value="left out by a preparation step").to_numpy(dtype=object)
-    later = table["note"].fillna("").to_numpy(dtype=object)
-    joined = earlier + np.where((earlier != "") & (later != ""), "; ", "") + later
-    return Predictions(table.assign(note=pd.array(joined, dtype="str")), findings)
+    return Predictions(with_note(table, earlier), findings)
+
+
+def with_note(predictions: pd.DataFrame, remark: np.ndarray | str) -> pd.DataFrame:
+    """Put a remark, one for all the rows or one each, before what `note` already says."""
+    first = np.broadcast_to(np.asarray(remark, dtype=object), len(predictions))
+    rest = predictions["note"].fillna("").to_numpy(dtype=object)
+    return predictions.assign(note=pd.array(first + np.where((first != "") & (rest != ""), "; ", "") + rest, "str"))

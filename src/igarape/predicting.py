@@ -1,22 +1,26 @@
 """Applying a study's champion to a new file or frame."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from igarape.findings import Finding, note, warning
-from igarape.model import Answers, StudyModel
+from igarape.model import Answers, StudyModel, with_note
+from igarape.pipeline.ownership import require_own_name
+from igarape.refresh.values import Standing
 from igarape.sources.reading.read import conform, read_files
 from igarape.sources.reading.settings import ReadSettings
+from igarape.store.documents import from_json
 from igarape.store.predictions import keep_predictions
 from igarape.study.load import StudyFile
 from igarape.study.overrides import apply_overrides
 from igarape.study.problems import validated
 from igarape.study.schema import DataStudy, Study
-from igarape.tracking.champion import champion
-from igarape.tracking.model_format import load_model
+from igarape.tracking.champion import Version, champion, noted_runs
+from igarape.tracking.model_format import load_model, opening
 from igarape.workspace import Workspace
 
 
@@ -35,19 +39,20 @@ def predict(
     workspace: Workspace, file: StudyFile, rows: Sequence[Path] | pd.DataFrame, top: int | None = None
 ) -> Predicted:
     """Files are read as the champion's own study says, but for overrides such as `source.sheet=2`."""
-    study, reading_overrides = file.study, [each for each in file.overrides if each.startswith("source.")]
-    version = champion(workspace, study.name)
+    reading_overrides = [each for each in file.overrides if each.startswith("source.")]
+    version = champion_of(workspace, file)
     model = load_model(version)
-    trained = model.study
+    trained, findings = model.study, []
     if isinstance(rows, pd.DataFrame):
-        spelt = rows.reset_index(drop=True)
-        answers, findings = model.answer(conform(spelt, model.settled), "The table", top), []
+        spelt, where = rows.reset_index(drop=True), "The table"
+        typed = conform(spelt, model.settled)
     else:
         settings = _read_settings(trained, reading_overrides)
         reading = read_files([(path.name, path) for path in rows], settings, settled=model.settled, as_spelt=True)
         assert reading.spelt is not None
-        spelt, findings = reading.spelt, reading.findings
-        answers = model.answer(reading.table, rows[0].name, top)
+        spelt, typed, findings, where = reading.spelt, reading.table, reading.findings, rows[0].name
+    with opening(version, only_if_upgraded=True):
+        answers = _with_standing(model.answer(typed, where, top), trained, standing_of(workspace, version))
     if isinstance(trained, DataStudy):
         keep_predictions(workspace, trained, answers.prepared, answers.predictions, version.version)
     table, clashes = _beside(_given(spelt, answers, trained), answers)
@@ -57,6 +62,34 @@ def predict(
     if top and "rank" not in answers.predictions:
         findings.append(note("top-unused", "This model gives no ranked list, so --top has no effect."))
     return Predicted(table, table.shape[1] - answers.predictions.shape[1], version.version, findings)
+
+
+def champion_of(workspace: Workspace, file: StudyFile) -> Version:
+    require_own_name(workspace, file.study.name, file.path)
+    return champion(workspace, file.study.name)
+
+
+def standing_of(workspace: Workspace, version: Version) -> Standing:
+    """Return what the study's last run found that bears on this version's predictions."""
+    noted = next((run.standing for run in reversed(noted_runs(workspace, version.name)) if not run.experiment), None)
+    standing = from_json(Standing, noted.encode()) if noted else Standing(version.version)
+    return standing if standing.version == version.version else replace(standing, failing=None)
+
+
+def _with_standing(answers: Answers, trained: Study, standing: Standing) -> Answers:
+    predictions, findings = answers.predictions, []
+    if standing.failing:
+        findings.append(standing.failing.finding)
+        predictions = with_note(predictions, "the model is failing on the latest rows")
+    time = trained.time if isinstance(trained, DataStudy) and trained.forecast else None
+    if standing.incomplete and time in answers.prepared:
+        from igarape.refresh.revisions import in_incomplete_periods
+
+        late = answers.prepared.index[in_incomplete_periods(answers.prepared[time], standing.incomplete)]
+        findings += [standing.incomplete.finding] * bool(len(late))
+        remark = "starts from a period that is likely to be revised upwards"
+        predictions = with_note(predictions, np.where(predictions.index.isin(late), remark, ""))
+    return replace(answers, predictions=predictions, findings=[*findings, *answers.findings])
 
 
 def _read_settings(trained: Study, overrides: Sequence[str]) -> ReadSettings:

@@ -72,8 +72,8 @@ def test_a_year_of_refreshes(user):
                 ".", ","
             )
         result, logged = refresh(5)
-        assert said_everywhere(result, "Revised since the last run", "28 rows, from 2019-02-01 to 2019-02-28")
-        assert logged["refresh_rows_revised"] == 28
+        assert said_everywhere(result, "Revised since the last run", "BULBO SECO, HORARIA (°C) at 2019-02-01 / ")
+        assert logged["refresh_cells_revised"] == sum(bool(row[TEMPERATURE]) for row in station.of(2))
         refresh(6)
 
         for row in station.of(7):

@@ -1,16 +1,13 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from igarape.refresh.changes import changes
+from igarape.refresh.matching import match_rows
 from igarape.refresh.outcomes import score_earlier
-from igarape.refresh.profile import profile
+from igarape.refresh.revisions import incomplete_periods, revisions
 from igarape.refresh.rows import ledger, unseen
-from igarape.refresh.values import Changes, Rows
 from igarape.splitting.split import split_rows
-from igarape.store.documents import from_json, to_json
 from igarape.store.tables import from_bytes, to_bytes
 from tests.tables import said, study_of
 
@@ -28,62 +25,81 @@ def kept(rows, study):
     return from_bytes(to_bytes(ledger(rows, study, split.train, split.test)))
 
 
+def matched(old, new, study=BY_DAY):
+    return match_rows(old, new, study.identity_columns(), study.outcome)
+
+
 def changed(old, new, study=BY_DAY):
-    found = changes(
-        kept(old, study), json.loads(json.dumps(profile(old), allow_nan=False)), new, kept(new, study), study
-    )
-    assert from_json(Changes, to_json(found)) == found
-    return found
+    return changes(old, new, matched(old, new, study), study)
+
+
+def revised(old, new):
+    return revisions(old, new, match_rows(old, new, None)).listed.to_numpy().tolist()
 
 
 @pytest.mark.parametrize("study", [BY_DAY, BY_CONTENT])
 def test_order_alone_changes_nothing(study):
-    found = changed(weather(), weather()[::-1][["y", "sky", "heat", "day"]], study)
-    assert (found.added, found.removed, found.revised, found.findings) == (Rows(0), Rows(0), Rows(0), [])
+    old, new = weather(), weather()[::-1][["y", "sky", "heat", "day"]]
+    assert changed(old, new, study).findings == revised(old, new) == []
 
 
-def test_rows_added_removed_revised_and_completed():
+def test_rows_added_removed_and_completed():
     old, new = weather(), weather(430).drop(index=[0, 1])
     old.loc[399, "y"] = None
     new.loc[31:58, "heat"] += 0.1
-    found = changed(old, new)
-    assert (found.added.count, found.revised.count) == (30, 28)
-    assert (found.removed, found.completed) == (Rows(2, ["2023-01-01", "2023-01-02"]), Rows(1, ["2024-02-04"]))
-    assert said(found.findings)["rows-revised"] == "Revised since the last run: 28 rows, from 2023-02-01 to 2023-02-28."
-    assert said(found.findings).keys() == {"rows-added", "rows-removed", "rows-revised", "rows-completed"}
+    assert said(changed(old, new).findings) == {
+        "rows-added": "Added since the last run: 30 rows, from 2024-02-05 to 2024-03-05.",
+        "rows-removed": "Removed since the last run: 2 rows, from 2023-01-01 to 2023-01-02.",
+        "rows-completed": "The outcome has arrived for 1 row, of 2024-02-04.",
+    }
+    assert len(matched(old, new).revised(["heat"])) == 28
 
 
-def test_with_no_key_only_a_new_outcome_is_a_revision():
-    new = pd.concat([weather(), weather()[:1]], ignore_index=True)
-    new.loc[5, "y"], new.loc[6, "heat"] = 9, 9
-    found = changed(weather(), new, BY_CONTENT)
-    assert (found.added.count, found.removed.count, found.revised.count) == (2, 1, 1)
-    assert said(found.findings)["rows-removed"] == "Removed since the last run: 1 row."
+def test_revised_cells_are_listed_by_a_key_that_is_found_in_the_table():
+    old = pd.DataFrame({"town": list("abab"), "year": [2020, 2020, 2021, 2021], "cases": [5, 6, 7, 8], "rain": 1.5})
+    new = old.assign(cases=[5, 6, 7, 9], rain=[None, 1.5, 1.5, 2.5])[::-1]
+    assert revised(old, new) == [
+        ["b / 2021", "cases", "8", "9"],
+        ["b / 2021", "rain", "1.5", "2.5"],
+        ["a / 2020", "rain", "1.5", "—"],
+    ]
+
+
+def test_with_no_key_rows_that_differ_in_one_cell_are_paired():
+    old = weather().drop(columns=["day", "sky"]).round(6).assign(wind=lambda rows: rows["heat"] / 3)
+    new = pd.concat([old, old[:1]], ignore_index=True)
+    new.loc[5, "y"], new.loc[6, ["heat", "y"]] = 9, 9
+    assert revised(old, new) == [["#6", "y", str(old["y"][5]), "9"]]
+    assert said(changed(old, new, study_of()).findings)["rows-removed"] == "Removed since the last run: row 7."
+
+
+def test_the_last_digits_of_a_moving_sum_are_no_revision():
+    assert not matched(weather(), weather()[1:].eval("heat = heat * (1 + 1e-14)")).differs
 
 
 def test_a_row_put_among_others_of_its_day_revises_none():
     rows = weather().assign(day=lambda rows: rows["day"].dt.to_period("M").dt.start_time)
-    found = changed(rows[1:], rows)
-    assert (found.added.count, found.revised.count) == (1, 0)
+    match = matched(rows[1:], rows)
+    assert (len(match.added), match.differs) == (1, {})
 
 
 @pytest.mark.parametrize("study", [BY_DAY, BY_CONTENT])
-def test_a_new_column_revises_no_row(study):
-    found = changed(weather(), weather().assign(wind=1.5), study)
-    assert (found.new_columns, found.added.count, found.revised.count) == (["wind"], 0, 0)
-
-
-def test_what_a_lost_column_hides_is_not_guessed():
-    by_day = changed(weather(), weather(410).drop(columns="sky"))
-    assert (by_day.lost_columns, by_day.added.count, by_day.revised) == (["sky"], 10, None)
-    by_content = changed(weather(), weather().astype({"heat": str}), BY_CONTENT)
-    assert by_content.added is None
-    assert said(by_content.findings).keys() == {"rows-unmatched", "columns-retyped"}
+def test_a_column_that_came_went_or_changed_its_type_changes_no_row(study):
+    new = weather().drop(columns="sky").astype({"heat": str}).assign(wind=1.5)
+    assert said(changed(weather(), new, study).findings).keys() == {"columns-new", "columns-lost", "columns-retyped"}
 
 
 def test_categories_that_came_and_went():
-    found = changed(weather(), weather().replace({"sky": {"grey": "gray"}}))
-    assert (found.new_categories, found.lost_categories) == ({"sky": ["gray"]}, {"sky": ["grey"]})
+    findings = said(changed(weather(), weather().replace({"sky": {"grey": "gray"}})).findings)
+    assert findings["categories-new"].endswith("sky: gray.") and findings["categories-lost"].endswith("sky: grey.")
+
+
+@pytest.mark.parametrize(("shares", "found"), [([0.8, 0.5], [0.8, 0.5]), ([1.2, 1.5], None), ([1, 0.001], None)])
+def test_the_latest_periods_are_incomplete_only_if_they_were_filled_in(shares, found):
+    old, new = weather(), weather(410)
+    old.loc[398:, "y"] *= shares
+    incomplete = incomplete_periods(old, new, matched(old, new), BY_DAY)
+    assert (incomplete and incomplete.shares) == (found and pytest.approx(found))
 
 
 @pytest.mark.parametrize(("reading", "code"), [(np.nan, "gone-blank"), (0.0, "stuck")])

@@ -2,16 +2,20 @@ import numpy as np
 import pytest
 from scipy.stats import ttest_rel
 
+from igarape.findings import alert
 from igarape.kinds.contract import Losses
 from igarape.refresh.contest import compare, decide
+from igarape.refresh.gate import Examination
+from igarape.refresh.values import Probation
+from igarape.text import text
 
-USUAL = {"edited": False, "experiment": False, "promote": False, "beats_baseline": True}
+SOUND, HELD = Examination(), Examination([alert("far-values", "")])
 
 
 def contest(differences, blocks=None):
-    """The champion loses 10 on each row, and its baseline 20."""
-    champion = Losses(np.full(len(differences), 10.0), np.full(len(differences), 20.0))
-    return compare(champion, Losses(champion.model + differences, champion.baseline), blocks)
+    """The champion loses 16 on each row, and its baseline 32."""
+    champion = Losses(np.full(len(differences), 16.0), np.full(len(differences), 32.0), text("error"), squared=True)
+    return compare(champion, Losses(champion.model + differences, champion.baseline, champion.name), blocks)
 
 
 def around(mean, spread, rows=100):
@@ -20,43 +24,56 @@ def around(mean, spread, rows=100):
 
 def test_the_interval_is_the_paired_one():
     differences = np.random.default_rng(0).normal(size=50)
-    comparison = contest(differences)
-    assert comparison.interval == pytest.approx(tuple(ttest_rel(differences, np.zeros(50)).confidence_interval()))
-    assert comparison.champion_gain == 10
+    expected = ttest_rel(differences, np.zeros(50)).confidence_interval()
+    assert contest(differences).interval == pytest.approx(tuple(expected))
+
+
+def test_the_comparison_is_said_in_the_targets_units():
+    assert str(contest(around(9, 0)).summary).endswith("its error is 5 (95% interval 5 to 5), against 4.")
 
 
 def test_rows_in_one_block_count_once():
-    differences = np.repeat(around(-0.3, 1, rows=10), 20)
+    differences = np.repeat(around(-1, 3, rows=10), 20)
     assert contest(differences).verdict == "better"
     assert contest(differences, np.repeat(range(10), 20)).verdict == "undecided"
-    assert not contest(differences, np.zeros(200, int)).possible
+    assert contest(differences, np.zeros(200, int)).interval is None
 
 
 @pytest.mark.parametrize(
     ("differences", "verdict", "takes_over"),
     [
         (around(-1, 1), "better", True),
-        (around(0.3, 1), "worse", False),
-        (around(0, 4), "undecided", True),
-        (around(0, 6), "undecided", False),
-        (around(1e-12, 0), "undecided", True),
+        (around(1, 1), "worse", False),
+        (around(0.001, 0), "undecided", True),
+        (around(0, 6), "undecided", True),
+        (around(5, 40), "undecided", False),
+        (around(5, 0, rows=29), "undecided", True),
     ],
 )
 def test_the_verdict_and_what_follows(differences, verdict, takes_over):
     comparison = contest(differences)
-    assert (comparison.verdict, decide(comparison, **USUAL).takes_over) == (verdict, takes_over)
+    assert (comparison.verdict, decide(SOUND, comparison).takes_over) == (verdict, takes_over)
 
 
-@pytest.mark.parametrize("comparison", [None, contest(around(5, 0, rows=29)), contest(np.zeros(0))])
-def test_with_no_comparison_the_baseline_decides(comparison):
-    assert comparison is None or "No comparison was possible" in str(comparison.summary)
-    assert decide(comparison, **USUAL).takes_over
-    assert not decide(comparison, **USUAL | {"beats_baseline": False}).takes_over
-    assert decide(comparison, **USUAL | {"beats_baseline": False, "champion_beat_baseline": False}).takes_over
+@pytest.mark.parametrize(
+    ("later", "takes_over"),
+    [
+        (Probation(), False),
+        (Probation(1, 5, challenger=1, champion=1, baseline=2), False),
+        (Probation(1, 30, challenger=1, champion=1, baseline=2), True),
+        (Probation(2, 60, challenger=1.5, champion=1, baseline=2), False),
+        (Probation(2, 60, challenger=1.02, champion=1, baseline=1.01), False),
+        (Probation(2, 2, challenger=3, champion=3, baseline=2), True),
+    ],
+)
+def test_a_model_that_loses_to_its_baseline_waits_for_later_rows(later, takes_over):
+    better = contest(around(-1, 1))
+    assert decide(Examination(probation=later), better, lost_to_baseline=True).takes_over == takes_over
 
 
-def test_the_user_overrules_the_comparison():
+def test_only_promote_overrules_a_hold():
     better, worse = contest(around(-1, 1)), contest(around(1, 1))
-    assert decide(worse, **USUAL | {"edited": True}).takes_over
-    assert not decide(better, **USUAL | {"edited": True, "experiment": True}).takes_over
-    assert decide(worse, **USUAL | {"experiment": True, "promote": True}).takes_over
+    assert decide(SOUND, worse, edited=True).takes_over
+    assert not decide(SOUND, better, edited=True, experiment=True).takes_over
+    assert not decide(HELD, better, edited=True).takes_over
+    assert decide(HELD, worse, experiment=True, promote=True).takes_over

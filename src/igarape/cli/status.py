@@ -30,7 +30,7 @@ def status(study: StudyName, overrides: Set = None, mirror: Mirror = None, as_js
                 "reasons": {stage: step.reason for stage, step in found.steps.items() if step.reason},
                 "problem": found.problem,
                 "champion": found.champion and {"version": found.champion.version, "run_id": found.champion.run_id},
-                "runs": [asdict(run) for run in found.runs],
+                "runs": [{key: value for key, value in asdict(run).items() if key != "standing"} for run in found.runs],
                 "next_run": found.next_run and found.next_run.isoformat(),
             }
         )
@@ -41,7 +41,12 @@ def status(study: StudyName, overrides: Set = None, mirror: Mirror = None, as_js
         out.print(printable(f"A run would stop: {found.problem}"), style="red")
     out.print(f"Champion: version {found.champion.version}" if found.champion else "Champion: none yet")
     rows = [
-        [str(run.version), run.created[:16].replace("T", " "), f"{run.headline} {show(run.score)}", run.run_id]
+        [
+            str(run.version),
+            run.created[:16].replace("T", " "),
+            f"{run.headline} {show(run.score)}" + " (held)" * run.held,
+            run.run_id,
+        ]
         for run in found.runs[-SHOWN_RUNS:]
     ]
     if rows:

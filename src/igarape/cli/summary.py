@@ -7,6 +7,7 @@ from rich.console import Console
 
 from igarape.cli.output import print_findings, print_table, printable, shortened
 from igarape.pipeline.plan import Done
+from igarape.pipeline.record import ABOUT_USE
 from igarape.pipeline.result import Result
 from igarape.shell import command_line
 from igarape.text import show
@@ -22,9 +23,11 @@ def print_result(reference: str, result: Result, console: Console) -> None:
     console.print(printable(title), style="bold")
     if unchanged:
         console.print("Nothing changed: this is the earlier result.")
+    alerts = [finding for finding in result.findings if finding.level == "alert"]
     if scores:
+        print_findings([finding for finding in alerts if finding.code in ABOUT_USE], console)
         console.print(printable(" ".join(map(str, scores.answer))))
-        print_findings([finding for finding in result.findings if finding.level == "alert"], console)
+        print_findings([finding for finding in alerts if finding.code not in ABOUT_USE], console)
         rows = [
             [name, show(value), show(result.baseline.get(name)), " to ".join(map(show, scores.intervals.get(name, ())))]
             for name, value in scores.metrics.items()
@@ -68,6 +71,8 @@ def print_results(results: Sequence[Result], workspace: Workspace, console: Cons
 def _next_command(reference: str, result: Result) -> str:
     if result.record is None:
         return f"igarape run {reference}"
+    if result.held:
+        return f"mend the data and run again; or, if it is right, igarape promote {reference} {result.record.version}"
     if result.job.overrides and not result.champion_changed:
         return f"igarape promote {reference} {result.record.version}"
     return f"igarape predict {reference} FILE -o predictions.csv"

@@ -17,15 +17,16 @@ def promote(
     ] = None,
 ) -> None:
     """Choose a study's champion by hand, or roll back to an older one."""
+    from igarape.pipeline.job import Job
     from igarape.pipeline.promotion import promote_version
     from igarape.store.locks import study_lock
     from igarape.study.load import load_study
 
     workspace = Workspace.find()
-    loaded = load_study(study, workspace).study
-    with working("Promoting") as progress, study_lock(workspace.create(), loaded.name, progress):
-        done = promote_version(workspace, loaded, version)
-    out.print(f"The champion of {loaded.name} is version {done.after}." + f" It was {done.before}." * bool(done.before))
+    job = Job.of(load_study(study, workspace), workspace)
+    with working("Promoting") as progress, study_lock(workspace.create(), job.name, progress):
+        done = promote_version(job, version)
+    out.print(f"The champion of {job.name} is version {done.after}." + f" It was {done.before}." * bool(done.before))
     print_findings([done.unsent] if done.unsent else [])
 
 

@@ -9,6 +9,7 @@ from igarape.features.settings import Encode, label
 
 GLANCE = 2000
 WORDS_IN_FREE_TEXT = 4
+FEWEST_FOR_SKEW = 10
 
 
 def glance(column: pd.Series) -> pd.Series:
@@ -35,6 +36,14 @@ def is_free_text(column: pd.Series) -> bool:
 
 def is_whole(column: pd.Series) -> bool:
     return is_numeric_dtype(column) and not is_bool_dtype(column) and bool((glance(column) % 1 == 0).all())
+
+
+def is_skewed(numbers: np.ndarray) -> bool:
+    """Whether these are counts or amounts that are never negative and have a long upper tail, as cases and fires do."""
+    if len(numbers) < FEWEST_FOR_SKEW or numbers.min() < 0 or not (deviation := numbers.std()):
+        return False
+    mean = numbers.mean()
+    return bool(deviation > mean / 2 and np.mean(((numbers - mean) / deviation) ** 3) > 1)
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:

@@ -38,6 +38,8 @@ class Kind:
     stages: tuple[Stage, ...] = STAGES
     assigns_status: bool = False
     """Whether `prediction` is a row's standing, such as its cluster, whose changes a refresh should list."""
+    expects_outliers: bool = False
+    """Whether a few values far outside their history are its subject, and so no sign of a broken refresh."""
     answers_with_table: bool = False
     """Whether `prediction` alone is not the answer, so that the MLflow model returns every column."""
 

@@ -131,6 +131,15 @@ class Losses:
 
     model: np.ndarray
     baseline: np.ndarray
+    name: Text
+    """What their mean is called or, if `squared`, its root."""
+    squared: bool = False
+    """Whether they are squared errors, so that the root of their mean is in the outcome's units."""
+    estimate: np.ndarray | None = None
+    """What was predicted for each row: a number, or a row of probabilities."""
+
+    def shown(self, mean: float) -> float:
+        return float(mean**0.5 if self.squared else mean)
 
 
 @dataclass(frozen=True)

@@ -7,18 +7,19 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from igarape.pipeline.desk import Desk
-from igarape.pipeline.earlier import LEDGER, PROFILE, SCORED
+from igarape.pipeline.earlier import LEDGER, SCORED
 from igarape.pipeline.record import RunRecord
 from igarape.pipeline.stages.fits import FitSummary
+from igarape.refresh.values import Standing
 from igarape.store.digests import digest_of_value
-from igarape.tracking.history import DEFINITION_TAG, EXPERIMENT_TAG, HEADLINE_TAG, VERSION_TAG
+from igarape.store.documents import to_json
+from igarape.tracking.history import DEFINITION_TAG, EXPERIMENT_TAG, HEADLINE_TAG, HELD_TAG, STANDING_TAG, VERSION_TAG
 from igarape.tracking.runs import OpenRun
 
 _COPIED = {
     "evaluate/figures/": "figures/",
     "evaluate/tables/": "tables/",
     "split/ledger.parquet": LEDGER,
-    "split/profile.json": PROFILE,
     "validate/expectations.json": "validation/source.json",
     "validate/offending.parquet": "validation/source-offending.parquet",
     "prepare/expectations.json": "validation/prepared.json",
@@ -57,6 +58,8 @@ def log_record(run: OpenRun, record: RunRecord, fit: FitSummary, definition: str
         "validation": "passed" if all(check.passed for check in record.notes.checks) else "passed with findings",
         "findings": [str(finding) for finding in record.notes.findings],
         "champion_changed": review.takes_over,
+        HELD_TAG: review.held,
+        STANDING_TAG: to_json(Standing(record.left_in_use, review.failing, review.incomplete)).decode(),
         **({"comparison": review.verdict} if review.champion_before else {}),
         **{f"version.{name}": number for name, number in record.libraries.items()},
     }

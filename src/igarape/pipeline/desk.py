@@ -27,6 +27,9 @@ class Desk:
     def read(self, name: str) -> bytes:
         return self.store.read(self.inputs[name], name.partition("/")[2])
 
+    def digest(self, name: str) -> str:
+        return self.inputs[name].files[name.partition("/")[2]]
+
     def document(self, shape: type[T], name: str) -> T:
         return from_json(shape, self.read(name))
 

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from igarape.errors import StudyError, listed
 from igarape.kinds import Kind, kinds
+from igarape.pipeline.ownership import require_own_name
 from igarape.settings import STAGES, Stage
 from igarape.sources.fetching.fetch import fetch
 from igarape.sources.fetching.fetched import Fetched
@@ -56,6 +57,7 @@ class Job:
     @classmethod
     def of(cls, file: StudyFile, workspace: Workspace, **choices: Any) -> Self:
         study = file.study
+        require_own_name(workspace, study.name, file.path)
         store = StageStore(storage_of(workspace, study.name), "experiment" if file.overrides else "study")
         job = cls(study.name, study, workspace, store, file.path, file.overrides, code=file.code(), **choices)
         if not job.stages:

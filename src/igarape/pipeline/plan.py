@@ -28,7 +28,7 @@ NEEDS: dict[Stage, tuple[str, ...]] = {
         "*/offending.parquet",
         "ingest/settled.json",
         "ingest/origin.json",
-        "ingest/side-*",
+        "ingest/*.parquet",
         "prepare/table.parquet",
         "split/*",
         "train/*",

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from igarape.errors import IgarapeError
 from igarape.findings import Finding
+from igarape.pipeline.job import Job
+from igarape.pipeline.publishing import republish
 from igarape.services import webhook
-from igarape.study.schema import Study
 from igarape.tracking.champion import crown, find_champion, locate, versions
 from igarape.tracking.connection import connect
-from igarape.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,9 @@ class Promotion:
     unsent: Finding | None = None
 
 
-def promote_version(workspace: Workspace, study: Study, version: int | None) -> Promotion:
+def promote_version(job: Job, version: int | None) -> Promotion:
     """Make a version, by default the newest, the champion."""
+    workspace, study = job.workspace, job.study
     before = find_champion(workspace, study.name)
     if before and before.version == version:
         return Promotion(version, version)
@@ -33,5 +34,6 @@ def promote_version(workspace: Workspace, study: Study, version: int | None) -> 
     if not locate(tracker, registered[chosen]).is_intact():
         raise IgarapeError(f"The files of {study.name}, version {chosen}, are missing or damaged. Choose another.")
     crown(tracker, study.name, chosen)
+    republish(job)
     promotion = {"study": study.name, "run_id": registered[chosen].run_id, "version": chosen}
     return Promotion(before.version if before else None, chosen, webhook.call(study.notify, "promotion", promotion))

@@ -9,12 +9,17 @@ from typing import Any, get_args
 from igarape.checks.outcome import CheckOutcome
 from igarape.errors import IgarapeError
 from igarape.findings import Finding, Level, RowCount
+from igarape.refresh.values import Failing, Incomplete, Probation
 from igarape.store.documents import from_json
 from igarape.store.raw import Snapshot
+from igarape.study.load import parse_study
+from igarape.study.schema import Study
 from igarape.text import Label, Text
 
 FORMAT = 1
 RECORD, REPORT, TREND = "record.json", "report.html", "trend.json"
+ABOUT_USE = ("held", "champion-failing")
+"""The findings that are about the model in use, rather than about a run's own."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +91,12 @@ class Review:
     numbers: dict[str, float] = field(default_factory=dict)
     """The counts and scores that the sentences give, by name."""
     tables: list[Excerpt] = field(default_factory=list)
+    held: bool = False
+    """Whether the refresh looked broken, and so changed nothing."""
+    probation: Probation = field(default_factory=Probation)
+    failing: Failing | None = None
+    """How the model that this run left in use fails on the latest rows."""
+    incomplete: Incomplete | None = None
 
 
 @dataclass(frozen=True)
@@ -108,6 +119,18 @@ class RunRecord:
     review: Review
     libraries: dict[str, str]
     format: int = FORMAT
+
+    @property
+    def left_in_use(self) -> int:
+        """The version that was the champion when this run ended."""
+        return self.version if self.review.takes_over else self.review.champion_before or self.version
+
+    def findings_while(self, in_use: int) -> list[Finding]:
+        """Return the run's findings, less those that a later choice of champion has made untrue."""
+        return [each for each in self.notes.findings if in_use == self.left_in_use or each.code not in ABOUT_USE]
+
+    def parsed_study(self) -> Study:
+        return parse_study(self.study | {"schedule": None}, f"The study of run {self.run_id}")
 
 
 def read_record(data: bytes) -> RunRecord:

@@ -11,7 +11,6 @@ from igarape.sources.fetching.fetched import Fetched
 from igarape.store.documents import from_json
 from igarape.store.manifest import library_versions
 from igarape.store.outputs import StageStore
-from igarape.study.load import parse_study
 from igarape.tracking.connection import connect
 from igarape.tracking.history import read_artifact
 from igarape.workspace import Workspace
@@ -33,7 +32,7 @@ class Replay:
 def replay(workspace: Workspace, run_id: str, services: Services) -> Replay:
     """Nothing is fetched, reused or logged, and the champion stays as it is."""
     record = read_record(read_artifact(connect(workspace), run_id, RECORD))
-    study = parse_study(record.study | {"schedule": None}, f"The study of run {run_id}")
+    study = record.parsed_study()
     fetched = {name: Fetched(files) for name, files in record.origin.files.items()}
     with TemporaryDirectory(dir=workspace.state) as scratch:
         job = Job(

@@ -4,18 +4,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from filelock import FileLock
-
 from igarape.errors import IgarapeError, nearest
 from igarape.findings import Finding
 from igarape.pipeline.job import Job
 from igarape.pipeline.plan import Done, notes_of, outputs_of
 from igarape.pipeline.promotion import promote_version
-from igarape.pipeline.record import RECORD, REPORT, TREND, RunRecord, Scores, gathered, read_record
+from igarape.pipeline.publishing import publish
+from igarape.pipeline.record import RECORD, RunRecord, Scores, gathered, read_record
 from igarape.store.documents import from_json
-from igarape.store.files import replacing, write_text
 from igarape.store.locks import logging_mark
-from igarape.store.outputs import Outputs
+from igarape.tracking.champion import find_champion
 from igarape.tracking.connection import connect
 
 if TYPE_CHECKING:
@@ -33,6 +31,8 @@ class Result:
     record: RunRecord | None = None
     report: Path | None = None
     champion_changed: bool = False
+    held: bool = False
+    """Whether the refresh looked broken, and so changed nothing."""
 
     @property
     def metrics(self) -> dict[str, float]:
@@ -73,6 +73,8 @@ class Result:
             "reasons": {stage: step.reason for stage, step in self.steps.items() if step.reason},
             "seconds": {stage: round(step.seconds, 3) for stage, step in self.steps.items()},
             "findings": [str(finding) for finding in self.findings],
+            "alerts": [str(finding) for finding in self.findings if finding.level == "alert"],
+            "held": self.held,
             "report": str(self.report) if self.report else None,
         }
         if record and record.review.champion_before:
@@ -100,26 +102,8 @@ def conclude(job: Job, steps: Done) -> Result:
     ran = steps["log"].reason is not None
     changed = ran and record.review.takes_over
     if job.promote and not ran:
-        changed = promote_version(job.workspace, job.study, record.version).before != record.version
-    findings = [*record.notes.findings, *(notes_of(job, made["log"]).findings if ran else ())]
-    return Result(job, steps, findings, record.scores, record, _publish(job, made["log"]), changed)
-
-
-def _publish(job: Job, logged: Outputs) -> Path:
-    reports = job.workspace.reports
-    folder = reports / job.name / "experiment" if job.overrides else reports / job.name
-    rewritten = [_copy_if_other(job.store.read(logged, name), folder / name) for name in (REPORT, TREND)]
-    if any(rewritten) or not (reports / "index.html").exists():
-        from igarape.report.index import read_trends, render_index
-
-        with FileLock(job.workspace.state / "index.lock"):
-            write_text(reports / "index.html", render_index(read_trends(reports)))
-    return folder / REPORT
-
-
-def _copy_if_other(content: bytes, path: Path) -> bool:
-    if path.is_file() and path.read_bytes() == content:
-        return False
-    with replacing(path) as partial:
-        partial.write_bytes(content)
-    return True
+        changed = promote_version(job, record.version).before != record.version
+    in_use = champion.version if (champion := find_champion(job.workspace, job.name)) else record.left_in_use
+    findings = [*record.findings_while(in_use), *(notes_of(job, made["log"]).findings if ran else ())]
+    held = record.review.held and in_use == record.left_in_use
+    return Result(job, steps, findings, record.scores, record, publish(job, made), changed, held)

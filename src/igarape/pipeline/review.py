@@ -1,4 +1,4 @@
-"""Setting a new model beside the champion, and new data beside the last run's."""
+"""Setting a new model beside the champion, both as fitted before any refit, on rows that neither trained on."""
 
 from dataclasses import dataclass, field
 
@@ -8,11 +8,12 @@ import pandas as pd
 from igarape.errors import IgarapeError
 from igarape.kinds import Kind
 from igarape.kinds.contract import Predictor, Table
-from igarape.pipeline.earlier import Data, Rival
+from igarape.pipeline.earlier import Rival
 from igarape.pipeline.record import Scores
 from igarape.refresh.contest import compare
+from igarape.refresh.evidence import at_most
 from igarape.refresh.rows import unseen
-from igarape.refresh.values import Changes, Comparison
+from igarape.refresh.values import Comparison
 from igarape.splitting.folds import dependence
 from igarape.study.schema import DataStudy, Study
 from igarape.text import Text, text
@@ -41,37 +42,7 @@ class Challenger:
     predictor: Predictor
     scores: Scores
     table: pd.DataFrame
-    data: Data | None
-
-
-def data_changes(changes: Changes) -> Observed:
-    counted = {"added": changes.added, "removed": changes.removed, "revised": changes.revised}
-    counts = {name: rows.count for name, rows in counted.items() if rows}
-    said = []
-    if len(counts) == len(counted):
-        said.append(text("Since the last run, {added:row|rows} came, {removed} went and {revised} changed.", **counts))
-    drift = pd.DataFrame(
-        [
-            (each.column, each.distance, each.added_distance, each.missing_before, each.missing_now)
-            for each in changes.drift
-        ],
-        columns=["column", "drift", "added", "blank_before", "blank_now"],
-    ).astype({"drift": float, "added": float})
-    table = Table(
-        "drift",
-        drift,
-        text("How each column moved since the last run"),
-        text("Drift runs from 0, the same spread of values, to 1, no overlap."),
-        {
-            "column": text("Column"),
-            "drift": text("Drift"),
-            "added": text("Drift of the added rows"),
-            "blank_before": text("Share blank before"),
-            "blank_now": text("Share blank now"),
-        },
-    )
-    numbers = {f"rows_{name}": float(count) for name, count in counts.items()}
-    return Observed(said, numbers, [table] if drift["drift"].any() or any(counts.values()) else [])
+    ledger: pd.DataFrame
 
 
 def contest(new: Challenger, rival: Rival) -> tuple[Comparison | None, Observed]:
@@ -105,18 +76,18 @@ def _prepared_otherwise(new: Challenger, rival: Rival) -> bool:
 def _contest(new: Challenger, rival: Rival) -> tuple[Comparison | None, Observed]:
     study, observed = new.study, _status_changes(new, rival)
     fresh, blocks = new.table, None
-    if isinstance(study, DataStudy) and new.data:
-        ledger = new.data.ledger
-        positions = unseen(new.table, study, rival.data.ledger, ledger, own=ledger) if rival.data else np.array([], int)
+    if isinstance(study, DataStudy):
+        ledger, known = new.ledger, rival.ledger is not None
+        positions = unseen(new.table, study, rival.ledger, ledger, own=ledger) if known else np.array([], int)
         if len(positions) == 0:
             said = text("No comparison was possible: there are no rows that neither model trained on.")
             return None, observed + Observed([new.kind.judged_by if study.default_split == "none" else said])
-        fresh = new.table.take(_at_most(positions))
+        fresh = new.table.take(at_most(positions, MOST_ROWS))
         blocks = dependence(fresh, study)
         held_out = (ledger["side"] == "test").to_numpy()
         tested = positions[held_out[positions]]
         if 2 * len(tested) > held_out.sum():  # a few of the test rows cannot explain the score of them all
-            observed = _score_move(new, rival, new.table.take(_at_most(tested))) + observed
+            observed = _score_move(new, rival, new.table.take(at_most(tested, MOST_ROWS))) + observed
     old_losses, new_losses = (new.kind.method.losses(study, model, fresh) for model in (rival.scored, new.predictor))
     if old_losses is None or new_losses is None:
         return None, observed + Observed([new.kind.judged_by])
@@ -126,10 +97,6 @@ def _contest(new: Challenger, rival: Rival) -> tuple[Comparison | None, Observed
         low, high = comparison.interval
         numbers |= {"loss_difference": comparison.difference, "loss_difference_low": low, "loss_difference_high": high}
     return comparison, observed + Observed([comparison.summary], numbers)
-
-
-def _at_most(positions: np.ndarray) -> np.ndarray:
-    return positions[:: -(-len(positions) // MOST_ROWS) or 1]
 
 
 def _score_move(new: Challenger, rival: Rival, rows: pd.DataFrame) -> Observed:

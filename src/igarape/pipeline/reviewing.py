@@ -1,73 +1,160 @@
 """Gathering what a review needs, and deciding whether the new model becomes the champion."""
 
-from igarape.findings import Finding, warning
+from dataclasses import dataclass, field, replace
+
+import pandas as pd
+
+from igarape.errors import IgarapeError
+from igarape.findings import Finding, alert, warning
 from igarape.kinds.contract import Predictor
 from igarape.pipeline.desk import Desk
-from igarape.pipeline.earlier import Data, data_of, rival_of
+from igarape.pipeline.earlier import PREPARED, Rival, has_same_bytes, record_of, rerun, rival_of
 from igarape.pipeline.excerpts import excerpt
 from igarape.pipeline.job import Job
-from igarape.pipeline.record import Review, Scores
-from igarape.pipeline.review import Challenger, Observed, contest, data_changes
-from igarape.refresh.changes import changes
+from igarape.pipeline.record import Review, RunRecord, Scores
+from igarape.pipeline.review import Challenger, Observed, contest
+from igarape.pipeline.since import Since, since
+from igarape.pipeline.stages.fits import read_fitted
 from igarape.refresh.contest import decide
-from igarape.refresh.outcomes import score_earlier
+from igarape.refresh.evidence import Fitted
+from igarape.refresh.gate import Examination, LastRun, examine
+from igarape.refresh.signs import Refresh
 from igarape.refresh.values import Decision
-from igarape.row_hashes import among
-from igarape.store.predictions import earlier_predictions
+from igarape.study.schema import DataStudy
 from igarape.text import text
-from igarape.tracking.champion import find_champion
+from igarape.tracking.champion import Version, find_champion, locate, versions
 from igarape.tracking.connection import Tracker
 from igarape.tracking.history import logged_runs
 
 
+@dataclass(frozen=True)
+class Champion:
+    """The version in use. It has a `rival` if its model can be opened, and else a `fault` that says why not."""
+
+    version: Version
+    record: RunRecord | None
+    rival: Rival | None = None
+    fault: list[Finding] = field(default_factory=list)
+
+
 def review_run(
-    job: Job, desk: Desk, tracker: Tracker, predictor: Predictor, scores: Scores
+    job: Job, desk: Desk, tracker: Tracker, scored: Predictor, in_use: Predictor, scores: Scores
 ) -> tuple[Review, list[Finding]]:
-    """The data is compared with the study's last run, and the model with the champion, which may be older."""
-    champion = find_champion(job.workspace, job.name)
-    if champion is None:
+    """The data is compared with the study's last run, and the data and the model with the champion's."""
+    version = find_champion(job.workspace, job.name)
+    if version is None:
         return Review(True, [text("This is the study's first model, and so its champion.")]), []
-    last = next((run for run in reversed(logged_runs(tracker, job.name)) if not run.experiment), None)
-    data = None
-    if "split/ledger.parquet" in desk.inputs:
-        data = Data(desk.table("split/ledger.parquet"), desk.document(dict, "split/profile.json"))
-    new = Challenger(job.kind, job.study, job.code, predictor, scores, desk.table("prepare/table.parquet"), data)
-    observed, findings = _since(job, new, data_of(tracker, last.run_id) if last and data else None)
-    rival = rival_of(tracker, champion)
-    comparison, said = contest(new, rival) if rival else (None, Observed())
-    decision = Decision(True, text("The champion's files are missing or damaged, so the new model takes over."))
-    if champion.is_intact():
-        decision = decide(
-            comparison,
-            edited=last is None or last.definition != job.definition,
-            experiment=bool(job.overrides),
-            promote=job.promote,
-            beats_baseline=scores.beats_baseline,
-            champion_beat_baseline=rival is None or rival.record.scores.beats_baseline,
-        )
-    observed += said + Observed([decision.reason])
-    verdict, takes_over = comparison.verdict if comparison else "undecided", decision.takes_over
-    if rival and rival.record.file != job.file and (job.workspace.root / rival.record.file).is_file():
-        findings.append(
-            warning(
-                "name-shared",
-                "{other} has the same name, so the two share one champion. Give each study a name of its own.",
-                other=rival.record.file,
-            )
-        )
-    for table in observed.tables:
-        desk.write_table(f"tables/{table.name}.parquet", table.frame)
-    excerpts = [excerpt(table, table.title) for table in observed.tables if table.title]
-    return Review(takes_over, observed.sentences, champion.version, verdict, observed.numbers, excerpts), findings
+    runs = [run for run in logged_runs(tracker, job.name) if not run.experiment]
+    last = record_of(tracker, runs[-1].run_id) if runs else None
+    table, ledger = desk.table(PREPARED), desk.table("split/ledger.parquet")
+    new = Challenger(job.kind, job.study, job.code, scored, scores, table, ledger)
+    champion = _champion(tracker, version, table)
+    # An edit that came with a broken file keeps its claim until the file is mended.
+    edited = next((run.definition for run in reversed(runs) if not run.held), None) != job.definition
+
+    changed, examination = Since(), Examination()
+    if isinstance(job.study, DataStudy):
+        changed = since(job, desk, table, last)
+        fitted = Fitted(table, ledger, scored, in_use, scores.model)
+        examination = _examination(job, champion, fitted, changed, _last_run(tracker, champion, last, changed, edited))
+    comparison, said = contest(new, champion.rival) if champion.rival else (None, Observed())
+    decision = decide(
+        examination,
+        comparison,
+        edited=edited or bool(champion.fault),
+        experiment=bool(job.overrides),
+        promote=job.promote,
+        lost_to_baseline=not scores.beats_baseline and bool(champion.record and champion.record.scores.beats_baseline),
+    )
+    if champion.fault and decision.takes_over:
+        decision = Decision(True, text("The new model takes over, because the champion cannot be used."))
+    observed = changed.observed + said + Observed([*examination.sentences, decision.reason])
+    for each in observed.tables:
+        desk.write_table(f"tables/{each.name}.parquet", each.frame)
+    review = Review(
+        decision.takes_over,
+        observed.sentences,
+        version.version,
+        comparison.verdict if comparison else "undecided",
+        observed.numbers,
+        [excerpt(each, each.title) for each in observed.tables if each.title],
+        held=examination.held and not decision.takes_over,
+        probation=examination.probation,
+        failing=examination.failing_if_replaced if decision.takes_over else examination.failing,
+        incomplete=changed.incomplete,
+    )
+    return review, [*_alerts(examination, review), *champion.fault, *changed.findings]
 
 
-def _since(job: Job, new: Challenger, before: Data | None) -> tuple[Observed, list[Finding]]:
-    if before is None or new.data is None:
-        return Observed(), []
-    study = job.data_study
-    changed = changes(before.ledger, before.profile, new.table, new.data.ledger, study)
-    predictions, arrived = earlier_predictions(job.workspace, study), []
-    if len(predictions):  # a row whose outcome the last run already had may have trained the model that predicted it
-        known = before.ledger.loc[before.ledger["side"] != "pending", "identity"].to_numpy()
-        arrived = score_earlier(predictions, new.table[~among(new.data.ledger["identity"].to_numpy(), known)], study)
-    return data_changes(changed), [*changed.findings, *arrived]
+def _alerts(examination: Examination, review: Review) -> list[Finding]:
+    failing = [review.failing.finding] if review.failing else []
+    if not review.held:
+        return [*failing, *(replace(sign, level="warning") for sign in examination.signs)]
+    first, *others = examination.signs
+    held = alert(
+        "held",
+        "This refresh looks broken, so version {version} stays in use. {sign} Check those rows at the source, and "
+        "mend the file or leave them out under `prepare`. If they are right, run with --promote; or wait, as a change "
+        "that two more refreshes confirm takes over by itself.",
+        version=review.champion_before,
+        sign=first.text,
+    )
+    return [held, *others, *failing]
+
+
+def _champion(tracker: Tracker, version: Version, table: pd.DataFrame) -> Champion:
+    record = record_of(tracker, version.run_id)
+    try:
+        return Champion(version, record, rival_of(tracker, version, record, table))
+    except IgarapeError as error:
+        fault = warning(
+            "champion-unusable", "The champion cannot be used. {cause}", cause=str(error).partition("\n")[0]
+        )
+        return Champion(version, record, fault=[fault])
+
+
+def _last_run(tracker: Tracker, champion: Champion, last: RunRecord | None, changed: Since, edited: bool) -> LastRun:
+    """Its model is on probation only if the present champion is the one that kept it out."""
+    run = LastRun(changed.table, changed.match, failing=last.review.failing if last and not edited else None)
+    if last is None or last.review.takes_over or last.review.champion_before != champion.version.version:
+        return run
+    run = replace(run, held=last.review.held, probation=last.review.probation)
+    try:
+        registered = next(each for each in versions(tracker, champion.version.name) if each.run_id == last.run_id)
+        return replace(run, challenger=rival_of(tracker, locate(tracker, registered), last, changed.table).in_use)
+    except (IgarapeError, StopIteration):
+        return run
+
+
+def _examination(job: Job, champion: Champion, new: Fitted, changed: Since, last: LastRun) -> Examination:
+    """Judge the data against the champion's, under one study, so that an edit neither hides nor makes a sign.
+
+    Where the study has been edited, or the champion cannot be opened, today's study is fitted on the champion's bytes
+    to stand in for it. An edit may also undo what the publisher changed, so the table may instead pass as it stands
+    beside the champion's own.
+    """
+    record, rival = champion.record, champion.rival
+    if record is None or has_same_bytes(job, record):
+        kept = None if last.held else last.failing
+        return Examination(failing=kept, failing_if_replaced=kept)
+    unedited = record.parsed_study().definition(record.code) == job.definition
+    found: list[Examination] = []
+    for own_study in (False,) if unedited or rival is None else (False, True):
+        stands_in = rival is None or not (unedited or own_study)
+        desk = rerun(job, record, "train" if stands_in else "split", own_study=own_study)
+        if desk is None or not set(job.data_study.named_columns()) <= set(desk.columns(PREPARED)):
+            continue
+        reused = desk.inputs[PREPARED] == changed.outputs
+        table, ledger = changed.table if reused else desk.table(PREPARED), desk.table("split/ledger.parquet")
+        if rival and not stands_in:
+            old = Fitted(table, ledger, rival.scored, rival.in_use, record.scores.model)
+        else:
+            old = read_fitted(desk, table, ledger)
+        refresh = Refresh(job.data_study, old, new, changed.incomplete, changed.match if reused else None)
+        if own_study and found and not refresh.is_comparable():
+            break
+        found.append(examine(refresh, last))
+        if not found[-1].held:
+            return found[-1]
+    unchecked = text("The data could not be checked against the champion's, whose kept files are lost or unreadable.")
+    return found[0] if found else Examination(sentences=[unchecked])

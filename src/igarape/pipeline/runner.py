@@ -40,6 +40,15 @@ def run_stages(job: Job, services: Services | None = None) -> dict[Stage, Step]:
     return done
 
 
+def outputs_aside(job: Job) -> list[Outputs]:
+    """Find or compute the job's outputs, whatever its checks say, without their counting as the study's latest."""
+    done: dict[Stage, Step] = {}
+    for stage in job.stages:
+        manifest = manifest_of(job, stage, done)
+        done[stage] = Step(job.store.find(manifest) or _compute(job, manifest, done, Services()))
+    return list(outputs_of(done).values())
+
+
 def stop_if_failed(job: Job, done: Done) -> None:
     """Raise if the checks of the last stage done, now or on an earlier run, stop the study."""
     made = outputs_of(done)

@@ -4,11 +4,14 @@ import numpy as np
 from scipy.special import stdtrit
 
 from igarape.kinds.contract import Losses
-from igarape.refresh.values import Comparison, Decision, Verdict
+from igarape.refresh.evidence import FEWEST_ROWS
+from igarape.refresh.gate import CONFIRMATIONS, Examination
+from igarape.refresh.signs import HARM
+from igarape.refresh.values import Comparison, Decision, Probation, Verdict
 from igarape.text import text
 
-FEWEST_ROWS = 30
-SHARE_OF_GAIN_AT_RISK = 0.1
+TIE = 0.05
+"""Mean losses that differ by less than this share are the same for any purpose, however sure the difference."""
 ROUNDING = 1e-9
 """Differences under this share of the baseline's loss are noise of the arithmetic, however steady."""
 
@@ -33,57 +36,75 @@ def compare(champion: Losses, challenger: Losses, blocks: np.ndarray | None) -> 
     differences[np.abs(differences) < ROUNDING * np.abs(champion.baseline[scored]).mean()] = 0
     mean, margin = float(differences.mean()), _margin(differences, pieces)
     verdict: Verdict = "better" if mean + margin < 0 else "worse" if mean - margin > 0 else "undecided"
+    theirs = float(champion.model[scored].mean())
+    share = mean / abs(theirs) if theirs else float(np.sign(mean)) * np.inf if mean else 0.0
     words = {
         "better": text("better than the champion"),
         "worse": text("worse than the champion"),
         "undecided": text("neither clearly better nor clearly worse than the champion"),
     }
+    trivial = abs(share) <= TIE and verdict != "undecided"
+    bounds = (theirs + mean + np.array([0, -margin, margin])).clip(0 if champion.squared else -np.inf)
+    ours, low, high = map(champion.shown, bounds)
     said = text(
-        "On {rows} cases that neither trained on, the new model is {verdict}: its mean loss, where lower is better, "
-        "differs by {mean:+.3g} (95% interval {low:+.3g} to {high:+.3g}).",
+        "On {rows} cases that neither trained on, the new model is {verdict}: its {measure} is {ours} (95% interval "
+        "{low} to {high}), against {theirs}.",
         rows=rows,
-        verdict=words[verdict],
-        mean=mean,
-        low=mean - margin,
-        high=mean + margin,
+        verdict=text("practically the same as the champion") if trivial else words[verdict],
+        measure=champion.name,
+        ours=ours,
+        low=low,
+        high=high,
+        theirs=champion.shown(theirs),
     )
-    gain = float((champion.baseline - champion.model)[scored].mean())
-    return Comparison(verdict, rows, said, mean, (mean - margin, mean + margin), gain)
+    return Comparison("undecided" if trivial else verdict, rows, said, mean, (mean - margin, mean + margin), share)
 
 
 def decide(
+    examination: Examination,
     comparison: Comparison | None,
     *,
-    edited: bool,
-    experiment: bool,
-    promote: bool,
-    beats_baseline: bool,
-    champion_beat_baseline: bool = True,
+    edited: bool = False,
+    experiment: bool = False,
+    promote: bool = False,
+    lost_to_baseline: bool = False,
 ) -> Decision:
-    """Say whether a new model replaces an existing champion. An `experiment` is a run with `--set`."""
+    """Say whether a new model replaces an existing champion. The first rule that applies decides.
+
+    An `experiment` is a run with `--set`. With `lost_to_baseline`, the new model fails to beat its baseline, where the
+    champion beat its own.
+    """
     if promote:
         return Decision(True, text("The new model takes over, as --promote asks."))
+    if examination.held:
+        return Decision(False, text("The champion stays, because the refresh looks broken."))
     if experiment:
         return Decision(False, text("The champion stays: a run with --set replaces it only with --promote."))
+    if examination.release:
+        return Decision(True, examination.release)
     if edited:
         return Decision(True, text("The new model takes over, because the study was edited."))
-    if comparison is None or comparison.interval is None:
-        if beats_baseline:
-            return Decision(True, text("With no comparison, the newer model takes over: it beats its baseline."))
-        if not champion_beat_baseline:
-            return Decision(True, text("Neither model beats its baseline, so the newer one takes over."))
+    return _on_merit(comparison, examination.probation, lost_to_baseline)
+
+
+def _on_merit(comparison: Comparison | None, later: Probation, lost_to_baseline: bool) -> Decision:
+    proven = Decision(True, text("The new model takes over: later rows show that the champion is no better."))
+    tested = later.rows >= FEWEST_ROWS or later.refreshes >= CONFIRMATIONS
+    if lost_to_baseline:
+        # Where the champion now loses to the baseline too, it has no claim left.
+        useful = later.challenger < later.baseline or later.champion >= later.baseline
+        if tested and useful and later.challenger <= (1 + TIE) * later.champion:
+            return proven
         return Decision(False, text("The champion stays: the new model does not beat its baseline."))
+    if comparison is None or comparison.interval is None:
+        return Decision(True, text("With no comparison to tell them apart, the newer model takes over."))
     if comparison.verdict == "better":
         return Decision(True, text("The new model takes over, because it is better."))
-    if comparison.verdict == "worse":
-        return Decision(False, text("The champion stays, because the new model is worse."))
-    if comparison.interval[1] <= SHARE_OF_GAIN_AT_RISK * max(comparison.champion_gain or 0, 0):
-        return Decision(
-            True, text("The new model takes over: at worst, it loses a tenth of the champion's gain over the baseline.")
-        )
-    return Decision(
-        False, text("The champion stays: the new model could lose more than a tenth of its gain over the baseline.")
-    )
+    if comparison.verdict == "undecided" and comparison.share <= HARM:
+        return Decision(True, text("It is a tie, so the newer model takes over."))
+    if tested and later.challenger <= (1 + TIE) * later.champion and comparison.share <= 2 * HARM:
+        return proven
+    return Decision(False, text("The champion stays, because the new model is worse."))
 
 
 def _margin(differences: np.ndarray, pieces: np.ndarray) -> float:

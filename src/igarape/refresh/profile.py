@@ -1,4 +1,4 @@
-"""A small summary of each column, kept with a run so that the next can tell how the data moved."""
+"""A small summary of each column, from which to tell how the data moved."""
 
 from typing import Any
 
@@ -14,12 +14,8 @@ QUANTILES = 41
 MOST_CATEGORIES = 1000
 
 
-def profile(table: pd.DataFrame) -> dict[str, Any]:
-    """Return JSON values. The quantiles of a large table come from a sample; counts are exact."""
-    return {"rows": len(table), "columns": {name: describe(table[name]) for name in table}}
-
-
 def describe(column: pd.Series) -> dict[str, Any]:
+    """Summarise a column. The quantiles of a long one come from a sample; counts are exact."""
     known = int(column.count())
     facts = {"type": column_type(column), "known": known, "missing": 1 - known / max(1, len(column))}
     if is_bool_dtype(column) or facts["type"] == "text":
@@ -40,6 +36,10 @@ def column_type(column: pd.Series) -> str:
     if not (column.iloc[:100].count() or column.count()):
         return "empty"
     return "date" if is_datetime64_any_dtype(column) else "number" if is_numeric_dtype(column) else "text"
+
+
+def retyped(before: str, now: str) -> bool:
+    return before != now and "empty" not in (before, now)
 
 
 def count_labels(column: pd.Series) -> dict[str, int]:

@@ -14,7 +14,7 @@ Its `attrs` name the columns behind each hash, so that a table which has gained 
 import numpy as np
 import pandas as pd
 
-from igarape.refresh.profile import column_type
+from igarape.refresh.profile import column_type, retyped
 from igarape.row_hashes import among, hash_cells, hash_rows, number_repeats
 from igarape.splitting.copies import content_columns, is_coarse
 from igarape.study.schema import DataStudy
@@ -76,10 +76,6 @@ def hashed_alike(table: pd.DataFrame, kept: pd.DataFrame, kind: str, own: pd.Dat
 
 def _typed(kept: pd.DataFrame, kind: str) -> dict[str, str]:
     return {name: kept.attrs["types"][name] for name in kept.attrs[kind]}
-
-
-def retyped(before: str, now: str) -> bool:
-    return before != now and "empty" not in (before, now)
 
 
 def has_outcome(table: pd.DataFrame, study: DataStudy) -> np.ndarray:

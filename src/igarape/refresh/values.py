@@ -1,20 +1,12 @@
 """What a refresh finds, as plain values that a run's record can hold."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
-from igarape.findings import Finding
+from igarape.findings import Finding, alert, warning
 from igarape.text import Text
 
 Verdict = Literal["better", "worse", "undecided"]
-
-
-@dataclass(frozen=True)
-class Rows:
-    """Rows that changed in one way. An example is a row's identity, else its first values if it is still there."""
-
-    count: int
-    examples: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -36,21 +28,34 @@ class Drift:
 
 @dataclass(frozen=True)
 class Changes:
-    """A kind of row change is `None` when it cannot be told, because a column went or changed its type."""
+    """How the prepared table differs from the last run's."""
 
-    added: Rows | None
-    removed: Rows | None
-    revised: Rows | None
-    completed: Rows | None
-    """Rows that were waiting for their outcome, and now have it."""
-    new_columns: list[str]
-    lost_columns: list[str]
-    new_categories: dict[str, list[str]]
-    lost_categories: dict[str, list[str]]
+    added: int
+    removed: int
     drift: list[Drift]
     """The column that moved most comes first."""
     findings: list[Finding]
-    """All of the above that is worth saying, in sentences."""
+
+
+@dataclass(frozen=True)
+class Incomplete:
+    """The latest periods of `column` get revised upwards. `shares` is what each held of its later total, in order."""
+
+    column: str
+    shares: list[float]
+    after: float
+    """The last period that counts as complete: a year, or the seconds since 1970."""
+
+    @property
+    def finding(self) -> Finding:
+        return warning(
+            "revised-upwards",
+            "The latest {n:period|periods} of {column} tend to be revised upwards: those of the last file held only "
+            "{shares:.0%} of what they hold now. A forecast that starts from them is likely to be too low.",
+            n=len(self.shares),
+            column=self.column,
+            shares=self.shares,
+        )
 
 
 @dataclass(frozen=True)
@@ -64,13 +69,50 @@ class Comparison:
     """The challenger's mean loss minus the champion's."""
     interval: tuple[float, float] | None = None
     """The 95% interval of `difference`."""
-    champion_gain: float | None = None
-    """The mean loss of the champion's baseline, minus the champion's own."""
+    share: float = 0.0
+    """`difference` as a share of the champion's mean loss."""
+
+
+@dataclass(frozen=True)
+class Probation:
+    """How the models that were kept out of use have fared on rows that came after both them and the champion."""
+
+    refreshes: int = 0
+    rows: int = 0
+    challenger: float = 0.0
+    champion: float = 0.0
+    baseline: float = 0.0
+    """Each of the three is a sum of losses over `rows`."""
+    confirmations: int = 0
+    """How many refreshes in a row have brought rows that bear out a change which was held."""
+    alive: bool = False
+    """Whether the readings varied in any of those. A gauge that stays dead confirms nothing."""
+
+
+@dataclass(frozen=True)
+class Failing:
+    """How a model fails on the latest rows. `usual` is the study's mean loss from before that began."""
+
+    how: Text
+    usual: float
 
     @property
-    def possible(self) -> bool:
-        """With too few rows there are no figures, and the verdict is `undecided`."""
-        return self.interval is not None
+    def finding(self) -> Finding:
+        return alert(
+            "champion-failing",
+            "The model in use is failing on the latest rows: {how}. If those rows are right and the change is for "
+            "good, leave out the rows from before it with a `filter` step.",
+            how=self.how,
+        )
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What a run found that bears on later predictions. `failing` is about the `version` that it left in use."""
+
+    version: int
+    failing: Failing | None = None
+    incomplete: Incomplete | None = None
 
 
 @dataclass(frozen=True)

@@ -34,13 +34,14 @@ class Trend:
     def of(cls, record: RunRecord, runs: Sequence[LoggedRun]) -> Self:
         kind, headline = kinds()[record.study["kind"]], record.scores.headline
         alike = [run for run in runs if run.headline == headline and run.experiment == record.experiment]
+        alike = [run for run in alike if not run.held]  # A score on a broken file is no part of the trend.
         return cls(
             record.study["name"],
             kind.title,
             record.study["language"],
             record.study["description"],
             kind.metrics[headline].label if headline in kind.metrics else headline,
-            record.scores.baseline.get(headline),
+            None if record.review.held else record.scores.baseline.get(headline),
             [(run.created, run.score) for run in alike if run.score is not None],
             sum(finding.level == "alert" for finding in record.notes.findings),
             record.experiment,

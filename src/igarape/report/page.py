@@ -1,13 +1,14 @@
 """A run's report."""
 
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from igarape.kinds import Metric, kinds
-from igarape.pipeline.record import RunRecord
+from igarape.pipeline.record import ABOUT_USE, RunRecord
 from igarape.report.pages import fill
 from igarape.text import Label
+from igarape.tracking.history import LoggedRun
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,12 @@ class _Score:
     higher_is_better: bool | None
 
 
-def render_report(record: RunRecord, figures: Mapping[str, bytes]) -> str:
+def render_report(record: RunRecord, figures: Mapping[str, bytes], in_use: int, runs: Sequence[LoggedRun]) -> str:
+    """`in_use` is the champion's version, and `runs` are the study's, among which its score is looked up."""
     kind, scores = kinds()[record.study["kind"]], record.scores
     rows = [_score(record, name, kind.metrics.get(name)) for name in scores.metrics]
-    findings = record.notes.findings
+    findings = record.findings_while(in_use)
+    champion = next((run for run in runs if run.version == in_use), None)
     return fill(
         "report.html",
         record.study["language"],
@@ -31,9 +34,13 @@ def render_report(record: RunRecord, figures: Mapping[str, bytes]) -> str:
         study=record.study,
         source=record.study.get("source") or {},
         kind=kind,
+        in_use=in_use,
+        champion=champion,
+        champion_metric=kind.metrics.get(champion.headline) if champion else None,
         scores=rows,
         headline=next(row for row in rows if row.name == scores.headline),
-        alerts=[finding for finding in findings if finding.level == "alert"],
+        about_use=[finding for finding in findings if finding.code in ABOUT_USE],
+        alerts=[finding for finding in findings if finding.level == "alert" and finding.code not in ABOUT_USE],
         findings=[finding for finding in findings if finding.level != "alert"],
         pictures={name: b64encode(picture).decode() for name, picture in figures.items()},
         files=[file for files in record.origin.files.values() for file in files],

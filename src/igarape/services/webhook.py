@@ -12,7 +12,11 @@ from igarape.study.schedule import Notify, variable_in
 
 Event = Literal["failure", "promotion"]
 TIMEOUT_SECONDS = 10
-_HEADLINES = {"failure": "Igarapé: a run of {} failed.", "promotion": "Igarapé: {} has a new champion."}
+_HEADLINES = {
+    "failure": "Igarapé: a run of {} failed.",
+    "held": "Igarapé: a refresh of {} was held.",
+    "promotion": "Igarapé: {} has a new champion.",
+}
 
 
 def call(notify: Notify | None, event: Event, payload: Mapping[str, Any]) -> Finding | None:
@@ -35,7 +39,7 @@ def call(notify: Notify | None, event: Event, payload: Mapping[str, Any]) -> Fin
 
 def message(event: Event, payload: Mapping[str, Any]) -> dict[str, Any]:
     """Add the sentence that chat services show: Slack and its like read `text`, and Discord `content`."""
-    sentence = _HEADLINES[event].format(payload.get("study", "a study"))
+    sentence = _HEADLINES["held" if payload.get("held") else event].format(payload.get("study", "a study"))
     if error := str(payload.get("error") or "").strip():
         sentence += f" {error.splitlines()[0][:500]}"
     chat = {"text": html.escape(sentence, quote=False), "content": sentence, "allowed_mentions": {"parse": []}}

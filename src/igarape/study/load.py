@@ -84,9 +84,9 @@ def notify_of(reference: str | Path, workspace: Workspace) -> tuple[str, Notify 
     """Return a study's name and webhooks even if the rest of it is invalid, so that this failure is reported too."""
     path = _find(str(reference), workspace)
     try:
-        return _name_in(path), TypeAdapter(NotifyOrText).validate_python(keys_in(path).get("notify"))
+        return name_in(path), TypeAdapter(NotifyOrText).validate_python(keys_in(path).get("notify"))
     except ValidationError:
-        return _name_in(path), None
+        return name_in(path), None
 
 
 def bundled_studies() -> dict[str, Path]:
@@ -124,7 +124,7 @@ def _find(reference: str, workspace: Workspace) -> Path:
     if Path(reference).is_file():
         return Path(reference).resolve()
     own = workspace_studies(workspace)
-    named = bundled_studies() | {path.stem: path for path in own} | {_name_in(path): path for path in own}
+    named = bundled_studies() | {path.stem: path for path in own} | {name_in(path): path for path in own}
     if reference in named:
         return named[reference]
     if reference.endswith(_SUFFIXES):
@@ -154,7 +154,7 @@ def _has_kind(path: Path) -> bool:
     return str(keys_in(path).get("kind")).casefold() in kinds()
 
 
-def _name_in(path: Path) -> str:
+def name_in(path: Path) -> str:
     return str(keys_in(path).get("name", path.stem))
 
 

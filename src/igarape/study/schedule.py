@@ -131,7 +131,7 @@ class Notify(Settings):
     """Webhooks to call. Each is an address, or `${NAME}` for the environment variable that holds it."""
 
     failure: Webhook = None
-    """Called when a run fails."""
+    """Called when a run fails, or a refresh is held."""
     promotion: Webhook = None
     """Called when a run's model becomes the champion."""
 

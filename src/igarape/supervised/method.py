@@ -26,6 +26,7 @@ from igarape.supervised.scoring import Scored, score_rows
 from igarape.supervised.settings import SupervisedStudy
 from igarape.supervised.target import Target, brier_scale
 from igarape.supervised.workers import quietly, run_all
+from igarape.text import text
 
 S = TypeVar("S", bound=SupervisedStudy)
 MOST_CURVES = 8
@@ -118,7 +119,10 @@ class SupervisedMethod(Method[S]):
         actual = target.actual(rows)
         naive = [target.losses(actual, baseline.estimate(rows, target)) for baseline in predictor.baselines]
         scale = brier_scale(rows[study.target].nunique()) / brier_scale(len(target.labels)) if target.labels else 1
-        return Losses(scale * target.losses(actual, predictor.blend.estimate(rows)), scale * min(naive, key=np.sum))
+        estimate = predictor.blend.estimate(rows)
+        name = text("Brier score") if target.labels else text("typical error (RMSE) in {target}", target=study.target)
+        ours, theirs = scale * target.losses(actual, estimate), scale * min(naive, key=np.sum)
+        return Losses(ours, theirs, name, not target.labels, estimate)
 
     def _setup(self, study: S, rows: pd.DataFrame, target: Target, encoder: Any) -> Setup:
         weights = self.class_weights(study, rows, target)

@@ -16,6 +16,8 @@ VERSION_TAG = "igarape.version"
 DEFINITION_TAG = "igarape.definition"
 EXPERIMENT_TAG = "igarape.experiment"
 HEADLINE_TAG = "igarape.headline"
+HELD_TAG = "held"
+STANDING_TAG = "igarape.standing"
 MOST_RUNS = 200
 
 
@@ -28,6 +30,9 @@ class LoggedRun:
     experiment: bool
     headline: str
     score: float | None
+    held: bool = False
+    standing: str | None = None
+    """What whoever uses the champion should know, as the JSON of a `Standing`."""
 
 
 def logged_runs(tracker: Tracker, name: str) -> list[LoggedRun]:
@@ -86,4 +91,6 @@ def _summary(run: Any) -> LoggedRun:
         json.loads(tags[EXPERIMENT_TAG]),
         headline,
         run.data.metrics.get(headline),
+        tags.get(HELD_TAG) == "true",
+        tags.get(STANDING_TAG),
     )

@@ -25,4 +25,5 @@ KIND = Kind(
         text("Each row is judged alone: its order in time counts only through columns made for it, such as lags."),
     ),
     assigns_status=True,
+    expects_outliers=True,
 )

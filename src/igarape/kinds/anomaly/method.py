@@ -13,6 +13,7 @@ from igarape.kinds.anomaly.settings import AnomalyStudy
 from igarape.kinds.anomaly.training import train
 from igarape.kinds.contract import Evaluation, Features, Fit, Losses, Predictor, Split, Training
 from igarape.splitting.split import split_rows
+from igarape.text import text
 from igarape.unlabelled.method import DescriptiveMethod
 
 FEWEST_TO_COMPARE = 5
@@ -55,7 +56,7 @@ class Anomaly(DescriptiveMethod[AnomalyStudy]):
         if min(odd.sum(), (~odd).sum()) < FEWEST_TO_COMPARE:
             return None
         scores = predictor.scorer.score(predictor.matrix(rows))
-        return Losses(scoring.ranking_losses(scores, odd), np.full(len(rows), 0.5))
+        return Losses(scoring.ranking_losses(scores, odd), np.full(len(rows), 0.5), text("ranking error"))
 
 
 def _known_odd(study: AnomalyStudy, predictor: Anomalies, rows: pd.DataFrame) -> np.ndarray:

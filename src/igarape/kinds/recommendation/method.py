@@ -20,6 +20,7 @@ from igarape.kinds.recommendation.settings import ITEM_TABLE, RATING_METRICS, Mo
 from igarape.kinds.recommendation.shortlist import Shortlist, fit_picks
 from igarape.kinds.recommendation.similar import similar_items
 from igarape.splitting.split import split_rows
+from igarape.text import text
 
 
 class Recommendation(Method[RecommendationStudy]):
@@ -72,10 +73,12 @@ class Recommendation(Method[RecommendationStudy]):
         assert isinstance(predictor, Recommender)
         ranker, held = predictor.ranker, _held_out(study, predictor, rows)
         if study.headline not in RATING_METRICS:
-            return Losses(rank_losses(ranker, held, study.seed), rank_losses(ranker.popular(), held, study.seed))
+            ours, popular = (rank_losses(each, held, study.seed) for each in (ranker, ranker.popular()))
+            return Losses(ours, popular, text("ranking error"))
         if ranker.scale is None:
             return None
-        return Losses(rating_errors(ranker, held) ** 2, rating_errors(ranker.popular(), held) ** 2)
+        ours, popular = (rating_errors(each, held) ** 2 for each in (ranker, ranker.popular()))
+        return Losses(ours, popular, text("typical error (RMSE) in {target}", target=study.rating), squared=True)
 
 
 def _is_named(study: RecommendationStudy, rows: pd.DataFrame) -> np.ndarray:

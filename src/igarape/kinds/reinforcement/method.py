@@ -11,6 +11,7 @@ from igarape.kinds.reinforcement.evaluation import evaluate, play_test
 from igarape.kinds.reinforcement.predictor import Agent
 from igarape.kinds.reinforcement.settings import Model, ReinforcementStudy
 from igarape.kinds.reinforcement.world import World, returns_of, seeds_for, world_of
+from igarape.text import text
 
 _MOST_CURVE_POINTS = 500
 
@@ -55,7 +56,8 @@ class Reinforcement(Method[ReinforcementStudy]):
         world = world_of(study)
         if not isinstance(predictor, Agent) or not world.fits(predictor):
             return None
-        return Losses(-returns_of(play_test(study, world, predictor)), -returns_of(play_test(study, world)))
+        ours, chance = returns_of(play_test(study, world, predictor)), returns_of(play_test(study, world))
+        return Losses(-ours, -chance, text("cost per episode (minus the return)"))
 
 
 def _models(study: ReinforcementStudy, world: World) -> list[Model]:

@@ -8,7 +8,6 @@
 "The champion was trained with other settings than the study now has.": "O campeão foi treinado com opções diferentes das que o estudo tem agora."
 'The input''s own {columns} now end in "(input)".': 'As colunas {columns} da entrada agora terminam em "(input)".'
 "This is the study's first model, and so its champion.": "Este é o primeiro modelo do estudo e, por isso, o campeão."
-"The champion's files are missing or damaged, so the new model takes over.": "Os arquivos do campeão sumiram ou estão danificados; por isso, o novo modelo assume."
 "Since the last run, {added:row|rows} came, {removed} went and {revised} changed.": "Desde a última execução: {added:linha|linhas} a mais, {removed} a menos e {revised} com alterações."
 "How each column moved since the last run": "Quanto cada coluna mudou desde a última execução"
 "Drift runs from 0, the same spread of values, to 1, no overlap.": "A deriva vai de 0, mesma distribuição de valores, a 1, nenhuma sobreposição."
@@ -29,5 +28,4 @@
 "Now": "Agora"
 "The new model changes the status of {n:row|rows}.": "O novo modelo muda a situação de {n:linha|linhas}."
 "The champion's columns are now prepared otherwise, so the two cannot be compared.": "As colunas do campeão agora são preparadas de outro modo; não há como comparar os dois."
-"{other} has the same name, so the two share one champion. Give each study a name of its own.": "{other} tem o mesmo nome; por isso, os dois dividem um só campeão. Dê a cada estudo o seu próprio nome."
 "This model gives no ranked list, so --top has no effect.": "Este modelo não gera listas ordenadas; por isso, --top não tem efeito."

@@ -3,9 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from igarape.kinds.contract import Candidate, Fit
+import pandas as pd
+
+from igarape.kinds.contract import Candidate, Fit, Predictor
 from igarape.pipeline.desk import Desk
+from igarape.refresh.evidence import Fitted
 from igarape.store.objects import dumps, loads
+
+REFITTED = "train/refitted.skops"
 
 
 @dataclass(frozen=True)
@@ -35,3 +40,13 @@ def read_fit(desk: Desk) -> Fit:
         desk.tables("train/tables/"),
         loads(desk.read("train/details.skops")),
     )
+
+
+def read_predictors(desk: Desk) -> tuple[Predictor, Predictor]:
+    """Return the model that was scored, and the one for use: the same, unless it was refitted."""
+    scored = loads(desk.read("train/model.skops"))
+    return scored, loads(desk.read(REFITTED)) if REFITTED in desk.inputs else scored
+
+
+def read_fitted(desk: Desk, table: pd.DataFrame, ledger: pd.DataFrame) -> Fitted:
+    return Fitted(table, ledger, *read_predictors(desk), desk.document(FitSummary, "train/fit.json").name)

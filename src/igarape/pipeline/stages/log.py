@@ -10,14 +10,14 @@ from igarape.model import StudyModel
 from igarape.pipeline.artifacts import log_record, write_artifacts
 from igarape.pipeline.desk import Desk
 from igarape.pipeline.job import Job, Services
+from igarape.pipeline.ownership import claim_name, require_own_name
 from igarape.pipeline.record import RECORD, REPORT, TREND, Notes, Origin, RunRecord, Scores, gathered
 from igarape.pipeline.reviewing import review_run
-from igarape.pipeline.stages.fits import FitSummary
+from igarape.pipeline.stages.fits import REFITTED, FitSummary, read_predictors
 from igarape.report.index import Trend
 from igarape.report.page import render_report
 from igarape.services import webhook
 from igarape.store.manifest import library_versions
-from igarape.store.objects import loads
 from igarape.store.pins import pin
 from igarape.store.predictions import keep_predictions
 from igarape.tracking.champion import crown, find_champion
@@ -25,15 +25,17 @@ from igarape.tracking.connection import connect
 from igarape.tracking.history import logged_runs
 from igarape.tracking.runs import open_run
 
-REFITTED, ORIGIN, SETTLED = "train/refitted.skops", "ingest/origin.json", "ingest/settled.json"
+ORIGIN, SETTLED = "ingest/origin.json", "ingest/settled.json"
 
 
 def run(job: Job, desk: Desk, services: Services) -> Notes:
     tracker = connect(job.workspace)
-    scores, scored = desk.document(Scores, "evaluate/scores.json"), loads(desk.read("train/model.skops"))
-    model = _model(job, desk, loads(desk.read(REFITTED)) if REFITTED in desk.inputs else scored)
-    review, findings = review_run(job, desk, tracker, scored, scores)
+    require_own_name(job.workspace, job.name, job.path)  # again: another file may have run while this one waited
+    scores, (scored, in_use) = desk.document(Scores, "evaluate/scores.json"), read_predictors(desk)
+    model = _model(job, desk, in_use)
+    review, findings = review_run(job.with_files(), desk, tracker, scored, in_use, scores)
     notes = [desk.document(Notes, name) for name in desk.inputs if name.endswith("/notes.json")]
+    first = sum(finding.level == "alert" for finding in findings)  # A hold comes before whatever it explains.
     origin = desk.document(Origin, ORIGIN) if ORIGIN in desk.inputs else Origin()
     with open_run(tracker, job.name) as logging:
         pin(job.workspace, logging.run_id, (file.digest for files in origin.files.values() for file in files))
@@ -48,13 +50,13 @@ def run(job: Job, desk: Desk, services: Services) -> Notes:
             day=job.today,
             refitted=REFITTED in desk.inputs,
             scores=scores,
-            notes=gathered([*notes, Notes(findings)]),
+            notes=gathered([Notes(findings[:first]), *notes, Notes(findings[first:])]),
             origin=origin,
             review=review,
             libraries=library_versions(),
         )
         figures = {each.name: desk.read(f"evaluate/figures/{each.name}.png") for each in scores.figures}
-        desk.write(REPORT, render_report(record, figures).encode())
+        desk.write(REPORT, render_report(record, figures, record.left_in_use, logged_runs(tracker, job.name)).encode())
         desk.write_document(RECORD, record)
         log_record(logging, record, desk.document(FitSummary, "train/fit.json"), job.definition)
         logging.log_files(desk.folder)
@@ -66,8 +68,14 @@ def run(job: Job, desk: Desk, services: Services) -> Notes:
             crown(tracker, job.name, record.version)  # last, so that a run cut short leaves the champion as it was
     desk.write_document(TREND, Trend.of(record, logged_runs(tracker, job.name)))
     find_champion(job.workspace, job.name)  # notes MLflow's answer down, for a quick `predict`
-    promotion = {"study": job.name, "run_id": record.run_id, "version": record.version, "metrics": scores.metrics}
-    unsent = webhook.call(job.study.notify, "promotion", promotion) if review.takes_over else None
+    claim_name(job.workspace, job.name, job.path)
+    notice = {"study": job.name, "run_id": record.run_id, "version": record.version}
+    unsent = None
+    if review.takes_over:
+        unsent = webhook.call(job.study.notify, "promotion", notice | {"metrics": scores.metrics})
+    elif review.held and not job.overrides:  # The alert may quote rows, and stays here.
+        cause = f"The refresh looks broken, so version {review.champion_before} stays in use. See the study's report."
+        unsent = webhook.call(job.study.notify, "failure", notice | {"held": True, "error": cause})
     return Notes([unsent] if unsent else [])
 
 

@@ -6,7 +6,6 @@ from igarape.findings import RowCount
 from igarape.pipeline.desk import Desk
 from igarape.pipeline.job import Job, Services
 from igarape.pipeline.record import Notes
-from igarape.refresh.profile import profile
 from igarape.refresh.rows import ledger
 from igarape.text import text
 
@@ -17,7 +16,6 @@ def run(job: Job, desk: Desk, services: Services) -> Notes:
     for name, positions in {"train": split.train, "test": split.test, "pending": split.pending}.items():
         desk.write_table(f"{name}.parquet", table.take(positions))
     desk.write_table("ledger.parquet", ledger(table, study, split.train, split.test))
-    desk.write_document("profile.json", profile(table))
     rows = [RowCount(text("With a known outcome"), len(table) - len(split.pending))] if len(split.pending) else []
     rows.append(RowCount(text("Used for training"), len(split.train)))
     if not np.array_equal(split.train, split.test):
