@@ -76,13 +76,17 @@ class StudyModel:
         return {find_column(name, self.columns) or name: needed for name, needed in inputs.items()}
 
     def predict(self, rows: pd.DataFrame) -> np.ndarray | pd.DataFrame:
-        """MLflow's entry: one prediction per row, or a table where steps or a ranked list make other rows."""
+        """MLflow's entry."""
         answers = self.answer(conform(rows.reset_index(drop=True), self.settled), "The table")
+        return self.mlflow_output(answers, len(rows))
+
+    def mlflow_output(self, answers: Answers, given_rows: int) -> np.ndarray | pd.DataFrame:
+        """Return one prediction per row, or a table where steps or a ranked list make other rows."""
         if not answers.aligned:
             return answers.prepared.join(answers.predictions, rsuffix="_predicted")
         if kinds()[self.kind].answers_with_table:
             return answers.predictions
-        if answers.predictions.index.is_unique and len(answers.predictions) == len(rows):
+        if answers.predictions.index.is_unique and len(answers.predictions) == given_rows:
             return answers.predictions["prediction"].to_numpy()
         return answers.predictions.rename_axis("row").reset_index()
 

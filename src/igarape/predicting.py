@@ -33,35 +33,63 @@ class Predicted:
     """How many of the table's columns come before the predictions."""
     version: int
     findings: list[Finding]
+    answers: Answers
+    given_rows: int
+
+
+@dataclass(frozen=True)
+class Champion:
+    """A study's champion, opened, with what the last run found about it."""
+
+    version: Version
+    model: StudyModel
+    standing: Standing
+    findings: list[Finding]
+    """About the model itself, whatever rows it is given."""
 
 
 def predict(
     workspace: Workspace, file: StudyFile, rows: Sequence[Path] | pd.DataFrame, top: int | None = None
 ) -> Predicted:
     """Files are read as the champion's own study says, but for overrides such as `source.sheet=2`."""
-    reading_overrides = [each for each in file.overrides if each.startswith("source.")]
+    overrides = [each for each in file.overrides if each.startswith("source.")]
     version = champion_of(workspace, file)
     model = load_model(version)
+    opened = Champion(version, model, standing_of(workspace, version), [] if overrides else study_changes(file, model))
+    named = rows if isinstance(rows, pd.DataFrame) else [(path.name, path) for path in rows]
+    return predict_with(opened, workspace, named, top, overrides)
+
+
+def predict_with(
+    opened: Champion,
+    workspace: Workspace,
+    rows: Sequence[tuple[str, Path]] | pd.DataFrame,
+    top: int | None = None,
+    reading_overrides: Sequence[str] = (),
+) -> Predicted:
+    """Predict for a frame, or for files, each a name to show and a path. The command, Python and HTTP all end here."""
+    version, model = opened.version, opened.model
     trained, findings = model.study, []
     if isinstance(rows, pd.DataFrame):
         spelt, where = rows.reset_index(drop=True), "The table"
         typed = conform(spelt, model.settled)
     else:
         settings = _read_settings(trained, reading_overrides)
-        reading = read_files([(path.name, path) for path in rows], settings, settled=model.settled, as_spelt=True)
+        reading = read_files(rows, settings, settled=model.settled, as_spelt=True)
         assert reading.spelt is not None
-        spelt, typed, findings, where = reading.spelt, reading.table, reading.findings, rows[0].name
+        spelt, typed, findings, where = reading.spelt, reading.table, reading.findings, rows[0][0]
     with opening(version, only_if_upgraded=True):
-        answers = _with_standing(model.answer(typed, where, top), trained, standing_of(workspace, version))
+        answers = _with_standing(model.answer(typed, where, top), trained, opened.standing)
     if isinstance(trained, DataStudy):
         keep_predictions(workspace, trained, answers.prepared, answers.predictions, version.version)
     table, clashes = _beside(_given(spelt, answers, trained), answers)
     if isinstance(rows, pd.DataFrame) and answers.aligned:
         table.index = rows.index[table.index]
-    findings = [*([] if reading_overrides else _stale(file, model)), *findings, *answers.findings, *clashes]
+    findings = [*opened.findings, *findings, *answers.findings, *clashes]
     if top and "rank" not in answers.predictions:
         findings.append(note("top-unused", "This model gives no ranked list, so --top has no effect."))
-    return Predicted(table, table.shape[1] - answers.predictions.shape[1], version.version, findings)
+    given_columns = table.shape[1] - answers.predictions.shape[1]
+    return Predicted(table, given_columns, version.version, findings, answers, len(typed))
 
 
 def champion_of(workspace: Workspace, file: StudyFile) -> Version:
@@ -98,7 +126,8 @@ def _read_settings(trained: Study, overrides: Sequence[str]) -> ReadSettings:
     return validated(ReadSettings, apply_overrides({"source": reading}, overrides)["source"], "--set source")
 
 
-def _stale(file: StudyFile, model: StudyModel) -> list[Finding]:
+def study_changes(file: StudyFile, model: StudyModel) -> list[Finding]:
+    """Warn if the study has been edited since the model was trained."""
     if file.study.definition(file.code()) == model.study.definition(model.code):
         return []
     return [warning("study-differs", "The champion was trained with other settings than the study now has.")]

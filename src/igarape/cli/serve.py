@@ -1,28 +1,43 @@
 """`igarape serve`."""
 
+from typing import Annotated
+
+import typer
+
 from igarape.cli.options import Port, StudyName
 from igarape.cli.output import out, printable, working
+from igarape.errors import IgarapeError, without_passwords
 from igarape.workspace import Workspace
 
 
-def serve(study: StudyName, port: Port = None) -> None:
-    """Answer HTTP requests with the champion's predictions, through MLflow's scoring server."""
-    from igarape.predicting import champion_of
-    from igarape.services import loopback, mlflow_servers
+def serve(
+    study: StudyName,
+    port: Port = None,
+    max_size: Annotated[str, typer.Option(metavar="SIZE", help="The largest request that is taken.")] = "1GiB",
+) -> None:
+    """Answer HTTP requests with the champion's predictions."""
     from igarape.study.load import load_study
-    from igarape.tracking.connection import connect
-    from igarape.tracking.model_format import load_model
 
     workspace = Workspace.find().activate()
-    file = load_study(study, workspace)
+    file, most_bytes = load_study(study, workspace), _bytes(max_size)
     with working("Loading the champion"):
-        listener = loopback.listen(mlflow_servers.USUAL_SCORING_PORT) if port is None else loopback.listen_on(port)
-        connect(workspace)
-        model = champion_of(workspace, file)
-        load_model(model)  # MLflow would meet a damaged one with a traceback
-        app = mlflow_servers.scoring_app(model.folder)
-    url = f"{loopback.address(listener.getsockname()[1])}/invocations"
-    out.print(printable(f"Version {model.version} of {model.name} answers at {url}"))
-    out.print(f'  curl {url} -H "Content-Type: text/csv" --data-binary @rows.csv')
-    out.print("Stop it with Ctrl-C.")
-    mlflow_servers.serve(app, listener)
+        from igarape.services import loopback, mlflow_servers
+        from igarape.services.scoring.app import USUAL_PORT, scoring_app
+        from igarape.services.scoring.following import Follower
+
+        listener = loopback.listen(USUAL_PORT) if port is None else loopback.listen_on(port)
+        follower = Follower(workspace, file, lambda line: out.print(printable(without_passwords(line))))
+    version, url = follower.current().version, loopback.address(listener.getsockname()[1])
+    out.print(printable(f"Version {version.version} of {version.name} answers at {url}/invocations"))
+    out.print(f"For whole rows, with intervals and notes:\n  curl {url}/predict --data-binary @rows.csv")
+    out.print("It follows promotions. Stop it with Ctrl-C.")
+    mlflow_servers.serve(scoring_app(follower, most_bytes), listener)
+
+
+def _bytes(size: str) -> int:
+    from pydantic import ByteSize, TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(ByteSize).validate_python(size)
+    except ValidationError:
+        raise IgarapeError(f"--max-size: '{size}' is not a size. Write one such as 500MB or 2GiB.") from None

@@ -24,16 +24,23 @@ App = Callable[[Message, Receive, Send], Awaitable[None]]
 def listen(preferred: int = 0) -> socket.socket:
     """Return a listening socket on the preferred port if it is free, else on any."""
     try:
-        return socket.create_server((HOST, preferred))
+        return _listener(preferred)
     except OSError:
-        return socket.create_server((HOST, 0))
+        return _listener(0)
 
 
 def listen_on(port: int) -> socket.socket:
     try:
-        return socket.create_server((HOST, port))
+        return _listener(port)
     except OSError as error:
         raise IgarapeError(f"Port {port} is taken or not allowed. Choose another with --port.") from error
+
+
+def _listener(port: int) -> socket.socket:
+    listener = socket.create_server((HOST, port))
+    # Connections inherit this. Without it, a reply's body waits 40 ms for the client to acknowledge its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def address(port: int) -> str:

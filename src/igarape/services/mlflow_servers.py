@@ -1,4 +1,4 @@
-"""MLflow's UI and scoring server, each run inside the calling process and behind our guard.
+"""MLflow's UI, run inside the calling process and behind our guard.
 
 `python -m igarape.services.mlflow_servers WORKSPACE` is the UI of `igarape up`.
 """
@@ -20,7 +20,6 @@ from igarape.tracking.addresses import file_uri
 from igarape.workspace import Workspace
 
 USUAL_UI_PORT = 5000
-USUAL_SCORING_PORT = 5001
 
 
 def ui_app(login: Login, store: str) -> loopback.App:
@@ -53,13 +52,6 @@ def _without_assistant(app: loopback.App) -> loopback.App:
             await app(scope, receive, send)
 
     return filtered
-
-
-def scoring_app(model: Path) -> loopback.App:
-    """Return MLflow's scoring server for the model saved in a folder."""
-    from mlflow.pyfunc import load_model, scoring_server
-
-    return scoring_server.init(load_model(str(model)))
 
 
 def serve(app: loopback.App, listener: socket.socket) -> None:
