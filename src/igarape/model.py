@@ -33,6 +33,9 @@ class Answers:
 class StudyModel:
     """Stored with skops, so it holds only plain values and the predictor."""
 
+    series_json: str | None = None
+    """What training settled about the series, as a `SeriesFacts`."""
+
     def __init__(
         self,
         study: dict[str, Any],
@@ -41,6 +44,7 @@ class StudyModel:
         settled: dict[str, Any],
         sides: dict[str, bytes],
         code: dict[str, str],
+        series_json: str | None = None,
     ) -> None:
         self.format = FORMAT
         self.kind: str = study["kind"]
@@ -50,6 +54,7 @@ class StudyModel:
         self.settled_json = json.dumps(settled)
         self.sides = sides
         self.code = code
+        self.series_json = series_json
 
     @property
     def study(self) -> Study:
@@ -100,6 +105,8 @@ class StudyModel:
             predictions = self.predictor.predict(rows, top)
             return Answers(rows, predictions.table, True, predictions.findings)
         from igarape.prepare.apply import apply_steps
+        from igarape.prepare.facts import SeriesFacts
+        from igarape.store.documents import from_json
 
         sides = {name: from_bytes(data) for name, data in self.sides.items()}
         needed = [name for name, must in inputs.items() if must]
@@ -113,6 +120,7 @@ class StudyModel:
                 needed=needed,
                 target=study.outcome,
                 memory=study.source.limits.memory,
+                facts=from_json(SeriesFacts, self.series_json.encode()) if self.series_json else None,
             )
         except DataError as error:
             raise DataError(f"{where}: {error}") from error

@@ -208,6 +208,66 @@ def test_validation_passes_on_nothing(user, case):
     assert len(user.predicts(case / "good.csv")) == 10 and user.champion() == 1
 
 
+def runs_own_study(user, case, *options):
+    shutil.copytree(case, user.root, dirs_exist_ok=True)
+    return user.runs(*options)
+
+
+def prepared(case, study="study.yaml"):
+    result = igarape.run(case / study, stop="prepare")
+    return result.table("prepare/table"), " ".join(map(str, result.findings))
+
+
+def test_partial_last_month(user, case):
+    assert said_everywhere(runs_own_study(user, case), "only part", "2024-06-01")
+    last = user.predicts("calls.csv").iloc[-1]
+    assert last["forecast_for"].startswith("2024-06-01") and 70 < float(last["prediction"]) < 130
+
+
+def test_month_loaded_twice(user, case):
+    assert all(word in prepared(case)[1] for word in ("63 copies", "2022-08-01", "58,440.16 instead of 116,880.32"))
+
+
+def test_business_days(user, case):
+    table, findings = prepared(case)
+    assert table["forecast_for"].iloc[-1] == pd.Timestamp("2024-07-01") and "business days" in findings
+    assert table["price_1_day_ago"][1:].tolist() == table["price"][:-1].tolist()
+    assert table["next_price"].isna().sum() == 1
+
+
+def test_epi_week_53(user, case):
+    table = prepared(case, "year-lag.yaml")[0].set_index("week_start")
+    assert table.loc["2021-01-03", ["week_start_year", "week_start_week"]].tolist() == [2020, 53]
+    assert table["cases_1_year_ago"][52:].tolist() == table["cases"][:-52].tolist()
+    shutil.copytree(case, user.root, dirs_exist_ok=True)
+    step = "- timestamp: {week: SE, weeks: epidemiological, into: SE}"
+    assert stops(user.types("run", "by-code.yaml"), step)
+    study = user.root / "by-code.yaml"
+    study.write_text(study.read_text("utf-8").replace("prepare:", f"prepare:\n  {step}"), "utf-8")
+    table = prepared(user.root, "by-code.yaml")[0]
+    assert table["SE"].tolist() == table["week_start"].tolist()
+
+
+def test_spacing_at_predict(user, case):
+    runs_own_study(user, case)
+    assert all("spaced otherwise" in note for note in user.predicts("alternate-days.csv")["note"])
+    assert not any("spaced" in note or "history" in note for note in user.predicts("new.csv")["note"][6:])
+
+
+def test_lags_past_the_data(user, case):
+    runs_own_study(user, case)
+    predicted = user.predicts("new.csv").set_index("date")
+    assert float(predicted["prediction"]["2024-05-15"]) == approx(400, abs=10)
+    beyond = predicted.loc["2024-05-16":]
+    assert set(beyond["prediction"]) == {""} and beyond["note"].str.contains("no prediction without").all()
+    assert pd.isna(user.pyfunc("lags-past-the-data").predict(pd.read_csv(case / "new.csv"))[-6:]).all()
+
+
+def test_window_holds_target(user, case):
+    table = prepared(case)[0]
+    assert table["cases_mean_3_weeks"][3:].tolist() == approx(table["cases"].rolling(3).mean()[2:-1].tolist())
+
+
 def test_sidra_marks(user, case):
     table, findings = read(user, case / "reply.json")
     assert (len(table), table["Valor"].count(), table["Valor"].sum()) == (8, 5, 1250)

@@ -30,6 +30,7 @@ NEEDS: dict[Stage, tuple[str, ...]] = {
         "ingest/origin.json",
         "ingest/*.parquet",
         "prepare/table.parquet",
+        "prepare/series.json",
         "split/*",
         "train/*",
         "evaluate/*",

@@ -16,12 +16,23 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 MOST_NEW_COLUMNS = 5000
 """What one `pivot`, `lag` or `rolling` step may make."""
-_TOKEN = re.compile(r"""'(?:[^']|'')*'|"((?:[^"]|"")*)"|([^\W\d][\w.]*)""")
+_TOKEN = re.compile(
+    r"""'(?:[^']|'')*'|"((?:[^"]|"")*)"|(?:::|\bas\s)\s*\w+|[^\W\d][\w.]*\s*\(|([^\W\d][\w.]*)""", re.IGNORECASE
+)
+_KEYWORD = re.compile(
+    r"case|when|then|else|end|and|or|not|in|is|null|i?like|between|true|false|interval", re.IGNORECASE
+)
 
 
 def names_in(expression: str) -> list[str]:
-    """Return whatever could be a column's name. A study is examined before DuckDB, which would know, is loaded."""
-    return [quoted.replace('""', '"') or bare for quoted, bare in _TOKEN.findall(expression) if quoted or bare]
+    """Return whatever could be a column's name, which leaves out texts, functions, types and SQL's common words.
+
+    A study is examined before DuckDB, which would know, is loaded.
+    """
+    found = _TOKEN.findall(expression)
+    return [
+        quoted.replace('""', '"') or bare for quoted, bare in found if quoted or (bare and not _KEYWORD.fullmatch(bare))
+    ]
 
 
 SomeColumns = Annotated[Columns, Field(min_length=1)]
@@ -104,6 +115,8 @@ class AlongTime(Action, Settings):
     """The column of dates or years. Left out: the study's `time`."""
     group: Columns | None = None
     """The columns that tell one series from another; `[]` for a single series. Left out: the study's `group`."""
+    business_days: bool = True
+    """Whether rows that skip the same weekdays every week are business days. With `false`, those days are gaps."""
 
     def with_roles(self, roles: Roles) -> Self:
         group = [roles.group] if self.group is None and roles.group else self.group

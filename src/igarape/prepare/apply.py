@@ -1,17 +1,23 @@
 """Running a study's steps on its source, or on a file given to `predict`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from igarape.errors import DataError, nearest
-from igarape.findings import Finding, RowCount, note
+from igarape.findings import Finding, RowCount, note, warning
 from igarape.names import find_column, fold
-from igarape.prepare.action import Action
+from igarape.prepare.action import Action, AlongTime
+from igarape.prepare.facts import SeriesFacts
+from igarape.prepare.lineage import Lineage
 from igarape.prepare.settings import Step, side_name
 from igarape.prepare.work import Lacking, Place, Work
 from igarape.text import text
+
+_OFTEN = 0.2
+"""A model was scored with the fill of a column that is missing in this share of the latest rows."""
+_LATEST = 0.2
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,8 @@ class Prepared:
     """When predicting: a remark or "" for each row of `table` and, where aligned, for the rows that were dropped."""
     unusable: pd.Series
     """When predicting: for each row of `table`, whether it holds too little to predict from."""
+    facts: SeriesFacts | None
+    """What training settled, for `predict` to be given."""
 
 
 def apply_steps(
@@ -38,20 +46,23 @@ def apply_steps(
     needed: Sequence[str] = (),
     target: str | None = None,
     memory: int | None = None,
+    facts: SeriesFacts | None = None,
 ) -> Prepared:
     """Apply the steps in order. `sides` holds the tables of `joined_sources`, and `code` is from `user_code.collect`.
 
     When predicting, whatever cannot be made from the file's columns is skipped, unless it is among `needed`: the
     prepared columns that the model reads. A filter then passes over the rows whose `target` is still blank.
-    `memory` is the bytes that a growing table may take; left out, what the computer has free.
+    `memory` is the bytes that a growing table may take; left out, what the computer has free. `facts` is what
+    training returned; without it, `predict` measures the spacing on its own file and counts time by the calendar.
     """
-    work = Work(table.copy(deep=False), code, predicting, target, memory)
+    work = Work(table.copy(deep=False), code, predicting, target, memory, facts if predicting else SeriesFacts())
     work.table.attrs = {}  # What reading noted of single cells does not hold for the steps' results.
     actions = [step.action for step in steps]
     for number, step in enumerate(steps, 1):
         later = actions[number:]
         work.place = Place(
             where=f"prepare, step {number} ({step.action.key})",
+            number=number,
             side=sides.get(side_name(number)),
             rows_matter=any(action.reads_other_rows for action in later),
             wanted=_wanted(needed, later),
@@ -61,6 +72,10 @@ def apply_steps(
         if step.why and not predicting:
             work.findings[first:] = _explained(work.findings[first:], step, number)
     _require(needed, work, table.columns)
+    if work.facts and predicting:
+        _withhold(unknown_history(work.table, work.facts, needed), work)
+    elif work.facts and target:
+        work.facts.history = _history(work.table, actions, target)
     rows = work.table.index
     return Prepared(
         work.table,
@@ -69,6 +84,44 @@ def apply_steps(
         work.aligned,
         notes=work.notes.reindex(table.index if predicting and work.aligned else rows, fill_value=""),
         unusable=pd.Series(rows.isin(work.unusable), index=rows),
+        facts=work.facts,
+    )
+
+
+def unknown_history(table: pd.DataFrame, facts: SeriesFacts, inputs: Iterable[str]) -> pd.DataFrame:
+    """Return, for the model's inputs that hold the target's own history, which prepared rows lack them."""
+    essential = set(map(fold, inputs)) & set(map(fold, facts.history))
+    return table[[name for name in table.columns if fold(name) in essential]].isna()
+
+
+def _history(table: pd.DataFrame, actions: Sequence[Action], target: str) -> list[str]:
+    along = [action for action in actions if isinstance(action, AlongTime)]
+    if not along or (outcome := find_column(target, table.columns)) is None:
+        return []
+    lineage, time = Lineage(actions, target), find_column(str(along[-1].time), table.columns)
+    latest = table[outcome].notna()
+    if time:
+        latest &= table[time].where(latest).rank(method="max", pct=True) > 1 - _LATEST
+    return [name for name in table.columns if lineage.is_history(name) and table[name][latest].isna().mean() < _OFTEN]
+
+
+def _withhold(unknown: pd.DataFrame, work: Work) -> None:
+    """A typical value in place of a series' own level would give a confident number that is about another time."""
+    rows = unknown.any(axis=1) & ~work.table.index.isin(work.unusable)
+    if not rows.any():
+        return
+    first = unknown.idxmax(axis=1)
+    for name in first[rows].unique():
+        work.mark(rows & (first == name), f"no prediction without '{name}'")
+    work.unusable = work.unusable.union(work.table.index[rows])
+    work.findings.append(
+        warning(
+            "history-unknown",
+            "The target's own history ({columns}) is unknown in {n:row|rows}, and no fill can stand for it. Start the "
+            "file earlier or fill its gaps; to see further ahead, train with a longer `future` or `lag`.",
+            columns=list(unknown.columns[unknown[rows].any()]),
+            n=int(rows.sum()),
+        )
     )
 
 

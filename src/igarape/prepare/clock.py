@@ -1,5 +1,6 @@
 """Reading the parts of a moment, as publishers spell them. Each distinct cell is read once."""
 
+import json
 import re
 from collections.abc import Callable
 
@@ -8,10 +9,17 @@ import pandas as pd
 from babel.dates import get_month_names
 
 from igarape.prepare.cells import as_text, kind_of
+from igarape.prepare.spans import WeekSystem
+from igarape.prepare.weeks import first_day
 from igarape.prepare.work import Work
 
 _HOUR = re.compile(
     r"(?P<hour>\d{1,2})(?:[:.h](?:(?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:\.\d+)?)|min)?)?)?\s*(?P<half>[ap]m)?"
+)
+_WEEK = r"(?:(?:semana|week|sem|se|w|s)\.? ?)?"
+_WEEK_CODES = (
+    re.compile(rf"(?P<year>[12]\d{{3}})(?=\D|\d\d$)[-/_ ]?{_WEEK}(?P<week>\d\d?)"),
+    re.compile(rf"{_WEEK}(?P<week>\d\d?)[-/_ ](?P<year>[12]\d{{3}})"),
 )
 _ZONE = re.compile(r"\s*(utc|gmt|z)$")
 
@@ -28,7 +36,7 @@ def days_of(column: str, work: Work) -> pd.Series:
 def days_from_parts(year: str, month: str | None, day: str | None, work: Work) -> pd.Series:
     names = _month_names()
     parts = {
-        "year": _read(work.table[year], lambda cell: _whole(cell, 1000, 2999), "a year of four digits", work),
+        "year": _years(year, work),
         "month": 1,
         "day": 1,
     }
@@ -45,6 +53,47 @@ def days_from_parts(year: str, month: str | None, day: str | None, work: Work) -
     if days.hasnans:
         raise work.error("there is no date {year}-{month:02}-{day:02}.".format(**known[days.isna()].iloc[0]))
     return days.reindex(table.index)
+
+
+def days_from_weeks(year: str | None, week: str, system: WeekSystem, work: Work) -> pd.Series:
+    """Return each week's first day. With no column of years, `week` holds codes such as 202101 or 2021-W01."""
+    if year:
+        years = _years(year, work)
+        weeks = _read(
+            work.table[week], lambda cell: _whole(re.sub(f"^{_WEEK}", "", cell), 1, 53), "a week's number", work
+        )
+    else:
+        what = "a year with a week, such as 202101 or 2021-W01. If the year has a column of its own, give it as `year`"
+        codes = _read(work.table[week], _week_code, what, work)
+        years, weeks = codes // 100, codes % 100
+    days = first_day(years, weeks, system)
+    if (lacking := days.isna() & years.notna() & weeks.notna()).any():
+        raise work.error(
+            f"'{week}' holds week 53 of {years[lacking].iloc[0]:.0f} ({lacking.sum():,} such rows), but that year has "
+            f"52 {system} weeks. Check `weeks`, or leave those rows out with a `filter` step."
+        )
+    return days
+
+
+def week_code_advice(values: pd.Series, counted_in_weeks: bool) -> str | None:
+    """Return the step that makes dates of a column, if it holds codes of weeks. Up to 12, they may be months."""
+    codes = [_week_code(cell.strip().lower()) or 0 for cell in as_text(values.dropna().drop_duplicates())]
+    if not all(codes) or not (counted_in_weeks or any(code % 100 > 12 for code in codes)):
+        return None
+    name = str(values.name) if str(values.name).isidentifier() else json.dumps(values.name, ensure_ascii=False)
+    return (
+        f"If these are weeks, add `- timestamp: {{week: {name}, weeks: epidemiological, into: {name}}}` before this "
+        "step. For weeks that start on Monday, write `weeks: iso`."
+    )
+
+
+def _week_code(cell: str) -> int | None:
+    match = next(filter(None, (code.fullmatch(cell) for code in _WEEK_CODES)), None)
+    return int(match["year"]) * 100 + int(match["week"]) if match and 1 <= int(match["week"]) <= 53 else None
+
+
+def _years(column: str, work: Work) -> pd.Series:
+    return _read(work.table[column], lambda cell: _whole(cell, 1000, 2999), "a year of four digits", work)
 
 
 def times_of_day(column: str, work: Work) -> pd.Series:

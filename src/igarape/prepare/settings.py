@@ -14,10 +14,22 @@ from igarape.errors import listed, nearest
 from igarape.names import fold
 from igarape.prepare import steps as step_modules
 from igarape.prepare.action import Action, Forecast, Roles
+from igarape.prepare.lineage import Lineage
+from igarape.prepare.steps.history import Rolling
 from igarape.settings import Settings
 from igarape.sources.settings import Source
 
-__all__ = ["ACTIONS", "Forecast", "Roles", "Step", "forecast_of", "joined_sources", "looking_ahead", "side_name"]
+__all__ = [
+    "ACTIONS",
+    "Forecast",
+    "Roles",
+    "Step",
+    "forecast_of",
+    "joined_sources",
+    "looking_ahead",
+    "side_name",
+    "with_roles",
+]
 
 
 def _discover() -> dict[str, type[Action]]:
@@ -90,6 +102,20 @@ else:
         __doc__="One preparation step: its name and its settings, with an optional `why`.",
         **{key: _field(action) for key, action in ACTIONS.items()},
     )
+
+
+def with_roles(steps: Sequence[Step], roles: Roles) -> list[Step]:
+    """Return the steps with what they leave out taken from the study, and with no window that holds the target."""
+    steps = [step.with_roles(roles) for step in steps]
+    if roles.target is None:
+        return steps
+    lineage = Lineage([step.action for step in steps], roles.target)
+    return [
+        step.model_copy(update={Rolling.key: step.action.without_now_in(lineage.leaking(number))})
+        if isinstance(step.action, Rolling)
+        else step
+        for number, step in enumerate(steps)
+    ]
 
 
 def side_name(number: int) -> str:

@@ -9,6 +9,7 @@ from pydantic import PlainSerializer, PlainValidator
 from igarape.text import Text, text
 
 Unit = Literal["minute", "hour", "day", "week", "month", "year"]
+WeekSystem = Literal["iso", "epidemiological"]
 _SPELLINGS = {unit: unit for unit in get_args(Unit)} | {"min": "minute", "h": "hour", "d": "day", "w": "week"}
 _LONGEST = {"minute": 10**8, "hour": 10**6, "day": 10**5, "week": 10**4, "month": 3000, "year": 250}
 
@@ -17,6 +18,15 @@ _LONGEST = {"minute": 10**8, "hour": 10**6, "day": 10**5, "week": 10**4, "month"
 class Duration:
     count: int
     unit: Unit
+
+    @classmethod
+    def near(cls, minutes: float) -> "Duration":
+        """Return about this long a time, in the largest unit that suits it."""
+        lengths: dict[Unit, int] = {"year": 525960, "month": 43830, "week": 10080, "day": 1440, "hour": 60}
+        for unit, length in lengths.items():
+            if (count := round(minutes / length)) and abs(minutes / length / count - 1) < 0.05:
+                return cls(count, unit)
+        return cls(max(round(minutes), 1), "minute")
 
     def __str__(self) -> str:
         return f"{self.count} {self.unit}{'' if self.count == 1 else 's'}"

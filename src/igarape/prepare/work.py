@@ -12,6 +12,8 @@ from igarape.errors import DataError, nearest
 from igarape.findings import Finding, RowCount, note, warning
 from igarape.names import find_column, fold
 from igarape.prepare.cells import countable, kind_of
+from igarape.prepare.facts import SeriesFacts
+from igarape.prepare.spans import WeekSystem
 from igarape.sources.reading.capacity import COPIES, MOST_CELLS, excess
 from igarape.text import Text, text
 
@@ -32,6 +34,8 @@ class Place:
 
     where: str = "prepare"
     """Opens the step's error messages."""
+    number: int = 0
+    """Counted from 1."""
     side: pd.DataFrame | None = None
     rows_matter: bool = False
     """Whether a later step's result depends on which rows this one drops."""
@@ -57,6 +61,8 @@ class Work:
     target: str | None = None
     memory: int | None = None
     """The bytes that the study allows, if it says."""
+    facts: SeriesFacts | None = None
+    """Training fills it in, and `predict` reads it. None for a model that was stored without."""
     place: Place = Place()
     aligned: bool = True
     findings: list[Finding] = field(default_factory=list)
@@ -70,9 +76,16 @@ class Work:
     """The rows in the hour that the local clock shows for the second time, when summer time ends."""
     lacking: dict[str, str] = field(default_factory=dict)
     """For each column that could not be made, by folded name, the file's column that it wanted."""
+    weeks: dict[str, WeekSystem] = field(default_factory=dict)
+    """For each column of dates that was made from numbered weeks, by folded name, how those are numbered."""
 
     def error(self, problem: str) -> DataError:
         return DataError(f"{self.place.where}: {problem}")
+
+    def say_once(self, finding: Finding) -> None:
+        """Add a finding that several steps may come to."""
+        if finding not in self.findings:
+            self.findings.append(finding)
 
     def column(self, name: str, advice: str = "") -> str:
         """Return the table's own spelling of a column."""

@@ -1,14 +1,17 @@
 """Cutting rows in time."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
+from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_datetime64_dtype, is_numeric_dtype
 
 from igarape.errors import DataError, StudyError
 from igarape.prepare.settings import Forecast
+from igarape.prepare.spacing import MOMENT, Calendar, Spacing
+from igarape.prepare.spans import Duration
 from igarape.study.schema import DataStudy
 
 
@@ -20,6 +23,8 @@ class Timeline:
     order: np.ndarray
     times: pd.Index
     forecast: Forecast | None
+    outcomes: pd.Index | None = None
+    """The time that each row forecasts, where the table says."""
 
     @classmethod
     def of(cls, rows: pd.DataFrame, study: DataStudy) -> Self:
@@ -36,7 +41,10 @@ class Timeline:
             )
         times = pd.Index(column.array.take(dated))
         by_time = times.argsort(kind="stable")
-        return cls(study.time, dated[by_time], times[by_time], study.forecast)
+        order, moment = dated[by_time], study.forecast and study.forecast.moment
+        told = moment in rows and is_datetime64_any_dtype(rows[moment]) and is_datetime64_dtype(column)
+        outcomes = pd.Index(rows[moment].array.take(order)) if told else None
+        return cls(study.time, order, times[by_time], study.forecast, outcomes)
 
     def cuts(self) -> np.ndarray:
         """Return the cuts that fall between two moments."""
@@ -64,13 +72,28 @@ class Timeline:
         """Return where training must stop, so that no outcome in it falls in the period after `cut`."""
         if self.forecast is None:
             return cut
-        first, ahead = self.times[cut], self.forecast.ahead
+        end = self._end_by_calendar(cut, self.forecast)
+        if self._outcomes is not None and (late := self._outcomes[:end] >= self.times[cut]).any():
+            return int(late.argmax())
+        return end
+
+    @cached_property
+    def _outcomes(self) -> pd.Index | None:
+        """Business days and whole weeks may put an outcome later than the calendar does."""
+        if self.outcomes is not None or self.forecast is None or not is_datetime64_dtype(self.times):
+            return self.outcomes
+        times = self.times.to_numpy(MOMENT)
+        calendar = Calendar(Spacing.of(times, np.zeros(len(times))), times)
+        return pd.Index(calendar.shift(times, Duration(self.forecast.ahead, self.forecast.unit), +1))
+
+    def _end_by_calendar(self, cut: int, forecast: Forecast) -> int:
+        first, ahead = self.times[cut], forecast.ahead
         if not isinstance(first, pd.Timestamp):
             return int(self.times.searchsorted(first - ahead))
-        if self.forecast.unit in ("minute", "hour"):
-            return int(self.times.searchsorted(first - pd.Timedelta(ahead, self.forecast.unit)))
+        if forecast.unit in ("minute", "hour"):
+            return int(self.times.searchsorted(first - pd.Timedelta(ahead, forecast.unit)))
         # By the wall clock: the same hour some days earlier may not exist where the clocks change.
-        earlier = first.tz_localize(None) - pd.DateOffset(**{f"{self.forecast.unit}s": ahead})
+        earlier = first.tz_localize(None) - pd.DateOffset(**{f"{forecast.unit}s": ahead})
         return int(self.times.searchsorted(self._local(earlier)))
 
     def shown(self, place: int) -> Any:

@@ -9,7 +9,7 @@ from igarape.checks.settings import Check
 from igarape.errors import listed
 from igarape.features.settings import AnyTreatment, FeatureList, Treatment
 from igarape.names import fold
-from igarape.prepare.settings import Forecast, Roles, Step, forecast_of, joined_sources, looking_ahead
+from igarape.prepare.settings import Forecast, Roles, Step, forecast_of, joined_sources, looking_ahead, with_roles
 from igarape.settings import Column, Columns, ReadBy, Settings, Stage, only, since
 from igarape.sources.settings import Source
 from igarape.splitting.settings import AnySplit, SplitMethod, SplitSettings
@@ -104,8 +104,7 @@ class DataStudy(Study):
 
     @model_validator(mode="after")
     def _tell_steps_the_roles(self) -> Self:
-        roles = Roles(self.time, self.group, self.outcome)
-        self.__dict__["prepare"] = [step.with_roles(roles) for step in self.prepare]
+        self.__dict__["prepare"] = with_roles(self.prepare, Roles(self.time, self.group, self.outcome))
         return self
 
     def side_sources(self) -> dict[str, Source]:

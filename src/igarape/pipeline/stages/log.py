@@ -14,6 +14,8 @@ from igarape.pipeline.ownership import claim_name, require_own_name
 from igarape.pipeline.record import RECORD, REPORT, TREND, Notes, Origin, RunRecord, Scores, gathered
 from igarape.pipeline.reviewing import review_run
 from igarape.pipeline.stages.fits import REFITTED, FitSummary, read_predictors
+from igarape.prepare.apply import unknown_history
+from igarape.prepare.facts import SeriesFacts
 from igarape.report.index import Trend
 from igarape.report.page import render_report
 from igarape.services import webhook
@@ -25,7 +27,7 @@ from igarape.tracking.connection import connect
 from igarape.tracking.history import logged_runs
 from igarape.tracking.runs import open_run
 
-ORIGIN, SETTLED = "ingest/origin.json", "ingest/settled.json"
+ORIGIN, SETTLED, SERIES = "ingest/origin.json", "ingest/settled.json", "prepare/series.json"
 
 
 def run(job: Job, desk: Desk, services: Services) -> Notes:
@@ -83,11 +85,14 @@ def _model(job: Job, desk: Desk, predictor: Predictor) -> StudyModel:
     read = desk.document(dict, SETTLED) if SETTLED in desk.inputs else {"columns": [], "settled": {}}
     sides = {name.removeprefix("ingest/side-").removesuffix(".parquet"): name for name in desk.names("ingest/side-")}
     joined = {side: desk.read(name) for side, name in sides.items()} if getattr(job.study, "prepare", ()) else {}
-    return StudyModel(job.study.published(), predictor, read["columns"], read["settled"], joined, job.code)
+    series = desk.read(SERIES).decode() if SERIES in desk.inputs else None
+    return StudyModel(job.study.published(), predictor, read["columns"], read["settled"], joined, job.code, series)
 
 
 def _keep_forecasts(job: Job, desk: Desk, predictor: Predictor, version: int) -> None:
     """Predict the rows whose outcome is not known yet, so that a later run can say how it went."""
     pending = desk.table("split/pending.parquet")
+    if SERIES in desk.inputs:
+        pending = pending[~unknown_history(pending, desk.document(SeriesFacts, SERIES), predictor.inputs).any(axis=1)]
     if len(pending) and job.data_study.identity_columns():
         keep_predictions(job.workspace, job.data_study, pending, predictor.predict(pending).table, version)

@@ -22,8 +22,10 @@ def run(job: Job, desk: Desk, services: Services) -> Notes:
         study.prepare,
         sides=desk.tables("ingest/side-"),
         code=job.code,
+        target=study.outcome,
         memory=services.memory,
     )
+    desk.write_document("series.json", prepared.facts)
     table = prepared.table.rename(columns=respellings(list(prepared.table), study.named_columns()))
     notes = Notes()
     if study.prepare:

@@ -9,7 +9,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from igarape.errors import nearest
 from igarape.findings import warning
+from igarape.names import find_column, fold
 from igarape.prepare.action import Action, Roles
+from igarape.prepare.spans import WeekSystem
 from igarape.settings import Column, Settings, as_list
 
 if TYPE_CHECKING:
@@ -38,7 +40,7 @@ Zone = Annotated[str, AfterValidator(_checked)]
 
 
 class Timestamp(Action, Settings):
-    """One column of moments from a date and an hour, or from a year, a month and a day, on the local clock."""
+    """One column of moments on the local clock, from a date and an hour, a year, a month and a day, or a week."""
 
     key = "timestamp"
 
@@ -50,6 +52,10 @@ class Timestamp(Action, Settings):
     """With `year`: the column of months, as numbers or as English or Portuguese names. Left out: January."""
     day: Column | None = None
     """With `month`: the column of days. Left out: the first."""
+    week: Column | None = None
+    """With `year`: the column of week numbers. Without: the column of codes such as 202101. Gives the first day."""
+    weeks: WeekSystem | None = None
+    """With `week`: `epidemiological` weeks start on Sunday, and `iso` weeks on Monday."""
     hour: Column | None = None
     """The column with the time of day, such as 18, 18:30, 18.30.00 or 1830 UTC."""
     from_zone: Zone | None = None
@@ -61,8 +67,10 @@ class Timestamp(Action, Settings):
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
-        if (self.date is None) == (self.year is None):
-            raise ValueError("give either `date`, or `year` with an optional `month` and `day`.")
+        if (self.date is None) == (self.year is None and self.week is None) or (self.week and self.month):
+            raise ValueError("give either `date`, or `year` with an optional `month` and `day`, or `week`.")
+        if (self.week is None) != (self.weeks is None):
+            raise ValueError("`week` goes with `weeks: epidemiological` (from Sunday) or `weeks: iso` (from Monday).")
         if (self.month and not self.year) or (self.day and not self.month):
             raise ValueError("`day` needs `month`, and `month` needs `year`.")
         if (self.from_zone is None) != (self.to_zone is None):
@@ -73,13 +81,18 @@ class Timestamp(Action, Settings):
         return self.model_copy(update={"into": self.into or roles.time})
 
     def makes(self) -> dict[str, list[str]]:
-        return {self.into or "time": [name for name in (self.date, self.year, self.month, self.day, self.hour) if name]}
+        parts = (self.date, self.year, self.month, self.week, self.day, self.hour)
+        return {self.into or "time": [name for name in parts if name]}
 
     def apply(self, work: "Work") -> None:
         from igarape.prepare import clock
 
         month, day, hour = (work.column(name) if name else None for name in (self.month, self.day, self.hour))
-        if self.year:
+        if self.week and self.weeks:
+            year = work.column(self.year) if self.year else None
+            moments = clock.days_from_weeks(year, work.column(self.week), self.weeks, work)
+            work.weeks[fold(self.into or "time")] = self.weeks
+        elif self.year:
             moments = clock.days_from_parts(work.column(self.year), month, day, work)
         else:
             moments = clock.days_of(work.column(str(self.date)), work)
@@ -124,6 +137,8 @@ class Calendar(Action, Settings):
         list[Part], Field(min_length=1), BeforeValidator(as_list, json_schema_input_type=list[Part] | Part)
     ] = ["month", "weekday", "season"]
     """What to add. `season` and `clock` place the day in its year and the time in its day, as a sine and a cosine."""
+    weeks: WeekSystem | None = None
+    """How `week` is numbered. Left out: `iso`, unless a `timestamp` step made the dates from other weeks."""
 
     def with_roles(self, roles: Roles) -> Self:
         return self.model_copy(update={"time": self.time or roles.time})
@@ -144,17 +159,31 @@ class Calendar(Action, Settings):
         if kind_of(moments) != "dates":
             raise work.error(f"'{moments.name}' holds {kind_of(moments)}. Make dates with a `timestamp` step first.")
         work.require_room_to_add(len(self.makes()), 0, "List fewer `parts`")
+        system = self.weeks or work.weeks.get(fold(self.time), "iso")
         for part in dict.fromkeys(self.parts):
-            values = plain(_part(moments, part))
+            values = plain(_part(moments, part, system))
             if part in _CYCLES:
                 work.add(f"{self.time}_{part}_sin", np.sin(2 * np.pi * values))
                 work.add(f"{self.time}_{part}_cos", np.cos(2 * np.pi * values))
             else:
                 work.add(f"{self.time}_{part}", values)
+        if work.facts is not None and {"year", "week"} & set(self.parts):
+            self._give_weeks_their_year(moments, system, work)
+
+    def _give_weeks_their_year(self, moments: "pd.Series", system: WeekSystem, work: "Work") -> None:
+        """Around New Year a week may belong to the other year. Either column may come from an earlier step."""
+        from igarape.prepare.cells import plain
+        from igarape.prepare.weeks import week_of
+
+        year, week = (find_column(f"{self.time}_{part}", work.table.columns) for part in ("year", "week"))
+        if year and week and work.table[year].equals(plain(moments.dt.year)):
+            work.put(year, plain(week_of(moments, system)[0]))
 
 
-def _part(moments: "pd.Series", part: Part) -> "pd.Series":
+def _part(moments: "pd.Series", part: Part, system: WeekSystem) -> "pd.Series":
     """For a cycle, return the share of it that has passed."""
+    from igarape.prepare.weeks import week_of
+
     dates = moments.dt
     match part:
         case "season":
@@ -162,7 +191,7 @@ def _part(moments: "pd.Series", part: Part) -> "pd.Series":
         case "clock":
             return (moments - dates.normalize()).dt.total_seconds() / 86400
         case "week":
-            return dates.isocalendar()["week"]
+            return week_of(moments, system)[1]
         case "weekday":
             return dates.day_of_week + 1
         case "weekend":

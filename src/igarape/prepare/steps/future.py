@@ -53,10 +53,11 @@ class Future(AlongTime):
 
     def apply(self, work: "Work") -> None:
         from igarape.prepare.cells import pick
-        from igarape.prepare.timeline import Timeline, shifted
+        from igarape.prepare.timeline import Timeline
 
         timeline, index = Timeline(self, work, [self.ahead]), work.table.index
-        moments = shifted(timeline.moments, self.ahead, +1, month_ends=timeline.at_month_ends)
+        timeline.explain([self.ahead])
+        moments = timeline.calendar.shift(timeline.moments, self.ahead, +1)
         work.add(self.moment, timeline.as_column(moments, index), "Give this one another name with `moment`.")
         if work.predicting and not work.wants(self._name):
             work.forgo([self._name], self.column)

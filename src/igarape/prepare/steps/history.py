@@ -2,10 +2,14 @@
 
 from typing import TYPE_CHECKING, Literal, Self
 
+from pydantic import model_validator
+
+from igarape.errors import nearest
 from igarape.findings import warning
 from igarape.names import fold
 from igarape.prepare.action import MOST_NEW_COLUMNS, AlongTime, Roles, SomeColumns, Spans
 from igarape.prepare.spans import Coverage, Duration, Minimum
+from igarape.settings import Column
 
 if TYPE_CHECKING:
     import numpy as np
@@ -34,6 +38,7 @@ class Lag(AlongTime):
         _require_room(self.columns, self.back, work, "back")
         timeline = Timeline(self, work, self.back)
         timeline.refuse_repeats()
+        timeline.explain(self.back)
         short = {}
         for span in dict.fromkeys(self.back):
             earlier = timeline.neighbours(span, -1)
@@ -62,8 +67,18 @@ class Rolling(AlongTime):
     """What to compute."""
     min_coverage: Coverage | None = None
     """The number or percentage of readings that a window needs. Left out: 100% for a sum, 0 for a count, else 50%."""
-    include_now: bool | None = None
-    """Whether the window holds the row's own value. Left out: it does, unless a column is the study's target."""
+    include_now: bool | list[Column] | None = None
+    """Whether the windows hold the row's own value, or the new columns that do. Left out: those do that would not give
+    the target away."""
+
+    @model_validator(mode="after")
+    def _lists_its_own_windows(self) -> Self:
+        for name in self.include_now if isinstance(self.include_now, list) else ():
+            if fold(name) not in map(fold, self.makes()):
+                raise ValueError(
+                    f"`include_now` lists '{name}', which this step does not make. {nearest(name, self.makes())}"
+                )
+        return self
 
     def with_roles(self, roles: Roles) -> Self:
         step = super().with_roles(roles)
@@ -72,6 +87,20 @@ class Rolling(AlongTime):
         if self.include_now:
             raise ValueError(f"a window of '{roles.target}' that holds the row's own value gives the target away.")
         return step.model_copy(update={"include_now": False})
+
+    def without_now_in(self, windows: set[str]) -> Self:
+        """Return it with the row's own value left out of these windows, unless `include_now` was given.
+
+        A stored study gives every key, if only as null, so its model keeps the windows that it was trained on.
+        """
+        if not windows or "include_now" in self.model_fields_set:
+            return self
+        return self.model_copy(update={"include_now": [name for name in self.makes() if name not in windows] or False})
+
+    def holds_now(self, window: str) -> bool:
+        if isinstance(self.include_now, list):
+            return fold(window) in map(fold, self.include_now)
+        return self.include_now is not False
 
     def makes(self) -> dict[str, list[str]]:
         return {self._name(column, span): [column] for column in self.columns for span in self.over}
@@ -82,23 +111,28 @@ class Rolling(AlongTime):
     def apply(self, work: "Work") -> None:
         import numpy as np
 
-        from igarape.prepare.timeline import Timeline, shifted
+        from igarape.prepare.timeline import OTHER_SPACING, Timeline
 
         _require_room(self.columns, self.over, work, "over")
         timeline = Timeline(self, work, self.over)
         timeline.refuse_repeats()
         usual = {"sum": Minimum(100, percent=True), "count": Minimum(0)}.get(self.statistic, Minimum(50, percent=True))
-        with_now, short = self.include_now is not False, {}
+        timeline.explain(self.over)
+        if any(map(work.wants, self.makes())) and timeline.note_other_spacing():
+            work.mark(timeline.placed, OTHER_SPACING)
+        short = {}
         for span in dict.fromkeys(self.over):
-            edges = shifted(timeline.times, span, -1, month_ends=timeline.at_month_ends)
-            bounds = timeline.position(edges, after=with_now), np.arange(len(edges)) + with_now
-            needed = timeline.readings_needed(self.min_coverage or usual, edges, timeline.times)
-            cut_short = timeline.begins_after(edges, inclusive=not with_now) & work.predicting
-            for column in self.columns:
-                with work.making(name := self._name(column, span)):
-                    values = timeline.summarise(work.numbers(column), self.statistic, bounds, needed)
-                    work.add(name, values)
-                    short[name] = (values.isna() | cut_short).to_numpy()
+            edges = timeline.calendar.shift(timeline.times, span, -1, onto_rows=False)
+            names = {self._name(column, span): column for column in self.columns}
+            for with_now in dict.fromkeys(map(self.holds_now, names)):
+                bounds = timeline.position(edges, after=with_now), np.arange(len(edges)) + with_now
+                needed = timeline.readings_needed(self.min_coverage or usual, edges, timeline.times, with_end=with_now)
+                cut_short = timeline.begins_after(edges, inclusive=not with_now) & work.predicting
+                for name in (name for name in names if self.holds_now(name) == with_now):
+                    with work.making(name):
+                        values = timeline.summarise(work.numbers(names[name]), self.statistic, bounds, needed)
+                        work.add(name, values)
+                        short[name] = (values.isna() | cut_short).to_numpy()
         _account(short, work, "No window has enough readings. Lengthen it, or lower `min_coverage`.")
 
 

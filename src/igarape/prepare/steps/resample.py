@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 STATISTICS = ("sum", "mean", "min", "max", "median", "std", "first", "last", "count")
 MOST_PERIODS = 50_000_000
+NEARLY_WHOLE = 0.9
+"""The share of its readings from which `min_coverage` alone judges a first or last period."""
 
 
 def _parts(summary: str) -> tuple[str, str | None]:
@@ -75,11 +77,18 @@ class Resample(AlongTime):
         return column if fold(column) in map(fold, [self.time, *(self.group or ())]) else None
 
     def apply(self, work: "Work") -> None:
-        from igarape.prepare.timeline import Timeline
+        import numpy as np
+
+        from igarape.prepare.timeline import OTHER_SPACING, Timeline
 
         timeline = Timeline(self, work, [self.every])
         self._check_rows(timeline, work)
+        if self.min_coverage and self.min_coverage.percent:
+            timeline.explain([] if timeline.spacing.weekly else [self.every])
+        respaced = self._counts_readings and timeline.note_other_spacing()
         table, periods, needed = self._periods(timeline, work)
+        unfinished = self._unfinished(timeline, table, periods, needed)
+        repeated = self._name_repeats(timeline, table, periods)
         thin = {}
         for name, (statistic, read) in self._summaries.items():
             if fold(name) in map(fold, [timeline.time, *timeline.group]):
@@ -93,15 +102,23 @@ class Resample(AlongTime):
                     table[name] = summary.mask(thin[name])
         work.remove(~timeline.placed, text("no value in {columns}", columns=[timeline.time, *timeline.group]))
         work.rebuild(table, text("Summarised in periods of {period}", period=self.every.in_words()))
+        work.mark(np.full(len(table), respaced), OTHER_SPACING)
+        work.mark(repeated, "the period holds repeated rows")
+        starts = _shown(table[timeline.time][unfinished])
+        work.remove(unfinished, text("the data covers only part of the period that starts on {starts}", starts=starts))
         if thin:
-            self._account(thin, timeline.group, work)
+            self._account({name: rows[~unfinished] for name, rows in thin.items()}, timeline.group, work)
+
+    @property
+    def _counts_readings(self) -> bool:
+        """Whether `min_coverage` asks for more than any one row."""
+        return self.min_coverage is not None and (self.min_coverage.percent or self.min_coverage.amount > 1)
 
     def _check_rows(self, timeline: "Timeline", work: "Work") -> None:
         """Coverage counts readings, which a time given twice would inflate along with the sum."""
         if not timeline.placed.any():
             raise work.error(f"no row has a value in each of {listed([timeline.time, *timeline.group])}.")
-        minimum = self.min_coverage or Minimum(1)
-        if minimum.percent or minimum.amount > 1:
+        if self._counts_readings:
             timeline.refuse_repeats()
 
     def _periods(self, timeline: "Timeline", work: "Work") -> tuple["pd.DataFrame", "np.ndarray", "np.ndarray"]:
@@ -134,6 +151,90 @@ class Resample(AlongTime):
         needed = timeline.readings_needed(self.min_coverage or Minimum(1), starts, ends)
         return table, np.searchsorted(kept, cells), needed
 
+    def _unfinished(
+        self, timeline: "Timeline", table: "pd.DataFrame", periods: "np.ndarray", needed: "np.ndarray"
+    ) -> "np.ndarray":
+        """Return which new rows are a first or last period that the data covers only in part.
+
+        Regular readings begin and end with each series. Events do with the table, as one series' silence is a zero.
+        """
+        import numpy as np
+
+        from igarape.prepare.edges import Rows, Silence
+        from igarape.prepare.spacing import DAY
+        from igarape.prepare.timeline import period_numbers, period_starts
+
+        work, unfinished = timeline.work, np.zeros(len(table), bool)
+        if work.facts is None:
+            return unfinished
+        regular = timeline.spacing.even and self.min_coverage != Minimum(0) and bool(np.diff(timeline.keys).all())
+        times = timeline.times if regular else np.unique(timeline.times)
+        numbers = period_numbers(times, self.every)
+        clock = (timeline.calendar.elapsed(each) for each in (period_starts(numbers + n, self.every) for n in (0, 1)))
+        rows = Rows(timeline.calendar.elapsed(times), timeline.series if regular else numbers * 0, *clock)
+        if not work.predicting:
+            work.facts.silences[work.place.number] = Silence.of(rows)
+        # A holiday just outside the file cannot be seen.
+        leeway = 2 * DAY if timeline.spacing.holidays and self.every.months else 0
+        late, early = work.facts.silences[work.place.number].unfinished(rows, leeway=leeway, trained=work.predicting)
+        if not regular:
+            starts = timeline.as_column(period_starts(numbers[late | early], self.every))
+            unfinished = table[timeline.time].isin(starts).to_numpy()
+        else:
+            unfinished[periods[late | early]] = True
+            if self._counts_readings and any(statistic != "count" for statistic, _ in self._summaries.values()):
+                # What lacks its coverage is blanked like any thin period, and what is nearly whole may have it.
+                readings = np.bincount(periods)
+                whole = timeline.calendar.readings_between(*(period_starts(numbers + n, self.every) for n in (0, 1)))
+                unfinished &= readings >= needed
+                unfinished[periods[readings[periods] >= NEARLY_WHOLE * whole]] = False
+        return unfinished & (work.predicting or not unfinished.all())
+
+    def _name_repeats(self, timeline: "Timeline", table: "pd.DataFrame", periods: "np.ndarray") -> "np.ndarray":
+        """Warn of copied rows, which cannot be seen once they are summarised. Return which new rows hold any."""
+        import numpy as np
+
+        from igarape.prepare.repeats import copies
+
+        work = timeline.work
+        cells = work.table.drop(columns=[timeline.time, *timeline.group]).take(timeline.rows)
+        copied = copies(cells, timeline.keys, timeline.times, periods)
+        holding = np.bincount(periods[copied], minlength=len(table)) > 0
+        if not copied.any():
+            return holding
+        said = text(
+            "Found {n:copy|copies} of other rows, more than chance explains, in the periods that start on {starts}. "
+            "If they were loaded twice, put `drop_duplicates` before `resample`.",
+            n=int(copied.sum()),
+            starts=_shown(table[timeline.time][holding]),
+        )
+        if work.aligned:
+            numbers = cells.index[copied] + 1
+            said = text(
+                "{finding} The first is row {first} and the last row {last}.",
+                finding=said,
+                first=numbers.min(),
+                last=numbers.max(),
+            )
+        worst = np.bincount(periods[copied]).argmax()
+        for name, (statistic, read) in self._summaries.items():
+            if statistic in ("sum", "count") and (read is None or work.present([read])):
+                inflated, single = (
+                    _summary(work, read, statistic, timeline.rows[kept], periods[kept] * 0, 1)[0].iloc[0]
+                    for kept in (periods == worst, (periods == worst) & ~copied)
+                )
+                said = text(
+                    "{finding} Without them, '{column}' for {start} is {single:,.12g} instead of {inflated:,.12g}.",
+                    finding=said,
+                    column=name,
+                    start=_shown(table[timeline.time].iloc[[worst]]),
+                    single=single,
+                    inflated=inflated,
+                )
+                break
+        work.findings.append(Finding("rows-repeated", said))
+        return holding
+
     def _account(self, thin: dict[str, "np.ndarray"], group: list[str], work: "Work") -> None:
         import numpy as np
 
@@ -157,6 +258,11 @@ class Resample(AlongTime):
             work.findings.append(Finding("thin-periods", said, "warning" if gappy.mean() > 0.25 else "note"))
         if work.predicting:
             _end_on_a_full_period(~empty, group, work)
+
+
+def _shown(starts: "pd.Series") -> list[object]:
+    """Return distinct times for a sentence, where a year takes no thousands mark."""
+    return [str(start) if isinstance(start, int) else start for start in sorted(starts.drop_duplicates().tolist())]
 
 
 def _end_on_a_full_period(full: "np.ndarray", group: list[str], work: "Work") -> None:

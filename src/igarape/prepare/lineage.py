@@ -1,0 +1,79 @@
+"""Which of the source's columns each prepared column is made from, and whether from their past, present or future."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from igarape.names import fold
+from igarape.prepare.action import Action, AlongTime
+from igarape.prepare.steps.derive import Derive
+from igarape.prepare.steps.future import Future
+from igarape.prepare.steps.history import Lag, Rolling
+from igarape.prepare.steps.join import Join
+from igarape.prepare.steps.reshape import Melt
+
+
+class Origin(NamedTuple):
+    column: str
+    when: Literal["past", "now", "future"] = "now"
+
+
+class Lineage:
+    """Follows the steps without any data. A `python` step is taken to leave the columns as they are."""
+
+    def __init__(self, actions: Sequence[Action], target: str) -> None:
+        along = [action for action in actions if isinstance(action, AlongTime)]
+        self._axes = {fold(name) for action in along for name in (action.time, *(action.group or ())) if name}
+        read = [name for action in actions for sources in action.makes().values() for name in sources]
+        self._origins = {fold(name): {Origin(fold(name))} for name in (target, *read)}
+        self._windows: dict[int, dict[str, set[Origin]]] = {}
+        for number, action in enumerate(actions):
+            self._follow(number, action)
+        self._target = fold(target)
+        origins = self._origins[self._target]
+        ahead = {origin for origin in origins if origin.when == "future"}
+        self._forecast = bool(ahead)
+        self._unknown = ahead or {origin for origin in origins if origin.when == "now"}
+        """What the target is made from that is not known when it is predicted."""
+
+    def leaking(self, number: int) -> set[str]:
+        """Return the windows of the step at this position that would hold part of the target in their present.
+
+        A window that the target is itself made from is not among them.
+        """
+        in_target = {origin.column for origin in self._origins[self._target]}
+        windows = self._windows.get(number, {})
+        return {name for name, held in windows.items() if held & self._unknown and _new(number, name) not in in_target}
+
+    def is_history(self, column: str) -> bool:
+        """Tell whether a prepared column holds earlier values of the target, or a forecast's present one."""
+        origins, own = self._origins.get(fold(column), set()), {origin.column for origin in self._unknown}
+        if fold(column) == self._target or any(origin.when == "future" for origin in origins):
+            return False
+        return any(origin.column in own and (self._forecast or origin.when == "past") for origin in origins)
+
+    def _follow(self, number: int, action: Action) -> None:
+        before, made = self._origins, action.makes()
+        gone = {name for name in before if action.name_after(name) != name}
+        if isinstance(action, Melt):
+            gone = set(map(fold, action.columns)) if action.columns else set(before) - set(map(fold, action.keep or ()))
+            made = {action.values: list(gone)}
+        # A later column under the name of one that is gone is another column.
+        after = self._origins = before | {name: {Origin(_new(number, f"other {name}"))} for name in gone}
+        for name, sources in made.items():
+            known = after if isinstance(action, Derive) else before
+            read = set() if isinstance(action, Join) else set(map(fold, sources)) - self._axes
+            origins = {origin for source in read for origin in known.get(source, ())}
+            past = {Origin(column, "past") if when == "now" else Origin(column, when) for column, when in origins}
+            if isinstance(action, Rolling):
+                self._windows.setdefault(number, {})[name] = origins
+                origins = past | (origins if action.holds_now(name) else set()) | {Origin(_new(number, name))}
+            elif isinstance(action, Lag):
+                origins = past
+            elif isinstance(action, Future):
+                origins = {Origin(origin.column, "future") for origin in origins}
+            after[fold(name)] = origins or {Origin(_new(number, name))}
+
+
+def _new(number: int, name: str) -> str:
+    """Name an origin that a step brings in. Folded names have no spaces, so it is no column's."""
+    return f"{number} {name}"
