@@ -10,14 +10,14 @@ import pandas as pd
 from igarape.errors import DataError, IgarapeError, listed
 from igarape.findings import Finding, warning
 from igarape.kinds import kinds
-from igarape.kinds.contract import Predictions, Predictor
+from igarape.kinds.contract import Predictions, Predictor, with_note
 from igarape.names import find_column, fold, respellings
 from igarape.sources.reading.read import conform
 from igarape.store.tables import from_bytes
 from igarape.study.load import parse_study
 from igarape.study.schema import DataStudy, Study
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -155,10 +155,3 @@ def _for_every_row(predictions: Predictions, every: pd.Index, notes: pd.Series) 
         findings = [*findings, unpredicted]
     earlier = notes.reindex(table.index, fill_value="left out by a preparation step").to_numpy(dtype=object)
     return Predictions(with_note(table, earlier), findings)
-
-
-def with_note(predictions: pd.DataFrame, remark: np.ndarray | str) -> pd.DataFrame:
-    """Put a remark, one for all the rows or one each, before what `note` already says."""
-    first = np.broadcast_to(np.asarray(remark, dtype=object), len(predictions))
-    rest = predictions["note"].fillna("").to_numpy(dtype=object)
-    return predictions.assign(note=pd.array(first + np.where((first != "") & (rest != ""), "; ", "") + rest, "str"))

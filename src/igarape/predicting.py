@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from igarape.findings import Finding, note, warning
-from igarape.model import Answers, StudyModel, with_note
+from igarape.kinds.contract import with_note
+from igarape.model import Answers, StudyModel
 from igarape.pipeline.ownership import require_own_name
 from igarape.refresh.values import Standing
 from igarape.sources.reading.read import conform, read_files

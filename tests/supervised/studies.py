@@ -8,8 +8,10 @@ import pandas as pd
 from igarape.kinds import kinds
 from igarape.kinds.contract import Training
 from igarape.model import StudyModel
+from igarape.prepare.apply import apply_steps
 from igarape.sources.reading.read import read_files
 from igarape.study.load import parse_study
+from igarape.study.yaml_text import parse_yaml
 from igarape.tracking.model_format import save_model
 from tests.paths import CASES
 
@@ -83,3 +85,10 @@ def through_mlflow(trained, rows, folder):
         folder / "model",
     )
     return pyfunc.load_model(str(folder / "model")).predict(rows)
+
+
+def case_study(name, file, **keys):
+    """Train a case's own study on one of its files."""
+    study = parse_study(parse_yaml((CASES / name / "study.yaml").read_text("utf-8"), name) | {"name": name} | keys)
+    table = read_files([(file, CASES / name / file)], study.source).table
+    return train_study(study, apply_steps(table, study.prepare, sides={}, code={}).table)

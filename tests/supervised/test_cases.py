@@ -21,8 +21,8 @@ def test_positive_class():
     assert table_of(evaluation, "confusion")["rows"].tolist() == [4, 1, 2, 13]
     scores = [evaluation.metrics[name] for name in ("precision", "recall", "f1", "accuracy")]
     assert scores == pytest.approx([0.667, 0.8, 0.727, 0.85], abs=5e-4)
-    baseline = evaluation.baselines[0]
-    assert (str(baseline.name), baseline.metrics["accuracy"]) == ("always answering seco", 0.75)
+    baseline = next(each for each in evaluation.baselines if str(each.name) == "always answering seco")
+    assert baseline.metrics["accuracy"] == 0.75
     assert baseline.metrics.keys() == evaluation.metrics.keys()
     assert rain(positive="Seco").score()["f1"] == pytest.approx(0.897, abs=5e-4)
 

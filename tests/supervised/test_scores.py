@@ -8,7 +8,7 @@ from sklearn import metrics
 from igarape.supervised.explaining import coefficients
 from igarape.supervised.metrics import measure, tally
 from igarape.supervised.target import Target
-from igarape.supervised.uncertainty import conformal_margin, intervals, units_of
+from igarape.supervised.uncertainty import intervals, units_of
 from tests.supervised.studies import simulated, table_of, train
 
 NUMBER = Target("y")
@@ -76,12 +76,6 @@ def test_prediction_intervals_cover_what_they_promise(model):
     new = simulated("regression", 10_000, seed=1)
     predicted = trained.predict(new)
     assert 0.87 <= new["y"].between(predicted["lower"], predicted["upper"]).mean() <= 0.93
-
-
-def test_the_conformal_margin_allows_for_few_residuals():
-    assert conformal_margin(-np.arange(1.0, 20), 0.9) == 18
-    assert conformal_margin(np.arange(1.0, 10), 0.9) == 9
-    assert conformal_margin(np.arange(1.0, 9), 0.9) is None
 
 
 def design(rows):

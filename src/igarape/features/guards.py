@@ -1,4 +1,4 @@
-"""Finding a column that alone gives the target away, or several that add up to it."""
+"""Finding a column that alone gives the target away, several that add up to it, or two whose product or ratio does."""
 
 from collections.abc import Sequence
 
@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
+from igarape.features.pairs import likeliest_formulas
 from igarape.findings import Finding, alert, note
 from igarape.study.schema import DataStudy
+from igarape.text import text
 
 SAMPLE = 4000
-FEWEST_ROWS = 15
+FEWEST_ROWS, FEWEST_FOR_PAIRS = 15, 30
 FOLDS = 5
 COMMON = 8
 """Rows that share a rarer value may be copies of one row, and are held out together."""
@@ -36,9 +38,12 @@ def leaks(
     present = _present_value(train, target, study) if study else None
     hardness = 1.0 if present is None else min(1.0, _unexplained(present.take(sample), outcome, classes))
     limit = MOST_UNEXPLAINED[classes] * hardness
-    telling = [[name] for name in columns if _unexplained(rows[name], outcome, classes) < limit]
+    alone = {name: _unexplained(rows[name], outcome, classes) for name in columns}
+    telling = [[name] for name, left in alone.items() if left < limit]
     if not (telling or classes) and (parts := _parts(rows, columns, target, ROUNDING * hardness**0.5)):
         telling = [parts]
+    if not telling and (pair := _product_or_ratio(rows, alone, outcome, classes, limit)):
+        return [pair]
     return [_leak(names, target, among_others=len(names) < len(columns)) for names in telling]
 
 
@@ -66,6 +71,31 @@ def _leak(columns: list[str], target: str, *, among_others: bool) -> Finding:
         column=columns[0],
         target=target,
     )
+
+
+def _product_or_ratio(
+    rows: pd.DataFrame, alone: dict[str, float], outcome: np.ndarray, classes: bool, limit: float
+) -> Finding | None:
+    """Many pairs are tried, so one must do better than a single column need, and far better than either of its own."""
+    numbers = rows[list(alone)].select_dtypes("number").astype(float)
+    fewest = np.bincount(outcome).min() if classes else len(rows)
+    if numbers.shape[1] < 2 or fewest < FEWEST_FOR_PAIRS:
+        return None
+    for first, sign, second in likeliest_formulas(numbers, outcome, classes):
+        values = numbers[first] * numbers[second] if sign == "*" else numbers[first] / numbers[second]
+        known = np.isfinite(values).to_numpy()
+        if known.mean() < 0.5 or len(np.unique(outcome[known])) < len(np.unique(outcome)) * classes:
+            continue
+        if _unexplained(values[known], outcome[known], classes) < min(limit / 3, alone[first] / 10, alone[second] / 10):
+            return alert(
+                "leak",
+                "The {formula} of {first} and {second} gives the target away. If they are not both known before it "
+                "is, the score is too good to be true: list one of them under exclude.",
+                formula=text("product") if sign == "*" else text("ratio"),
+                first=first,
+                second=second,
+            )
+    return None
 
 
 def _parts(rows: pd.DataFrame, columns: Sequence[str], target: str, tolerance: float) -> list[str]:

@@ -48,6 +48,13 @@ class Predictions:
     findings: list[Finding] = field(default_factory=list)
 
 
+def with_note(predictions: pd.DataFrame, remark: np.ndarray | str) -> pd.DataFrame:
+    """Put a remark, one for all the rows or one each, before what `note` already says."""
+    first = np.broadcast_to(np.asarray(remark, dtype=object), len(predictions))
+    rest = predictions["note"].fillna("").to_numpy(dtype=object)
+    return predictions.assign(note=pd.array(first + np.where((first != "") & (rest != ""), "; ", "") + rest, "str"))
+
+
 class Predictor(Protocol):
     """A fitted model that takes prepared rows.
 
@@ -123,6 +130,8 @@ class Evaluation:
     charts: list[Chart] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    lessons: Any = None
+    """What the test rows showed that predictions should say. It is stored with skops, and given to `for_use`."""
 
 
 @dataclass(frozen=True)
@@ -179,6 +188,10 @@ class Method(ABC, Generic[S]):
     @abstractmethod
     def evaluate(self, study: S, fit: Fit, train: pd.DataFrame, test: pd.DataFrame) -> Evaluation:
         """Score `fit.predictor` beside a baseline."""
+
+    def for_use(self, predictor: Predictor, lessons: Any) -> Predictor:
+        """Return the predictor to register, given the evaluation's `lessons`. It must predict the same."""
+        return predictor
 
     @abstractmethod
     def score(self, study: S, predictor: Predictor, rows: pd.DataFrame) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """What a preparation step is. Each one subclasses `Action` in a module of `steps`, where it is discovered."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Self, TypeVar
 
@@ -51,6 +52,10 @@ class Forecast:
     """Holds the moment that is being forecast."""
     hidden: tuple[str, ...] = ()
     """Never automatic features: the moment, and every column that is read or made from later rows."""
+    horizon: str | None = None
+    """After a melt of several such columns, the one that holds their names. `ahead` is then the furthest."""
+    melted: tuple[tuple[str, int, Unit], ...] = ()
+    """Those names, each with its own count and unit."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +95,10 @@ class Action(BaseModel):
     def forecasts(self) -> dict[str, Forecast]:
         """Return the columns that it reads from later rows."""
         return {}
+
+    def stacks(self, columns: Iterable[str]) -> tuple[list[str], str, str] | None:
+        """If it stacks columns into one: which of these, and the new columns of their names and of their values."""
+        return None
 
     def side_source(self) -> "Source | None":
         """Return the source that must be ingested for it."""

@@ -146,6 +146,8 @@ def looking_ahead(steps: Sequence[Step]) -> dict[str, Forecast]:
 
 def _follow(ahead: dict[str, Forecast], action: Action) -> dict[str, Forecast]:
     """Return the columns that look ahead after `action`, given those that did before it."""
+    if (stack := action.stacks(ahead)) and stack[0]:
+        return _stacked(ahead, *stack)
     made = action.makes()
     replaced = {fold(name) for name in made}
 
@@ -154,8 +156,8 @@ def _follow(ahead: dict[str, Forecast], action: Action) -> dict[str, Forecast]:
         return None if name is None or (name == column and fold(name) in replaced) else name
 
     after = {
-        name: replace(forecast, now=survivor(forecast.now), moment=survivor(forecast.moment))
-        for column, forecast in ahead.items()
+        name: replace(each, now=survivor(each.now), moment=survivor(each.moment), horizon=survivor(each.horizon))
+        for column, each in ahead.items()
         if (name := survivor(column))
     }
     for name, sources in made.items():
@@ -164,6 +166,30 @@ def _follow(ahead: dict[str, Forecast], action: Action) -> dict[str, Forecast]:
         if horizons and name not in after:
             after[name] = replace(max(horizons, key=_reach), now=None)
     return after | action.forecasts()
+
+
+def _stacked(ahead: dict[str, Forecast], stacked: list[str], names: str, values: str) -> dict[str, Forecast]:
+    """Return the columns that look ahead once the `stacked` ones are rows of the column `values`."""
+    parts = [ahead[name] for name in stacked]
+    whole = replace(
+        max(parts, key=_reach),
+        now=parts[0].now if len({part.now for part in parts}) == 1 else None,
+        moment=parts[0].moment if len(parts) == 1 else None,
+        horizon=names,
+        melted=tuple((name, part.ahead, part.unit) for name, part in zip(stacked, parts, strict=True)),
+    )
+    # The stacked columns are gone, but stay listed so that their moments stay hidden.
+    return ahead | {values: whole}
+
+
+def series_columns(steps: Sequence[Step], key: Sequence[str]) -> list[str]:
+    """Return the prepared columns that may tell one series from another: the steps' groups, the key, a melt's names."""
+    found: list[str] = []
+    for action in (step.action for step in steps):
+        found = [after for name in found if (after := action.name_after(name))]
+        found += getattr(action, "group", None) or ()
+        found += stack[1:2] if (stack := action.stacks(())) else ()
+    return list(dict.fromkeys([*found, *key]))
 
 
 def _reach(forecast: Forecast) -> float:

@@ -29,7 +29,8 @@ class Naive:
             return text("always answering {label}", label=target.names[target.decide(self.overall[None])[0]])
         return text("always answering the mean")
 
-    def estimate(self, rows: pd.DataFrame, target: Target) -> np.ndarray:
+    def estimate(self, rows: pd.DataFrame, target: Target, before: pd.DataFrame | None = None) -> np.ndarray:
+        """`before` holds earlier rows with their outcomes, for the rules that look back."""
         return np.repeat(self.overall[None], len(rows), axis=0)
 
 
@@ -43,7 +44,7 @@ class Copied(Naive):
     def name(self, target: Target) -> Label:
         return self.label or text("same as now")
 
-    def estimate(self, rows: pd.DataFrame, target: Target) -> np.ndarray:
+    def estimate(self, rows: pd.DataFrame, target: Target, before: pd.DataFrame | None = None) -> np.ndarray:
         if self.column not in rows:
             return super().estimate(rows, target)
         if target.labels:
@@ -67,17 +68,14 @@ class Seasonal(Naive):
             return text("the mean of each {group}", group=self.group)
         return text("the month's mean in each {group}", group=self.group) if self.group else text("the month's mean")
 
-    def estimate(self, rows: pd.DataFrame, target: Target) -> np.ndarray:
+    def estimate(self, rows: pd.DataFrame, target: Target, before: pd.DataFrame | None = None) -> np.ndarray:
         return self.means[_groups(rows, self.group, self.groups), _months(rows, self.moment)]
 
 
 def learn_baselines(study: "SupervisedStudy", rows: pd.DataFrame, target: Target) -> list[Naive]:
     actual = target.actual(rows)
     overall = np.bincount(actual) / len(actual) if target.labels else np.asarray(actual.mean())
-    baselines = [Naive(overall)]
-    forecast = study.forecast
-    if forecast and forecast.now and forecast.now in rows:
-        baselines.append(Copied(overall, forecast.now, None))
+    baselines: list[Naive] = [Naive(overall)]
     for label, column in study.baselines.items():
         _check_copied(label, rows[column], target)
         baselines.append(Copied(overall, column, label))

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 
+from igarape.features.values import is_skewed
 from igarape.findings import Finding, note, warning
 from igarape.kinds.contract import Candidate, Training
 from igarape.supervised.fitting import CannotFit, Recipe, Setup
@@ -19,6 +21,7 @@ from igarape.supervised.validation import Folds, Trial
 BLEND = "blend"
 BLEND_STEPS = 10
 MOST_TO_BLEND = 8
+FAR_OFF, CLEARLY_BETTER = 2.0, 0.1
 TIE = 0.001
 """Candidates whose shortfalls from a perfect score differ by less than this share tie, and the first listed wins."""
 
@@ -37,6 +40,10 @@ class Choice:
     findings: list[Finding] = field(default_factory=list)
     fold_fits: list[Pipeline | None] = field(default_factory=list)
     """For each recipe of a blend."""
+    rows: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The validation rows."""
+    estimates: np.ndarray = field(default_factory=lambda: np.empty((1, 0)))
+    """Each recipe's own estimates of them."""
 
     @property
     def name(self) -> str:
@@ -72,7 +79,8 @@ def choose(study: SupervisedStudy, training: Training, target: Target, setup: Se
     findings = [_left_out(failures)] if failures else []
     if ran_out:
         findings.append(note("search-time", "The search ran out of time after {n:trial|trials}.", n=len(trials)))
-    return replace(_winner(trials, folds, target, setup, study.chosen_by, blends), findings=findings)
+    winner = _winner(trials, folds, target, setup, study.chosen_by, blends)
+    return replace(winner, findings=findings, rows=folds.sample.rows.take(folds.validated))
 
 
 def blend_weights(errors: np.ndarray) -> np.ndarray:
@@ -93,11 +101,33 @@ def blend_weights(errors: np.ndarray) -> np.ndarray:
 
 
 def _spaces(study: SupervisedStudy, training: Training, target: Target, setup: Setup) -> list[Space]:
-    task = setup.task(target.actual(training.rows), len(setup.encoder.origins()), setup.encoder.is_sparse())
+    actual = target.actual(training.rows)
+    task = setup.task(actual, len(setup.encoder.origins()), setup.encoder.is_sparse())
+    task = replace(task, multiplies=_multiplies(actual, target))
     models = [member for model in study.listed_models for member in model.members(task)]
     models = [model for position, model in enumerate(models) if model not in models[:position]]
     entries = Counter(model.name for model in models)
     return [Space(model, searching=study.search is not None, has_twin=entries[model.name] > 1) for model in models]
+
+
+def _multiplies(actual: np.ndarray, target: Target) -> bool:
+    """Whether the outcomes are skewed amounts, or counts: whole numbers that reach down to near zero."""
+    is_count = 0 <= actual.min() <= actual.max() / 10 and (actual % 1 == 0).all()
+    return not target.labels and bool(is_count or is_skewed(actual))
+
+
+def _fair_to_small_rows(ranked: list[Trial], actual: np.ndarray, metric: str) -> list[Trial]:
+    """Set aside the candidates that are far off on a log scale, unless they are clearly better by the metric.
+
+    A squared error hardly notices 800 cases predicted for a town of 10, where other towns have 100,000.
+    """
+    offset = np.quantile(actual[actual > 0], 0.25) if actual.any() else 1.0
+    errors = [np.mean(np.log((trial.estimate.clip(0) + offset) / (actual + offset)) ** 2) for trial in ranked]
+    near = [error <= FAR_OFF * min(errors) for error in errors]
+    enough = _merit(ranked[near.index(True)].scores, metric) * (1 - CLEARLY_BETTER)
+    return [
+        trial for trial, is_near in zip(ranked, near, strict=True) if is_near or _merit(trial.scores, metric) > enough
+    ]
 
 
 def _merit(scores: dict[str, float], metric: str) -> float:
@@ -108,18 +138,20 @@ def _merit(scores: dict[str, float], metric: str) -> float:
 
 def _winner(trials: list[Trial], folds: Folds, target: Target, setup: Setup, metric: str, blends: bool) -> Choice:
     ranked = sorted(trials, key=lambda trial: -_merit(trial.scores, metric))
-    enough = _merit(ranked[0].scores, metric) * (1 + TIE)
-    first = next(trial for trial in trials if _merit(trial.scores, metric) >= enough)
-    ranked.sort(key=lambda trial: trial is not first)
+    fair = _fair_to_small_rows(ranked, folds.actual, metric) if blends and _multiplies(folds.actual, target) else ranked
+    enough = _merit(fair[0].scores, metric) * (1 + TIE)
+    first = next(trial for trial in trials if trial in fair and _merit(trial.scores, metric) >= enough)
+    ranked.sort(key=lambda trial: (trial is not first, trial not in fair))
     recipes = [replace(trial.recipe, params=trial.recipe.params | trial.learnt) for trial in ranked]
     candidates = [
         Candidate(trial.recipe.name, recipe.params, trial.scores) for trial, recipe in zip(ranked, recipes, strict=True)
     ]
     best = Choice(recipes[:1], [1.0], folds.actual, ranked[0].estimate, [trial.recipe for trial in trials], candidates)
+    best = replace(best, estimates=first.estimate[None])
     if not blends:
         return best
     best = replace(best, fold_fits=[first.fold_fit])
-    estimates = np.stack([trial.estimate for trial in ranked[:MOST_TO_BLEND]])
+    estimates = np.stack([trial.estimate for trial in ranked[: min(len(fair), MOST_TO_BLEND)]])
     importance = setup.row_weights(best.actual)
     scale = 1.0 if importance is None else np.sqrt(importance)[:, None]
     weights = blend_weights(np.stack([(target.errors(best.actual, each) * scale).ravel() for each in estimates]))
@@ -137,6 +169,7 @@ def _winner(trials: list[Trial], folds: Folds, target: Target, setup: Setup, met
         weights=weights[used].tolist(),
         fold_fits=[ranked[position].fold_fit for position in used],
         estimate=estimate,
+        estimates=estimates[used],
         candidates=[blend, *candidates],
     )
 

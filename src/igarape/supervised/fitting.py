@@ -89,6 +89,10 @@ def fit(recipe: Recipe, setup: Setup, sample: Sample, *, held: Sample | None = N
 
 def _fit_steps(pipeline: Pipeline, recipe: Recipe, setup: Setup, sample: Sample, held: Sample | None) -> None:
     model, encoder, actual = recipe.model, pipeline.encoder, sample.actual
+    if not setup.classes and model.on_a_log_scale(recipe.params):
+        pipeline.floor = min(0.0, float(actual.min()))
+        actual = actual - pipeline.floor
+        held = held and Sample(held.rows, (held.actual - pipeline.floor).clip(0))
     task = setup.task(actual, len(encoder.origins()), encoder.is_sparse())
     pipeline.estimator = model.build(recipe.params, task)
     if hasattr(pipeline.estimator, "fit_blocks") and not (setup.select or setup.pca):

@@ -12,10 +12,12 @@ from sklearn.base import clone
 from igarape.charts.chart import Chart
 from igarape.features.fit import fit_features
 from igarape.features.guards import leaks
+from igarape.features.hidden_groups import hidden_groups
 from igarape.findings import Finding, note, warning
 from igarape.kinds.contract import Evaluation, Features, Fit, Losses, Method, Table, Training
-from igarape.supervised.baselines import learn_baselines
+from igarape.supervised.baselines import Naive, learn_baselines
 from igarape.supervised.choosing import Choice, choose
+from igarape.supervised.earlier_outcomes import earlier_outcomes
 from igarape.supervised.explaining import explain
 from igarape.supervised.fitting import CannotFit, Recipe, Sample, Setup, fit
 from igarape.supervised.metrics import measure
@@ -25,6 +27,7 @@ from igarape.supervised.predictor import SupervisedPredictor
 from igarape.supervised.scoring import Scored, score_rows
 from igarape.supervised.settings import SupervisedStudy
 from igarape.supervised.target import Target, brier_scale
+from igarape.supervised.training_rows import TrainingRows
 from igarape.supervised.workers import quietly, run_all
 from igarape.text import text
 
@@ -38,7 +41,9 @@ class SupervisedMethod(Method[S]):
         """Learn the target from the training rows, refusing one that cannot be predicted."""
 
     @abstractmethod
-    def calibrate(self, study: S, predictor: SupervisedPredictor, choice: Choice) -> tuple[Any, list[Finding]]:
+    def calibrate(
+        self, study: S, predictor: SupervisedPredictor, choice: Choice, rows: pd.DataFrame
+    ) -> tuple[Any, list[Finding]]:
         """Return the kind's predictor, with what it learns from the winner's estimates of the validation rows."""
 
     @abstractmethod
@@ -49,6 +54,10 @@ class SupervisedMethod(Method[S]):
     def describe(self, study: S, scored: Scored, train: pd.DataFrame) -> Evaluation:
         """Add the kind's own sentences, figures, tables and findings to `scored.evaluation`."""
 
+    def recalibrate(self, study: S, refitted: Any, fit: Fit, rows: pd.DataFrame) -> Any:
+        """Return the refitted predictor, with what it learns from the validation and test rows among `rows`."""
+        return refitted
+
     def class_weights(self, study: S, rows: pd.DataFrame, target: Target) -> np.ndarray | None:
         return None
 
@@ -58,22 +67,30 @@ class SupervisedMethod(Method[S]):
     def train(self, study: S, training: Training) -> Fit:
         rows, encoder = training.rows, training.transformer
         target = self.target(study, rows)
-        baselines = learn_baselines(study, rows, target)
+        baselines = _baselines(study, rows, target)
         setup, sample = self._setup(study, rows, target, encoder), Sample(rows, target.actual(rows))
         with quietly():
             choice = choose(study, training, target, setup)
             training.progress(f"fitting {choice.name}")
-            blend = replace(_fit_blend(choice.recipes, choice.weights, setup, sample), fold_fits=choice.fold_fits)
+            blend = _fit_blend(choice.recipes, choice.weights, setup, sample)
+            blend = replace(blend, fold_fits=choice.fold_fits, limits=target.limits)
             curves = _cost_curves(choice, blend, setup, sample)
-        predictor, findings = self.calibrate(study, SupervisedPredictor(target, encoder, blend, baselines), choice)
+            plain = SupervisedPredictor(target, encoder, blend, baselines, _training_rows(study, rows, encoder))
+            predictor, findings = self.calibrate(study, plain, choice, rows)
         findings += leaks(rows, encoder.columns, target.column, bool(target.labels), study=study)
+        findings += hidden_groups(rows, encoder.columns, sample.actual, bool(target.labels), study)
         return Fit(
             choice.name,
             predictor,
             params=choice.recipes[0].params if len(choice.recipes) == 1 else choice.candidates[0].params,
             candidates=choice.candidates,
             curves=curves,
-            details={"recipes": [[recipe.model.name, recipe.params] for recipe in choice.recipes]},
+            details={
+                "recipes": [[recipe.model.name, recipe.params] for recipe in choice.recipes],
+                "fitted_on": len(rows),
+                "validated": choice.rows.index.to_numpy(np.int64),
+                "estimates": choice.estimates,
+            },
             findings=[*findings, *choice.findings, *_fit_findings(choice.recipes, blend)],
         )
 
@@ -81,20 +98,26 @@ class SupervisedMethod(Method[S]):
         if not study.refits:
             return None
         rows, first = training.rows, _ours(fit.predictor)
-        target = first.target
-        if (wider := self.target(study, rows)).labels != target.labels:
-            target = wider
+        target, wider = first.target, self.target(study, rows)
+        target = wider if wider.labels != target.labels else replace(target, limits=wider.limits)
         encoder = clone(first.encoder).fit(rows)
         setup, sample = self._setup(study, rows, target, encoder), Sample(rows, target.actual(rows))
         with quietly():
             blend = _fit_blend(recipes_of(fit), first.blend.weights, setup, sample)
-        return replace(
-            first, target=target, encoder=encoder, blend=blend, baselines=learn_baselines(study, rows, target)
+        refitted = replace(
+            first,
+            target=target,
+            encoder=encoder,
+            blend=replace(blend, limits=target.limits),
+            baselines=_baselines(study, rows, target),
+            trained_on=_training_rows(study, rows, encoder),
         )
+        with quietly():
+            return self.recalibrate(study, refitted, fit, rows)
 
     def evaluate(self, study: S, fit: Fit, train: pd.DataFrame, test: pd.DataFrame) -> Evaluation:
         predictor = _ours(fit.predictor)
-        scored = score_rows(study, predictor, test, self.headline(study, predictor.target))
+        scored = score_rows(study, predictor, train, test, self.headline(study, predictor.target))
         with quietly():
             evaluation = self.describe(study, scored, train)
             setup = self._setup(study, train, predictor.target, predictor.encoder)
@@ -127,6 +150,15 @@ class SupervisedMethod(Method[S]):
     def _setup(self, study: S, rows: pd.DataFrame, target: Target, encoder: Any) -> Setup:
         weights = self.class_weights(study, rows, target)
         return Setup(encoder, len(target.labels), study.seed, study.select, study.pca, weights)
+
+
+def _baselines(study: SupervisedStudy, rows: pd.DataFrame, target: Target) -> list[Naive]:
+    mean, *others = learn_baselines(study, rows, target)
+    return [mean, *earlier_outcomes(study, rows, mean.overall), *others]
+
+
+def _training_rows(study: SupervisedStudy, rows: pd.DataFrame, encoder: Any) -> TrainingRows:
+    return TrainingRows.of(rows, encoder.columns, study.identity_columns(), study.target)
 
 
 def recipes_of(fit: Fit) -> list[Recipe]:

@@ -31,6 +31,8 @@ class Task:
     """How many of them are free text."""
     seed: int
     categorical: Sequence[bool] = ()
+    multiplies: bool = False
+    """Whether the target is a count or a skewed amount, on which effects are likely to multiply."""
 
     @property
     def classes(self) -> int:
@@ -58,6 +60,11 @@ class Model(Settings):
     remedy: ClassVar[str] = ""
     """What to try when its estimator refuses the data."""
 
+    @property
+    def has_coefficients(self) -> bool:
+        """Whether it learns only a number per input, and so cannot learn many rows by heart."""
+        return self.is_linear
+
     def members(self, task: Task) -> Sequence["Model"]:
         """Return the models that this entry of a study stands for."""
         return [self]
@@ -69,6 +76,10 @@ class Model(Settings):
     def build(self, params: Params, task: Task) -> Any:
         """Return an unfitted scikit-learn estimator, from one value of each parameter."""
         raise NotImplementedError
+
+    def on_a_log_scale(self, params: Params) -> bool:
+        """Return whether the estimator takes no negative outcome."""
+        return False
 
     def stops_early(self, params: Params) -> bool:
         """Return whether the estimator takes `X_val` and `y_val`, and learns from them when to stop."""

@@ -13,6 +13,8 @@ from igarape.features.encoder import Encoder
 BLOCK = 50_000
 """Rows are encoded this many at a time, so that a tall table's matrix is never held whole."""
 FOLD_SHARE = 0.4
+Limits = tuple[float, float]
+"""The least and the greatest value that a target can take."""
 
 
 def blocks(count: int) -> Iterator[slice]:
@@ -32,6 +34,8 @@ class Pipeline:
     estimator: Any = None
     priors: np.ndarray | None = None
     """Class weights that the estimator could not take, and that are applied to its probabilities."""
+    floor: float = 0.0
+    """What an estimator on a log scale counts from: zero, or the least outcome where one is negative."""
 
     def matrix(self, rows: pd.DataFrame) -> Any:
         return self.narrow(self.encoder.transform(rows))
@@ -52,7 +56,7 @@ class Pipeline:
             if self.classes:
                 estimates[block, self.estimator.classes_] = self.estimator.predict_proba(matrix)
             else:
-                estimates[block] = self.estimator.predict(matrix)
+                estimates[block] = self.estimator.predict(matrix) + self.floor
         if self.priors is not None:
             estimates *= self.priors
             estimates /= estimates.sum(axis=1, keepdims=True)
@@ -67,6 +71,7 @@ class Blend:
     weights: list[float]
     fold_fits: list[Pipeline | None] = field(default_factory=list)
     """By member. Boosting draws no samples of rows, so averaging in its fold's fit lowers its variance for free."""
+    limits: Limits = (-np.inf, np.inf)
 
     def estimate(self, rows: pd.DataFrame) -> np.ndarray:
         total = np.zeros(())
@@ -75,4 +80,4 @@ class Blend:
             if self.fold_fits and (spare := self.fold_fits[position]):
                 estimate = (1 - FOLD_SHARE) * estimate + FOLD_SHARE * spare.estimate(rows)
             total = total + weight * estimate
-        return total
+        return total.clip(*self.limits)

@@ -47,7 +47,11 @@ class Scored:
 
 
 def score_rows(
-    study: SupervisedStudy, predictor: SupervisedPredictor, rows: pd.DataFrame, headlines: list[str]
+    study: SupervisedStudy,
+    predictor: SupervisedPredictor,
+    train: pd.DataFrame,
+    rows: pd.DataFrame,
+    headlines: list[str],
 ) -> Scored:
     target = predictor.target
     actual, estimate = target.actual(rows), predictor.blend.estimate(rows)
@@ -56,7 +60,8 @@ def score_rows(
     metrics = totals(sums)
     # The model's threshold would have a baseline answer the unlikelier class, and so be easier to beat.
     likeliest = replace(target, threshold=None)
-    naive_sums = [tally(likeliest, actual, each.estimate(rows, target), units) for each in predictor.baselines]
+    guesses = [each.estimate(rows, target, train) for each in predictor.baselines]
+    naive_sums = [tally(likeliest, actual, guess, units) for guess in guesses]
     naive_metrics = [totals(each) for each in naive_sums]
     defined = set(metrics).intersection(*naive_metrics)
     headline = next(name for name in headlines if name in defined)
@@ -74,10 +79,12 @@ def score_rows(
         intervals={name: pair for name, pair in bounds.items() if name in (*metrics, "gain")},
     )
     verdict, findings = _verdict(study, plain, judge)
-    evaluation = replace(
-        plain, answer=[verdict, *_caveats(study, plain)], findings=[*findings, *_gaps(study, plain, len(rows))]
+    in_groups = _in_groups(
+        study, rows, target.losses(actual, estimate) - target.losses(actual, guesses[order[0]]), plain
     )
-    return Scored(predictor, rows, actual, estimate, predictor.baselines[order[0]].estimate(rows, target), evaluation)
+    answer = [verdict, *in_groups, *_caveats(study, plain)]
+    evaluation = replace(plain, answer=answer, findings=[*findings, *_gaps(study, plain, len(rows))])
+    return Scored(predictor, rows, actual, estimate, guesses[order[0]], evaluation)
 
 
 def tested_rows(study: SupervisedStudy, count: int) -> Text:
@@ -117,6 +124,20 @@ def _verdict(study: SupervisedStudy, plain: Evaluation, metric: str) -> tuple[Te
         )
         return said, [Finding("gain-uncertain", said, "warning")]
     return text("The model beats the baseline ({baseline}): {metric} is {ours} against {theirs}.", **facts), []
+
+
+def _in_groups(study: SupervisedStudy, rows: pd.DataFrame, excess: np.ndarray, plain: Evaluation) -> list[Text]:
+    """Say in how many groups the model loses. `excess` is each row's loss less the strongest baseline's."""
+    if not study.group or len(totals := pd.Series(excess).groupby(pd.factorize(rows[study.group])[0]).sum()) < 2:
+        return []
+    said = text(
+        "By {group}, it loses to that baseline ({baseline}) in {lost} of {total}.",
+        group=study.group,
+        baseline=plain.baselines[0].name,
+        lost=(totals > 0).sum(),
+        total=len(totals),
+    )
+    return [said]
 
 
 def _caveats(study: SupervisedStudy, plain: Evaluation) -> list[Text]:

@@ -22,6 +22,8 @@ class Target:
     """The position of the class looked for, when there are two."""
     threshold: float | None = None
     """The probability from which the positive class is predicted; `None` for the likeliest class."""
+    limits: tuple[float, float] = (-np.inf, np.inf)
+    """The least and the greatest value that a number can take."""
 
     @property
     def names(self) -> list[str]:

@@ -1,6 +1,4 @@
-"""Bootstrap intervals for scores, and conformal intervals for predictions."""
-
-from math import ceil
+"""Bootstrap intervals for scores."""
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
@@ -68,9 +66,3 @@ def _flawless(bounds: dict[str, tuple[float, float]], sums: Tally) -> dict[str, 
         for name, count in counts.items()
         if name in bounds and bounds[name][0] > 1 - 1e-12
     }
-
-
-def conformal_margin(residuals: np.ndarray, coverage: float) -> float | None:
-    """Return the distance within which `coverage` of new errors fall; `None` if the residuals are too few to tell."""
-    rank = ceil(round((len(residuals) + 1) * coverage, 9))
-    return float(np.partition(np.abs(residuals), rank - 1)[rank - 1]) if rank <= len(residuals) else None

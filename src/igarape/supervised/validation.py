@@ -21,7 +21,7 @@ MOST_GROWTH = 1.5
 MOST_OF_THE_ROWS = 0.7
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trial:
     """A candidate's estimates of the validation rows, fold after fold, and what stopping early settled for it."""
 
@@ -55,9 +55,13 @@ class Folds:
         return cls(Sample(rows, target.actual(rows)), divisions, total)
 
     @property
+    def validated(self) -> np.ndarray:
+        """The positions in the sample of the validation rows, fold after fold."""
+        return np.concatenate([np.empty(0, int), *(held for _, held in self.divisions)])
+
+    @property
     def actual(self) -> np.ndarray:
-        """The outcomes of the validation rows, fold after fold."""
-        return self.sample.actual[np.concatenate([np.empty(0, int), *(held for _, held in self.divisions)])]
+        return self.sample.actual[self.validated]
 
     def scores(self, target: Target, estimate: np.ndarray) -> dict[str, float]:
         """Score all the folds' rows together, which stays defined where a fold is too small or has one class."""
@@ -82,6 +86,7 @@ class Folds:
         estimate = np.concatenate([estimate for estimate, _, _ in results])
         if not np.isfinite(estimate).all():
             return CannotFit(f"{recipe.name} cannot be fitted: some of its predictions are not numbers.")
+        estimate = estimate.clip(*target.limits)
         # The final fit has more rows than a fold had, and can go on for longer before it overfits.
         growth = np.sqrt([self.total / len(fitted_on) for fitted_on, _ in self.divisions]).clip(max=MOST_GROWTH)
         learnt = {name: round(np.mean(growth * [settled[name] for _, settled, _ in results])) for name in results[0][1]}

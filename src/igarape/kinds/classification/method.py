@@ -49,7 +49,7 @@ class Classification(SupervisedMethod[ClassificationStudy]):
         return weights
 
     def calibrate(
-        self, study: ClassificationStudy, predictor: SupervisedPredictor, choice: Choice
+        self, study: ClassificationStudy, predictor: SupervisedPredictor, choice: Choice, rows: pd.DataFrame
     ) -> tuple[Classifier, list[Finding]]:
         classifier, target = Classifier(**vars(predictor)), predictor.target
         findings = list(_about_classes(study, target))
@@ -76,7 +76,9 @@ class Classification(SupervisedMethod[ClassificationStudy]):
         counts = confusion(scored)
         result = [
             text(
-                "On {rows}, it was right {ours:.1%} of the time; a naive baseline was right {naive:.1%} of the time.",
+                "On {rows}, it was right {ours:.1%} of the time; the strongest baseline ({baseline}) was right "
+                "{naive:.1%} of the time.",
+                baseline=evaluation.baselines[0].name,
                 rows=tested_rows(study, len(scored.rows)),
                 ours=evaluation.metrics["accuracy"],
                 naive=evaluation.baselines[0].metrics["accuracy"],

@@ -11,6 +11,6 @@ from igarape.supervised.predictor import SupervisedPredictor
 
 @dataclass
 class Classifier(SupervisedPredictor):
-    def columns(self, estimate: np.ndarray) -> dict[str, Any]:
+    def columns(self, estimate: np.ndarray, rows: pd.DataFrame) -> dict[str, Any]:
         probabilities = {f"probability_{name}": estimate[:, code] for code, name in enumerate(self.target.names)}
         return {"prediction": pd.Series(self.target.labels).array.take(self.target.decide(estimate)), **probabilities}

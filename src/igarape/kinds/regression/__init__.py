@@ -20,6 +20,6 @@ KIND = Kind(
         text(
             "It knows only rows like those it was trained on: beyond their range, or after a change, it may be far off."
         ),
-        text("Prediction intervals have one width, so they hold on average and not for every sort of row."),
+        text("Prediction intervals hold only while new rows err as the earlier ones did."),
     ),
 )

@@ -4,20 +4,22 @@ import numpy as np
 import pandas as pd
 
 from igarape.charts.chart import Chart, Histogram, Line, Points, Rule
+from igarape.kinds.regression.predictor import Regressor
 from igarape.supervised.baselines import season_column
 from igarape.supervised.scoring import Scored
 from igarape.supervised.settings import SupervisedStudy
 from igarape.supervised.validation import some_positions
-from igarape.text import text
+from igarape.text import Text, text
 
 MOST_POINTS, MOST_IN_HISTOGRAM, MOST_IN_SERIES = 3000, 50_000, 1500
 
 
-def charts(study: SupervisedStudy, scored: Scored, train: pd.DataFrame, margin: float | None) -> list[Chart]:
+def charts(study: SupervisedStudy, scored: Scored, train: pd.DataFrame, bounds: np.ndarray) -> list[Chart]:
+    """`bounds` holds the test rows' lower and upper bounds, shaped (2, rows), which may be blank."""
     shown = some_positions(len(scored.rows), MOST_POINTS, study.seed)
-    figures = [_along_feature(scored, shown, margin) or _against_actual(scored, shown), _residuals(scored, shown)]
+    figures = [_along_feature(scored, shown) or _against_actual(scored, shown), _residuals(scored, shown)]
     if study.split_method == "time" and study.time:
-        figures.insert(0, _in_time(study, scored, season_column(study, scored.rows) or study.time, margin))
+        figures.insert(0, _in_time(study, scored, season_column(study, scored.rows) or study.time, bounds))
     outcomes = scored.predictor.target.actual(train)[some_positions(len(train), MOST_IN_HISTOGRAM, study.seed)]
     distribution = Chart(
         "target",
@@ -30,7 +32,7 @@ def charts(study: SupervisedStudy, scored: Scored, train: pd.DataFrame, margin: 
     return [*figures, distribution]
 
 
-def _along_feature(scored: Scored, shown: np.ndarray, margin: float | None) -> Chart | None:
+def _along_feature(scored: Scored, shown: np.ndarray) -> Chart | None:
     """Draw the model itself, where it is a curve along one number."""
     encoder, target = scored.predictor.encoder, scored.predictor.target.column
     column = encoder.columns[0]
@@ -40,14 +42,14 @@ def _along_feature(scored: Scored, shown: np.ndarray, margin: float | None) -> C
     if len(np.unique(known := values[np.isfinite(values)])) < 2:
         return None
     along = np.linspace(known.min(), known.max(), 200)
-    curve = scored.predictor.blend.estimate(pd.DataFrame({column: along}))
-    band = None if margin is None else (curve - margin, curve + margin)
+    curve = scored.predictor.blend.estimate(rows := pd.DataFrame({column: along}))
+    assert isinstance(scored.predictor, Regressor)
+    band = _band(scored.predictor.bounds(curve, rows))
+    caption = text("The closer the points lie to the line, the better the model.")
     return Chart(
         "fit",
         text("{target} by {column}", target=target, column=column),
-        text(
-            "The closer the points lie to the line, the better the model. A band around it is the prediction interval."
-        ),
+        _with_band(caption, band),
         [Points(values, scored.actual[shown], text("Actual")), Line(along, curve, text("Predicted"), band=band)],
         column,
         target,
@@ -78,18 +80,38 @@ def _residuals(scored: Scored, shown: np.ndarray) -> Chart:
     )
 
 
-def _in_time(study: SupervisedStudy, scored: Scored, moment: str, margin: float | None) -> Chart:
-    series = pd.DataFrame({"actual": scored.actual, "estimate": scored.estimate})
-    by_moment = series.groupby(pd.Index(scored.rows[moment]))
-    means, alone = by_moment.mean().tail(MOST_IN_SERIES), by_moment.size().max() == 1
-    times = means.index.tz_localize(None) if isinstance(means.index, pd.DatetimeIndex) else means.index
+def _band(bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+    return (bounds[0], bounds[1]) if (bounds[1] > bounds[0]).any() else None
+
+
+def _with_band(caption: Text, band: object) -> Text:
+    return text("{caption} The band is the prediction interval.", caption=caption) if band else caption
+
+
+def _in_time(study: SupervisedStudy, scored: Scored, moment: str, bounds: np.ndarray) -> Chart:
+    """A long test period is drawn whole, as the means of stretches of consecutive moments."""
+    series = pd.DataFrame(
+        {"actual": scored.actual, "estimate": scored.estimate, "lower": bounds[0], "upper": bounds[1]}
+    )
+    ranks, moments = pd.factorize(scored.rows[moment], sort=True)
+    length = -(-len(moments) // MOST_IN_SERIES)
+    stretches = series[ranks >= 0].groupby(ranks[ranks >= 0] // length)
+    means, times = stretches.mean(), pd.Index(moments[::length])
+    times = times.delete(-1).append(moments[-1:]) if len(times) > 1 else times
+    times = times.tz_localize(None) if isinstance(times, pd.DatetimeIndex) else times
     actual, estimate = means["actual"].to_numpy(), means["estimate"].to_numpy()
-    band = (estimate - margin, estimate + margin) if alone and margin is not None else None
+    alone = stretches.size().max() == 1
+    band = _band(means[["lower", "upper"]].to_numpy().T) if alone else None
+    caption = text("The model saw none of these outcomes.")
+    if not alone:
+        caption = text(
+            "{caption} Each point is the mean of about {n} rows.", caption=caption, n=round(len(series) / len(means))
+        )
     few = len(means) < 30
     return Chart(
         "in-time",
         text("{target} over the test period", target=study.target),
-        text("The model saw none of these outcomes. Where several rows share a moment, their mean is shown."),
+        _with_band(caption, band),
         [
             Line(times.to_numpy(), actual, text("Actual"), markers=few),
             Line(times.to_numpy(), estimate, text("Predicted"), markers=few, band=band),

@@ -1,22 +1,29 @@
 """What is particular to predicting a number."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from igarape.errors import DataError
-from igarape.findings import Finding, note, warning
-from igarape.kinds.contract import Evaluation, Split
+from igarape.findings import Finding, note
+from igarape.kinds.contract import Evaluation, Fit, Predictor, Split
+from igarape.kinds.regression.calibration import interval_of
 from igarape.kinds.regression.charts import charts
-from igarape.kinds.regression.predictor import Regressor
+from igarape.kinds.regression.coverage import Coverage
+from igarape.kinds.regression.limits import possible_values
+from igarape.kinds.regression.predictor import Regressor, Shortfalls
 from igarape.kinds.regression.settings import RegressionStudy
 from igarape.splitting.split import split_rows
 from igarape.supervised.choosing import Choice
-from igarape.supervised.method import SupervisedMethod
+from igarape.supervised.method import SupervisedMethod, recipes_of
 from igarape.supervised.predictor import SupervisedPredictor
 from igarape.supervised.scoring import Scored, tested_rows
 from igarape.supervised.target import Target
-from igarape.supervised.uncertainty import conformal_margin
-from igarape.text import Text, text
+from igarape.supervised.validation import some_rows
+from igarape.text import text
+
+MOST_TEST_ROWS = 10_000
 
 
 class Regression(SupervisedMethod[RegressionStudy]):
@@ -31,38 +38,55 @@ class Regression(SupervisedMethod[RegressionStudy]):
                 f"The target '{study.target}' is {actual[0]:g} in all the training rows ({len(rows):,}), so there is "
                 "nothing to learn. Check `target`, the filters under `prepare`, and `split`."
             )
-        return target
+        return replace(target, limits=possible_values(actual, study.target, study.checked_range))
 
     def calibrate(
-        self, study: RegressionStudy, predictor: SupervisedPredictor, choice: Choice
+        self, study: RegressionStudy, predictor: SupervisedPredictor, choice: Choice, rows: pd.DataFrame
     ) -> tuple[Regressor, list[Finding]]:
-        margin = conformal_margin(choice.estimate - choice.actual, study.interval)
+        interval = interval_of(study, predictor, choice.recipes, rows, choice.rows, choice.estimates)
         too_few = note(
             "no-prediction-interval",
             "There are too few training rows for a {share:.0%} prediction interval, so lower and upper are blank.",
             share=study.interval,
         )
-        return Regressor(**vars(predictor), margin=margin), [too_few] if margin is None else []
+        return Regressor(**vars(predictor), interval=interval), [too_few] if interval is None else []
+
+    def recalibrate(self, study: RegressionStudy, refitted: Regressor, fit: Fit, rows: pd.DataFrame) -> Regressor:
+        assert isinstance(fit.predictor, Regressor)
+        test = some_rows(rows[fit.details["fitted_on"] :], MOST_TEST_ROWS, study.seed)
+        unseen = pd.concat([rows.loc[fit.details["validated"]], test])
+        tested = [member.estimate(test) for member in fit.predictor.blend.members]
+        estimates = np.hstack([fit.details["estimates"], tested])
+        return replace(refitted, interval=interval_of(study, refitted, recipes_of(fit), rows, unseen, estimates))
 
     def headline(self, study: RegressionStudy, target: Target) -> list[str]:
         return [study.metric or "r2", "rmse"]
 
     def describe(self, study: RegressionStudy, scored: Scored, train: pd.DataFrame) -> Evaluation:
         assert isinstance(scored.predictor, Regressor)
-        margin, evaluation = scored.predictor.margin, scored.evaluation
-        result = [
-            text(
-                "On {rows}, it was off by {mae} on average; a naive baseline was off by {naive}.",
-                rows=tested_rows(study, len(scored.rows)),
-                mae=_plain(evaluation.metrics["mae"], scored),
-                naive=_plain(evaluation.baselines[0].metrics["mae"], scored),
-            )
-        ]
-        findings: list[Finding] = []
-        if margin is not None and study.split_method != "none":
-            said, findings = _coverage(study.interval, margin, scored)
-            result.append(said)
-        return scored.told(result, charts=charts(study, scored, train, margin), findings=findings)
+        evaluation, bounds = scored.evaluation, scored.predictor.bounds(scored.estimate, scored.rows)
+        errors = text(
+            "On {rows}, it was off by {mae} on average; the strongest baseline ({baseline}) was off by {naive}.",
+            rows=tested_rows(study, len(scored.rows)),
+            mae=_plain(evaluation.metrics["mae"], scored),
+            baseline=evaluation.baselines[0].name,
+            naive=_plain(evaluation.baselines[0].metrics["mae"], scored),
+        )
+        figures = charts(study, scored, train, bounds)
+        if scored.predictor.interval is None or study.split_method == "none":
+            return scored.told([errors], charts=figures, findings=[])
+        (lower, upper), slack = bounds, _rounding(scored.actual)
+        held = (lower - slack <= scored.actual) & (scored.actual <= upper + slack)
+        width = np.where(upper - lower > slack, upper - lower, 0)
+        coverage = Coverage(
+            study.interval, held, width, scored.estimate, scored.rows[study.group] if study.group else None
+        )
+        told = scored.told([errors, coverage.sentence()], figures, list(coverage.findings()), list(coverage.tables()))
+        return replace(told, lessons=coverage.shortfalls())
+
+    def for_use(self, predictor: Predictor, lessons: Shortfalls | None) -> Regressor:
+        assert isinstance(predictor, Regressor)
+        return replace(predictor, shortfalls=lessons)
 
 
 def _plain(error: float, scored: Scored) -> float:
@@ -72,27 +96,6 @@ def _plain(error: float, scored: Scored) -> float:
 def _rounding(outcomes: np.ndarray) -> float:
     """Return the size of an error that is only the arithmetic's. Outcomes may be large and still differ little."""
     return float(1e-10 * np.ptp(outcomes) + 1e-14 * np.abs(outcomes).max())
-
-
-def _coverage(wanted: float, margin: float, scored: Scored) -> tuple[Text, list[Finding]]:
-    rows = len(scored.actual)
-    share = float(np.mean(np.abs(scored.estimate - scored.actual) <= margin + _rounding(scored.actual)))
-    said = text(
-        "A margin of ±{margin} around each prediction should cover {wanted:.0%} of outcomes, and covered {share:.0%}.",
-        margin=_plain(margin, scored),
-        wanted=wanted,
-        share=share,
-    )
-    if share >= wanted - max(0.05, 3 * np.sqrt(wanted * (1 - wanted) / rows)):
-        return said, []
-    finding = warning(
-        "interval-too-narrow",
-        "The {wanted:.0%} prediction intervals held only {share:.0%} of the test outcomes: the test rows are harder "
-        "to predict than the training rows were.",
-        wanted=wanted,
-        share=share,
-    )
-    return said, [finding]
 
 
 METHOD = Regression()

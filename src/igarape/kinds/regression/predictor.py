@@ -1,18 +1,78 @@
 """A stored regression model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from igarape.findings import Finding, warning
+from igarape.kinds.regression.intervals import Interval
+from igarape.row_hashes import hash_rows
 from igarape.supervised.predictor import SupervisedPredictor
 
 
 @dataclass
-class Regressor(SupervisedPredictor):
-    margin: float | None
-    """Half the width of the prediction interval; `None` when training had too few rows to tell."""
+class Shortfalls:
+    """Where the interval, meant to hold `wanted` of the outcomes, held far less of the test rows'."""
 
-    def columns(self, estimate: np.ndarray) -> dict[str, Any]:
-        margin = np.nan if self.margin is None else self.margin
-        return {"prediction": estimate, "lower": estimate - margin, "upper": estimate + margin}
+    wanted: float = 0.0
+    overall: float | None = None
+    sizes: list[list[float]] = field(default_factory=list)
+    """Each the least and the greatest prediction, and the share that was held between them."""
+    group: str | None = None
+    groups: dict[str, float] = field(default_factory=dict)
+    """The share that was held, by the decimal digits of the group's hash."""
+
+    def notes(self, estimate: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
+        """Return each row's note, or "". The group's failure says more than the size's, and that than the whole's."""
+        notes = np.full(len(rows), "" if self.overall is None else self._note(self.overall, ""), object)
+        for least, greatest, share in self.sizes:
+            notes[(least <= estimate) & (estimate <= greatest)] = self._note(share, " of this size")
+        if self.groups and self.group in rows:
+            said = {int(key): self._note(share, f" of this {self.group}") for key, share in self.groups.items()}
+            own = pd.Series(hash_rows(rows, [str(self.group)])).map(said)
+            notes[own.notna().to_numpy()] = own.dropna().to_numpy()
+        return notes
+
+    def _note(self, share: float, which: str) -> str:
+        return f"the {self.wanted:.0%} interval failed on the test rows{which}: it held only {share:.0%} of them"
+
+
+@dataclass
+class Regressor(SupervisedPredictor):
+    interval: Interval | None = None
+    """`None` when training had too few rows to tell."""
+    shortfalls: Shortfalls | None = None
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A model of format 1 has one margin for all rows."""
+        if (margin := state.pop("margin", None)) is not None:
+            state["interval"] = Interval.of_margin(margin)
+        vars(self).update(state)
+
+    @property
+    def inputs(self) -> dict[str, bool]:
+        groups = [each.group for each in (self.interval, self.shortfalls) if each and each.group]
+        return dict.fromkeys(groups, False) | super().inputs
+
+    def bounds(self, estimate: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
+        """Return the lower and upper bounds, shaped (2, rows); blank if there is no interval."""
+        if self.interval is None:
+            return np.full((2, len(rows)), np.nan)
+        return self.interval.bounds(estimate, rows, self.encoder, self.blend.limits)
+
+    def columns(self, estimate: np.ndarray, rows: pd.DataFrame) -> dict[str, Any]:
+        lower, upper = self.bounds(estimate, rows)
+        return {"prediction": estimate, "lower": lower, "upper": upper}
+
+    def doubts(self, estimate: np.ndarray, rows: pd.DataFrame) -> list[tuple[np.ndarray, Finding]]:
+        doubts = super().doubts(estimate, rows)
+        if self.shortfalls and (count := np.count_nonzero(notes := self.shortfalls.notes(estimate, rows))):
+            failed = warning(
+                "interval-failed",
+                "Do not rely on lower and upper in {n:row|rows}: the interval failed on test rows like them.",
+                n=count,
+            )
+            doubts.append((notes, failed))
+        return doubts

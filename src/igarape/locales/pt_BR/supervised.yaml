@@ -11,7 +11,6 @@
 "{metric}, baseline": "{metric}, referência"
 "Leaderboard": "Placar dos candidatos"
 "Scores on folds of the training rows, the winner first, by {metric}. The test rows had no part in the choice, and the winner's score here is a little too kind.": "Resultados em partições das linhas de treino, com o vencedor primeiro, por {metric}. As linhas de teste não entraram na escolha, e o resultado do vencedor aqui é um pouco otimista."
-"Where the model does better or worse than the baseline.": "Onde o modelo se sai melhor ou pior que a referência."
 "Scores by month": "Resultados por mês"
 "Month": "Mês"
 "Group": "Grupo"
@@ -75,14 +74,12 @@
 "Two models are compared by their squared errors on the same rows, which neither was trained on.": "Dois modelos são comparados pelos erros quadráticos nas mesmas linhas, que nenhum deles viu no treino."
 "The model finds what goes together, not what causes what.": "O modelo descobre o que anda junto, não o que causa o quê."
 "It knows only rows like those it was trained on: beyond their range, or after a change, it may be far off.": "Ele só conhece linhas parecidas com as do treino: fora dessa faixa, ou depois de uma mudança, pode errar muito."
-"Prediction intervals have one width, so they hold on average and not for every sort of row.": "Os intervalos de previsão têm uma só largura: valem em média, e não para todo tipo de linha."
 "R²": "R²"
 "Mean squared error": "Erro quadrático médio"
 "Mean absolute error": "Erro absoluto médio"
 "How {target} is distributed": "Como {target} se distribui"
 "The training rows. A long tail means that a few rows weigh heavily on the squared errors.": "As linhas de treino. Uma cauda longa indica que poucas linhas pesam muito nos erros quadráticos."
 "{target} by {column}": "{target} por {column}"
-"The closer the points lie to the line, the better the model. A band around it is the prediction interval.": "Quanto mais perto da linha estão os pontos, melhor o modelo. A faixa em volta dela é o intervalo de previsão."
 "Predicted and actual {target}": "{target}: previsto e observado"
 "Each point is a row. A perfect model would put them all on the dashed line.": "Cada ponto é uma linha. Um modelo perfeito poria todos sobre o tracejado."
 "Predicted": "Previsto"
@@ -91,7 +88,6 @@
 "The points should form an even band around zero. A curve or a funnel is a pattern that the model lacks.": "Os pontos devem formar uma faixa uniforme em torno de zero. Uma curva ou um funil é um padrão que falta ao modelo."
 "Actual minus predicted": "Observado menos previsto"
 "{target} over the test period": "{target} ao longo do período de teste"
-"The model saw none of these outcomes. Where several rows share a moment, their mean is shown.": "O modelo não viu nenhum destes valores. Quando várias linhas são do mesmo momento, mostra-se a média."
 "The {wanted:.0%} prediction intervals held only {share:.0%} of the test outcomes: the test rows are harder to predict than the training rows were.": "Os intervalos de previsão de {wanted:.0%} contiveram só {share:.0%} dos casos de teste: as linhas de teste são mais difíceis de prever que as de treino."
 "There are too few training rows for a {share:.0%} prediction interval, so lower and upper are blank.": "Há poucas linhas de treino para um intervalo de previsão de {share:.0%}, por isso lower e upper ficam em branco."
 "Classification": "Classificação"
@@ -143,9 +139,6 @@
 "The model does not beat the baseline ({baseline}) at predicting {target}: {metric} is {ours} against {theirs}.": "O modelo não supera a referência ({baseline}) ao prever {target}: {metric} de {ours} contra {theirs}."
 "The model is not clearly better than the baseline ({baseline}) at predicting {target}: {metric} is {ours} against {theirs}, on too little evidence to rule out chance.": "O modelo não é claramente melhor que a referência ({baseline}) ao prever {target}: {metric} de {ours} contra {theirs}, sem evidência suficiente para descartar o acaso."
 "The model beats the baseline ({baseline}): {metric} is {ours} against {theirs}.": "O modelo supera a referência ({baseline}): {metric} de {ours} contra {theirs}."
-"On {rows}, it was off by {mae} on average; a naive baseline was off by {naive}.": "Em {rows}, errou por {mae} em média; uma referência ingênua errou por {naive}."
-"A margin of ±{margin} around each prediction should cover {wanted:.0%} of outcomes, and covered {share:.0%}.": "Uma margem de ±{margin} em torno de cada previsão deveria cobrir {wanted:.0%} dos casos, e cobriu {share:.0%}."
-"On {rows}, it was right {ours:.1%} of the time; a naive baseline was right {naive:.1%} of the time.": "Em {rows}, acertou {ours:.1%} das vezes; uma referência ingênua acertou {naive:.1%}."
 "It found {hits} of the {real:row|rows} where {target} is {label}, and raised {alarms:false alarm|false alarms}.": "Encontrou {hits} de {real:linha|linhas} em que {target} é {label}, e deu {alarms:alarme falso|alarmes falsos}."
 "With class_weight, the probabilities overstate how likely the favoured classes are.": "Com class_weight, as probabilidades exageram a chance das classes favorecidas."
 "It did worst where {target} is {label}, finding {hits} of the {real:row|rows}.": "Saiu-se pior quando {target} é {label}: encontrou {hits} de {real:linha|linhas}."
@@ -153,3 +146,65 @@
 "{metric} lies between {low} and {high}, allowing for the luck of which rows were tested (95% interval).": "{metric} fica entre {low} e {high}, levando em conta o acaso na escolha das linhas de teste (intervalo de 95%)."
 "The training rows are too few, or too alike, to compare models, so {model} was used.": "As linhas de treino são poucas, ou parecidas demais, para comparar modelos, por isso foi usado {model}."
 "The model never predicted {classes} in the test rows. For a rare class, try class_weight or, with two classes, threshold.": "O modelo nunca previu {classes} nas linhas de teste. Para uma classe rara, experimente class_weight ou, com duas classes, threshold."
+"By {group}, it loses to that baseline ({baseline}) in {lost} of {total}.":
+  "Por {group}, perde para essa referência ({baseline}) em {lost} de {total}."
+"Do not rely on lower and upper in {n:row|rows}: the interval failed on test rows like them.":
+  "Não confie em lower e upper em {n:linha|linhas}: o intervalo falhou em linhas de teste parecidas."
+"Intervals by the prediction's size":
+  "Intervalos pelo tamanho da previsão"
+"Intervals by {group}":
+  "Intervalos por {group}"
+"Its prediction intervals, typically {width} wide, should hold {wanted:.0%} of outcomes, and held {share:.0%}.":
+  "Seus intervalos de previsão, com largura típica de {width}, deveriam conter {wanted:.0%} dos resultados, e contiveram {share:.0%}."
+"Mean width":
+  "Largura média"
+"On {rows}, it was off by {mae} on average; the strongest baseline ({baseline}) was off by {naive}.":
+  "Em {rows}, errou em média por {mae}; a referência mais forte ({baseline}) errou por {naive}."
+"On {rows}, it was right {ours:.1%} of the time; the strongest baseline ({baseline}) was right {naive:.1%} of the time.":
+  "Em {rows}, acertou {ours:.1%} das vezes; a referência mais forte ({baseline}) acertou {naive:.1%} das vezes."
+"Prediction intervals hold only while new rows err as the earlier ones did.":
+  "Os intervalos de previsão só valem enquanto o erro nas linhas novas for como nas anteriores."
+"Predictions from":
+  "Previsões de"
+"Share held":
+  "Parcela contida"
+"The baseline is {baseline}.":
+  "A referência é: {baseline}."
+"The closer the points lie to the line, the better the model.":
+  "Quanto mais perto da linha estão os pontos, melhor o modelo."
+"The interval should hold {wanted:.0%} of the outcomes. The worst come first.":
+  "O intervalo deveria conter {wanted:.0%} dos resultados. Os piores vêm primeiro."
+"The model saw none of these outcomes.":
+  "O modelo não viu nenhum destes resultados."
+"The model was trained on {n:row|rows} of these, so their errors are no backtest: expect larger ones on new rows. The report has the scores on rows that it had not seen.":
+  "O modelo foi treinado com {n:linha|linhas} destas, e por isso seus erros não servem de teste: espere erros maiores em linhas novas. O relatório traz os resultados em linhas que ele não viu."
+"The score may come from recognising each {group} by {columns}: {n} values repeat on both sides of the split, and tell little about any other. If the model is meant for new ones, add 'group: {group}' to the study.":
+  "O resultado pode vir de reconhecer cada {group} por {columns}: {n} valores se repetem dos dois lados da divisão, e dizem pouco sobre qualquer outro. Se o modelo é para casos novos, acrescente 'group: {group}' ao estudo."
+"The {formula} of {first} and {second} gives the target away. If they are not both known before it is, the score is too good to be true: list one of them under exclude.":
+  "Basta {formula} de {first} e {second} para revelar o alvo. Se as duas colunas não são conhecidas antes dele, o resultado é bom demais para ser verdade: ponha uma delas em exclude."
+"The {wanted:.0%} prediction intervals held far fewer of the test outcomes for: {parts}.":
+  "Os intervalos de previsão de {wanted:.0%} contiveram bem menos resultados de teste em: {parts}."
+"Up to":
+  "Até"
+"predictions from {least} to {greatest} ({coverage:.0%})":
+  "previsões de {least} a {greatest} ({coverage:.0%})"
+"product":
+  "o produto"
+"ratio":
+  "a razão"
+"the last known value":
+  "o último valor conhecido"
+"the same day of the week before":
+  "o mesmo dia da semana anterior"
+"the same period of the year before":
+  "o mesmo período do ano anterior"
+"the same time of the day before":
+  "o mesmo horário do dia anterior"
+"{caption} Each point is the mean of about {n} rows.":
+  "{caption} Cada ponto é a média de cerca de {n} linhas."
+"{caption} The band is the prediction interval.":
+  "{caption} A faixa é o intervalo de previsão."
+"{caption} The largest groups come first, then those where the model loses most.":
+  "{caption} Os maiores grupos vêm primeiro, e depois aqueles em que o modelo mais perde."
+"{group} ({coverage:.0%})":
+  "{group} ({coverage:.0%})"

@@ -6,6 +6,7 @@ from igarape.pipeline.excerpts import excerpt
 from igarape.pipeline.job import Job, Services
 from igarape.pipeline.record import Figure, Notes, Scores
 from igarape.pipeline.stages.fits import read_fit
+from igarape.store.objects import dumps
 
 
 def run(job: Job, desk: Desk, services: Services) -> Notes:
@@ -28,4 +29,5 @@ def run(job: Job, desk: Desk, services: Services) -> Notes:
         tables=[excerpt(table, table.title) for table in evaluation.tables if table.title],
     )
     desk.write_document("scores.json", scores)
+    desk.write("lessons.skops", dumps(evaluation.lessons))
     return Notes(evaluation.findings)

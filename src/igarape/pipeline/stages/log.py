@@ -20,6 +20,7 @@ from igarape.report.index import Trend
 from igarape.report.page import render_report
 from igarape.services import webhook
 from igarape.store.manifest import library_versions
+from igarape.store.objects import loads
 from igarape.store.pins import pin
 from igarape.store.predictions import keep_predictions
 from igarape.tracking.champion import crown, find_champion
@@ -34,7 +35,7 @@ def run(job: Job, desk: Desk, services: Services) -> Notes:
     tracker = connect(job.workspace)
     require_own_name(job.workspace, job.name, job.path)  # again: another file may have run while this one waited
     scores, (scored, in_use) = desk.document(Scores, "evaluate/scores.json"), read_predictors(desk)
-    model = _model(job, desk, in_use)
+    model = _model(job, desk, job.kind.method.for_use(in_use, loads(desk.read("evaluate/lessons.skops"))))
     review, findings = review_run(job.with_files(), desk, tracker, scored, in_use, scores)
     notes = [desk.document(Notes, name) for name in desk.inputs if name.endswith("/notes.json")]
     first = sum(finding.level == "alert" for finding in findings)  # A hold comes before whatever it explains.

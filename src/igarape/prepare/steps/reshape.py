@@ -1,5 +1,6 @@
 """Steps that turn columns into rows, and rows into columns."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Self
 
 from pydantic import model_validator
@@ -41,6 +42,10 @@ class Melt(Action, Settings):
 
     def makes(self) -> dict[str, list[str]]:
         return {self.values: self.columns or []}
+
+    def stacks(self, columns: Iterable[str]) -> tuple[list[str], str, str]:
+        named = set(map(fold, self.columns or self.keep or ()))
+        return [name for name in columns if (fold(name) in named) == bool(self.columns)], self.names, self.values
 
     def apply(self, work: "Work") -> None:
         import numpy as np

@@ -14,6 +14,7 @@ from igarape.supervised.scoring import Scored
 from igarape.supervised.settings import SupervisedStudy
 from igarape.text import Text, text
 
+LARGEST = 10
 MOST_CELLS = 1_000_000
 """Groups times classes. Beyond it, a group has too few rows for its score to say anything."""
 
@@ -59,6 +60,16 @@ def _by(scored: Scored, name: str, keys: pd.Series, title: Text, heading: Text) 
         frame[metric], frame[f"baseline_{metric}"] = ours[metric], naive[metric]
         headers[metric] = metrics[metric].label
         headers[f"baseline_{metric}"] = text("{metric}, baseline", metric=metrics[metric].label)
+    caption = text("The baseline is {baseline}.", baseline=scored.evaluation.baselines[0].name)
     if name == "group":
-        frame = frame.sort_values("rows", ascending=False, kind="stable", ignore_index=True)
-    yield Table(f"by-{name}", frame, title, text("Where the model does better or worse than the baseline."), headers)
+        size = frame["rows"] if target.labels else np.bincount(units, np.abs(scored.actual))
+        frame = _largest_and_worst(frame, np.asarray(size), (ours[metric] - naive[metric]) * frame["rows"].to_numpy())
+        caption = text(
+            "{caption} The largest groups come first, then those where the model loses most.", caption=caption
+        )
+    yield Table(f"by-{name}", frame, title, caption, headers)
+
+
+def _largest_and_worst(frame: pd.DataFrame, size: np.ndarray, excess: np.ndarray) -> pd.DataFrame:
+    largest = np.argsort(-size, kind="stable")[:LARGEST]
+    return frame.take(pd.unique(np.append(largest, np.argsort(-excess, kind="stable")))).reset_index(drop=True)

@@ -3,6 +3,7 @@
 from igarape.supervised.model import Model, Task
 from igarape.supervised.models.boosting import Boosting
 from igarape.supervised.models.linear import Linear, Logistic, Ridge
+from igarape.supervised.models.poisson import Poisson
 from igarape.supervised.models.svm import Svm
 from igarape.supervised.models.trees import ExtraTrees, Forest
 
@@ -19,7 +20,7 @@ class Auto(Model):
     blends = True
 
     def members(self, task: Task) -> list[Model]:
-        return [*_linear(task), *_boosted(task), *_forests(task), *_kernels(task)]
+        return [*_linear(task), *_boosted(task), *_forests(task), *_kernels(task), *_on_a_log_scale(task)]
 
 
 def _linear(task: Task) -> list[Model]:
@@ -62,6 +63,13 @@ def _forests(task: Task) -> list[Model]:
 
 def _kernels(task: Task) -> list[Model]:
     return [Svm(C=3.0 if task.classes else 1.0)] if FEW_ROWS <= task.rows < SMALL and not task.sparse else []
+
+
+def _on_a_log_scale(task: Task) -> list[Model]:
+    if not task.multiplies or task.rows < FEW_ROWS or task.sparse:
+        return []
+    boosted = [model.model_copy(update={"loss": ["poisson"]}) for model in _boosted(task)[-1:]]
+    return [*[Poisson()] * (task.columns <= min(WIDE, task.rows / 3)), *boosted]
 
 
 MODELS = (Auto,)

@@ -1,6 +1,6 @@
 """Histogram gradient boosting."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -9,6 +9,7 @@ from igarape.supervised.parameters import Counts, OptionalCounts, Penalties, Pos
 
 MOST_TREES, FEWEST_ROUNDS, PATIENCE = 600, 100, 20
 Leaves: Any = options(Annotated[int, Field(ge=2)], whole=True)
+Loss: Any = options(Literal["squared_error", "poisson"])
 
 
 class Boosting(Model):
@@ -39,11 +40,14 @@ class Boosting(Model):
     """The penalty on the leaves' values."""
     max_features: Shares = [1.0]
     """The share of the features tried at each question."""
+    loss: Loss = ["squared_error"]
+    """In a regression, `poisson` boosts on a log scale, for counts and skewed amounts."""
 
     def build(self, params: Params, task: Task) -> Any:
         from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
         estimator = (HistGradientBoostingClassifier if task.classes else HistGradientBoostingRegressor)(**params)
+        estimator.set_params(**{"loss": "log_loss"} if task.classes else {})
         trees_per_round = task.classes if task.classes > 2 else 1
         return estimator.set_params(
             max_iter=params["max_iter"] or max(FEWEST_ROUNDS, MOST_TREES // trees_per_round),
@@ -55,6 +59,9 @@ class Boosting(Model):
             tol=0.0,
             random_state=task.seed,
         )
+
+    def on_a_log_scale(self, params: Params) -> bool:
+        return params["loss"] == "poisson"
 
     def stops_early(self, params: Params) -> bool:
         return params["max_iter"] is None

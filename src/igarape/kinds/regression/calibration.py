@@ -1,0 +1,47 @@
+"""The errors from which a model's prediction interval is learnt."""
+
+import numpy as np
+import pandas as pd
+
+from igarape.kinds.regression.intervals import Interval, Validated, learn_interval
+from igarape.kinds.regression.settings import RegressionStudy
+from igarape.supervised.fitting import Recipe
+from igarape.supervised.predictor import SupervisedPredictor
+from igarape.supervised.validation import some_rows
+
+ROWS_PER_COEFFICIENT, MOST_ROWS = 15, 30_000
+
+
+def interval_of(
+    study: RegressionStudy,
+    predictor: SupervisedPredictor,
+    recipes: list[Recipe],
+    rows: pd.DataFrame,
+    unseen: pd.DataFrame,
+    estimates: np.ndarray,
+) -> Interval | None:
+    """`estimates`, shaped (members, unseen), come from fits that had not seen those of the training `rows`.
+
+    A linear fit's intercept moves from fold to fold by more than a small town's whole count, so those errors say little
+    of the final fit's own. With many rows per coefficient, its own serve instead, enlarged to the unseen ones' size.
+    """
+    target, blend = predictor.target, predictor.blend
+    if not len(unseen):
+        return None
+    many_rows = len(rows) >= ROWS_PER_COEFFICIENT * (len(predictor.encoder.origins()) + 1)
+    steady = [many_rows and recipe.model.has_coefficients for recipe in recipes]
+    own = [
+        member.estimate(unseen) if is_steady else estimate
+        for member, estimate, is_steady in zip(blend.members, estimates, steady, strict=True)
+    ]
+    actual = target.actual(unseen)
+    honest, mixed = (np.dot(blend.weights, each).clip(*target.limits) for each in (estimates, own))
+    enlarged = max(1.0, np.abs(actual - honest).sum() / (np.abs(actual - mixed).sum() or np.inf))
+    seen = Validated(unseen, actual, mixed, enlarged)
+    if all(steady):
+        rows = some_rows(rows, MOST_ROWS, study.seed)
+        seen = Validated(rows, target.actual(rows), blend.estimate(rows), enlarged)
+    group = study.group if study.split_method == "time" else None  # Under any other, new rows' groups are all new.
+    return learn_interval(
+        seen, study.interval, group=group, encoder=predictor.encoder, limits=target.limits, seed=study.seed
+    )

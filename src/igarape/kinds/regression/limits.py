@@ -1,0 +1,24 @@
+"""The values that a target can take, which predictions and their bounds keep to."""
+
+import numpy as np
+
+from igarape.features.identifiers import words_of
+from igarape.supervised.pipeline import Limits
+
+PERCENT_WORDS = {"percent", "percentage", "pct", "perc", "percentual", "porcentagem", "percentagem", "share"}
+
+
+def possible_values(outcomes: np.ndarray, name: str, checked: Limits) -> Limits:
+    """A checked bound holds if the outcomes keep to it. Else zero does, and 1 or 100 for what looks like a share."""
+    least, greatest = outcomes.min(), outcomes.max()
+    low, high = (0.0 if least >= 0 else -np.inf), np.inf
+    is_percent = (
+        "%" in name or words_of(name) & PERCENT_WORDS or np.count_nonzero(outcomes == 100) > len(outcomes) / 50 + 1
+    )
+    if least >= 0 and greatest <= (100 if is_percent else 1):
+        high = 1.0 if greatest <= 1 else 100.0
+    checked_low, checked_high = checked
+    return (
+        checked_low if -np.inf < checked_low <= least else low,
+        checked_high if greatest <= checked_high < np.inf else high,
+    )

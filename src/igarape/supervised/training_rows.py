@@ -1,0 +1,64 @@
+"""Recognising the rows that a model was fitted on, whose errors say nothing of new rows."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_float_dtype
+
+from igarape.row_hashes import hash_rows
+
+MOST_COLUMNS = 10
+FEWEST_ROWS, NEARLY_ALL = 100, 0.99
+_FEATURES, _IDENTITY, _OUTCOME = (np.uint64(mask) for mask in (0xFFFFFFFF << 32, 0xFFFF << 16, 0xFFFF))
+
+
+@dataclass
+class TrainingRows:
+    """`marks` is sorted, with 64 bits per row: hashes of its first features, its identity and its outcome."""
+
+    features: list[str]
+    identity: list[str]
+    outcome: str
+    marks: np.ndarray
+    distinct: bool
+    """Whether the features alone tell the rows apart, so that a new row is unlikely to equal one by chance."""
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame, features: list[str], identity: list[str], outcome: str) -> Self:
+        known = cls(features[:MOST_COLUMNS], identity, outcome, np.empty(0, np.uint64), False)
+        known.marks = np.sort(known._marks(rows))
+        different = np.count_nonzero(np.diff(known.marks & _FEATURES)) + 1
+        known.distinct = bool(len(rows) >= FEWEST_ROWS and different >= NEARLY_ALL * len(rows))
+        return known
+
+    def among(self, rows: pd.DataFrame) -> np.ndarray:
+        """Return which rows were trained on, going by as much as they have: their identity, else their outcome."""
+        if self.identity and set(self.identity) <= set(rows):
+            masks = np.full(len(rows), _FEATURES | _IDENTITY)
+        else:
+            masks = np.full(len(rows), _FEATURES if self.distinct else np.uint64(0))
+            if self.outcome in rows and not self.identity:
+                masks[rows[self.outcome].notna().to_numpy()] = _FEATURES | _IDENTITY | _OUTCOME
+        if not masks.any():
+            return np.zeros(len(rows), bool)
+        marks = self._marks(rows) & masks
+        nearest = self.marks[np.searchsorted(self.marks, marks).clip(max=len(self.marks) - 1)]
+        return (masks != 0) & (nearest & masks == marks)
+
+    def _marks(self, rows: pd.DataFrame) -> np.ndarray:
+        parts = ((self.features, _FEATURES), (self.identity, _IDENTITY), ([self.outcome], _OUTCOME))
+        marks = np.zeros(len(rows), np.uint64)
+        for columns, mask in parts:
+            present = rows[[name for name in columns if name in rows]]
+            marks |= hash_rows(present.apply(_rounded), present) & mask
+        return marks
+
+
+def _rounded(cells: pd.Series) -> pd.Series:
+    """A moving mean's last digits depend on where the file begins. Whole numbers stay as they are."""
+    if not is_float_dtype(cells):
+        return cells
+    with np.errstate(over="ignore"):
+        return cells.where(cells == cells.round(), cells.astype(np.float32))
