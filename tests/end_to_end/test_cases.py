@@ -37,7 +37,10 @@ def stops(said, *words):
 
 
 def test_every_folder_is_covered():
-    assert {f"test_{folder.name.replace('-', '_')}" for folder in CASES.iterdir() if folder.is_dir()} <= set(globals())
+    """The folders with a study of their own are tested beside the code that they are about."""
+    tests = "".join(file.read_text("utf-8") for file in CASES.parent.rglob("test_*.py"))
+    for folder in (folder for folder in CASES.iterdir() if folder.is_dir()):
+        assert f"test_{folder.name.replace('-', '_')}" in globals() or f'"{folder.name}' in tests, folder.name
 
 
 def test_unseen_category(user, case):

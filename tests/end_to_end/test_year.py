@@ -89,7 +89,7 @@ def test_a_year_of_refreshes(user):
 
         champion = user.champion()
         result, _ = refresh(10, station.scrambled())
-        assert not result["champion_changed"] and user.champion() == champion
+        assert result["held"] and user.champion() == champion
         assert "The champion stays" in result["changes"][-1]
         refresh(11)
         last, _ = refresh(12)

@@ -40,7 +40,7 @@ def site(tmp_path_factory, common):
             if site.stalled.locked():
                 with site.stalled:
                     return
-            body = "x,y\n" + "".join(f"{x},{site.slope * x}\n" for x in range(60 * site.slope))
+            body = "x,y\n" + "".join(f"{x},{site.slope * x}\n" for x in range(7 * site.slope))  # too few for a hold
             self.send_response(200)
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()

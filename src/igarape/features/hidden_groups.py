@@ -13,6 +13,8 @@ from igarape.study.schema import DataStudy
 
 SAMPLE = 20_000
 FEWEST_GROUPS, FEWEST_ROWS_EACH = 15, 2.5
+LARGEST_GROUP = 0.2
+"""A value that more of the rows have, such as zero, names no group."""
 BY_NUMBER, BY_NAME = 0.2, 0.5
 """The share of the target's variance that knowing the group must add, for a column of numbers or of names."""
 
@@ -58,10 +60,11 @@ def _may_repeat(column: pd.Series) -> bool:
 
 
 def _names_groups(column: pd.Series, outcome: np.ndarray) -> bool:
-    known = column.notna().to_numpy()
+    known = (column.map(column.value_counts()) < LARGEST_GROUP * len(column)).to_numpy()
     codes, values = pd.factorize(column[known], sort=is_numeric_dtype(column))
-    outcome = outcome[known] - outcome[known].mean(axis=0)
-    if len(values) < FEWEST_GROUPS or len(codes) < FEWEST_ROWS_EACH * len(values) or not outcome.any():
+    if len(values) < FEWEST_GROUPS or len(codes) < FEWEST_ROWS_EACH * len(values):
+        return False
+    if not (outcome := outcome[known] - outcome[known].mean(axis=0)).any():
         return False
     sums, counts = pd.DataFrame(outcome).groupby(codes).sum().to_numpy(), np.bincount(codes)[:, None]
 

@@ -71,7 +71,10 @@ def examine(refresh: Refresh, last: LastRun) -> Examination:
     challenger = losses_on(refresh.study, last.challenger, rows) if last.challenger else None
     probation, release = _extended(last.probation, champion, challenger) if last.challenger else Probation(), None
     if found and last.held and len(latest):
-        changed = _changed_series(refresh, latest, champion, challenger)
+        revised = np.intersect1d(last.match.revised(refresh.columns), refresh.revised, assume_unique=True)
+        # Later rows confirm what was held, and not whatever else has broken since.
+        broken = signs.far_values(refresh, revised) or signs.champion_fails(refresh, revised, revised=True)
+        changed = [] if broken else _changed_series(refresh, latest, champion, challenger)
         alive = bool(changed) and (probation.alive or not all(_is_dead(refresh, series) for series in changed))
         probation = replace(probation, confirmations=(probation.confirmations + 1) * bool(changed), alive=alive)
         no_worse = not (champion and challenger) or challenger.model.sum() <= (1 + HARM) * champion.model.sum()

@@ -195,8 +195,31 @@ def errors_out(refresh: Refresh, latest: np.ndarray) -> Iterator[Finding]:
     since_champion = () if np.array_equal(latest, refresh.arrived) else (refresh.arrived,)
     if how := next(filter(None, (champion_fails(refresh, rows) for rows in (latest, *since_champion))), None):
         yield alert("champion-errs", "The champion fails on the new rows: {how}.", how=how)
-    if how := champion_fails(refresh, refresh.revised, revised=True):
+    if how := champion_fails(refresh, refresh.revised, revised=True) or _skill_is_lost(refresh):
         yield alert("champion-errs", "The champion fails on the revised rows: {how}.", how=how)
+
+
+def _skill_is_lost(refresh: Refresh) -> Text | None:
+    """Say so if revising much of the table leaves the champion behind a naive rule that it beat on the same rows.
+
+    Scrambling hardly raises the loss of a weak model, such as one of tomorrow's rain, yet leaves nothing to learn.
+    """
+    old, partner = refresh.champion, refresh.match.partner
+    positions = at_most(refresh.revised[(old.train | old.test)[partner[refresh.revised]]])
+    rows = refresh.scorable(positions)
+    if refresh.record is None or len(refresh.revised) < MUCH_OF_A_TABLE * len(old.table):
+        return None
+    before = old.table.take(partner[refresh.new.table.index.get_indexer(rows.index)])
+    then, now = (losses_on(refresh.study, old.in_use, each) for each in (before, rows))
+    if not (then and now and then.model.mean() < then.baseline.mean() and now.model.mean() > now.baseline.mean()):
+        return None
+    if not (_surely_positive(now.model - then.model) and now.model.mean() > refresh.record.plain.mean):
+        return None
+    return error_in_words(now, now.model.mean(), which_rows(rows, refresh.study), refresh.record.plain.mean)
+
+
+def _surely_positive(differences: np.ndarray) -> bool:
+    return bool(differences.mean() > SURE * differences.std() / len(differences) ** 0.5)
 
 
 @dataclass(frozen=True)
@@ -237,10 +260,11 @@ def much_worse(refresh: Refresh, tried: list[Trial]) -> Iterator[Finding]:
         theirs, ours = float(trial.champion.model.mean()), float(trial.new.model.mean())
         usual, differences = max(theirs, refresh.record.plain.mean), trial.new.model - trial.champion.model
         alike = trial.alike and refresh.new.make == refresh.champion.make != BLEND
-        sure = differences.mean() > SURE * differences.std() / len(differences) ** 0.5
         if not trial.new.squared and differences.sum() < FEWEST_MISSES:
             continue
-        if ours > (theirs if alike else usual) + HARM * usual and (sure or ours > MANY_TIMES * usual):
+        if ours > (theirs if alike else usual) + HARM * usual and (
+            _surely_positive(differences) or ours > MANY_TIMES * usual
+        ):
             causes = refresh.new.table.take(refresh.changed)
             causes = causes if len(causes) else refresh.champion.table.take(refresh.match.removed)
             yield alert(
