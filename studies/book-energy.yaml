@@ -1,9 +1,9 @@
 name: book-energy
 kind: anomaly
-description: Which simulated households use energy abnormally, judged by a Gaussian for each column?
+description: In which hours does a simulated house use energy abnormally, judged by a Gaussian for each column?
 
 source:
-  generate:
+  generate:   # each row is one hour of the same house
     seed: 42
     blocks:
       - {rows: 1000, columns: {consumption: {normal: [2.5, 0.4]}, peak: {normal: [3, 0.5]}, status: normal}}

@@ -6,7 +6,8 @@ from igarape.charts.draw import draw
 from igarape.errors import DataError, StudyError
 from igarape.kinds.recommendation import choosing, scoring
 from igarape.kinds.recommendation.method import METHOD
-from igarape.study.load import parse_study
+from igarape.study.load import load_study, parse_study
+from tests.paths import ROOT
 from tests.recommendation.studies import ITEMS, UNTUNED_ALS, camp_items, camps, estimates, fitted, run, study_of
 
 
@@ -152,3 +153,13 @@ def test_a_shortlist_is_used_only_where_picks_tell_more_than_ratings():
     assert narrowed.evaluation.metrics["ndcg_at_k"] > 1.5 * plain.evaluation.metrics["ndcg_at_k"]
     listed = narrowed.fit.predictor.predict(pd.DataFrame({"user": [0]}), top=60).table
     assert len(listed) == 60 and listed["prediction"].is_monotonic_decreasing
+
+
+@pytest.mark.parametrize("model", ["user_knn", "popularity", {"als": {"factors": 1, "biases": False, "penalty": 1}}])
+def test_items_that_everyone_rated_are_similar_only_where_the_ratings_agree(model):
+    music = load_study(ROOT / "studies/book-music.yaml", None).study.source.rows[1:]
+    study = study_of(models=[model], shortlist="all", split={"method": "none"})
+    similar = run(study, rows(*music)).evaluation.tables[0].frame
+    nearest = similar.groupby("item")["similar_item"].agg(list)
+    assert (nearest["genre 1"], nearest["genre 3"][0]) == (["new song"], "genre 4")
+    assert similar["similarity"].between(0, 0.99).all()

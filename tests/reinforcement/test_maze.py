@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from igarape.charts.chart import Points
 from igarape.charts.draw import draw
 from igarape.errors import DataError, StudyError
 from igarape.kinds.reinforcement.environments.settings import fewest_steps
@@ -93,3 +94,13 @@ def test_an_unusable_maze_is_refused(grid, message):
 def test_q_learning_ends_with_the_values_that_value_iteration_works_out():
     learnt, planned = (run(bundled("maze", *keys))[1].tables[0].frame for keys in ((), ("models=value_iteration",)))
     assert learnt["value"].tolist() == pytest.approx(planned["value"].tolist())
+
+
+@pytest.mark.parametrize(("model", "words"), [("random", "without reaching"), ("value_iteration", "to the goal")])
+def test_the_path_shows_the_goal_of_a_wide_maze_and_says_if_it_was_missed(model, words):
+    maze = {"maze": {"grid": ["S" + "." * 13, "." * 13 + "G"]}}
+    charts = run(study_of(maze, models=[model], max_steps=14, test_episodes=5))[1].charts
+    path = next(chart for chart in charts if chart.name == "path")
+    marks = {layer.label: (*layer.x, *layer.y) for layer in path.layers if isinstance(layer, Points)}
+    assert marks == {"S": (0, 0), "G": (13, 1)} and words in str(path.caption)
+    assert draw(path, "pt-BR") and not any("the way it goes" in str(chart.caption) for chart in charts)

@@ -69,6 +69,11 @@ class Grid:
     diverging: bool = False
 
 
+def has_room_for_text(rows: int, columns: int) -> bool:
+    """Whether a grid of this shape has its `cells` written. A larger one gets a colour scale instead."""
+    return rows <= 18 and columns <= 12
+
+
 @dataclass(frozen=True)
 class Regions:
     """Areas tinted by class: `classes[i][j]` is a position in `names`, and holds at (`x[j]`, `y[i]`)."""

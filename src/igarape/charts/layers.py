@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from igarape.charts.canvas import Canvas
-from igarape.charts.chart import Bars, Grid, Histogram, Line, Points, Regions, Rule
+from igarape.charts.chart import Bars, Grid, Histogram, Line, Points, Regions, Rule, has_room_for_text
 from igarape.charts.style import DASHES, DIVERGING, GREY, INK, ORANGE, SEQUENTIAL, Look, wrap
 from igarape.charts.thinning import line_sample, scatter_sample
 from igarape.charts.ticks import Ticks
@@ -19,7 +19,6 @@ from igarape.text import Label, text
 
 MOST_BARS = 30
 MOST_GRID_NAMES = 24
-MOST_WRITTEN_CELLS = 12
 """Along a side of a grid. Past it the cells are too small for their text, and a colour scale stands in."""
 
 
@@ -62,7 +61,7 @@ def _grids(canvas: Canvas, layers: Sequence[Grid]) -> None:
             "x": _grid_names(canvas, layer.columns, lines=1),
             "y": _grid_names(canvas, layer.rows, lines=2 if canvas.height / height > 0.31 else 1),
         }
-        written = layer.cells is not None and width <= MOST_WRITTEN_CELLS and height <= 1.5 * MOST_WRITTEN_CELLS
+        written = layer.cells is not None and has_room_for_text(height, width)
         if written:
             _write_cells(canvas, layer, mesh.to_rgba(values))
         if high > low and not written:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from igarape.kinds import Metric, kinds
 from igarape.pipeline.record import ABOUT_USE, RunRecord
 from igarape.report.pages import fill
+from igarape.report.row_path import row_path
 from igarape.text import Label
 from igarape.tracking.history import LoggedRun
 
@@ -44,6 +45,7 @@ def render_report(record: RunRecord, figures: Mapping[str, bytes], in_use: int, 
         findings=[finding for finding in findings if finding.level != "alert"],
         pictures={name: b64encode(picture).decode() for name, picture in figures.items()},
         files=[file for files in record.origin.files.values() for file in files],
+        row_path=row_path(record.notes.rows),
         most_rows=max((count.rows for count in record.notes.rows), default=1),
     )
 

@@ -70,7 +70,9 @@ def _distribution(scored: Scored) -> Chart:
     return Chart(
         "scores",
         text("How odd the rows are"),
-        text("Rows to the right of the threshold are flagged. The most extreme ones are gathered in the last bar."),
+        text("Rows to the right of the threshold are flagged. The most extreme ones are gathered in the last bar.")
+        if (shown < scores).any()
+        else text("Rows to the right of the threshold are flagged."),
         [*layers, Rule("x", threshold, text("Threshold"))],
         text("Anomaly score"),
         text("Rows"),
@@ -97,7 +99,12 @@ def _rows(scored: Scored, time: str | None) -> list[Chart]:
         Points(x[~flagged], y[~flagged], text("Not flagged")),
         Points(x[flagged], y[flagged], text("Flagged"), emphasis=True),
     ]
-    caption = text("A flagged row that seems ordinary here is odd in a column that is not shown.")
+    if not flagged.any():
+        caption = text("Each point is a row. None was flagged.")
+    elif any(name not in (across, up) for name in model.space.names):
+        caption = text("A flagged row that seems ordinary here is odd in a column that is not shown.")
+    else:
+        caption = text("Each point is a row, and the crosses are the flagged ones.")
     return [Chart("anomalies", text("The flagged rows among the others"), caption, layers, across, up)]
 
 
@@ -109,7 +116,7 @@ def ranking_charts(scores: np.ndarray, flagged: np.ndarray, odd: np.ndarray) -> 
         Chart(
             "roc",
             text("Anomalies caught against false alarms"),
-            text("Each point is a threshold. The nearer the curve comes to the top left corner, the better."),
+            text("The curve runs through every threshold; the cross is the one in use. Nearer the top left is better."),
             [
                 Line(false_alarms, caught),
                 Line([0, 1], [0, 1], chance, guide=True),

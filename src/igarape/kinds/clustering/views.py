@@ -22,6 +22,7 @@ def cluster_charts(clusters: Clusters, x: np.ndarray, members: np.ndarray) -> li
     if x.shape[1] == 1:
         values = space.in_units(x)[:, 0]
         bars = [Histogram(values[members == at], name) for at, name in enumerate(names)]
+        caption = text("Separate groups show as heaps of rows with gaps between them.")
         return [Chart("clusters", title, caption, bars, space.names[0], text("Rows"))]
     flat, shown = _plane(space, x), sample(np.arange(len(x)), 2500, 0)
     points = [

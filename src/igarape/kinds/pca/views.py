@@ -76,6 +76,7 @@ def _projection(coordinates: np.ndarray, shares: np.ndarray) -> Chart:
     title, caption = text("The rows along the first components"), text("Rows that are alike lie close together.")
     first = component_label(1, shares[0])
     if coordinates.shape[1] == 1:
+        caption = text("Each bar counts the rows at that place along the only component.")
         return Chart("projection", title, caption, [Histogram(coordinates[:, 0])], first, text("Rows"))
     return Chart("projection", title, caption, [Points(*coordinates[:, :2].T)], first, component_label(2, shares[1]))
 

@@ -68,7 +68,7 @@ def evaluate(study: RecommendationStudy, fit: Fit, recommender: Recommender, hel
     if "coverage" in model.metrics:
         charts.append(figures.lists_chart(model.metrics, popular.metrics, fit.name, study.k))
     tables = [
-        figures.similar_table(fit.details["similar_items"]),
+        figures.similar_table(fit.details["similar_items"], rated=study.rating is not None),
         figures.examples_table(recommender, held, study.seed),
     ]
     return Evaluation(

@@ -26,13 +26,17 @@ def _ratings_chart(ratings: np.ndarray, estimates: np.ndarray, column: str) -> C
     grouped = pd.DataFrame({"rating": ratings, "estimate": estimates}).groupby(levels)
     given, estimate = grouped["rating"].mean().to_numpy(), grouped["estimate"]
     band = (estimate.quantile(0.1).to_numpy(), estimate.quantile(0.9).to_numpy())
+    if len(given) > 1 and (band[1] - band[0]).max() > 0.01 * np.ptp(given):
+        caption = text(
+            "The line is the mean estimate for each actual rating, and the band holds 80% of the estimates. The nearer "
+            "it runs to the diagonal, the better the model tells likes from dislikes."
+        )
+    else:  # the line hides the band
+        caption = text("The points are the mean estimate for each actual rating. On the diagonal, the two are equal.")
     return Chart(
         name="ratings",
         title=text("Estimated against actual ratings"),
-        caption=text(
-            "The line is the mean estimate for each actual rating, and the band holds 80% of the estimates. The nearer "
-            "it runs to the diagonal, the better the model tells likes from dislikes."
-        ),
+        caption=caption,
         layers=[
             Line(given, estimate.mean().to_numpy(), text("Mean estimate"), markers=True, band=band),
             Line(given, given, text("Exact estimate"), guide=True),
@@ -86,12 +90,19 @@ def popularity_chart(ranker: Ranker) -> Chart:
     )
 
 
-def similar_table(columns: dict[str, np.ndarray]) -> Table:
+def similar_table(columns: dict[str, np.ndarray], *, rated: bool) -> Table:
+    if rated:
+        caption = text(
+            "The items that users rate most like a popular one, above or below their usual rating. 1 means the same "
+            "users with the same opinions, and 0 no relation."
+        )
+    else:
+        caption = text("The items that share the most users with a popular one. 1 means the same users, and 0 none.")
     return Table(
         "similar_items",
         pd.DataFrame(columns),
         title=text("Similar items"),
-        caption=text("The items whose factors point most nearly the same way as a popular item's; 1 is the same way."),
+        caption=caption,
         headers={"item": text("Item"), "similar_item": text("Similar item"), "similarity": text("Similarity")},
     )
 

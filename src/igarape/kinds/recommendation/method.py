@@ -48,7 +48,7 @@ class Recommendation(Method[RecommendationStudy]):
             params=winner.parameters.model_dump(mode="json")
             | ({"shortlist": winner.shortlist} if winner.shortlist else {}),
             candidates=winner.candidates,
-            details={"similar_items": similar_items(recommender, data, study.seed)},
+            details={"similar_items": similar_items(recommender, data)},
             findings=catalogue.findings,
         )
 

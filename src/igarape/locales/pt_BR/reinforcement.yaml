@@ -48,3 +48,5 @@
 "In the test": "No teste"
 "The values were still changing after {n} sweeps, and may have no limit. Lower 'discount'.": "Os valores ainda mudavam após {n} varreduras, e talvez não tenham limite. Reduza 'discount'."
 "{n:row gets|rows get} no action. The 'note' column says why.": "{n:linha fica|linhas ficam} sem ação. A coluna 'note' diz o motivo."
+"The cells visited from the start, S, in an episode that ended after {steps:step|steps} without reaching the goal, G. Dark cells are walls.": "As casas visitadas desde a partida, S, em um episódio que terminou após {steps:passo|passos} sem chegar ao objetivo, G. As casas escuras são paredes."
+"The discounted reward that the agent expects from each cell. Dark cells are walls, or were never reached.": "A recompensa descontada que o agente espera a partir de cada casa. As casas escuras são paredes ou nunca foram alcançadas."

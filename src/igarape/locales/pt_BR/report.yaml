@@ -39,3 +39,6 @@
 "{n} runs, from {first} on {day}.": "{n} execuções, partindo de {first} em {day}."
 "{n:caution|cautions} in the report.": "{n:alerta|alertas} no relatório."
 "The model's 95% interval": "Intervalo de 95% do modelo"
+"Rows dropped": "Linhas descartadas"
+"Rows left": "Linhas restantes"
+"Left out by the split": "Deixadas de fora pela divisão"

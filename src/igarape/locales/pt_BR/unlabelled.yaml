@@ -182,8 +182,13 @@
 "Flagged": "Sinalizadas"
 "The flagged rows among the others": "As linhas sinalizadas entre as demais"
 "Anomalies caught against false alarms": "Anomalias detectadas e alarmes falsos"
-"Each point is a threshold. The nearer the curve comes to the top left corner, the better.":
-  "Cada ponto é um limiar. Quanto mais a curva se aproxima do canto superior esquerdo, melhor."
+"The curve runs through every threshold; the cross is the one in use. Nearer the top left is better.":
+  "A curva passa por todos os limiares; a cruz é o que está em uso. Quanto mais perto do canto superior esquerdo, melhor."
+"Rows to the right of the threshold are flagged.": "As linhas à direita do limiar são sinalizadas."
+"Each point is a row. None was flagged.": "Cada ponto é uma linha. Nenhuma foi sinalizada."
+"Each point is a row, and the crosses are the flagged ones.": "Cada ponto é uma linha, e as cruzes são as sinalizadas."
+"Separate groups show as heaps of rows with gaps between them.": "Grupos separados aparecem como montes de linhas com vazios entre eles."
+"Each bar counts the rows at that place along the only component.": "Cada barra conta as linhas naquela posição do único componente."
 "Share of normal rows flagged": "Parcela das linhas normais sinalizada"
 "Share of anomalies caught": "Parcela das anomalias detectada"
 "How many of the flags are right": "Quantos alertas estão certos"

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from igarape.charts.chart import Chart, Grid, Layer, Line
+from igarape.charts.chart import Chart, Grid, Layer, Line, Points, has_room_for_text
 from igarape.errors import StudyError
 from igarape.findings import Finding, alert, warning
 from igarape.kinds.reinforcement.environments.ruled import Outcome, RuledEnv
@@ -80,12 +80,18 @@ class MazeWorld(World):
         cells = np.array([list(row) for row in self.maze.grid])
         rows, columns = np.array(episode.states).T
         grid = self._grid(np.where(cells == WALL, np.nan, 0.0), np.where(np.isin(cells, [START, GOAL]), cells, ""))
-        return self._chart(
-            "path",
-            text("The agent's path"),
-            text("From the start, S, to the goal, G. Dark cells are walls."),
-            [grid, Line(columns, rows)],
-        )
+        layers: list[Layer] = [grid, Line(columns, rows)]
+        if not has_room_for_text(*self.shape):
+            layers += [Points(*np.nonzero(mark == cells.T), mark, emphasis=mark == GOAL) for mark in (START, GOAL)]
+        if episode.terminated:
+            caption = text("From the start, S, to the goal, G. Dark cells are walls.")
+        else:
+            caption = text(
+                "The cells visited from the start, S, in an episode that ended after {steps:step|steps} without "
+                "reaching the goal, G. Dark cells are walls.",
+                steps=len(episode.actions),
+            )
+        return self._chart("path", text("The agent's path"), caption, layers)
 
     def _values_chart(self, values: np.ndarray) -> Chart:
         goals = np.array([list(row) for row in self.maze.grid]) == GOAL
@@ -98,6 +104,11 @@ class MazeWorld(World):
             "The discounted reward that the agent expects from each cell, and the way it goes from there. Dark cells "
             "are walls, or were never reached."
         )
+        if not has_room_for_text(*self.shape):
+            caption = text(
+                "The discounted reward that the agent expects from each cell. Dark cells are walls, or were never "
+                "reached."
+            )
         return self._chart("state_values", text("The value of each cell (V)"), caption, [self._grid(shades, written)])
 
     def _grid(self, shades: np.ndarray, cells: Any) -> Grid:
