@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -55,7 +56,7 @@ def predict(
     """Files are read as the champion's own study says, but for overrides such as `source.sheet=2`."""
     overrides = [each for each in file.overrides if each.startswith("source.")]
     version = champion_of(workspace, file)
-    model = load_model(version)
+    model = _last_opened(version) if version.is_intact() else load_model(version)
     opened = Champion(version, model, standing_of(workspace, version), [] if overrides else study_changes(file, model))
     named = rows if isinstance(rows, pd.DataFrame) else [(path.name, path) for path in rows]
     return predict_with(opened, workspace, named, top, overrides)
@@ -91,6 +92,12 @@ def predict_with(
         findings.append(note("top-unused", "This model gives no ranked list, so --top has no effect."))
     given_columns = table.shape[1] - answers.predictions.shape[1]
     return Predicted(table, given_columns, version.version, findings, answers, len(typed))
+
+
+@lru_cache(maxsize=1)
+def _last_opened(version: Version) -> StudyModel:
+    """Spare a program that predicts in a loop from opening the same model each time."""
+    return load_model(version)
 
 
 def champion_of(workspace: Workspace, file: StudyFile) -> Version:

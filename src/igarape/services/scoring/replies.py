@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
+from pydantic_core import to_json
 
 from igarape.findings import Level
 from igarape.predicting import Predicted
@@ -20,12 +21,11 @@ def json_records(table: pd.DataFrame) -> Iterator[bytes]:
     """Yield the pieces of one JSON list. Numbers keep all their digits, which `DataFrame.to_json` would round."""
     names = [str(name) for name in table.columns]
     names = names if len(set(names)) == len(names) else distinct_names(names)[0]
-    encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=str)
     yield b"["
     for start in range(0, len(table), _BATCH_ROWS):
         columns = [_json_values(cells) for _, cells in table.iloc[start : start + _BATCH_ROWS].items()]
-        batch = encoder.encode([dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)])
-        yield b"," * bool(start) + batch[1:-1].encode(errors="replace")
+        records = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+        yield b"," * bool(start) + to_json(records, inf_nan_mode="null", fallback=str)[1:-1]
     yield b"]\n"
 
 
@@ -43,8 +43,8 @@ def headers(predicted: Predicted) -> dict[str, str]:
 
 
 def _json_values(cells: pd.Series) -> list[Any]:
-    """Blanks and infinities become null, and times ISO 8601."""
-    blank = (cells.isna() | cells.isin([np.inf, -np.inf])).to_numpy()
+    """Blanks become None, and times ISO 8601."""
+    blank = cells.isna().to_numpy()
     if cells.dtype.kind == "M":
         cells = cells.map(pd.Timestamp.isoformat, na_action="ignore")
     elif cells.dtype == object:
