@@ -163,3 +163,9 @@ def test_items_that_everyone_rated_are_similar_only_where_the_ratings_agree(mode
     nearest = similar.groupby("item")["similar_item"].agg(list)
     assert (nearest["genre 1"], nearest["genre 3"][0]) == (["new song"], "genre 4")
     assert similar["similarity"].between(0, 0.99).all()
+
+
+def test_ratings_that_only_follow_each_users_level_make_no_items_similar():
+    table = rows(*[(user, item, 1 + user % 5) for user in range(10) for item in range(4)])
+    tables = run(study_of(models=["popularity"], split={"method": "none"}), table).evaluation.tables
+    assert "similar_items" not in [each.name for each in tables]

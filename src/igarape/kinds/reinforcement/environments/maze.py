@@ -82,7 +82,9 @@ class MazeWorld(World):
         grid = self._grid(np.where(cells == WALL, np.nan, 0.0), np.where(np.isin(cells, [START, GOAL]), cells, ""))
         layers: list[Layer] = [grid, Line(columns, rows)]
         if not has_room_for_text(*self.shape):
-            layers += [Points(*np.nonzero(mark == cells.T), mark, emphasis=mark == GOAL) for mark in (START, GOAL)]
+            for mark in (START, GOAL):
+                y, x = np.nonzero(np.isin(cells, mark))
+                layers.append(Points(x, y, mark, emphasis=mark == GOAL))
         if episode.terminated:
             caption = text("From the start, S, to the goal, G. Dark cells are walls.")
         else:
