@@ -8,8 +8,8 @@ import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype
 
 from igarape.prepare.settings import Forecast, series_columns
+from igarape.prepare.spacing import MOMENT, Calendar, Spacing
 from igarape.prepare.spans import Duration
-from igarape.prepare.timeline import shifted
 from igarape.row_hashes import hash_rows
 from igarape.splitting.timeline import can_order
 from igarape.supervised.baselines import Naive
@@ -78,7 +78,7 @@ class Earlier(Naive):
         for name in names.unique():
             span, own = Duration(*self.ahead[name]), (names == name).to_numpy()
             if is_datetime64_any_dtype(rows[self.time]):
-                moments[own] = _numbers(pd.Series(shifted(rows[self.time].to_numpy("datetime64[us]")[own], span, +1)))
+                moments[own] = _later(rows[self.time].to_numpy(MOMENT), span)[own]
             else:
                 moments[own] += span.count
         return moments, len(self.ahead) == 1 or bool((names != "").all())
@@ -87,8 +87,10 @@ class Earlier(Naive):
         """Keep the date and the hour, which years of 365.25 days would not."""
         then = moments.copy()
         for count in np.unique(years[np.isfinite(years)]):
-            dates = (moments[years == count] * 1e6).astype("datetime64[us]")
-            then[years == count] = _numbers(pd.Series(shifted(dates, Duration(int(count), "year"), -1)))
+            dates = (moments[years == count] * 1e6).astype(MOMENT)
+            then[years == count] = _numbers(
+                pd.Series(Calendar(Spacing(), dates).shift(dates, Duration(int(count), "year"), -1))
+            )
         return then
 
 
@@ -161,10 +163,17 @@ def _tells_apart(rows: pd.DataFrame, columns: list[str], another: str) -> bool:
     return after > before and 2 * rows[another].nunique() <= len(rows)
 
 
+def _later(times: np.ndarray, span: Duration) -> np.ndarray:
+    """Move times on as a `future` step did, by business days where the rows stand on those."""
+    distinct = np.unique(times[~np.isnat(times)])
+    calendar = Calendar(Spacing.of(distinct, np.zeros(len(distinct), int)), distinct)
+    return _numbers(pd.Series(calendar.shift(times, span, +1)))
+
+
 def _numbers(times: pd.Series) -> np.ndarray:
     if not is_datetime64_any_dtype(times):
         return times.to_numpy(np.float64, na_value=np.nan)
-    return (times.to_numpy("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s")
+    return (times.to_numpy(MOMENT) - np.datetime64(0, "us")) / np.timedelta64(1, "s")
 
 
 def _outcomes(column: pd.Series, target: Target) -> np.ndarray:
