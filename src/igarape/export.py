@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from igarape.errors import DataError, StudyError
 from igarape.sources.reading.capacity import excess
+from igarape.sources.reading.codes import code_among
 from igarape.sources.reading.labels import distinct_names
 from igarape.sources.reading.numbers import Numerals
 from igarape.sources.reading.shapes import GAPS
@@ -133,5 +134,7 @@ def _numbers_if_plain(cells: pd.Series) -> pd.Series:
     marks = [mark for mark, valid in numerals.valid.items() if valid[written].all()]
     in_doubt = len(marks) == 2 and numerals.doubtful().any()
     if not marks or in_doubt or numerals.codes.any() or len(numerals.decorated) or cells.str.startswith("+").any():
+        return cells
+    if code_among(str(cells.name), pa.array(trimmed[written].tolist(), pa.large_string())):
         return cells
     return cells.astype(object).mask(written, numerals.read(marks[0])[0])

@@ -1,17 +1,19 @@
 """The model that is registered: a kind's predictor, with all it takes to go from raw columns to predictions."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from igarape.errors import DataError, IgarapeError, listed
+from igarape.features.labels import as_in_training
+from igarape.features.remarks import row_notes, summed_up
 from igarape.findings import Finding, warning
 from igarape.kinds import kinds
 from igarape.kinds.contract import Predictions, Predictor, with_note
-from igarape.names import find_column, fold, respellings
+from igarape.names import find_column, fold, is_code_name, respellings
 from igarape.sources.reading.read import conform
 from igarape.store.tables import from_bytes
 from igarape.study.load import parse_study
@@ -70,7 +72,8 @@ class StudyModel:
         if isinstance(study, DataStudy):
             read = {fold(name) for name in (*self.predictor.inputs, study.outcome, *study.identity_columns())}
             unread = [] if study.prepare else [name for name in self.columns if fold(name) not in read]
-            lenient = study.label_columns() + unread
+            codes = [] if study.prepare else [name for name in self.columns if is_code_name(name)]
+            lenient = study.label_columns() + unread + codes
         return json.loads(self.settled_json) | {"lenient": lenient}
 
     def raw_inputs(self) -> dict[str, bool]:
@@ -99,7 +102,21 @@ class StudyModel:
         """Predict for a table that was read, or conformed, as training settled."""
         if len(table) == 0:
             raise DataError(f"{where} has no rows to predict. Add them under the header.")
-        study, inputs = self.study, self.predictor.inputs
+        study, settled = self.study, json.loads(self.settled_json)
+        table, respelt = as_in_training(table, settled.get("labels", {}))
+        answers = self._answer(study, table, where, top, settled.get("merged_labels", {}))
+        if not (remarks := [remark for name, remark in respelt.items() if fold(name) != fold(study.outcome)]):
+            return answers
+        predictions = answers.predictions
+        if answers.aligned:
+            notes = pd.Series(row_notes(remarks, len(table)), table.index)
+            predictions = with_note(predictions, notes.reindex(predictions.index, fill_value="").to_numpy(object))
+        return replace(answers, predictions=predictions, findings=[*summed_up(remarks), *answers.findings])
+
+    def _answer(
+        self, study: Study, table: pd.DataFrame, where: str, top: int | None, merged_labels: dict[str, list[str]]
+    ) -> Answers:
+        inputs = self.predictor.inputs
         if not isinstance(study, DataStudy) or not study.prepare:
             rows = _with_inputs(table, inputs, where)
             predictions = self.predictor.predict(rows, top)
@@ -121,6 +138,7 @@ class StudyModel:
                 target=study.outcome,
                 memory=study.source.limits.memory,
                 facts=from_json(SeriesFacts, self.series_json.encode()) if self.series_json else None,
+                merged_labels=merged_labels,
             )
         except DataError as error:
             raise DataError(f"{where}: {error}") from error

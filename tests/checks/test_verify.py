@@ -221,3 +221,9 @@ def test_a_mark_that_stands_once_is_a_gap_to_all_but_a_check_of_its_range(tmp_pa
     assert "2 of 10 rows: row 3 (140), row 8 (-9999)" in run(read(once), HUMIDITY).failure
     assert "1 of 9 rows: row 3 (140)." in run(read(once, missing=-9999), HUMIDITY).failure
     assert run(read(twice), HUMIDITY).failure is None
+
+
+def test_a_compound_unique_skips_rows_that_lack_a_part():
+    table = {"a": ["x", "x", "y", "y"], "b": [None, None, 1, 1]}
+    verdict = run(table, {"unique": ["a", "b"], "on_fail": "drop"})
+    assert (verdict.dropped.tolist(), verdict.outcomes[-1].examined) == ([3], 2)

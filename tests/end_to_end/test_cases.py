@@ -48,8 +48,32 @@ def test_unseen_category(user, case):
     predicted = user.predicts(case / "predict.csv")
     assert numbers(predicted)[::2] == approx([60, 130, 20])
     assert [bool(note) for note in predicted["note"]] == [False, True, False, True, False]
-    assert "Pantanal" in predicted["note"][1] and "AMAZONIA" in predicted["note"][3]
+    assert "Pantanal" in predicted["note"][1] and predicted["note"][3] == "bioma 'AMAZONIA' taken for 'Amazônia'"
+    assert numbers(predicted)[3] == approx(20)
     assert "Pantanal" in predicted.attrs["said"]
+
+
+def test_zero_over_zero(user, case):
+    said = user.types("run", case / "study.yaml", "--to", "prepare")
+    assert said.status == 0 and said.text.count("division by zero") == 3
+
+
+def test_dotted_codes(user, case):
+    user.trains(kind="classification", source=case / "codes.csv", target="cnae", models=["logistic"])
+    assert set(user.predicts(case / "codes.csv")["prediction"]) == {"01.1", "01.10", "01.11", "47.10"}
+
+
+def test_label_spellings(user, case):
+    result = user.trains(kind="classification", source=case / "wells.csv", target="unsafe", models=["logistic"])
+    assert said_everywhere(result, "taken as one", "NAO")
+    assert set(user.predicts(case / "wells.csv")["prediction"]) == {"Sim", "Não"}
+
+
+def test_offset_then_local_time(user, case):
+    steps = {"time": "moment", "prepare": [{"calendar": ["hour"]}]}
+    user.trains(kind="regression", source=case / "load.csv", target="load", models=["tree"], **steps)
+    for file in ("new-local.csv", "new-offset.csv"):
+        assert numbers(user.predicts(case / file)) == approx([900, 300], abs=20)
 
 
 def test_column_order(user, case):

@@ -72,11 +72,11 @@ def test_unseen_categories_are_marked_and_counted():
         "",
         "bioma 'Pantanal' not seen in training",
         "",
-        "bioma 'AMAZONIA' not seen in training",
+        "bioma 'AMAZONIA' taken for 'Amazônia'",
         "",
     ]
-    assert "2 rows: Pantanal (1 row), AMAZONIA (1 row)" in said(findings)["unseen-category"]
-    with pytest.raises(DataError, match="'Pantanal', 'AMAZONIA'"):
+    assert "1 row: Pantanal (1 row)" in said(findings)["unseen-category"]
+    with pytest.raises(DataError, match=r"1 of the rows: 'Pantanal'\."):
         encoder_of(rows, "custo", treatment={"unseen": "stop"}).notes(new)
 
 

@@ -38,7 +38,7 @@ def test_an_identifier_is_left_out_unless_listed():
         ("dias", SERIAL, "possible-identifier"),
         ("numero_de_casos", SCATTERED, None),
         ("idade", SCATTERED, None),
-        ("cod_uf", SERIAL % 27, None),
+        ("cod_uf", SERIAL % 27, "codes-as-categories"),
         ("id_score", SCATTERED / 7, None),
     ],
 )

@@ -2,7 +2,11 @@ import pandas as pd
 import pytest
 
 from igarape.errors import DataError
+from igarape.prepare.apply import apply_steps
+from igarape.sources.reading.read import read_files
+from igarape.sources.reading.settings import ReadSettings
 from tests.prepare.tables import cells, days, said
+from tests.supervised.studies import study_of
 
 STAMP = "- timestamp: {date: d, hour: h}"
 
@@ -48,6 +52,21 @@ def test_the_result_is_on_the_local_clock(prepare, zone):
     assert cells(prepare({"d": days("2019-01-01"), "h": ["0100 UTC"]}, written).table["d"]) == [
         pd.Timestamp("2018-12-31 21:00")
     ]
+
+
+def test_hours_with_an_offset_run_through_the_end_of_summer_time(steps, tmp_path):
+    hours = pd.date_range("2018-02-17 20:00", periods=8, freq="h", tz="America/Sao_Paulo")
+    (file := tmp_path / "hours.csv").write_text("t,x\n" + "".join(f"{hour.isoformat()},1\n" for hour in hours))
+    table = read_files([(file.name, file)], ReadSettings()).table
+    assert table["t"].dt.hour.tolist() == [20, 21, 22, 23, 23, 0, 1, 2]
+    lagged = apply_steps(table, steps("- lag: {time: t, columns: x, back: 1 hour}"), sides={}, code={}).table
+    assert lagged["x_1_hour_ago"].count() == 7
+
+
+@pytest.mark.parametrize(("zone", "utc"), [("UTC", True), ("America/Manaus", False)])
+def test_a_step_that_converts_from_utc_is_given_utc(zone, utc):
+    step = {"timestamp": {"date": "t", "from_zone": zone, "to_zone": "America/Belem"}}
+    assert study_of("regression", prepare=[step]).sources()["source"].utc is utc
 
 
 def test_an_hour_that_the_clocks_skipped_is_unknown(prepare):

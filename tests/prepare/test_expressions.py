@@ -115,7 +115,7 @@ def test_mistakes_are_explained(derive, expression, message):
 def test_a_division_by_zero_is_missing_and_said(derive):
     prepared = derive("2 / n")
     assert cells(prepared.table["y"]) == [2, 1, None]
-    assert "missing in 1 row" in said(prepared)
+    assert "in 1 row. It was taken as unknown" in said(prepared)
 
 
 def test_later_expressions_see_earlier_ones(prepare):

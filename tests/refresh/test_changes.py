@@ -161,3 +161,8 @@ def test_earlier_classes_are_scored_by_their_probabilities(said_yes, no, yes):
     made = weather(2)[["day"]].assign(prediction=said_yes, **chances)
     (finding,) = score_earlier(made, weather(2).assign(y=[1.0, 0.0]), BY_DAY)
     assert str(finding).endswith("1 right (50%), Brier score 0.200.")
+
+
+def test_our_sines_do_not_drift():
+    rows = weather(500).assign(day_season_sin=lambda rows: np.sin(2 * np.pi * rows["day"].dt.day_of_year / 365))
+    assert [finding.code for finding in changed(rows[:440], rows[:470]).findings] == ["rows-added"]

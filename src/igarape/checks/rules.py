@@ -209,8 +209,9 @@ def _matches(pattern: str, columns: pd.DataFrame, description: Text) -> Rule:
 def _unique(columns: pd.DataFrame, description: Text) -> Rule:
     if columns.shape[1] == 1:
         return replace(_on_values(description, "ExpectColumnValuesToBeUnique", columns.iloc[:, 0]), spares_first=True)
-    expectation = Expectation("ExpectCompoundColumnsToBeUnique", {"column_list": list(columns)})
-    examined = int(columns.notna().any(axis=1).sum())
+    arguments = {"column_list": list(columns), "ignore_row_if": "any_value_is_missing"}
+    expectation = Expectation("ExpectCompoundColumnsToBeUnique", arguments)
+    examined = int(columns.notna().all(axis=1).sum())
     return Rule(description, expectation, examined=examined, views=dict(columns.items()), spares_first=True)
 
 

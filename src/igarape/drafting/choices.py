@@ -118,7 +118,7 @@ def _pinned(reading: Reading, source: dict[str, Any]) -> dict[str, Any]:
     """Write down what today's cells prove, as a later file may lack the proof: a day past 12, a leading zero."""
     columns = reading.settled["columns"]
     orders = {rule["day_first"] for rule in columns.values() if rule["type"] == "date"} - {None}
-    codes = {name: "text" for name, rule in columns.items() if rule["code_widths"]}
+    codes = {name: "text" for name, rule in columns.items() if rule["code_widths"] or rule["like_numbers"]}
     pinned: dict[str, Any] = {"day_first": orders.pop()} if len(orders) == 1 else {}
     return pinned | ({"types": codes | source.get("types", {})} if codes else {})
 

@@ -13,6 +13,7 @@ from igarape.features.remarks import Remark, filled
 from igarape.features.settings import label
 from igarape.features.values import as_labels
 from igarape.row_hashes import among, hash_texts
+from igarape.spellings import taken_for
 from igarape.text import LIST_LENGTH, text
 
 MISSING, OTHER = "(missing)", "(other)"
@@ -41,6 +42,8 @@ class Categories:
     stops: bool
     offset: float = 0.0
     scale: float = 1.0
+    exact: bool = False
+    """Whether a category that differs from a known one only by case, accents or spacing is unseen."""
 
     @classmethod
     def learn(cls, column: pd.Series, treatment: dict[str, Any]) -> Self:
@@ -56,6 +59,7 @@ class Categories:
         levels = [*levels, OTHER] if len(pooled) else list(levels)
         stops = treatment.get("unseen") == "stop"
         learnt = cls(str(column.name), treatment["encode"], levels, pooled, fill, commonest, stops)
+        learnt.exact = treatment.get("exact", False)
         if learnt.encoding == "ordinal" and "scale" in treatment:
             learnt.offset, learnt.scale = units_of(learnt.encode(column), treatment["scale"])
         return learnt
@@ -78,6 +82,8 @@ class Categories:
         codes, labels = as_labels(column)
         if self.fill != MISSING and len(rows := np.flatnonzero(codes < 0)):
             yield filled(self.column, rows, self.fill)
+        if known := self._taken_for(labels):
+            yield respelt(self.column, codes, labels, known)
         unseen = np.append(self._positions(labels) == UNSEEN, False)
         # Where no value ever came back, as with names, a new one is no news.
         if unseen.any() and (self.stops or self.levels != [OTHER]):
@@ -88,8 +94,12 @@ class Categories:
     def _has_other(self) -> bool:
         return len(self.pooled) > 0
 
+    def _taken_for(self, labels: list[str]) -> dict[str, str]:
+        return {} if self.exact else taken_for(labels, self.levels)
+
     def _positions(self, labels: list[str]) -> np.ndarray:
         known = {level: position for position, level in enumerate(self.levels)}
+        known |= {other: known[level] for other, level in self._taken_for(labels).items()}
         positions = np.array([known.get(value, UNSEEN) for value in labels], np.int32)
         if self._has_other:
             positions[(positions == UNSEEN) & among(hash_texts(labels), self.pooled)] = len(self.levels) - 1
@@ -110,6 +120,22 @@ class Categories:
         )
         notes = f"{self.column} '" + values + "' not seen in training"
         return Remark("unseen-category", rows, notes.to_numpy(object), summary)
+
+
+def respelt(column: str, codes: np.ndarray, labels: list[str], known: dict[str, str]) -> Remark:
+    """Say which rows' labels were taken for a `known` spelling. `codes` are the rows' positions in `labels`."""
+    rows = np.flatnonzero(np.array([*(value in known for value in labels), False])[codes])
+    values = pd.Series(labels).take(codes[rows])
+    summary = text(
+        "{column} is spelt otherwise than in training, and was read with {merged}.",
+        column=column,
+        merged=[
+            text("'{label}' as '{known}' ({n:row|rows})", label=value, known=known[value], n=n)
+            for value, n in values.value_counts().items()
+        ],
+    )
+    notes = f"{column} '" + values + "' taken for '" + values.map(known) + "'"
+    return Remark("respelt", rows, notes.to_numpy(object), summary)
 
 
 def counted(counts: pd.Series) -> object:

@@ -6,9 +6,11 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype
 
 from igarape.errors import DataError, StudyError, listed, nearest
+from igarape.features.identifiers import holds_codes
 from igarape.features.settings import STATISTICS, Treatment, label
 from igarape.features.values import natural_encoding
-from igarape.names import fold
+from igarape.names import fold, is_cycle_name
+from igarape.spellings import taken_for
 from igarape.study.schema import DataStudy, TableStudy
 
 CATEGORIES, WORDS = ("onehot", "ordinal"), ("counts", "tfidf")
@@ -36,8 +38,11 @@ def candidates(table: pd.DataFrame, study: DataStudy) -> list[str]:
     return [name for name in table.columns if name not in taken and fold(name) not in from_the_future]
 
 
-def settle(column: pd.Series, own: Treatment, common: Treatment, scale: str) -> dict[str, Any]:
-    """Return a column's treatment: its `own` keys, then those of the whole study that suit it, then the defaults."""
+def settle(column: pd.Series, own: Treatment, common: Treatment, scale: str, *, exact: bool = False) -> dict[str, Any]:
+    """Return a column's treatment: its `own` keys, then those of the whole study that suit it, then the defaults.
+
+    With `exact`, categories that differ only by case, accents or spacing stay apart.
+    """
     encode = _encoding(column, own, common)
     asked = own.model_dump(mode="json", exclude_none=True, exclude={"encode"})
     if asked.get("scale") == "none" and "scale" not in KEYS_THAT_APPLY[encode]:
@@ -48,6 +53,10 @@ def settle(column: pd.Series, own: Treatment, common: Treatment, scale: str) -> 
             "Take it out, or set `encode`. If the column should hold numbers, see how it is read with `igarape read`."
         )
     treatment = {"encode": encode, **_defaults(column, encode, common, scale), **asked}
+    if exact and encode in CATEGORIES:
+        treatment["exact"] = True
+    elif encode in CATEGORIES:
+        treatment |= _as_the_column_spells(column, treatment)
     _check_fill(column, treatment)
     _check_order(column, treatment)
     return treatment
@@ -56,7 +65,8 @@ def settle(column: pd.Series, own: Treatment, common: Treatment, scale: str) -> 
 def _encoding(column: pd.Series, own: Treatment, common: Treatment) -> str:
     if own.encode or own.order:
         return own.encode or "ordinal"
-    natural = natural_encoding(column)
+    as_number = own.scale not in (None, "none") or own.clip or own.fill in ("median", "mean")
+    natural = "onehot" if not as_number and holds_codes(column) else natural_encoding(column)
     if common.encode and any({natural, common.encode} <= set(family) for family in (CATEGORIES, WORDS)):
         return common.encode
     return natural
@@ -68,9 +78,22 @@ def _defaults(column: pd.Series, encode: str, common: Treatment, scale: str) -> 
     shared = common.model_dump(mode="json", exclude_none=True, include=KEYS_THAT_APPLY[encode] - {"order"})
     if "fill" in shared and not _can_fill(shared["fill"], encode, by_default=True):
         del shared["fill"]
+    if is_cycle_name(str(column.name)):
+        shared.pop("clip", None)
     if encode in ("number", "date"):
         return {"scale": scale, **shared}
     return shared
+
+
+def _as_the_column_spells(column: pd.Series, treatment: dict[str, Any]) -> dict[str, Any]:
+    """Return the `order` and the `fill` that name categories, with the column's own spelling of each."""
+    order, fill = treatment.get("order", []), treatment.get("fill")
+    named = [*order, fill] if isinstance(fill, str) and fill not in STATISTICS else order
+    if not named:
+        return {}
+    spelt = taken_for(named, [label(value) for value in column.dropna().unique().tolist()])
+    keys: dict[str, Any] = {"order": [spelt.get(value, value) for value in order]} if order else {}
+    return keys | ({"fill": spelt[fill]} if fill in spelt else {})
 
 
 def _can_fill(fill: object, encode: str, *, by_default: bool = False) -> bool:

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from igarape.errors import DataError, listed
 from igarape.features.categories import UNSEEN, Categories
 from igarape.features.numbers import DATE_PARTS, Numbers
-from igarape.features.remarks import summed_up
+from igarape.features.remarks import row_notes, summed_up
 from igarape.features.words import Words
 from igarape.findings import Finding
 
@@ -109,14 +109,8 @@ class Encoder(TransformerMixin, BaseEstimator):
         A category that training never saw raises `DataError` here if its column says `unseen: stop`.
         """
         self._require_columns(rows)
-        notes = np.full(len(rows), "", object)
-        noted = np.zeros(len(rows), bool)
         remarks = [remark for coder in self.coders_ for remark in coder.remarks(rows[coder.column])]
-        for remark in remarks:
-            notes[remark.rows[noted[remark.rows]]] += "; "
-            notes[remark.rows] += remark.notes
-            noted[remark.rows] = True
-        return pd.Series(notes, rows.index, "str", "note"), list(summed_up(remarks))
+        return pd.Series(row_notes(remarks, len(rows)), rows.index, "str", "note"), list(summed_up(remarks))
 
     def _per_output(self, per_coder: list[Any]) -> np.ndarray:
         return np.repeat(per_coder, [len(coder.names()) for coder in self.coders_], axis=0)

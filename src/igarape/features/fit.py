@@ -9,13 +9,15 @@ from pandas.api.types import is_float_dtype
 
 from igarape.errors import DataError, StudyError
 from igarape.features.categories import OTHER, UNSEEN, Categories, counted
-from igarape.features.choice import candidates, settle
+from igarape.features.choice import CATEGORIES, candidates, settle
 from igarape.features.encoder import Encoder
 from igarape.features.identifiers import Identifier, identifier
+from igarape.features.labels import keeps_spellings
 from igarape.features.settings import Treatment
-from igarape.features.values import glance
+from igarape.features.values import glance, is_whole
 from igarape.findings import Finding, note, warning
 from igarape.kinds.contract import Features
+from igarape.prepare.steps.join import JOINED
 from igarape.study.schema import TableStudy
 from igarape.text import text
 
@@ -47,7 +49,7 @@ def _choose(
         if not column.count():
             empty.append(name)
             continue
-        treatment = settle(column, own, study.treatment, scale)
+        treatment = settle(column, own, study.treatment, scale, exact=keeps_spellings(name, study))
         if _is_constant(column, treatment):
             constant.append(name)
             continue
@@ -58,11 +60,42 @@ def _choose(
             treatments[name] = treatment
     if empty:
         findings.append(warning("empty-column", "Left out for being empty in training: {columns}.", columns=empty))
-    if constant:
+    joined = train.attrs.get(JOINED, {})
+    findings += [_joined_constant(train, name, joined[name]) for name in constant if name in joined]
+    if constant := [name for name in constant if name not in joined]:
         findings.append(
             note("constant-column", "Left out for being constant in training: {columns}.", columns=constant)
         )
+    categories = [name for name, how in treatments.items() if how["encode"] in CATEGORIES and is_whole(train[name])]
+    told = {name for name, how in (study.features or {}).items() if how.encode or how.order}
+    if codes := [name for name in categories if name not in told]:
+        findings.append(
+            note(
+                "codes-as-categories",
+                "Taken as categories, since their names say that the numbers are codes: {columns}. To use one as a "
+                "number, give it 'encode: number' under features.",
+                columns=codes,
+            )
+        )
     return treatments, findings
+
+
+def _joined_constant(train: pd.DataFrame, name: str, keys: list[str]) -> Finding:
+    """The user brought this column on purpose, and would otherwise believe that the model learnt from it."""
+    matched = train[name].notna()
+    if not matched.all():
+        why = text("only {n} of the {total} training rows got a value, all the same", n=matched.sum(), total=len(train))
+    elif all(key in train and train[key].nunique() == 1 for key in keys):
+        why = text("all the training rows have the same {keys}, and so got the same value", keys=keys)
+    else:
+        why = text("the joined source gives the same value for every {keys} of the training rows", keys=keys)
+    return warning(
+        "constant-joined",
+        "The joined column {column} was left out for being constant in training: {why}. Check the join's keys, and "
+        "that both tables cover several places or periods.",
+        column=name,
+        why=why,
+    )
 
 
 def _is_constant(column: pd.Series, treatment: dict[str, Any]) -> bool:

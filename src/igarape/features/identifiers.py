@@ -1,12 +1,12 @@
 """Telling a column that names its rows from one that measures them."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 
 import pandas as pd
 
 from igarape.features.values import glance, is_whole, natural_encoding
+from igarape.names import is_code_name, words_of
 from igarape.row_hashes import hash_rows
 
 FEWEST_VALUES = 10
@@ -55,10 +55,12 @@ def identifier(name: str, table: pd.DataFrame, *rest: pd.DataFrame) -> Identifie
     return Identifier(distinct, consecutive, named) if named or consecutive else None
 
 
-def words_of(name: str) -> set[str]:
-    """Return the words of a name such as `CustomerID` or `nº_matrícula`, in lower case and without accents."""
-    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", plain)}
+def holds_codes(column: pd.Series) -> bool:
+    """Whether whole numbers stand for categories: the name says so, as `codigo_bairro` does, and they come back."""
+    if not (is_code_name(str(column.name)) and is_whole(column)):
+        return False
+    distinct = column.nunique()
+    return distinct < max(FEWEST_VALUES, NEARLY_ALL * column.count())
 
 
 def _repeats_only_with_its_row(table: pd.DataFrame, name: str) -> bool:

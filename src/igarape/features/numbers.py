@@ -12,6 +12,7 @@ from pandas.api.types import is_datetime64_any_dtype
 from igarape.errors import DataError
 from igarape.features.remarks import Remark, filled
 from igarape.features.values import as_numbers
+from igarape.names import is_cycle_name
 from igarape.text import text
 
 DATE_PARTS = ("days", "month", "weekday", "hour")
@@ -65,6 +66,8 @@ class Numbers:
         present = np.isfinite(values)
         if len(rows := np.flatnonzero(~present)):
             yield filled(self.column, rows, self._shown(self.fill))
+        if is_cycle_name(self.column) and not self.clipped:
+            return
         if len(rows := np.flatnonzero(present & ((values < self.low) | (values > self.high)))):
             yield self._outside(rows)
 

@@ -14,7 +14,7 @@ from igarape.text import Text, text
 class Remark:
     """Something to say of one column in some rows: a note for each of them, or one for all, and a summary."""
 
-    code: Literal["filled", "outside-range", "clipped", "unseen-category", "unseen-words"]
+    code: Literal["filled", "outside-range", "clipped", "unseen-category", "unseen-words", "respelt"]
     rows: np.ndarray
     notes: np.ndarray | str
     summary: Text
@@ -23,6 +23,16 @@ class Remark:
 def filled(column: str, rows: np.ndarray, fill: object) -> Remark:
     summary = text("{column} with {fill} ({n:row|rows})", column=column, fill=fill, n=len(rows))
     return Remark("filled", rows, f"{column} missing, filled with {fill}", summary)
+
+
+def row_notes(remarks: Sequence[Remark], count: int) -> np.ndarray:
+    """Return what the remarks say of each of `count` rows; for most, nothing."""
+    notes, noted = np.full(count, "", object), np.zeros(count, bool)
+    for remark in remarks:
+        notes[remark.rows[noted[remark.rows]]] += "; "
+        notes[remark.rows] += remark.notes
+        noted[remark.rows] = True
+    return notes
 
 
 def summed_up(remarks: Sequence[Remark]) -> Iterator[Finding]:

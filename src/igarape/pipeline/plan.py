@@ -31,6 +31,7 @@ NEEDS: dict[Stage, tuple[str, ...]] = {
         "ingest/*.parquet",
         "prepare/table.parquet",
         "prepare/series.json",
+        "prepare/labels.json",
         "split/*",
         "train/*",
         "evaluate/*",

@@ -13,6 +13,7 @@ from igarape.prepare.facts import SeriesFacts
 from igarape.prepare.lineage import Lineage
 from igarape.prepare.settings import Step, side_name
 from igarape.prepare.work import Lacking, Place, Work
+from igarape.sources.reading.offsets import SECOND_HOUR
 from igarape.text import text
 
 _OFTEN = 0.2
@@ -47,6 +48,7 @@ def apply_steps(
     target: str | None = None,
     memory: int | None = None,
     facts: SeriesFacts | None = None,
+    merged_labels: Mapping[str, list[str]] | None = None,
 ) -> Prepared:
     """Apply the steps in order. `sides` holds the tables of `joined_sources`, and `code` is from `user_code.collect`.
 
@@ -54,8 +56,11 @@ def apply_steps(
     prepared columns that the model reads. A filter then passes over the rows whose `target` is still blank.
     `memory` is the bytes that a growing table may take; left out, what the computer has free. `facts` is what
     training returned; without it, `predict` measures the spacing on its own file and counts time by the calendar.
+    `merged_labels` is from `unify_labels`: a step may name those labels by any of their spellings.
     """
     work = Work(table.copy(deep=False), code, predicting, target, memory, facts if predicting else SeriesFacts())
+    work.merged_labels = merged_labels or {}
+    work.second_hour = pd.Index(table.attrs.get(SECOND_HOUR, []), dtype="int64")
     work.table.attrs = {}  # What reading noted of single cells does not hold for the steps' results.
     actions = [step.action for step in steps]
     for number, step in enumerate(steps, 1):

@@ -3,14 +3,17 @@
 import json
 import re
 import unicodedata
+from copy import deepcopy
 from functools import cache
 from typing import Any
 
 import duckdb
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from igarape.errors import StudyError
+from igarape.findings import warning
 from igarape.prepare.cells import countable, kind_of, plain
 from igarape.prepare.work import Work
 
@@ -29,16 +32,27 @@ _REFUSED = {"SUBQUERY", "WINDOW", "STAR", "LAMBDA", "PARAMETER", "POSITIONAL_REF
 _CLOCK = re.compile(r"now|today|ago|transaction_timestamp|getvariable|(get_)?current_\w+|pg_\w+")
 _BLIND_TO_GAPS = {"greatest", "least", "concat"}
 _TEXT_TYPES = {"text", "varchar", "string", "char"}
+_FLOAT_TYPES = {"double", "float", "real", "float4", "float8"}
+_DIVISIONS = {"/", "%", "quotient", "mod", "divide", "fdiv", "fmod"}
+_PARTIAL_FUNCTIONS = re.compile(r"\*\*|\^|pow(er)?|exp|sqrt|ln|log(2|10)?|l?gamma|cot|a(sin|cos)|(a?cos|sin|atan)h")
+"""Those that give NaN or an infinity for some finite numbers."""
+_EQUALITIES = {f"COMPARE_{how}" for how in ("EQUAL", "NOTEQUAL", "IN", "NOT_IN", "DISTINCT_FROM", "NOT_DISTINCT_FROM")}
+_SEARCHES = {"~~", "!~~", "~~*", "!~~*", "starts_with", "ends_with", "contains", "prefix", "suffix"}
 _SAMPLED_ROWS = 100
 _MACROS = r"""
 CREATE MACRO quotient(a, b) AS round((a - a % b) // b);
 CREATE MACRO spelt(x) AS if(typeof(x) = 'DOUBLE', regexp_replace(x::VARCHAR, '\.0$', ''), x::VARCHAR);
+CREATE MACRO nonzero(x) AS list_filter([x], lambda v: v <> 0)[1];
+CREATE MACRO finite(x) AS list_filter([x], lambda v: isfinite(v))[1];
+CREATE MACRO unaccented(x) AS strip_accents(lower(x::VARCHAR));
+CREATE MACRO label_key(x) AS replace(unaccented(x), ' ', '');
+CREATE MACRO spelt_like(x, other) AS if(label_key(x) = label_key(other), other, x);
 """
 
 
-def evaluate(expression: str, work: Work) -> pd.Series:
-    """Return the expression's value for each row. Yes and no are 1 and 0, and an unknown result is missing."""
-    return _evaluate(expression, work)[0]
+def evaluate(expression: str, work: Work, column: str | None = None) -> pd.Series:
+    """Return each row's value of the expression that makes `column`. Yes and no are 1 and 0; unknown is missing."""
+    return _evaluate(expression, work, column)[0]
 
 
 def holds(condition: str, work: Work) -> pd.Series:
@@ -49,14 +63,17 @@ def holds(condition: str, work: Work) -> pd.Series:
     return values
 
 
-def _evaluate(expression: str, work: Work) -> tuple[pd.Series, bool]:
+def _evaluate(expression: str, work: Work, column: str | None = None) -> tuple[pd.Series, bool]:
     read: dict[str, str] = {}
     with _database().cursor() as session:
         try:
             tree = _parse(unicodedata.normalize("NFC", expression), session)  # As the cells are.
             _check(tree)
             _bind_columns(tree, work, read)
+            _match_any_spelling(tree, work, read, session)
             _keep_whole(tree, session)
+            _keep_defined(tree, session)
+            undefined = _meets_undefined(tree, session)
             _keep_unknown(tree, session)
             sql = _to_sql(tree, session)
             session.register("rows", rows := _arrow(work.table, read))
@@ -70,10 +87,25 @@ def _evaluate(expression: str, work: Work) -> tuple[pd.Series, bool]:
             if query.types == ["VARCHAR"]:
                 _require_room_for_text(sql, rows, session, work)
             result = query.to_arrow_table().column(0)
+            met = session.sql(f"SELECT TRY({undefined}) IS TRUE FROM rows").to_arrow_table() if undefined else None
         except duckdb.Error as failure:
             held = "".join(f" '{name}' holds {kind_of(work.table[name])}." for name in read)
             raise work.error(f"cannot compute `{expression}`. {_explain(failure)}{held}") from None
-    return _to_series(result, expression, work), pa.types.is_boolean(result.type)
+    values = _to_series(result, expression, work)
+    affected = np.zeros(len(values), bool) if met is None else met.column(0).to_numpy()
+    if values.dtype == float:  # A product or a sum that overflowed.
+        affected, values = affected | np.isinf(values.to_numpy()), values.mask(np.isinf(values))
+    if affected.any():
+        work.findings.append(
+            warning(
+                "not-finite",
+                "{what} meets a division by zero, or another result that is infinite or no number, in {n:row|rows}. "
+                "It was taken as unknown there.",
+                what=f"'{column}'" if column else f"`{expression}`",
+                n=int(affected.sum()),
+            )
+        )
+    return values, pa.types.is_boolean(result.type)
 
 
 def _require_room_for_text(sql: str, rows: pa.Table, session: duckdb.DuckDBPyConnection, work: Work) -> None:
@@ -181,6 +213,96 @@ def _call(function: str, inputs: list[Node], session: duckdb.DuckDBPyConnection)
     return call | {"arguments": [{"name": "", "expression": value} for value in inputs]}
 
 
+def _match_any_spelling(tree: Node, work: Work, read: dict[str, str], session: duckdb.DuckDBPyConnection) -> None:
+    """Once `NAO` has become `Não`, `answer = 'NAO'` and `answer LIKE 'NA%'` must still find those rows."""
+    if not any(work.merged_labels.values()):
+        return
+    names = {alias: name for name, alias in read.items()}
+    for node in reversed(_nodes(tree)):
+        function, sides = node.get("function_name", "").lower(), _children(node)
+        columns = [names[part["column_names"][0]] for part in _nodes(node) if part["class"] == "COLUMN_REF"]
+        others = [side for side in sides if side["class"] != "CONSTANT"]
+        if function not in _SEARCHES and function != "nullif" and node["type"] not in _EQUALITIES:
+            continue
+        respelt = all(kind_of(work.table[name]) == "text" for name in columns) and any(
+            _holds_merged_labels(name, work) for name in columns
+        )
+        if function in _SEARCHES and respelt and all(side["class"] in ("COLUMN_REF", "CONSTANT") for side in sides):
+            for side in sides:
+                _become(side, _call("unaccented", [dict(side)], session))
+        elif function not in _SEARCHES:
+            # A label, or a second column, becomes what the first side holds, where that is a spelling of it.
+            paired = respelt and all(side["class"] == "COLUMN_REF" for side in sides)
+            labels = [side for side in sides if len(others) == 1 and _is_merged_label(side, columns, work)]
+            for side in sides[1:] if paired else labels:
+                _become(side, _call("spelt_like", [dict(side), deepcopy(others[0])], session))
+
+
+def _holds_merged_labels(column: str, work: Work) -> bool:
+    if column in work.merged_labels:
+        return bool(work.merged_labels[column])
+    return any(work.is_merged(label, column) for label in work.table[column].dropna().unique()[:_SAMPLED_ROWS])
+
+
+def _is_merged_label(node: Node, columns: list[str], work: Work) -> bool:
+    literal = node.get("literal", {})
+    return literal.get("kind") == "STRING" and any(work.is_merged(literal["text"], name) for name in columns)
+
+
+def _become(node: Node, other: Node) -> None:
+    node.clear()
+    node.update(other)
+
+
+def _keep_defined(tree: Node, session: duckdb.DuckDBPyConnection) -> None:
+    """DuckDB's 0/0 is NaN, which is not NULL and is greater than every number. Here it is unknown where it arises."""
+    for node in _nodes(tree):
+        function = node.get("function_name", "").lower()
+        to_float = node["class"] == "CAST" and node["type_expr"]["type_name"].lower() in _FLOAT_TYPES
+        if function in _DIVISIONS and len(node["arguments"]) == 2:
+            divisor = node["arguments"][1]
+            if not re.fullmatch(r"[0.]*[1-9][\d.]*", str(divisor["expression"].get("literal", {}).get("text"))):
+                divisor["expression"] = _call("nonzero", [divisor["expression"]], session)
+        elif to_float or _PARTIAL_FUNCTIONS.fullmatch(function):
+            _become(node, _call("finite", [dict(node)], session))
+
+
+def _meets_undefined(node: Node, session: duckdb.DuckDBPyConnection) -> str | None:
+    """Return SQL for whether a row reaches a result that `_keep_defined` made unknown; `None` if no row can."""
+
+    def sql(part: Node) -> str:
+        _keep_unknown(copy := deepcopy(part), session)
+        return f"({_to_sql(copy, session)})"
+
+    function, parts = node.get("function_name", "").lower(), _children(node)
+    within = [_meets_undefined(part, session) for part in parts]
+    if function in ("nonzero", "finite"):
+        within.append(f"{sql(parts[0])} = 0" if function == "nonzero" else f"NOT isfinite({sql(parts[0])})")
+    if not any(within):
+        return None
+    if node["class"] == "CASE" or (function == "if" and len(parts) == 3):
+        # A branch that is not taken meets nothing.
+        met = [each or "false" for each in within]
+        branches = [
+            f"WHEN {met[at]} THEN true WHEN {sql(parts[at])} THEN {met[at + 1]}" for at in range(0, len(parts) - 1, 2)
+        ]
+        return f"CASE {' '.join(branches)} ELSE {met[-1]} END"
+    anywhere = " OR ".join(f"({each})" for each in within if each)
+    return f"({anywhere}) AND {sql(node)} IS NULL" if node["class"] == "CONJUNCTION" else anywhere
+
+
+def _children(node: Node) -> list[Node]:
+    """Return the expressions right under this one. Those of a CASE are each condition and result, then the ELSE."""
+
+    def within(part: Any) -> list[Node]:
+        if isinstance(part, dict) and "class" in part:
+            return [part]
+        values = part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
+        return [child for value in values for child in within(value)]
+
+    return within(list(node.values()))
+
+
 def _keep_unknown(tree: Node, session: duckdb.DuckDBPyConnection) -> None:
     """SQL sends an unknown condition to ELSE, which would call a day with no reading dry. Here it stays unknown."""
     for node in _nodes(tree):
@@ -190,9 +312,7 @@ def _keep_unknown(tree: Node, session: duckdb.DuckDBPyConnection) -> None:
             node["else_expr"] = _unless_unknown(conditions, node["else_expr"], session)
         elif function == "if" or function in _BLIND_TO_GAPS:
             arguments = [argument["expression"] for argument in node["arguments"]]
-            guarded = _unless_unknown(arguments[:1] if function == "if" else arguments, dict(node), session)
-            node.clear()
-            node.update(guarded)
+            _become(node, _unless_unknown(arguments[:1] if function == "if" else arguments, dict(node), session))
 
 
 def _unless_unknown(inputs: list[Node], result: Node, session: duckdb.DuckDBPyConnection) -> Node:
@@ -205,7 +325,10 @@ def _unless_unknown(inputs: list[Node], result: Node, session: duckdb.DuckDBPyCo
 
 
 def _arrow(table: pd.DataFrame, read: dict[str, str]) -> pa.Table:
-    columns = {alias: pa.array(countable(table[name]), from_pandas=True) for name, alias in read.items()}
+    """An infinity that a file stored is unknown too, or the difference of two would be NaN."""
+    given = {alias: countable(table[name]) for name, alias in read.items()}
+    known = {alias: cells.mask(np.isinf(cells)) if cells.dtype == float else cells for alias, cells in given.items()}
+    columns = {alias: pa.array(cells, from_pandas=True) for alias, cells in known.items()}
     return pa.table(columns or {"c0": pa.nulls(len(table), pa.int8())})
 
 

@@ -15,6 +15,7 @@ from igarape.prepare.cells import countable, kind_of
 from igarape.prepare.facts import SeriesFacts
 from igarape.prepare.spans import WeekSystem
 from igarape.sources.reading.capacity import COPIES, MOST_CELLS, excess
+from igarape.spellings import label_key
 from igarape.text import Text, text
 
 CELL_BYTES = 8
@@ -78,6 +79,8 @@ class Work:
     """For each column that could not be made, by folded name, the file's column that it wanted."""
     weeks: dict[str, WeekSystem] = field(default_factory=dict)
     """For each column of dates that was made from numbered weeks, by folded name, how those are numbered."""
+    merged_labels: Mapping[str, list[str]] = field(default_factory=dict)
+    """For each of the source's columns of text, the keys of the labels whose spellings training took as one."""
 
     def error(self, problem: str) -> DataError:
         return DataError(f"{self.place.where}: {problem}")
@@ -116,6 +119,11 @@ class Work:
             f"'{values.name}' must hold numbers, but holds {kind_of(values)}, such as '{values.dropna().iloc[0]}'. "
             "See how it is read with `igarape read`."
         )
+
+    def is_merged(self, label: str, column: str) -> bool:
+        """Whether any spelling of `label` means it in this column. One that steps made may come from any other."""
+        own = self.merged_labels.get(column)
+        return any(label_key(label) in keys for keys in (self.merged_labels.values() if own is None else [own]))
 
     def wants(self, name: str) -> bool:
         return self.place.wanted is None or fold(name) in self.place.wanted

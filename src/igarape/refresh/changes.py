@@ -8,7 +8,7 @@ import pandas as pd
 
 from igarape.features.identifiers import identifier
 from igarape.findings import Finding, note, warning
-from igarape.names import fold
+from igarape.names import fold, is_cycle_name
 from igarape.refresh import drift
 from igarape.refresh.matching import Match, shared_columns, which_rows
 from igarape.refresh.profile import column_type, count_labels, describe
@@ -39,7 +39,7 @@ def is_measure(name: str, table: pd.DataFrame, study: DataStudy) -> bool:
         return False
     if study.forecast and name != study.outcome and fold(name) in map(fold, study.forecast.hidden):
         return False
-    return identifier(name, table) is None
+    return not is_cycle_name(name) and identifier(name, table) is None
 
 
 def _drift(

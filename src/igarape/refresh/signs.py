@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from igarape.features.identifiers import holds_codes
 from igarape.features.values import as_numbers
 from igarape.findings import Finding, alert
 from igarape.kinds import kinds
@@ -125,6 +126,7 @@ def far_values(refresh: Refresh, positions: np.ndarray) -> dict[str, Extremes]:
         return {}
     series = np.split(pd.factorize(np.append(refresh.series(old), refresh.series(rows)))[0], [len(old)])
     numeric = [name for name in refresh.columns if is_numeric_dtype(old[name]) and is_numeric_dtype(rows[name])]
+    numeric = [name for name in numeric if name == study.outcome or not holds_codes(old[name])]
     found = {name: extremes(as_numbers(old[name]), as_numbers(rows[name]), *series) for name in numeric}
     # Odd values are what an anomaly study is there to find, until they are the rule.
     fewest = len(rows) / 2 if kinds()[study.kind].expects_outliers else 0

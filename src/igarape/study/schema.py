@@ -10,6 +10,7 @@ from igarape.errors import listed
 from igarape.features.settings import AnyTreatment, FeatureList, Treatment
 from igarape.names import fold
 from igarape.prepare.settings import Forecast, Roles, Step, forecast_of, joined_sources, looking_ahead, with_roles
+from igarape.prepare.steps.dates import is_utc
 from igarape.settings import Column, Columns, ReadBy, Settings, Stage, only, since
 from igarape.sources.settings import Source
 from igarape.splitting.settings import AnySplit, SplitMethod, SplitSettings
@@ -99,6 +100,8 @@ class DataStudy(Study):
     """The column whose rows belong together, such as a patient or a station. It is not a feature."""
     key: Annotated[Columns, since("validate")] = []
     """The column or columns that identify a row. They are not features."""
+    keep_spellings: Annotated[bool | Columns, since("prepare")] = False
+    """The columns, or `true` for all, in which labels that differ only by case, accents or spacing stay apart."""
     split: Annotated[AnySplit, since("split")] = SplitSettings()
     """Which rows are held out to score the model."""
 
@@ -119,7 +122,11 @@ class DataStudy(Study):
         return self.split.method or ("time" if self.time and self.default_split != "none" else self.default_split)
 
     def sources(self) -> dict[str, Source]:
-        return {MAIN: self.source} | super().sources()
+        sources = {MAIN: self.source} | super().sources()
+        # A step that converts from UTC must be given UTC.
+        if any(is_utc(getattr(step.action, "from_zone", None)) for step in self.prepare):
+            return {name: source.model_copy(update={"utc": True}) for name, source in sources.items()}
+        return sources
 
     def identity_columns(self) -> list[str]:
         """Return the columns that tell a row from the others across refreshes; none when only its content does."""

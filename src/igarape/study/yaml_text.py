@@ -28,8 +28,13 @@ class _Constructor(SafeConstructor):
         """`01310` is a code, and `2010_1` a name: neither is the number that YAML would make of it."""
         return int(node.value) if re.fullmatch(r"[-+]?(0|[1-9]\d{0,30})", node.value) else str(node.value)
 
+    def construct_code_or_float(self, node: ScalarNode) -> float | str:
+        """`01.10` is a code too."""
+        return str(node.value) if re.fullmatch(r"0\d+\.\d+", node.value) else self.construct_yaml_float(node)
+
 
 _Constructor.add_constructor("tag:yaml.org,2002:int", _Constructor.construct_code_or_int)
+_Constructor.add_constructor("tag:yaml.org,2002:float", _Constructor.construct_code_or_float)
 _Constructor.add_constructor("tag:yaml.org,2002:value", _Constructor.construct_yaml_str)
 
 

@@ -9,6 +9,7 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from igarape.errors import DataError, listed
 from igarape.features.settings import label
+from igarape.spellings import taken_for
 
 
 @dataclass
@@ -24,6 +25,8 @@ class Target:
     """The probability from which the positive class is predicted; `None` for the likeliest class."""
     limits: tuple[float, float] = (-np.inf, np.inf)
     """The least and the greatest value that a number can take."""
+    exact: bool = False
+    """Whether a class that differs from a known one only by case, accents or spacing is another."""
 
     @property
     def names(self) -> list[str]:
@@ -41,7 +44,10 @@ class Target:
     def codes(self, column: pd.Series) -> np.ndarray:
         codes, values = pd.factorize(column, use_na_sentinel=False)
         known = {spelling(value): position for position, value in enumerate(self.labels)}
-        return np.array([known.get(spelling(value), len(self.labels)) for value in values.tolist()], int)[codes]
+        found = [spelling(value) for value in values.tolist()]
+        if not self.exact:
+            known |= {other: known[name] for other, name in taken_for(found, known).items()}
+        return np.array([known.get(name, len(self.labels)) for name in found], int)[codes]
 
     def decide(self, probabilities: np.ndarray) -> np.ndarray:
         if self.threshold is None or self.positive is None:

@@ -10,10 +10,11 @@ import pandas as pd
 from igarape.errors import DataError, listed
 from igarape.features.choice import candidates
 from igarape.features.fit import fit_features
-from igarape.features.identifiers import SURE_WORDS, identifier, words_of
+from igarape.features.identifiers import SURE_WORDS, holds_codes, identifier
 from igarape.features.values import glance, is_whole, natural_encoding
 from igarape.findings import note
 from igarape.kinds.contract import Features, Losses, Method, Predictor, Split, Training
+from igarape.names import words_of
 from igarape.splitting.split import split_rows
 from igarape.unlabelled.settings import DescriptiveStudy
 from igarape.unlabelled.space import Space
@@ -79,7 +80,7 @@ def _is_unfit(column: pd.Series) -> bool:
     if encoding == "number":
         name = str(column.name)
         is_code = is_whole(column) and any(map(SURE_WORDS.fullmatch, words_of(name)))
-        return is_code or identifier(name, column.to_frame()) is not None
+        return is_code or holds_codes(column) or identifier(name, column.to_frame()) is not None
     if encoding != "onehot":
         return True
     seen = glance(column).dropna()

@@ -10,6 +10,7 @@ from pandas.api.types import is_datetime64_any_dtype, is_float_dtype, is_numeric
 from igarape.errors import DataError, StudyError, listed, nearest
 from igarape.features.settings import TRUTH, label
 from igarape.names import fold
+from igarape.spellings import label_key
 from igarape.supervised.target import Target
 
 MOST_CLASSES, ALWAYS_FEW = 200, 20
@@ -76,7 +77,7 @@ def best_threshold(real: np.ndarray, probability: np.ndarray, goal: str) -> floa
 
 
 def _reading(name: str) -> str:
-    folded = fold(name)
+    folded = label_key(fold(name))
     try:
         return label(float(folded))
     except ValueError:

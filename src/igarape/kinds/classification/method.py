@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from igarape.errors import StudyError, listed
+from igarape.features.labels import keeps_spellings
 from igarape.findings import Finding, note, warning
 from igarape.kinds.classification.charts import charts
 from igarape.kinds.classification.classes import best_threshold, count_classes, find_class, learn_classes
@@ -31,6 +32,7 @@ class Classification(SupervisedMethod[ClassificationStudy]):
 
     def target(self, study: ClassificationStudy, rows: pd.DataFrame) -> Target:
         target = learn_classes(rows[study.target], study.positive)
+        target.exact = keeps_spellings(study.target, study)
         if study.threshold is not None and target.positive is None:
             raise StudyError(
                 f"threshold: it needs two classes, but '{study.target}' has {listed(target.names)}. "
@@ -108,7 +110,8 @@ def _about_classes(study: ClassificationStudy, target: Target) -> Iterator[Findi
             "class-weight", "With class_weight, the probabilities overstate how likely the favoured classes are."
         )
     folded = pd.Series([fold(name) for name in target.names])
-    if alike := [name for name, twice in zip(target.names, folded.duplicated(keep=False), strict=True) if twice]:
+    alike = [name for name, twice in zip(target.names, folded.duplicated(keep=False), strict=True) if twice]
+    if alike and not target.exact:
         yield warning(
             "classes-alike",
             "These classes differ only in case or spacing, and were kept apart: {classes}. If they are one, map them "

@@ -21,7 +21,6 @@
 "Took {n:value|values} as missing: {reason}.": "{n:valor foi tratado como ausente|valores foram tratados como ausentes}: {reason}."
 "Took {n:value|values} of '{column}' as missing, for not being listed: {values}.": "Em '{column}', {n:valor fora da lista foi tratado como ausente|valores fora da lista foram tratados como ausentes}: {values}."
 "'{column}' never holds {values}, which a `map` step lists. Check the spelling.": "'{column}' nunca contém {values}, que uma etapa `map` cita. Confira a grafia."
-"'{column}' is missing in {n:row|rows} where its expression is infinite, as in a division by zero.": "'{column}' ficou ausente em {n:linha|linhas} em que a expressão dá infinito, como numa divisão por zero."
 "The joined source has no match for {keys:key|keys}, in {n:row|rows} of {total}. One is {example}.": "A fonte associada não tem correspondência para {keys:chave|chaves}, em {n:linha|linhas} de {total}. Por exemplo: {example}."
 
 "The time is unknown in {n:row|rows}: the clocks of {zone} skipped or repeated that hour.": "O horário é desconhecido em {n:linha|linhas}: os relógios de {zone} pularam ou repetiram aquela hora."

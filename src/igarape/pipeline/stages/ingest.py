@@ -9,6 +9,8 @@ from igarape.pipeline.job import Job, Services
 from igarape.pipeline.record import Notes, Origin
 from igarape.sources.load import load_source
 from igarape.sources.reading.capacity import COPIES, free_memory, readable
+from igarape.sources.reading.columns import SPELLINGS
+from igarape.sources.reading.offsets import share_a_clock
 from igarape.sources.settings import Source
 from igarape.study.schema import MAIN
 from igarape.text import text
@@ -17,18 +19,20 @@ from igarape.text import text
 def run(job: Job, desk: Desk, services: Services) -> Notes:
     fetched = job.fetched or {}
     findings: list[Finding] = []
-    rows: list[RowCount] = []
+    readings = {}
     for name, source in job.study.sources().items():
-        reading = load_source(source, fetched[name].files, job.raw)
+        reading = readings[name] = load_source(source, fetched[name].files, job.raw)
         _require_room(reading.table, source)
+        findings += [*fetched[name].findings, *(each for each in reading.findings if each.code != SPELLINGS)]
+    findings += share_a_clock([(reading.table, reading.settled) for reading in readings.values()])
+    for name, reading in readings.items():
         desk.write_table(f"{name}.parquet", reading.table)
-        findings += [*fetched[name].findings, *reading.findings]
-        if name == MAIN:
-            files = {each: list(kept.files) for each, kept in fetched.items()}
-            desk.write_document("origin.json", Origin(files, reading.decisions))
-            desk.write_document("settled.json", {"columns": list(reading.table), "settled": reading.settled})
-            rows.append(RowCount(text("Read from the source"), len(reading.table)))
-    return Notes(findings, rows)
+    if (main := readings.get(MAIN)) is None:
+        return Notes(findings)
+    files = {each: list(kept.files) for each, kept in fetched.items()}
+    desk.write_document("origin.json", Origin(files, main.decisions))
+    desk.write_document("settled.json", {"columns": list(main.table), "settled": main.settled})
+    return Notes(findings, [RowCount(text("Read from the source"), len(main.table))])
 
 
 def _require_room(table: pd.DataFrame, source: Source) -> None:

@@ -29,6 +29,7 @@ from igarape.tracking.history import logged_runs
 from igarape.tracking.runs import open_run
 
 ORIGIN, SETTLED, SERIES = "ingest/origin.json", "ingest/settled.json", "prepare/series.json"
+LABELS = "prepare/labels.json"
 
 
 def run(job: Job, desk: Desk, services: Services) -> Notes:
@@ -86,8 +87,9 @@ def _model(job: Job, desk: Desk, predictor: Predictor) -> StudyModel:
     read = desk.document(dict, SETTLED) if SETTLED in desk.inputs else {"columns": [], "settled": {}}
     sides = {name.removeprefix("ingest/side-").removesuffix(".parquet"): name for name in desk.names("ingest/side-")}
     joined = {side: desk.read(name) for side, name in sides.items()} if getattr(job.study, "prepare", ()) else {}
+    settled = read["settled"] | (desk.document(dict, LABELS) if LABELS in desk.inputs else {})
     series = desk.read(SERIES).decode() if SERIES in desk.inputs else None
-    return StudyModel(job.study.published(), predictor, read["columns"], read["settled"], joined, job.code, series)
+    return StudyModel(job.study.published(), predictor, read["columns"], settled, joined, job.code, series)
 
 
 def _keep_forecasts(job: Job, desk: Desk, predictor: Predictor, version: int) -> None:

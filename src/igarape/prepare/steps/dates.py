@@ -31,6 +31,10 @@ def _zone(name: str) -> tzinfo:
         raise ValueError(f"there is no time zone '{name}'. {advice}") from None
 
 
+def is_utc(zone: str | None) -> bool:
+    return zone is not None and _zone(zone).utcoffset(None) == timedelta(0)
+
+
 def _checked(name: str) -> str:
     _zone(name)
     return name

@@ -1,11 +1,9 @@
 """New columns from expressions."""
 
-from math import inf
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import WithJsonSchema
 
-from igarape.findings import warning
 from igarape.names import find_column
 from igarape.prepare.action import Plain, names_in
 from igarape.settings import Column
@@ -31,16 +29,4 @@ class Derive(Plain[dict[Column, Expression]]):
         work.require_room_to_add(new, 0, "Derive fewer columns")
         for name, expression in self.root.items():
             with work.making(name):
-                values = evaluate(expression, work)
-                if values.dtype == float and (endless := values.abs() == inf).any():
-                    values = values.mask(endless)
-                    work.findings.append(
-                        warning(
-                            "not-finite",
-                            "'{column}' is missing in {n:row|rows} where its expression is infinite, as in a division "
-                            "by zero.",
-                            column=name,
-                            n=int(endless.sum()),
-                        )
-                    )
-                work.put(name, values)
+                work.put(name, evaluate(expression, work, name))

@@ -1,14 +1,16 @@
 """The step that brings columns from another source."""
 
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
 from igarape.findings import warning
-from igarape.names import require_column
+from igarape.names import fold, require_column
 from igarape.prepare.action import Action
 from igarape.settings import Column, Settings, as_list
 from igarape.sources.settings import Source
+from igarape.spellings import taken_for
 from igarape.text import text
 
 if TYPE_CHECKING:
@@ -16,6 +18,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from igarape.prepare.work import Work
+
+
+JOINED = "joined"
+"""The key of a prepared table's `attrs` that gives, for each column that a join brought, the join's keys."""
 
 
 def _as_pairs(value: object) -> object:
@@ -60,7 +66,7 @@ class Join(Action, Settings):
         brought = {new: require_column(name, other.columns, where) for name, new in listed.items()}
         with work.making(*brought):
             ours = work.table[[work.column(name) for name in self.on]]
-            matches = _matches(ours, other[theirs], work)
+            matches = _matches(_spelt_like(ours, other[theirs], work), other[theirs], work)
             words = sum(text_bytes(other[name], matches) for name in brought.values())
             work.require_room_to_add(len(brought), words, "Bring fewer columns with `columns`")
             for new, name in brought.items():
@@ -92,6 +98,37 @@ class Join(Action, Settings):
         )
         if self.unmatched == "drop":
             work.drop(unmatched, text("no match in the joined source"))
+
+
+def joined_columns(actions: Sequence[Action], sides: Sequence[Iterable[str]]) -> dict[str, list[str]]:
+    """Return the columns that joins brought, under their last names, each with the keys that it was joined on.
+
+    `sides` has, for each action, the columns of the table that it joins.
+    """
+    joined: dict[str, list[str]] = {}
+    for action, columns in zip(actions, sides, strict=True):
+        joined = {
+            after: [action.name_after(key) or key for key in keys]
+            for name, keys in joined.items()
+            if (after := action.name_after(name))
+        }
+        if isinstance(action, Join):
+            every = [name for name in columns if fold(name) not in map(fold, action.on.values())]
+            joined |= {name: list(action.on) for name in action.makes() or every}
+    return joined
+
+
+def _spelt_like(ours: "pd.DataFrame", theirs: "pd.DataFrame", work: "Work") -> "pd.DataFrame":
+    """Give the keys whose spellings were merged the one that the other table has."""
+    from igarape.prepare.cells import kind_of
+
+    spelt = ours.copy(deep=False)
+    for position, ((name, left), (_, right)) in enumerate(zip(ours.items(), theirs.items(), strict=True)):
+        if any(work.merged_labels.values()) and kind_of(left) == kind_of(right) == "text":
+            alike = taken_for(left.dropna().unique(), right.dropna().unique())
+            if known := {label: other for label, other in alike.items() if work.is_merged(label, name)}:
+                spelt.isetitem(position, left.map(known).fillna(left))
+    return spelt
 
 
 def _matches(ours: "pd.DataFrame", theirs: "pd.DataFrame", work: "Work") -> "np.ndarray":

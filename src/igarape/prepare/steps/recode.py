@@ -9,6 +9,7 @@ from igarape.errors import listed
 from igarape.findings import note, warning
 from igarape.prepare.action import Action
 from igarape.settings import Column, Settings
+from igarape.spellings import label_key
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -75,13 +76,17 @@ class Map(Action, Settings):
         codes, found = pd.factorize(old)
         distinct = found.tolist()
         cells = [_spelt(cell) for cell in distinct]
+        merged = {label_key(value): value for value in self.values if work.is_merged(value, str(old.name))}
+        if merged:
+            cells = [cell if cell in self.values else merged.get(label_key(cell), cell) for cell in cells]
+        seen = {*cells, *(value for value in self.values if label_key(value) in merged)}
         new = [self.values.get(cell) for cell in cells]
         others = [number for number, cell in enumerate(cells) if cell not in self.values]
         as_text = self._gives_text(kind_of(old) == "text")
         if self.others == "keep":
             for number in others:
                 new[number] = distinct[number] if as_text or kind_of(old) == "numbers" else _number(cells[number])
-        self._account(old, [distinct[number] for number in others if new[number] is None], set(cells), work)
+        self._account(old, [distinct[number] for number in others if new[number] is None], seen, work)
         if as_text:
             column = pd.Series([None if value is None else _spelt(value) for value in new], dtype="str")
         else:

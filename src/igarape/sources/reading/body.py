@@ -64,7 +64,7 @@ def column_of(cells: Sequence[Any]) -> pa.ChunkedArray:
     """Hold the cells of a sheet or of JSON. Among text, true numbers stand apart: their `1.234` is never in doubt."""
     cells = [None if cell == "" else cell for cell in cells]
     types = set(map(type, cells)) - {type(None)}
-    if types and types <= {date, datetime}:
+    if types and types <= {date, datetime} and not any(getattr(cell, "tzinfo", None) for cell in cells):
         moments = [datetime(cell.year, cell.month, cell.day) if type(cell) is date else cell for cell in cells]
         return pa.chunked_array([pa.array(moments, pa.timestamp("us"))])
     if types == {bool}:

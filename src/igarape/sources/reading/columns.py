@@ -1,7 +1,6 @@
 """Giving a column its type, across all the stacked files at once."""
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,15 +11,18 @@ import pyarrow.compute as pc
 
 from igarape.errors import DataError
 from igarape.findings import note, warning
-from igarape.names import fold
 from igarape.sources.reading.cells import is_text, matches, spread
+from igarape.sources.reading.codes import code_among
 from igarape.sources.reading.moments import proved_order, read_moments
 from igarape.sources.reading.numbers import plain_integers
 from igarape.sources.reading.part import Request, Rule
 from igarape.sources.reading.piece import Piece, Tally
 from igarape.sources.reading.quantities import proved_mark, read_numbers
 from igarape.sources.reading.shapes import TRUTHS
+from igarape.spellings import by_key, label_key
 
+SPELLINGS = "label-spellings"
+"""The code of a finding that a run leaves to its `prepare` stage, which says what it merged."""
 _MOST_LABELS = 1000
 _SIDRA_CODE = re.compile(r"\bCód(\.|igo)", re.I)
 _DATE_NAME = re.compile(r"^dt|(^|[\W_])(data|date|dt|fecha)($|[\W_])", re.I)
@@ -76,7 +78,7 @@ class ColumnReader:
             self._say_what_numbers_may_be(numbers)
             return numbers
         if self.kind == "date":
-            return read_moments(self.pieces, self.rule, self.tally)
+            return read_moments(self.pieces, self.rule, self.request, self.tally)
         if self.kind == "boolean":
             truths = np.concatenate([self._truths(piece) for piece in self.pieces])
             return truths if np.isnan(truths).any() else truths.astype(bool)
@@ -104,6 +106,8 @@ class ColumnReader:
         written = [piece for piece in self.pieces if not piece.stored]
         if kind == "number" and any((piece.numerals.codes & piece.meant).any() for piece in written):
             return False
+        if kind == "number" and self._holds_codes(written):
+            return False
         if share == 1 or (kind == "date" and share >= 0.75):
             return True
         if kind == "number" and share >= 0.75 and self._is_quantity(written, share):
@@ -121,6 +125,24 @@ class ColumnReader:
             )
         )
         return False
+
+    def _holds_codes(self, written: list[Piece]) -> bool:
+        if any(piece.column.type == pa.float64() and piece.count() for piece in self.pieces):
+            return False
+        numerals = [piece.cells.values.filter(piece.numerals.any & piece.meant) for piece in written]
+        if (code := code_among(self.name, pa.chunked_array(numerals, pa.large_string()))) is None:
+            return False
+        self.rule.like_numbers = True
+        self.tally.findings.append(
+            warning(
+                "codes-as-text",
+                "Column '{column}' was read as codes, since a number would lose the spelling of '{example}'. If it "
+                "holds quantities, give it the type 'number' in 'types'.",
+                column=self.name,
+                example=code,
+            )
+        )
+        return True
 
     def _is_quantity(self, written: list[Piece], share: float) -> bool:
         """Fractions, or many whole numbers of unlike lengths, make a quantity and not a code."""
@@ -145,6 +167,11 @@ class ColumnReader:
 
     def _texts(self, piece: Piece) -> pa.Array:
         cells = piece.cells
+        if self.request.predicting and self.rule.like_numbers and piece.column.type == pa.float64() and piece.count():
+            raise DataError(
+                f"{piece.part.name}: column '{self.name}' holds codes such as 1.10 or 1E10, but it was stored as "
+                "numbers, which lose their spelling. Save or read it as text."
+            )
         if self.rule.code_widths and cells.numbers is not None and (stored := ~np.isnan(cells.numbers)).any():
             least, most = self.rule.code_widths
             if least == most:
@@ -181,17 +208,27 @@ class ColumnReader:
         distinct = [piece.cells.values for piece in self.pieces]
         if self.rule.type is not None or sum(map(len, distinct)) > _MOST_LABELS:
             return
-        groups = defaultdict(list)
-        for label in pc.unique(pa.chunked_array(distinct)).drop_null().to_pylist():
-            groups[fold(label).rstrip(".")].append(f"'{label}'")
-        if alike := [labels for key, labels in groups.items() if len(labels) > 1 and len(key) > 2]:
+        labels = pc.unique(pa.chunked_array(distinct)).drop_null().to_pylist()
+        groups = by_key(labels)
+        if alike := next((group for group in groups.values() if len(group) > 1), None):
+            self.tally.findings.append(
+                note(
+                    SPELLINGS,
+                    "In column '{column}', {labels} differ only by case, accents or spacing. A study takes such "
+                    "labels as one, unless it sets 'keep_spellings'.",
+                    column=self.name,
+                    labels=[f"'{label}'" for label in alike],
+                )
+            )
+        keys = {label_key(label): label for label in labels if len(label.rstrip(".")) > 2}
+        if stopped := next((key for key in keys if key.endswith(".") and key.rstrip(".") in keys), None):
             self.tally.findings.append(
                 warning(
                     "labels-alike",
-                    "In column '{column}', {labels} differ only in case, spacing or a full stop, and were kept apart. "
-                    "If they are one value, join them with a 'map' step.",
+                    "In column '{column}', {labels} differ only in a full stop, and were kept apart. If they are one "
+                    "value, join them with a 'map' step.",
                     column=self.name,
-                    labels=alike[0],
+                    labels=[f"'{keys[key]}'" for key in (stopped.rstrip("."), stopped)],
                 )
             )
 

@@ -32,9 +32,11 @@ _MONTH_NUMBERS = {
 }
 _NAME = rf"(?P<month>{'|'.join(sorted(_MONTH_NUMBERS, key=len, reverse=True))})\.?"
 _GAP = "(?:[-/ ]| de |, )"
+_OFFSET = r"(?P<sign>[-+])(?P<ahead>\d\d):?(?P<ahead_minutes>\d\d)?"
 _CLOCK = (
     r"(?:(?:T|,? +)(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?"
-    r" ?(?P<half>[AP]M)? ?(?:Z|UTC|GMT)?(?:(?P<sign>[-+])(?P<ahead>\d\d):?(?P<ahead_minutes>\d\d)?)?)?"
+    r" ?(?P<half>[AP]M)? ?(?P<utc>Z|UTC|GMT)?"
+    rf"(?:{_OFFSET})?)?"
 )
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _SPELLINGS = tuple(
@@ -66,9 +68,11 @@ class Dates:
     shaped: np.ndarray
     """Which values are written like dates, possible or not."""
     moments: dict[bool, np.ndarray]
-    """By whether the day comes first; NaT where there is no such date."""
-    short_years: bool = False
-    offsets: bool = False
+    """By whether the day comes first; NaT where there is no such date. Times are as written, whatever their offset."""
+    short_years: np.ndarray | None = None
+    """Which values have a year of two digits, read as 1969 to 2068; `None` where none has."""
+    offsets: np.ndarray | None = None
+    """Each value's offset from UTC in minutes, or NaN; `None` where none has one."""
 
     @classmethod
     def of(cls, values: pa.Array) -> "Dates":
@@ -101,13 +105,20 @@ class Dates:
         clocks = cls.of(pc.utf8_replace_slice(times.dictionary.cast(pa.large_string()), 0, 0, "1970-1-1 "))
         elapsed = (clocks.moments[True] - np.datetime64("1970-01-01"))[time_of]
         moments = {order: midnights[day_of] + elapsed for order, midnights in dates.moments.items()}
-        return cls(dates.shaped[day_of] & clocks.shaped[time_of], moments, dates.short_years, clocks.offsets)
+        short = None if dates.short_years is None else dates.short_years[day_of]
+        offsets = None if clocks.offsets is None else clocks.offsets[time_of]
+        return cls(dates.shaped[day_of] & clocks.shaped[time_of], moments, short, offsets)
 
     @classmethod
     def formatted(cls, values: pa.Array, spelling: str) -> "Dates":
         parsed = pd.to_datetime(values.to_pandas(), format=spelling, errors="coerce", utc=True)
         moments = parsed.dt.tz_localize(None).to_numpy(MOMENT)
-        return cls(~np.isnat(moments), {True: moments, False: moments}, offsets="%z" in spelling)
+        offsets = None
+        if "%z" in spelling:
+            offsets = _offsets(pc.extract_regex(values.fill_null(""), rf"^(?:.*(?P<utc>Z)|.*{_OFFSET}|.*)"))
+            moments = moments + np.nan_to_num(offsets).astype(np.int64).astype("timedelta64[m]")
+        short = ~np.isnat(moments) if "%y" in spelling else None
+        return cls(~np.isnat(moments), {True: moments, False: moments}, short, offsets)
 
     def valid(self, day_first: bool) -> np.ndarray:
         return ~np.isnat(self.moments[day_first])
@@ -151,21 +162,23 @@ class Dates:
         short = flags(pc.equal(pc.binary_length(groups.field("year")), 2))
         year = np.where(short, year + np.where(year < 69, 2000, 1900), year)
         clock = self._clock(groups) if "hour" in names else np.timedelta64(0, "us")
-        self.short_years |= bool(short.any())
+        if short.any():
+            self.short_years = np.zeros_like(self.shaped) if self.short_years is None else self.short_years
+            self.short_years[positions] = short
+        if "hour" in names and not np.isnan(offsets := _offsets(groups)).all():
+            self.offsets = np.full(len(self.shaped), np.nan) if self.offsets is None else self.offsets
+            self.offsets[positions] = offsets
         self.shaped[positions] = True
         for order, (own_day, own_month) in ((True, (first, other)), (False, (other, first))):
             days = _days(year, own_month, own_day) if "first" in names else _days(year, month, day)
             self.moments[order][positions] = days + clock
 
     def _clock(self, groups: pa.StructArray) -> np.ndarray:
-        """Return the time since midnight, in UTC where there is an offset; NaT for an impossible time."""
+        """Return the time since midnight; NaT for an impossible time."""
         hour, minute, second = (_integers(groups, name) for name in ("hour", "minute", "second"))
         possible = ((hour < 24) | (hour + minute + second == 24)) & (hour <= 24) & (minute < 60) & (second <= 60)
         half = pc.utf8_upper(groups.field("half"))
         hour = np.where(flags(pc.equal(half, "")), hour, hour % 12 + 12 * flags(pc.equal(half, "PM")))
-        ahead = 60 * _integers(groups, "ahead") + _integers(groups, "ahead_minutes")
-        self.offsets |= bool(ahead.any())
-        minute = minute - np.where(flags(pc.equal(groups.field("sign"), "-")), -ahead, ahead)
         fraction = pc.utf8_slice_codeunits(pc.utf8_rpad(groups.field("fraction"), 6, "0"), 0, 6).cast(pa.int64())
         elapsed = ((hour * 60 + minute) * 60 + second) * 1_000_000 + fraction.to_numpy()
         return np.where(possible, elapsed.astype("timedelta64[us]"), np.timedelta64("NaT", "us"))
@@ -203,6 +216,14 @@ def _integers(groups: pa.StructArray, name: str) -> np.ndarray:
             pc.index_in(pc.utf8_lower(written), names).fill_null(0).to_numpy()
         ]
     return pc.utf8_lpad(written, 1, "0").cast(pa.int64()).to_numpy()
+
+
+def _offsets(groups: pa.StructArray) -> np.ndarray:
+    """Return each time's offset from UTC in minutes, or NaN where it states none."""
+    sign = groups.field("sign")
+    ahead = 60 * _integers(groups, "ahead") + _integers(groups, "ahead_minutes")
+    stated = flags(pc.not_equal(sign, "")) | flags(pc.not_equal(groups.field("utc"), ""))
+    return np.where(stated, np.where(flags(pc.equal(sign, "-")), -ahead, ahead), np.nan)
 
 
 def _days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:

@@ -98,6 +98,14 @@ class Rule:
     code_widths: list[int] = field(default_factory=list)
     """For codes with leading zeros: the least and the greatest number of characters."""
     aliases: list[str] = field(default_factory=list)
+    like_numbers: bool = False
+    """Whether it holds codes such as `01.10`, which a number would spell otherwise."""
+    offsets: list[int] | None = None
+    """The offsets from UTC that its times had in training, in minutes, the latest last. `None`: all go to UTC."""
+    clock: int | None = None
+    """The offset that all its times are moved to. `None`: those with one of `offsets` stay as written."""
+    first_year: int | None = None
+    """The first of the hundred years that two digits can name. `None`: 1969, whatever the other rows say."""
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,8 @@ class Tally:
     """Numbers that were kept, though they may stand for missing values."""
     lone: dict[str, int] = field(default_factory=dict)
     """The row of each number, such as -9999, that was taken for a gap in a single cell."""
+    second_hour: list[int] = field(default_factory=list)
+    """The rows in the hour that the clock repeats when summer time ends."""
     findings: list[Finding] = field(default_factory=list)
 
 

@@ -21,6 +21,7 @@ from igarape.sources.reading.cells import as_text, is_text
 from igarape.sources.reading.columnar import frame_part
 from igarape.sources.reading.columns import ColumnReader
 from igarape.sources.reading.containers import read_file, unpacked
+from igarape.sources.reading.offsets import SECOND_HOUR
 from igarape.sources.reading.part import Part, Request, Rule
 from igarape.sources.reading.piece import Piece, Tally
 from igarape.sources.reading.rules import start_rules
@@ -124,6 +125,8 @@ def _assemble(parts: list[Part], request: Request) -> Reading:
     of_columns = summary.of_columns(tallies, rules, sidra=all(part.sidra for part in parts))
     if not request.predicting:
         _note_lone_marks(table, tallies)
+    if repeated := sorted({row for tally in tallies.values() for row in tally.second_hour}):
+        table.attrs[SECOND_HOUR] = repeated
     for rule in rules.values():
         rule.zero = ["-"] if rule.zero is None and all(part.sidra for part in parts) else rule.zero
     return Reading(

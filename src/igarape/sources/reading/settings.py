@@ -133,6 +133,8 @@ class ReadSettings(Settings):
     """The mark between thousands, or `none`."""
     day_first: bool | None = None
     """Whether `01/02/2024` is the first of February."""
+    utc: bool = False
+    """Whether times with an offset, such as `19:00-03:00`, are moved to UTC instead of keeping their clock."""
     header: Lines | None = None
     """The line that names the columns, counted from 1; several, as `4-5`; or `none`."""
     names: Columns | None = None

@@ -2,14 +2,16 @@
 
 import re
 import zlib
+from collections import Counter
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 from python_calamine import (
     CalamineError,
     CalamineWorkbook,
+    CellError,
     MergedCellsNotSupported,
     PasswordError,
     SheetTypeEnum,
@@ -17,18 +19,34 @@ from python_calamine import (
 )
 
 from igarape.errors import DataError, nearest
-from igarape.findings import warning
+from igarape.findings import Finding, warning
 from igarape.names import find_column, fold
 from igarape.sources.reading.body import read_body
 from igarape.sources.reading.capacity import Sampler, require_memory
 from igarape.sources.reading.header import HEAD_ROWS, find_layout
 from igarape.sources.reading.part import Part, Request, Row
 from igarape.sources.reading.shapes import filled, is_keyed, is_value
+from igarape.sources.reading.summary import counted_marks
 from igarape.text import text
 
 _CELL_BYTES = 48
 _DIMENSION = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
 _FILLED_CELL = re.compile(rb'[<:]c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
+
+
+class _Error(NamedTuple):
+    """A cell whose formula failed, with a mark such as `#DIV/0!`."""
+
+    line: int
+    position: int
+    mark: str
+
+
+class _Sheet(NamedTuple):
+    """A sheet's rows, in which the cells of `errors` are blank."""
+
+    rows: list[Row]
+    errors: list[_Error]
 
 
 def read_workbook(name: str, path: Path, request: Request, sampler: Sampler) -> list[Part]:
@@ -43,10 +61,10 @@ def read_workbook(name: str, path: Path, request: Request, sampler: Sampler) -> 
         raise DataError(f"{name} is damaged or is no workbook ({error}). Download or save it again.") from None
     if chosen:
         names = {sheet: f"{name} [{sheet}]" if len(chosen) > 1 else name for sheet in sheets}
-        return [_read_sheet(names[sheet], sheet, rows, request, sampler) for sheet, rows in sheets.items()]
-    scores = {sheet: _score(rows, request) for sheet, rows in sheets.items()}
+        return [_read_sheet(names[sheet], sheet, cells, request, sampler) for sheet, cells in sheets.items()]
+    scores = {sheet: _score(cells.rows, request) for sheet, cells in sheets.items()}
     best = max(scores, key=scores.__getitem__, default="")
-    part = _read_sheet(name, best, sheets.get(best, []), request, sampler)
+    part = _read_sheet(name, best, sheets.get(best, _Sheet([], [])), request, sampler)
     if others := [
         sheet for sheet, score in scores.items() if sheet != best and score[:2] >= scores[best][:2] and score[2] > 0
     ]:
@@ -103,20 +121,25 @@ def _sheet_name(wanted: str, book: CalamineWorkbook, name: str) -> str:
     raise DataError(f"{name} has no sheet '{wanted}'. {nearest(wanted, book.sheet_names)}")
 
 
-def _rows(book: CalamineWorkbook, name: str) -> list[Row]:
+def _rows(book: CalamineWorkbook, name: str) -> _Sheet:
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         merged = sheet.merged_cell_ranges or []
     except MergedCellsNotSupported:
         sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
-    cells: list[list[Any]] = sheet.to_python()
+    cells: list[list[Any]] = sheet.to_python(preserve_errors=True)
     top, left = sheet.start or (0, 0)
     # A cell merged downwards holds for each of its rows. Those merged sideways matter only in a header.
     for (first, column), (last, _) in merged:
         if first >= top and 0 <= column - left < sheet.width:
             for row in cells[first - top + 1 : last - top + 1]:
                 row[column - left] = cells[first - top][column - left]
-    return [Row(top + at + 1, row) for at, row in enumerate(cells)]
+    rows, errors = [Row(top + at + 1, row) for at, row in enumerate(cells)], []
+    for line, row in rows:
+        if CellError in map(type, row):
+            errors += [_Error(line, at, cell.value) for at, cell in enumerate(row) if type(cell) is CellError]
+            row[:] = ["" if type(cell) is CellError else cell for cell in row]
+    return _Sheet(rows, errors)
 
 
 def _score(rows: list[Row], request: Request) -> tuple[int, bool, int]:
@@ -129,10 +152,25 @@ def _score(rows: list[Row], request: Request) -> tuple[int, bool, int]:
     return known, valued > 1 or wide > 40, len(rows) * len(rows[0].cells) if is_table else bool(written) - 1
 
 
-def _read_sheet(name: str, sheet: str, rows: list[Row], request: Request, sampler: Sampler) -> Part:
+def _errors_finding(errors: list[_Error], names: list[str]) -> Finding:
+    return warning(
+        "sheet-errors",
+        "Formulas that failed were read as missing values: {marks}, in {columns}. The first is in sheet row {row}.",
+        marks=counted_marks(Counter(error.mark for error in errors)),
+        columns=[f"'{names[at]}'" for at in sorted({error.position for error in errors})],
+        row=str(errors[0].line),
+    )
+
+
+def _read_sheet(name: str, sheet: str, cells: _Sheet, request: Request, sampler: Sampler) -> Part:
+    rows = cells.rows
     part = Part(name, unit="sheet row")
     part.remarks.decisions.append(text("Workbook, sheet '{sheet}'.", sheet=sheet))
     layout = find_layout(rows[: HEAD_ROWS + max(request.settings.header or [0])], part, request)
+    below = rows[layout.start - 1].line if layout.start else 0
+    wanted = set(request.wanted(part.names))
+    if errors := [error for error in cells.errors if error.line > below and error.position in wanted]:
+        part.remarks.findings.append(_errors_finding(errors, part.names))
     sampler.expect(len(rows))
     read_body(rows[layout.start :], layout, part, request, sampler)
     return part

@@ -38,7 +38,7 @@ def of_columns(tallies: Mapping[str, Tally], rules: Mapping[str, Rule], *, sidra
     gaps, columns = _summed(tallies, lambda tally: tally.gaps)
     plain = {mark: count for mark, count in gaps.items() if mark.lower() in PLAIN_GAPS}
     if plain:
-        remarks.decisions.append(text("Read as missing: {marks}.", marks=_counted(plain)))
+        remarks.decisions.append(text("Read as missing: {marks}.", marks=counted_marks(plain)))
     if "-" in gaps and not sidra:
         remarks.findings.append(
             warning(
@@ -53,10 +53,10 @@ def of_columns(tallies: Mapping[str, Tally], rules: Mapping[str, Rule], *, sidra
         where = list(dict.fromkeys(column for mark in others for column in columns[mark]))
         code = "sidra-marks" if sidra and set(others) <= set(SIDRA_GAPS) else "missing-marks"
         remarks.findings.append(
-            note(code, "Read as missing values: {marks}, in {columns}.", marks=_counted(others), columns=where)
+            note(code, "Read as missing values: {marks}, in {columns}.", marks=counted_marks(others), columns=where)
         )
     if zeros := _summed(tallies, lambda tally: tally.zeros)[0]:
-        remarks.findings.append(note("zero-marks", "Read as exactly zero: {marks}.", marks=_counted(zeros)))
+        remarks.findings.append(note("zero-marks", "Read as exactly zero: {marks}.", marks=counted_marks(zeros)))
     doubts, columns = _summed(tallies, lambda tally: tally.doubts)
     for mark, count in doubts.items():
         remarks.findings.append(
@@ -85,7 +85,7 @@ def _summed(
     return counts, columns
 
 
-def _counted(marks: Mapping[str, int]) -> list[Text]:
+def counted_marks(marks: Mapping[str, int]) -> list[Text]:
     return [text("'{mark}' in {n:cell|cells}", mark=mark, n=count) for mark, count in marks.items()]
 
 
