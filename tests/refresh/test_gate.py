@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from igarape.prepare.apply import apply_steps
+from igarape.refresh.evidence import losses_on
 from igarape.study.load import parse_study
 from tests.paths import needs_public_data
 from tests.refresh.histories import Life, World, history
@@ -94,3 +96,55 @@ def test_one_series_of_a_panel_may_change_its_level():
 def test_kinds_with_no_outcome_are_held_by_their_values(kind, spikes_hold):
     assert lived([spiked], kind) == [spikes_hold]
     assert lived([clean, slipped, slipped, slipped], kind) == [False, True, True, False]
+
+
+def swapped(table):
+    return table.rename(columns={"a": "b", "b": "a"})
+
+
+def misaligned(table):
+    return table.assign(y=np.roll(table["y"], 1))
+
+
+def without_the_highest(table):
+    return table.drop(table["y"].astype("category").cat.codes.sort_values(kind="stable").index[-len(table) * 3 // 10 :])
+
+
+def leaking(table):
+    return table.assign(c=table["c"].mean() + table["y"].rank(pct=True))
+
+
+@pytest.mark.parametrize("kind", ["regression", "classification"])
+@pytest.mark.parametrize("model", ["tree", "knn"])
+@pytest.mark.parametrize(
+    "fault", [swapped, misaligned, without_the_highest, leaking, lambda table: table.drop(columns="a")]
+)
+def test_other_faults_never_put_a_far_worse_model_into_use(kind, model, fault):
+    world = World(np.random.default_rng(2), kind, in_time=False)
+    table, fresh = world.rows(900), world.rows(2000)
+    life = Life(study_of(kind, models=[model]), table[:800])
+    life.refresh(fault(table))
+    before, now = (losses_on(life.study, each.in_use, fresh).model.mean() for each in (life.before, life.champion))
+    assert now < 1.5 * before
+
+
+def test_a_column_that_is_gone_for_good_is_done_without():
+    world = World(np.random.default_rng(2), "regression", in_time=True)
+    table = world.rows(690)
+    life = Life(study_of("regression", time="day", models=["linear"]), table[:600])
+    assert [life.refresh(table[:rows].drop(columns="a"))[0].held for rows in (630, 660, 690)] == [True, True, False]
+
+
+@needs_public_data
+@pytest.mark.parametrize("factor", [1000, 0.001, 1.5])
+def test_the_grid_follows_a_new_unit_through_its_lags(factor):
+    study, source = SERIES["grid"][0]()
+    source.loc[source["din_instante"] >= "2021-03-01", "val_cargaenergiamwmed"] *= factor
+
+    def published(month):
+        rows = source[source["din_instante"] < f"2021-{month:02}-01"]
+        return apply_steps(rows, study.prepare, sides={}, code={}).table
+
+    life = Life(study, published(3))
+    assert not life.refresh(published(4))[1].takes_over or factor == 1.5
+    assert any(life.refresh(published(month))[1].takes_over for month in (5, 6))

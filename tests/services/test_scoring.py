@@ -156,7 +156,7 @@ def spellings(draw):
     form = draw(st.sampled_from(["csv", "csv", "xlsx", "parquet", "json", "jsonl"]))
     day = draw(st.sampled_from(["%d/%m/%Y", "%Y-%m-%d", "%d.%m.%Y"]))
     number = draw(st.sampled_from([brazilian, str] + [float] * (form != "csv")))
-    zone = draw(st.sampled_from([str] + [int] * (form != "csv")))
+    zone = draw(st.sampled_from([str, int]))
     cells = [[f"{d:{day}}", c, zone(z), None if w is None else number(w)] for d, c, z, w in rows]
     frame = pd.DataFrame(cells, columns=COLUMNS)[draw(st.permutations(COLUMNS))]
     frame = frame.rename(columns=draw(st.sampled_from([str, str.upper])))

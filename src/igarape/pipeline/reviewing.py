@@ -20,6 +20,7 @@ from igarape.refresh.evidence import Fitted
 from igarape.refresh.gate import Examination, LastRun, examine
 from igarape.refresh.signs import Refresh
 from igarape.refresh.values import Decision
+from igarape.store.manifest import library_versions
 from igarape.study.schema import DataStudy
 from igarape.text import text
 from igarape.tracking.champion import Version, find_champion, locate, versions
@@ -57,14 +58,16 @@ def review_run(
         changed = since(job, desk, table, last)
         fitted = Fitted(table, ledger, scored, in_use, scores.model)
         examination = _examination(job, champion, fitted, changed, _last_run(tracker, champion, last, changed, edited))
-    comparison, said = contest(new, champion.rival) if champion.rival else (None, Observed())
+    # Test rows that share a fault say nothing of which model is better.
+    comparison, said = contest(new, champion.rival) if champion.rival and not examination.held else (None, Observed())
+    worse = any(sign.code == "much-worse" for sign in examination.signs)
     decision = decide(
         examination,
         comparison,
         edited=edited or bool(champion.fault),
         experiment=bool(job.overrides),
         promote=job.promote,
-        lost_to_baseline=not scores.beats_baseline and bool(champion.record and champion.record.scores.beats_baseline),
+        lost_to_baseline=not scores.beats_baseline and _beat_its_baseline(job, champion.record),
     )
     if champion.fault and decision.takes_over:
         decision = Decision(True, text("The new model takes over, because the champion cannot be used."))
@@ -75,7 +78,7 @@ def review_run(
         decision.takes_over,
         observed.sentences,
         version.version,
-        comparison.verdict if comparison else "undecided",
+        comparison.verdict if comparison else "worse" if worse else "undecided",
         observed.numbers,
         [excerpt(each, each.title) for each in observed.tables if each.title],
         held=examination.held and not decision.takes_over,
@@ -84,6 +87,14 @@ def review_run(
         incomplete=changed.incomplete,
     )
     return review, [*_alerts(examination, review), *champion.fault, *changed.findings]
+
+
+def _beat_its_baseline(job: Job, champion: RunRecord | None) -> bool:
+    """On the same bytes, a new release that finds stronger baselines must not keep its own model out by them."""
+    if champion is None or not champion.scores.beats_baseline:
+        return False
+    upgraded = champion.libraries.get("igarape") != library_versions()["igarape"]
+    return not (upgraded and has_same_bytes(job, champion))
 
 
 def _alerts(examination: Examination, review: Review) -> list[Finding]:
@@ -99,7 +110,8 @@ def _alerts(examination: Examination, review: Review) -> list[Finding]:
         version=review.champion_before,
         sign=first.text,
     )
-    return [held, *others, *failing]
+    # `failing` says what the champion's error on the new rows is.
+    return [held, *(sign for sign in others if not (failing and sign.code == "champion-errs")), *failing]
 
 
 def _champion(tracker: Tracker, version: Version, table: pd.DataFrame) -> Champion:

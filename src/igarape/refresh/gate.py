@@ -77,7 +77,9 @@ def examine(refresh: Refresh, last: LastRun) -> Examination:
         changed = [] if broken else _changed_series(refresh, latest, champion, challenger)
         alive = bool(changed) and (probation.alive or not all(_is_dead(refresh, series) for series in changed))
         probation = replace(probation, confirmations=(probation.confirmations + 1) * bool(changed), alive=alive)
-        no_worse = not (champion and challenger) or challenger.model.sum() <= (1 + HARM) * champion.model.sum()
+        # One refresh's rows may be unlucky, if the earlier ones spoke for the held models.
+        allowed = 1 + HARM * (2 if probation.challenger <= (1 + HARM) * probation.champion else 1)
+        no_worse = not (champion and challenger) or challenger.model.sum() <= allowed * champion.model.sum()
         fresh = np.union1d(latest, last.match.revised(refresh.columns))
         if probation.confirmations >= CONFIRMATIONS and alive and no_worse:
             release = text("The new model takes over: two more refreshes have confirmed the change that was held.")
@@ -120,6 +122,8 @@ def _changed_series(
         odd = odd | (champion.model > FAILED_ROW * usual)
         # A few rows cannot make up a bounded loss, as they can a squared error.
         odd |= bool((nearer or not champion.squared) and mean > (1 + HARM) * usual)
+    elif refresh.record and len(refresh.scorable(latest)):  # A column that the champion needs has gone for good.
+        return [rows]
     elif not odd.any():  # With no errors to go by, a file that stays short while it gains rows is as it is meant to be.
         return [rows] if any(signs.lost_rows(refresh)) else []
     counts = pd.Series(odd).groupby(refresh.series(rows)).agg(["mean", "sum"])

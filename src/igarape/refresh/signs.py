@@ -34,7 +34,7 @@ HARM = 0.25
 """The share by which a new model's loss may exceed the champion's."""
 SURE = 3.0
 """In standard errors."""
-MUCH_OF_A_TABLE = 1 / 3
+MUCH_OF_A_TABLE, PART_OF_A_TABLE = 1 / 3, 0.03
 
 
 @dataclass(frozen=True)
@@ -198,7 +198,7 @@ def errors_out(refresh: Refresh, latest: np.ndarray) -> Iterator[Finding]:
     if how := next(filter(None, (champion_fails(refresh, rows) for rows in (latest, *since_champion))), None):
         yield alert("champion-errs", "The champion fails on the new rows: {how}.", how=how)
     if how := champion_fails(refresh, refresh.revised, revised=True) or _skill_is_lost(refresh):
-        yield alert("champion-errs", "The champion fails on the revised rows: {how}.", how=how)
+        yield alert("champion-errs-on-revised", "The champion fails on the revised rows: {how}.", how=how)
 
 
 def _skill_is_lost(refresh: Refresh) -> Text | None:
@@ -233,6 +233,8 @@ class Trial:
     new: Losses
     alike: bool
     """Whether the two models had the same knowledge of these rows."""
+    weight: float = 1.0
+    """For a small part of the table, its share: a loss there counts by what it adds to the whole."""
 
 
 def trials(refresh: Refresh) -> list[Trial]:
@@ -241,17 +243,21 @@ def trials(refresh: Refresh) -> list[Trial]:
     same = np.delete(np.arange(len(partner)), refresh.changed)
     same = same[(new.train | new.test)[same] & (old.train | old.test)[partner[same]]]
     before, now = old.learnt[partner[same]], new.learnt[same]
-    sets = [partner[same[before & now]], partner[same[~before & ~now]]]
+    sets = [(partner[same[before & now]], True, 1.0), (partner[same[~before & ~now]], True, 1.0)]
     gone = np.setdiff1d(np.flatnonzero(old.train | old.test), partner[same], assume_unique=True)
-    replaced = len(refresh.match.removed) > len(refresh.revised) and len(new.table) >= len(old.table)
-    if len(gone) >= MUCH_OF_A_TABLE * len(old.table) and not (replaced and refresh.study.time):
-        sets.append(gone)  # but not of a file that keeps only the latest periods
+    removed = np.intersect1d(gone, refresh.match.removed, assume_unique=True)
+    # A file that keeps only the latest periods owes nothing to the earlier ones.
+    if not (refresh.study.time and len(removed) > len(refresh.revised) and len(new.table) >= len(old.table)):
+        if len(gone) >= MUCH_OF_A_TABLE * len(old.table):
+            sets.append((gone, False, 1.0))
+        elif len(removed) >= PART_OF_A_TABLE * len(old.table):
+            sets.append((removed, False, len(removed) / len(old.table)))
     tried = []
-    for positions in sets:
+    for positions, alike, weight in sets:
         rows = old.table.take(at_most(positions))
         theirs, ours = (losses_on(refresh.study, each.in_use, rows) for each in (old, new))
         if theirs and ours:
-            tried.append(Trial(rows, theirs, ours, positions is not gone))
+            tried.append(Trial(rows, theirs, ours, alike, weight))
     return tried
 
 
@@ -264,11 +270,11 @@ def much_worse(refresh: Refresh, tried: list[Trial]) -> Iterator[Finding]:
         alike = trial.alike and refresh.new.make == refresh.champion.make != BLEND
         if not trial.new.squared and differences.sum() < FEWEST_MISSES:
             continue
-        if ours > (theirs if alike else usual) + HARM * usual and (
+        if ours > (theirs if alike else usual) + HARM * usual / trial.weight and (
             _surely_positive(differences) or ours > MANY_TIMES * usual
         ):
             causes = refresh.new.table.take(refresh.changed)
-            causes = causes if len(causes) else refresh.champion.table.take(refresh.match.removed)
+            causes = causes if len(causes) and trial.weight == 1 else refresh.champion.table.take(refresh.match.removed)
             yield alert(
                 "much-worse",
                 "The new model is much worse than the champion on {n:row|rows} that the champion had: its {measure} "

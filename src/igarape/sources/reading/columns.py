@@ -172,15 +172,15 @@ class ColumnReader:
                 f"{piece.part.name}: column '{self.name}' holds codes such as 1.10 or 1E10, but it was stored as "
                 "numbers, which lose their spelling. Save or read it as text."
             )
-        if self.rule.code_widths and cells.numbers is not None and (stored := ~np.isnan(cells.numbers)).any():
-            least, most = self.rule.code_widths
-            if least == most:
-                cells.values = pc.if_else(stored, pc.utf8_lpad(cells.values, most, "0"), cells.values)
-            elif piece.stored:
-                raise DataError(
-                    f"{piece.part.name}: column '{self.name}' holds codes such as 012, but it was stored as numbers, "
-                    "which lose their leading zeros. Save or read it as text."
-                )
+        least, most = self.rule.code_widths or (0, None)
+        if least == most:  # A spreadsheet drops the zeros, also from the CSV that it saves.
+            digits = pc.match_substring_regex(cells.values, r"^\d+$")
+            cells.values = pc.if_else(digits, pc.utf8_lpad(cells.values, most, "0"), cells.values)
+        elif most and piece.stored and cells.numbers is not None and not np.isnan(cells.numbers).all():
+            raise DataError(
+                f"{piece.part.name}: column '{self.name}' holds codes such as 012, but it was stored as numbers, "
+                "which lose their leading zeros. Save or read it as text."
+            )
         texts = cells.texts(piece.declared)
         if self.request.settings.trim or not is_text(piece.column):
             return texts
