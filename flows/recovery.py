@@ -5,7 +5,7 @@ from uuid import UUID
 
 from prefect import get_client
 from prefect.client.orchestration import SyncPrefectClient
-from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterId
+from prefect.client.schemas.filters import FlowFilter, FlowRunFilter, FlowRunFilterId, TaskRunFilter
 from prefect.exceptions import ObjectNotFound
 from prefect.runtime import flow_run as current
 from prefect.states import Crashed
@@ -28,6 +28,19 @@ def close_abandoned(workspace: Workspace) -> None:
         for flow_run in unattended(workspace):
             with suppress(ObjectNotFound):
                 _close(client, flow_run)
+
+
+def close_late_tasks(flow_name: str) -> None:
+    """Close the tasks that still run in a crashed flow run. Call it last thing in a flow.
+
+    The server records a task a moment after it starts, which may be after `close_abandoned` has looked.
+    """
+    crashed = FlowRunFilter.model_validate({"state": {"type": {"any_": ["CRASHED"]}}})
+    open_tasks = TaskRunFilter.model_validate({"state": {"type": {"any_": ["PENDING", "RUNNING"]}}})
+    ours = FlowFilter.model_validate({"name": {"any_": [flow_name]}})
+    with get_client(sync_client=True) as client:
+        for task_run in client.read_task_runs(flow_filter=ours, flow_run_filter=crashed, task_run_filter=open_tasks):
+            client.set_task_run_state(task_run.id, Crashed(message=_MESSAGE), force=True)
 
 
 def _close(client: SyncPrefectClient, flow_run: UUID) -> None:

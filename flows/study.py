@@ -9,7 +9,7 @@ from prefect import flow, get_run_logger
 from prefect.runtime import flow_run
 from prefect.task_runners import TaskRunner
 
-from igarape.flows.recovery import close_abandoned
+from igarape.flows.recovery import close_abandoned, close_late_tasks
 from igarape.pipeline.failures import watched
 from igarape.pipeline.job import Job, Services
 from igarape.pipeline.plan import Done
@@ -73,5 +73,6 @@ def _through_stages(job: Job, services: Services, remote: Collection[Stage] = ()
     done: Done = {}
     for stage in job.stages:
         done = TASKS[stage].submit(job, done).result() if stage in remote else TASKS[stage](job, done, services)
+    close_late_tasks(FLOW_NAME)
     sign_off(job.workspace, flow_run.id)
     return done

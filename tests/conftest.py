@@ -10,6 +10,9 @@ from igarape.workspace import Workspace, switch_off_telemetry
 from tests import open_files
 
 switch_off_telemetry()
+# The test processes fill the cores themselves, and the libraries' idle threads would spin against them.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
 

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -158,7 +159,9 @@ def test_positive_class(user, case):
     result = user.trains(**tree(case, "tempo", time="data", positive="chuva", split={"from": "2024-02-10"}))
     scores = [result["metrics"][name] for name in ("precision", "recall", "f1", "accuracy")]
     assert scores == approx([0.667, 0.8, 0.727, 0.85], abs=1e-3)
-    assert result["baseline"]["accuracy"] == approx(0.75)
+    report = Path(result["report"]).read_text("utf-8")
+    assert "always answering seco" in report and '<td class="number">0.75</td>' in report
+    assert result["baseline"]["accuracy"] == approx(0.8)  # Yesterday's weather is the stronger rule.
 
 
 @pytest.mark.parametrize(

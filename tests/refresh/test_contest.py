@@ -14,8 +14,10 @@ SOUND, HELD = Examination(), Examination([alert("far-values", "")])
 
 def contest(differences, blocks=None):
     """The champion loses 16 on each row, and its baseline 32."""
-    champion = Losses(np.full(len(differences), 16.0), np.full(len(differences), 32.0), text("error"), squared=True)
-    return compare(champion, Losses(champion.model + differences, champion.baseline, champion.name), blocks)
+    champion = Losses(
+        np.full(len(differences), 16.0), lambda: np.full(len(differences), 32.0), text("error"), squared=True
+    )
+    return compare(champion, Losses(champion.model + differences, champion.naive, champion.name), blocks)
 
 
 def around(mean, spread, rows=100):

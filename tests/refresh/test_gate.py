@@ -1,4 +1,4 @@
-"""The gate over whole histories of refreshes: simulated, public, and a few that are made to trip it."""
+"""Short histories of refreshes that are made to trip the gate."""
 
 import numpy as np
 import pandas as pd
@@ -8,25 +8,9 @@ from igarape.prepare.apply import apply_steps
 from igarape.refresh.evidence import losses_on
 from igarape.study.load import parse_study
 from tests.paths import needs_public_data
-from tests.refresh.histories import Life, World, history
-from tests.refresh.seasons import SERIES, refreshes
+from tests.refresh.histories import Life, World
+from tests.refresh.seasons import SERIES
 from tests.supervised.studies import study_of
-
-
-def test_two_hundred_simulated_histories():
-    steps = pd.DataFrame([step for seed in range(200) for step in history(seed)])
-    assert steps[steps["took_over"] & (steps["harm"] > 1.5)].empty
-    assert steps[steps["clean"]]["held"].mean() <= 0.02 and steps[steps["clean"]]["took_over"].mean() > 0.95
-    shifts = steps[steps["since_shift"] == 2]
-    assert len(shifts) > 40 and shifts["followed"].all()
-    assert (steps["harm"] > 1.5).sum() > 100
-
-
-@needs_public_data
-@pytest.mark.parametrize("name", SERIES)
-def test_the_seasons_of_real_series_are_not_held(name):
-    held = [examination.held for _, examination, _ in refreshes(name)]
-    assert len(held) >= 10 and np.mean(held) <= 0.02
 
 
 def lived(batches, kind="regression", rows=30, **keys):

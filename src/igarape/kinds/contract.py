@@ -7,6 +7,7 @@ it on whatever is returned row by row.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
@@ -139,13 +140,18 @@ class Losses:
     """One loss per row or episode, lower being better, for a model and for its own naive baseline."""
 
     model: np.ndarray
-    baseline: np.ndarray
+    naive: Callable[[], np.ndarray]
+    """Computes `baseline`, which most comparisons do not need."""
     name: Text
     """What their mean is called or, if `squared`, its root."""
     squared: bool = False
     """Whether they are squared errors, so that the root of their mean is in the outcome's units."""
     estimate: np.ndarray | None = None
     """What was predicted for each row: a number, or a row of probabilities."""
+
+    @cached_property
+    def baseline(self) -> np.ndarray:
+        return self.naive()
 
     def shown(self, mean: float) -> float:
         return float(mean**0.5 if self.squared else mean)

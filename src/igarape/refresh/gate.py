@@ -24,6 +24,8 @@ THE_RULE, A_FEW = 1 / 3, 5
 ANOTHER_FAULT = 25.0
 """Later rows whose mean loss is so many times the worst of those that were held do not confirm them."""
 FEWEST_STUCK = 3
+UNLUCKY = 2.0
+"""How many times the champion's loss a held model may have on the last refresh alone, and still take over."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def examine(refresh: Refresh, last: LastRun) -> Examination:
         alive = bool(changed) and (probation.alive or not all(_is_dead(refresh, series) for series in changed))
         probation = replace(probation, confirmations=(probation.confirmations + 1) * bool(changed), alive=alive)
         # One refresh's rows may be unlucky, if the earlier ones spoke for the held models.
-        allowed = 1 + HARM * (2 if probation.challenger <= (1 + HARM) * probation.champion else 1)
+        allowed = UNLUCKY if probation.challenger <= (1 + HARM) * probation.champion else 1 + HARM
         no_worse = not (champion and challenger) or challenger.model.sum() <= allowed * champion.model.sum()
         fresh = np.union1d(latest, last.match.revised(refresh.columns))
         if probation.confirmations >= CONFIRMATIONS and alive and no_worse:

@@ -140,12 +140,15 @@ class SupervisedMethod(Method[S]):
         """
         target = replace(predictor.target, column=study.target)
         actual = target.actual(rows)
-        naive = [target.losses(actual, baseline.estimate(rows, target)) for baseline in predictor.baselines]
         scale = brier_scale(rows[study.target].nunique()) / brier_scale(len(target.labels)) if target.labels else 1
         estimate = predictor.blend.estimate(rows)
         name = text("Brier score") if target.labels else text("typical error (RMSE) in {target}", target=study.target)
-        ours, theirs = scale * target.losses(actual, estimate), scale * min(naive, key=np.sum)
-        return Losses(ours, theirs, name, not target.labels, estimate)
+
+        def naive() -> np.ndarray:
+            guesses = (baseline.estimate(rows, target) for baseline in predictor.baselines)
+            return scale * min((target.losses(actual, guess) for guess in guesses), key=np.sum)
+
+        return Losses(scale * target.losses(actual, estimate), naive, name, not target.labels, estimate)
 
     def _setup(self, study: S, rows: pd.DataFrame, target: Target, encoder: Any) -> Setup:
         weights = self.class_weights(study, rows, target)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_float_dtype
 
-from igarape.row_hashes import hash_rows
+from igarape.row_hashes import hash_cells
 
 MOST_COLUMNS = 10
 FEWEST_ROWS, NEARLY_ALL = 100, 0.99
@@ -51,8 +51,8 @@ class TrainingRows:
         parts = ((self.features, _FEATURES), (self.identity, _IDENTITY), ([self.outcome], _OUTCOME))
         marks = np.zeros(len(rows), np.uint64)
         for columns, mask in parts:
-            present = rows[[name for name in columns if name in rows]]
-            marks |= hash_rows(present.apply(_rounded), present) & mask
+            cells = (hash_cells(_rounded(rows[name]), name) for name in columns if name in rows)
+            marks |= sum(cells, np.zeros(len(rows), np.uint64)) & mask
         return marks
 
 
@@ -60,5 +60,6 @@ def _rounded(cells: pd.Series) -> pd.Series:
     """A moving mean's last digits depend on where the file begins. Whole numbers stay as they are."""
     if not is_float_dtype(cells):
         return cells
+    numbers = cells.to_numpy(np.float64, na_value=np.nan)
     with np.errstate(over="ignore"):
-        return cells.where(cells == cells.round(), cells.astype(np.float32))
+        return pd.Series(np.where(numbers == numbers.round(), numbers, numbers.astype(np.float32)), copy=False)

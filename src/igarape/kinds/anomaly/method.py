@@ -56,7 +56,7 @@ class Anomaly(DescriptiveMethod[AnomalyStudy]):
         if min(odd.sum(), (~odd).sum()) < FEWEST_TO_COMPARE:
             return None
         scores = predictor.scorer.score(predictor.matrix(rows))
-        return Losses(scoring.ranking_losses(scores, odd), np.full(len(rows), 0.5), text("ranking error"))
+        return Losses(scoring.ranking_losses(scores, odd), lambda: np.full(len(rows), 0.5), text("ranking error"))
 
 
 def _known_odd(study: AnomalyStudy, predictor: Anomalies, rows: pd.DataFrame) -> np.ndarray:

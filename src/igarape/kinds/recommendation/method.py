@@ -73,12 +73,13 @@ class Recommendation(Method[RecommendationStudy]):
         assert isinstance(predictor, Recommender)
         ranker, held = predictor.ranker, _held_out(study, predictor, rows)
         if study.headline not in RATING_METRICS:
-            ours, popular = (rank_losses(each, held, study.seed) for each in (ranker, ranker.popular()))
-            return Losses(ours, popular, text("ranking error"))
+            ours = rank_losses(ranker, held, study.seed)
+            return Losses(ours, lambda: rank_losses(ranker.popular(), held, study.seed), text("ranking error"))
         if ranker.scale is None:
             return None
-        ours, popular = (rating_errors(each, held) ** 2 for each in (ranker, ranker.popular()))
-        return Losses(ours, popular, text("typical error (RMSE) in {target}", target=study.rating), squared=True)
+        name = text("typical error (RMSE) in {target}", target=study.rating)
+        ours = rating_errors(ranker, held) ** 2
+        return Losses(ours, lambda: rating_errors(ranker.popular(), held) ** 2, name, squared=True)
 
 
 def _is_named(study: RecommendationStudy, rows: pd.DataFrame) -> np.ndarray:

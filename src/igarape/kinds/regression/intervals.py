@@ -11,6 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from igarape.features.encoder import Encoder
 from igarape.row_hashes import hash_rows
@@ -21,6 +22,8 @@ ROWS_PER_STRETCH, MOST_STRETCHES = 150, 12
 SERIES_PRIOR = 5
 """A series' factor is drawn towards 1 as if it had so many more errors of the usual size."""
 FEWEST_FOR_FEATURES, ROWS_PER_TREE = 200, 1500
+SURE = 3.5
+"""In standard errors."""
 
 
 @dataclass
@@ -141,11 +144,12 @@ def _with_series(interval: Interval, rows: pd.DataFrame, scaled: np.ndarray) -> 
 
 def _forest(encoder: Encoder, rows: pd.DataFrame, scaled: np.ndarray, seed: int) -> tuple[Any, np.ndarray]:
     """Return a small forest that tells hard rows from easy ones, if one can, and each row's factor out of its bag."""
-    if len(rows) < FEWEST_FOR_FEATURES:
-        return None, np.ones(len(rows))
+    none = None, np.ones(len(rows))
+    if len(rows) < FEWEST_FOR_FEATURES or not _any_feature_bears(matrix := encoder.transform(rows), scaled):
+        return none
     from sklearn.ensemble import RandomForestRegressor
 
-    matrix, drawn = encoder.transform(rows), min(ROWS_PER_TREE, len(rows))
+    drawn = min(ROWS_PER_TREE, len(rows))
     forest = RandomForestRegressor(
         n_estimators=25,
         min_samples_leaf=max(25, drawn // 30),
@@ -156,7 +160,20 @@ def _forest(encoder: Encoder, rows: pd.DataFrame, scaled: np.ndarray, seed: int)
     ).fit(matrix, scaled.clip(max=np.quantile(scaled, 0.99)))
     own = np.where(forest.oob_prediction_ > 0, forest.oob_prediction_, 1)
     del forest.oob_prediction_
-    return (forest, own) if _explains(scaled, own) else (None, np.ones(len(rows)))
+    return (forest, own) if _explains(scaled, own) else none
+
+
+def _any_feature_bears(matrix: Any, scaled: np.ndarray) -> bool:
+    """A quick look before growing a forest: does a rank test find larger errors on one side of any feature's cut?"""
+    if sparse.issparse(matrix):
+        return True
+    ranks = (scaled.argsort().argsort() + 0.5) / len(scaled) - 0.5
+    cuts = np.quantile(matrix[:: max(1, len(matrix) // 2000)], [0.1, 0.25, 0.5, 0.75, 0.9], axis=0)
+    for above in (matrix > cut for cut in cuts):
+        count = above.sum(axis=0)
+        if (np.abs(ranks @ above) > SURE * np.sqrt(count * (1 - count / len(ranks)) / 12) + 1e-6).any():
+            return True
+    return False
 
 
 def _explains(scaled: np.ndarray, factors: np.ndarray) -> bool:

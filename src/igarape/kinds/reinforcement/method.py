@@ -56,8 +56,8 @@ class Reinforcement(Method[ReinforcementStudy]):
         world = world_of(study)
         if not isinstance(predictor, Agent) or not world.fits(predictor):
             return None
-        ours, chance = returns_of(play_test(study, world, predictor)), returns_of(play_test(study, world))
-        return Losses(-ours, -chance, text("cost per episode (minus the return)"))
+        ours, name = -returns_of(play_test(study, world, predictor)), text("cost per episode (minus the return)")
+        return Losses(ours, lambda: -returns_of(play_test(study, world)), name)
 
 
 def _models(study: ReinforcementStudy, world: World) -> list[Model]:
