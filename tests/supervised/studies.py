@@ -1,6 +1,6 @@
 """Takes a table through a supervised kind's steps, with no flow around them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -52,6 +52,7 @@ def train_study(study, table, spread=None):
     rows, test = table.take(split.train), table.take(split.test)
     features = method.features(study.seen_by("features"), rows, test)
     fit = method.train(study.seen_by("train"), Training(rows, features.transformer, spread=spread))
+    fit = replace(fit, gap=table.drop(table.index[[*split.train, *split.test, *split.pending]]))
     return Trained(study, method, rows, test, fit, [*split.findings, *features.findings, *fit.findings])
 
 

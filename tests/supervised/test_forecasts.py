@@ -145,8 +145,10 @@ def test_a_target_derived_from_the_future_repeats_only_outcomes_that_had_arrived
     steps = [{"future": {"column": "level", "ahead": "3 days", "into": "later"}}, {"derive": {"y": "later + 0"}}]
     trained = prepared(table, steps, group="town")
     assert errors_of(trained)["the last known value"] == pytest.approx(
-        off_by(trained.test, series, trained.test["date"]), rel=0.1
+        off_by(trained.test, series, trained.test["date"])
     )
+    week_before = off_by(trained.test, series, trained.test["date"] - pd.Timedelta(days=4))
+    assert errors_of(trained)["the same day of the week before"] == pytest.approx(week_before)
 
 
 def test_series_that_only_a_melt_tells_apart_are_not_mixed():
@@ -173,3 +175,12 @@ def test_the_chart_of_a_long_test_period_covers_all_of_it():
     trained = prepared(table, [{"future": {"column": "level", "ahead": "1 hour"}}])
     drawn = trained.evaluate().charts[0].layers[0].x
     assert (drawn[0], drawn[-1]) == tuple(trained.test["forecast_for"].agg(["min", "max"]))
+
+
+def test_weekly_series_on_different_weekdays_each_have_their_last_year():
+    table, _ = walk(pd.date_range("2015-01-04", periods=300, freq="7D"), towns="abcde")
+    table = table.rename(columns={"level": "y"}).assign(x=np.arange(len(table)) % 7)
+    table["date"] += pd.to_timedelta(np.arange(len(table)) % 5, "D")
+    trained = prepared(table, [], group="town")
+    expected = table.groupby("town")["y"].diff(52)[trained.test.index].abs().mean()
+    assert errors_of(trained)["the same period of the year before"] == pytest.approx(expected)

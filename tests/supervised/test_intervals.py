@@ -135,3 +135,21 @@ def test_auto_finds_the_log_scale():
     table, _ = counts(np.random.default_rng(0), 1000)
     scores = {each.name: each.scores["rmse"] for each in train(table, "regression").fit.candidates}
     assert scores["poisson"] < 0.8 * scores["linear"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_interval_of_a_rare_count_holds_a_whole_number(seed):
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame({"x": (x := random.normal(size=5800)), "y": random.poisson(0.02 * np.exp(1.2 * x))})
+    predicted = train(table[:800], "regression", models="poisson").predict(table[800:])
+    assert (predicted["lower"] % 1 == 0).all() and coverage_by_fifth(predicted, table["y"][800:]).min() > 0.82
+
+
+@pytest.mark.parametrize(
+    ("name", "scale", "greatest"), [("share_price", 9, 900), ("inflation_pct", 0.09, 9), ("y", 0.09, 1)]
+)
+def test_a_name_sets_no_false_ceiling_and_a_true_one_is_noted(name, scale, greatest):
+    table = simulated("regression")[["a"]].assign(**{name: lambda rows: scale * rows["a"]})
+    trained = train_study(study_of("regression", target=name, models="linear"), table)
+    (row,) = trained.predict(pd.DataFrame({"a": [100.0]})).to_dict("records")
+    assert row["prediction"] == pytest.approx(greatest) and ("greatest possible" in row["note"]) == (greatest == 1)

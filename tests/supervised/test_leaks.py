@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.supervised.studies import case_study, simulated, train
+from igarape.prepare.apply import apply_steps
+from tests.supervised.studies import case_study, simulated, study_of, train, train_study
 
 
 def test_a_product_is_an_alert_that_names_both():
@@ -60,3 +61,35 @@ def test_a_new_row_with_common_values_is_not_taken_for_a_training_row():
     trained = train(table, "regression", models="linear")
     assert not trained.predict(table[["a"]])["note"].any()
     assert not trained.predict(table.assign(y=table["y"] + 1))["note"].any()
+
+
+def test_new_rows_that_share_few_values_with_training_rows_are_not_taken_for_them():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.integers(2, size=(2000, 10))).add_prefix("flag").assign(y=random.poisson(2, 2000))
+    for rows in (table, table.assign(age=random.normal(50, 9, 2000))):
+        trained = train(rows[:1500], "regression", models="linear")
+        assert not trained.predict(rows[1500:])["note"].str.contains("trained on").any()
+    assert trained.predict(trained.train)["note"].str.contains("trained on").all()
+
+
+def test_parts_of_a_total_are_found_despite_blanks():
+    table = simulated("regression", 900).eval("y = a + b")
+    table.loc[::30, "a"] = None
+    assert "a, b together" in str(train(table, "regression", models="linear").finding("leak"))
+
+
+@pytest.mark.parametrize(
+    ("history", "summary", "leaks"),
+    [
+        ({"rolling": {"columns": "a", "over": "7 days"}}, "last(a_mean_7_days)", True),
+        ({"lag": {"columns": "a", "back": "1 day"}}, "mean(a_1_day_ago)", True),
+        ({"rolling": {"columns": "a", "over": "7 days"}}, "first(a_mean_7_days)", False),
+        ({"lag": {"columns": "a", "back": "7 days"}}, "mean(a_7_days_ago)", False),
+    ],
+)
+def test_history_that_a_resample_brings_into_the_targets_own_period(history, summary, leaks):
+    table = simulated("regression", 700)[["a"]].assign(day=pd.date_range("2024-01-01", periods=700))
+    weekly = {"resample": {"every": "week", "columns": {"y": "mean(a)", "w": summary}}}
+    study = study_of("regression", time="day", prepare=[history, weekly], models="linear")
+    trained = train_study(study, apply_steps(table, study.prepare, sides={}, code={}).table)
+    assert ("very period of y" in str(trained.finding("leak"))) == leaks

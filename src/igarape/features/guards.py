@@ -8,6 +8,8 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from igarape.features.pairs import likeliest_formulas
 from igarape.findings import Finding, alert, note
+from igarape.names import fold
+from igarape.prepare.lineage import overlapping
 from igarape.study.schema import DataStudy
 from igarape.text import text
 
@@ -45,6 +47,20 @@ def leaks(
     if not telling and (pair := _product_or_ratio(rows, alone, outcome, classes, limit)):
         return [pair]
     return [_leak(names, target, among_others=len(names) < len(columns)) for names in telling]
+
+
+def overlaps(columns: Sequence[str], study: DataStudy) -> list[Finding]:
+    """Name the features that are lags or windows of the target's source, and yet hold part of its own period."""
+    inside = overlapping([step.action for step in study.prepare], str(study.outcome))
+    found = [name for name in columns if fold(name) in inside]
+    leak = alert(
+        "leak",
+        "Part of the very period of {target} is in {columns}, so the score is too good to be true. Put the `lag` and "
+        "`rolling` steps after the `resample`.",
+        columns=found,
+        target=study.outcome,
+    )
+    return [leak] if found else []
 
 
 def _leak(columns: list[str], target: str, *, among_others: bool) -> Finding:
@@ -101,7 +117,13 @@ def _product_or_ratio(
 def _parts(rows: pd.DataFrame, columns: Sequence[str], target: str, tolerance: float) -> list[str]:
     """Return the columns of which the target is a weighted sum, to within `tolerance` of its usual range."""
     numbers = rows[list(columns)].select_dtypes("number").astype(float)
-    numbers = numbers.loc[:, np.isfinite(numbers).all() & (numbers.max() > numbers.min())]
+    finite = np.isfinite(numbers)
+    # Columns with a few blanks take part, the fullest first, for as long as half of the rows stay complete.
+    order = finite.mean().sort_values(ascending=False, kind="stable").index
+    usable = numbers.columns.isin(order[finite[order].cummin(axis=1).mean() >= 0.5])
+    complete = finite.loc[:, usable].all(axis=1)
+    rows, numbers = rows[complete], numbers.loc[complete, usable]
+    numbers = numbers.loc[:, numbers.max() > numbers.min()]
     if not 2 <= numbers.shape[1] <= min(MOST_PARTS, len(rows) / 3):
         return []
     scaled, total = ((numbers - numbers.mean()) / numbers.std()).to_numpy(), rows[target].to_numpy(np.float64)

@@ -93,6 +93,8 @@ class Fit:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
+    gap: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """For `evaluate` alone: the rows between training and test, whose outcomes a baseline may later look back on."""
 
 
 @dataclass(frozen=True)

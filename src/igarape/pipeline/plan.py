@@ -21,7 +21,7 @@ NEEDS: dict[Stage, tuple[str, ...]] = {
     "split": ("prepare/table.parquet",),
     "features": ("split/train.parquet", "split/test.parquet"),
     "train": ("ingest/side-*", "split/train.parquet", "split/test.parquet", "features/transformer.skops"),
-    "evaluate": ("split/train.parquet", "split/test.parquet", "train/*"),
+    "evaluate": ("split/train.parquet", "split/test.parquet", "split/gap.parquet", "train/*"),
     "log": (
         "*/notes.json",
         "*/expectations.json",

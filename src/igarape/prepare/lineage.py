@@ -5,10 +5,12 @@ from typing import Literal, NamedTuple
 
 from igarape.names import fold
 from igarape.prepare.action import Action, AlongTime
+from igarape.prepare.spans import Duration
 from igarape.prepare.steps.derive import Derive
 from igarape.prepare.steps.future import Future
 from igarape.prepare.steps.history import Lag, Rolling
 from igarape.prepare.steps.join import Join
+from igarape.prepare.steps.resample import Resample
 from igarape.prepare.steps.reshape import Melt
 
 
@@ -34,6 +36,11 @@ class Lineage:
         self._forecast = bool(ahead)
         self._unknown = ahead or {origin for origin in origins if origin.when == "now"}
         """What the target is made from that is not known when it is predicted."""
+
+    @property
+    def present_origins(self) -> set[str]:
+        """The source's columns whose present values make the target; none in a forecast."""
+        return set() if self._forecast else {origin.column for origin in self._unknown}
 
     def leaking(self, number: int) -> set[str]:
         """Return the windows of the step at this position that would hold part of the target in their present.
@@ -77,3 +84,33 @@ class Lineage:
 def _new(number: int, name: str) -> str:
     """Name an origin that a step brings in. Folded names have no spaces, so it is no column's."""
     return f"{number} {name}"
+
+
+def overlapping(actions: Sequence[Action], target: str) -> set[str]:
+    """Return the folded names of lags and windows of the target's source that a `resample` brought into its period.
+
+    Yesterday's rain is past for a day, but summed by week it holds six days of that week's own.
+    """
+    # The minutes from each column's latest reading of that source to its row's time; negative if it comes later.
+    age: dict[str, float] = dict.fromkeys(Lineage(actions, target).present_origins, 0)
+    for action in actions:
+        known = age if isinstance(action, Derive) else dict(age)
+        for name, sources in action.makes().items():
+            if ages := [known[fold(source)] for source in sources if fold(source) in known]:
+                age[fold(name)] = _aged(min(ages), action, name)
+            else:
+                age.pop(fold(name), None)
+    return {name for name, minutes in age.items() if minutes < 0} - {fold(target)}
+
+
+def _aged(minutes: float, action: Action, name: str) -> float:
+    def length(span: Duration) -> float:
+        return span.minutes or span.months * 30 * 1440
+
+    if isinstance(action, Lag):
+        return minutes + length(next(span for span in action.back if name.endswith(f"_{span.in_name}_ago")))
+    if isinstance(action, Rolling):
+        return minutes if action.holds_now(name) else max(minutes, 0) + 1
+    if isinstance(action, Resample) and minutes > 0 and not action.columns[name].lstrip().lower().startswith("first"):
+        return minutes - length(action.every)
+    return minutes

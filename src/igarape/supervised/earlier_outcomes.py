@@ -8,7 +8,7 @@ import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype
 
 from igarape.prepare.settings import Forecast, series_columns
-from igarape.prepare.spacing import MOMENT, Calendar, Spacing
+from igarape.prepare.spacing import MOMENT, Calendar, Spacing, gaps_within
 from igarape.prepare.spans import Duration
 from igarape.row_hashes import hash_rows
 from igarape.splitting.timeline import can_order
@@ -109,7 +109,7 @@ class _Past:
         for rows in tables:
             series, (moments, exact) = hash_rows(rows, rule.series), rule.moments(rows)
             parts.append((series, moments, _outcomes(rows[target.column], target)))
-            if rule.now in rows:  # The present values also fill the gap that a split leaves before its test rows.
+            if rule.now in rows:
                 present = (series, _numbers(rows[rule.time]), _outcomes(rows[rule.now], target))
                 parts[-1:] = [*parts[-1:] * exact, present]
         hashes, moments, outcomes = map(np.concatenate, zip(*parts, strict=True))
@@ -139,8 +139,11 @@ def earlier_outcomes(study: "SupervisedStudy", rows: pd.DataFrame, overall: np.n
     for name in series_columns(study.prepare, study.key):
         if name in rows and name not in taken and _tells_apart(rows, [study.time, *series], name):
             series.append(name)
-    times = np.unique(_numbers(rows[study.time].dropna()))
-    spacing = float(np.median(np.diff(times)))
+    dated = rows[rows[study.time].notna()]
+    times, codes = _numbers(dated[study.time]), pd.factorize(hash_rows(dated, series))[0]
+    order = np.lexsort((times, codes))
+    gaps = gaps_within(times[order], codes[order])  # Series may be read on different days of the week.
+    spacing = float(np.median(gaps if len(gaps) else np.diff(np.unique(times))))
     seasons = [
         name
         for name, length in (SEASONS if is_datetime64_any_dtype(rows[study.time]) else {}).items()

@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 from igarape.charts.chart import Chart
 from igarape.features.fit import fit_features
-from igarape.features.guards import leaks
+from igarape.features.guards import leaks, overlaps
 from igarape.features.hidden_groups import hidden_groups
 from igarape.findings import Finding, note, warning
 from igarape.kinds.contract import Evaluation, Features, Fit, Losses, Method, Table, Training
@@ -78,6 +78,7 @@ class SupervisedMethod(Method[S]):
             plain = SupervisedPredictor(target, encoder, blend, baselines, _training_rows(study, rows, encoder))
             predictor, findings = self.calibrate(study, plain, choice, rows)
         findings += leaks(rows, encoder.columns, target.column, bool(target.labels), study=study)
+        findings += overlaps(encoder.columns, study)
         findings += hidden_groups(rows, encoder.columns, sample.actual, bool(target.labels), study)
         return Fit(
             choice.name,
@@ -117,7 +118,8 @@ class SupervisedMethod(Method[S]):
 
     def evaluate(self, study: S, fit: Fit, train: pd.DataFrame, test: pd.DataFrame) -> Evaluation:
         predictor = _ours(fit.predictor)
-        scored = score_rows(study, predictor, train, test, self.headline(study, predictor.target))
+        before = pd.concat([train, fit.gap]) if len(fit.gap) else train
+        scored = score_rows(study, predictor, before, test, self.headline(study, predictor.target))
         with quietly():
             evaluation = self.describe(study, scored, train)
             setup = self._setup(study, train, predictor.target, predictor.encoder)

@@ -49,7 +49,7 @@ class Scored:
 def score_rows(
     study: SupervisedStudy,
     predictor: SupervisedPredictor,
-    train: pd.DataFrame,
+    before: pd.DataFrame,
     rows: pd.DataFrame,
     headlines: list[str],
 ) -> Scored:
@@ -60,7 +60,7 @@ def score_rows(
     metrics = totals(sums)
     # The model's threshold would have a baseline answer the unlikelier class, and so be easier to beat.
     likeliest = replace(target, threshold=None)
-    guesses = [each.estimate(rows, target, train) for each in predictor.baselines]
+    guesses = [each.estimate(rows, target, before) for each in predictor.baselines]
     naive_sums = [tally(likeliest, actual, guess, units) for guess in guesses]
     naive_metrics = [totals(each) for each in naive_sums]
     defined = set(metrics).intersection(*naive_metrics)

@@ -1,6 +1,7 @@
 """Recognising the rows that a model was fitted on, whose errors say nothing of new rows."""
 
 from dataclasses import dataclass
+from math import prod
 from typing import Self
 
 import numpy as np
@@ -10,27 +11,37 @@ from pandas.api.types import is_float_dtype
 from igarape.row_hashes import hash_cells
 
 MOST_COLUMNS = 10
-FEWEST_ROWS, NEARLY_ALL = 100, 0.99
+FEWEST_ROWS, NEARLY_ALL, BY_CHANCE = 100, 0.99, 0.001
 _FEATURES, _IDENTITY, _OUTCOME = (np.uint64(mask) for mask in (0xFFFFFFFF << 32, 0xFFFF << 16, 0xFFFF))
 
 
 @dataclass
 class TrainingRows:
-    """`marks` is sorted, with 64 bits per row: hashes of its first features, its identity and its outcome."""
+    """`marks` is sorted, with 64 bits per row: hashes of its most varied features, its identity and its outcome."""
 
     features: list[str]
     identity: list[str]
     outcome: str
     marks: np.ndarray
-    distinct: bool
-    """Whether the features alone tell the rows apart, so that a new row is unlikely to equal one by chance."""
+    by_features: bool = False
+    by_outcome: bool = False
+    """Whether a new row is unlikely to equal one by chance: in its features alone, and in those with its outcome."""
 
     @classmethod
     def of(cls, rows: pd.DataFrame, features: list[str], identity: list[str], outcome: str) -> Self:
-        known = cls(features[:MOST_COLUMNS], identity, outcome, np.empty(0, np.uint64), False)
+        agreement = {name: _agreement(rows[name]) for name in (*features, outcome)}
+        varied = sorted(features, key=agreement.__getitem__)[:MOST_COLUMNS]
+        known = cls(varied, identity, outcome, np.empty(0, np.uint64))
         known.marks = np.sort(known._marks(rows))
-        different = np.count_nonzero(np.diff(known.marks & _FEATURES)) + 1
-        known.distinct = bool(len(rows) >= FEWEST_ROWS and different >= NEARLY_ALL * len(rows))
+
+        def tell_apart(mask: np.uint64, columns: list[str]) -> bool:
+            """Copies in a table are no sign of chance, where its columns are too varied to agree by it."""
+            different = len(pd.unique(known.marks & mask))
+            chance = len(rows) * prod(agreement[name] for name in columns)
+            return chance < BY_CHANCE or (len(rows) >= FEWEST_ROWS and different >= NEARLY_ALL * len(rows))
+
+        known.by_features = tell_apart(_FEATURES, varied)
+        known.by_outcome = tell_apart(_FEATURES | _OUTCOME, [*varied, outcome])
         return known
 
     def among(self, rows: pd.DataFrame) -> np.ndarray:
@@ -38,8 +49,8 @@ class TrainingRows:
         if self.identity and set(self.identity) <= set(rows):
             masks = np.full(len(rows), _FEATURES | _IDENTITY)
         else:
-            masks = np.full(len(rows), _FEATURES if self.distinct else np.uint64(0))
-            if self.outcome in rows and not self.identity:
+            masks = np.full(len(rows), _FEATURES if self.by_features else np.uint64(0))
+            if self.by_outcome and self.outcome in rows and not self.identity:
                 masks[rows[self.outcome].notna().to_numpy()] = _FEATURES | _IDENTITY | _OUTCOME
         if not masks.any():
             return np.zeros(len(rows), bool)
@@ -54,6 +65,12 @@ class TrainingRows:
             cells = (hash_cells(_rounded(rows[name]), name) for name in columns if name in rows)
             marks |= sum(cells, np.zeros(len(rows), np.uint64)) & mask
         return marks
+
+
+def _agreement(column: pd.Series) -> float:
+    """Estimate the chance that two rows have the same value."""
+    counts = column.iloc[:: max(1, len(column) // 2000)].value_counts(dropna=False).to_numpy(np.float64)
+    return float(((counts * (counts - 1)).sum() + 1) / (counts.sum() * (counts.sum() - 1) + 1))
 
 
 def _rounded(cells: pd.Series) -> pd.Series:

@@ -44,6 +44,8 @@ class Interval:
     centres: np.ndarray = field(default_factory=lambda: np.zeros(1))
     quantiles: np.ndarray = field(default_factory=lambda: np.array([[-1.0], [1.0]]))
     """Of the scaled errors, shaped (2, centres): the lower and the upper at each stretch's middle size."""
+    whole: bool = False
+    """Whether the outcomes are whole numbers. The lower bound then is one too, so that the interval holds one."""
 
     @classmethod
     def of_margin(cls, margin: float) -> Self:
@@ -55,7 +57,11 @@ class Interval:
         for block in blocks(len(rows)) if self.forest else ():
             scale[block] *= self.forest.predict(encoder.transform(rows.iloc[block]))
         steps = np.array([np.interp(self.size(estimate), self.centres, each) for each in self.quantiles])
-        return (estimate + scale * steps).clip(*limits)
+        lower, upper = estimate + scale * steps
+        return np.array([self.rounded(lower, estimate), upper]).clip(*limits)
+
+    def rounded(self, lower: np.ndarray, estimate: np.ndarray) -> np.ndarray:
+        return np.minimum(lower.round(), np.floor(estimate)) + 0.0 if self.whole else lower
 
     def size(self, estimate: np.ndarray) -> np.ndarray:
         return np.arcsinh(estimate / self.unit)
@@ -92,6 +98,7 @@ def learn_interval(
         return Interval.of_margin(seen.enlarged * margin)
     magnitudes = np.abs(seen.actual)
     interval = Interval(unit=float(np.quantile(magnitudes[magnitudes > 0], 0.05)) if magnitudes.any() else 1.0)
+    interval.whole = bool((seen.actual % 1 == 0).all())
     distances = np.abs(errors).clip(1e-3 * np.quantile(np.abs(errors[errors != 0]), 0.05))
     interval = _with_sizes(interval, seen.estimate, distances)
     scale = interval.by_size(seen.estimate)
@@ -100,8 +107,7 @@ def learn_interval(
         scale *= own
     interval.forest, own = _forest(encoder, seen.rows, distances / scale, seed)
     scale *= own
-    possible = (np.array(limits)[:, None] - seen.estimate) / scale
-    return _with_quantiles(interval, seen, errors / scale, possible, coverage)
+    return _with_quantiles(interval, seen, scale, limits, coverage)
 
 
 def conformal_quantile(scores: np.ndarray, share: float) -> float | None:
@@ -185,9 +191,9 @@ def _explains(scaled: np.ndarray, factors: np.ndarray) -> bool:
 
 
 def _with_quantiles(
-    interval: Interval, seen: Validated, scaled: np.ndarray, possible: np.ndarray, coverage: float
+    interval: Interval, seen: Validated, scale: np.ndarray, limits: Limits, coverage: float
 ) -> Interval:
-    """Have each bound leave out half of the allowance. `possible`, shaped (2, rows), holds the extreme scaled errors.
+    """Have each bound leave out half of the allowance.
 
     A bound that stops at zero, or at the prediction itself, leaves out less. The other one gets the rest.
     """
@@ -195,6 +201,7 @@ def _with_quantiles(
     count = int(np.clip(len(size) * min(1, tail / 0.05) // ROWS_PER_STRETCH, 1, MOST_STRETCHES))
     stretch = np.searchsorted(np.quantile(size, np.arange(1, count) / count), size)
     stretches = [stretch == each for each in np.flatnonzero(np.bincount(stretch) * tail >= 1)]
+    scaled, possible = ((values - seen.estimate) / scale for values in (seen.actual, np.array(limits)[:, None]))
     middle = pd.Series(scaled).groupby(stretch).transform("median").to_numpy()  # a bias, which is the same on new rows
     scaled = (middle + seen.enlarged * (scaled - middle)).clip(*possible)
     if not stretches:
@@ -209,7 +216,10 @@ def _with_quantiles(
         return np.array([max(quantile or 0.0, 0.0) for quantile in found])
 
     def spare(side: int) -> np.ndarray:
-        missed = outward[side] > np.interp(size, centres, reach(side, np.full(len(centres), tail))) + 1e-9
+        bound = np.interp(size, centres, reach(side, np.full(len(centres), tail)))
+        if side == 0:
+            bound = (seen.estimate - interval.rounded(seen.estimate - scale * bound, seen.estimate)) / scale
+        missed = outward[side] > bound + 1e-9
         return np.array([max(tail - (missed[rows].sum() + 1) / rows.sum(), 0) for rows in stretches])
 
     return replace(

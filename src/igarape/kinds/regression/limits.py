@@ -5,7 +5,7 @@ import numpy as np
 from igarape.features.identifiers import words_of
 from igarape.supervised.pipeline import Limits
 
-PERCENT_WORDS = {"percent", "percentage", "pct", "perc", "percentual", "porcentagem", "percentagem", "share"}
+PERCENT_WORDS = {"percent", "percentage", "pct", "perc", "percentual", "porcentagem", "percentagem"}
 
 
 def possible_values(outcomes: np.ndarray, name: str, checked: Limits) -> Limits:
@@ -16,7 +16,7 @@ def possible_values(outcomes: np.ndarray, name: str, checked: Limits) -> Limits:
         "%" in name or words_of(name) & PERCENT_WORDS or np.count_nonzero(outcomes == 100) > len(outcomes) / 50 + 1
     )
     if least >= 0 and greatest <= (100 if is_percent else 1):
-        high = 1.0 if greatest <= 1 else 100.0
+        high = 100.0 if is_percent else 1.0
     checked_low, checked_high = checked
     return (
         checked_low if -np.inf < checked_low <= least else low,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from igarape.findings import Finding, warning
+from igarape.findings import Finding, note, warning
 from igarape.kinds.regression.intervals import Interval
 from igarape.row_hashes import hash_rows
 from igarape.supervised.predictor import SupervisedPredictor
@@ -75,4 +75,14 @@ class Regressor(SupervisedPredictor):
                 n=count,
             )
             doubts.append((notes, failed))
+        if (capped := estimate >= (greatest := self.blend.limits[1])).any():
+            said = note(
+                "capped",
+                "The prediction was kept to {greatest}, taken to be the most that {target} can be, in {n:row|rows}. If "
+                "it can be more, give it a check with a higher max.",
+                greatest=greatest,
+                target=self.target.column,
+                n=capped.sum(),
+            )
+            doubts.append((np.where(capped, f"kept to the greatest possible value, {greatest:g}", ""), said))
         return doubts

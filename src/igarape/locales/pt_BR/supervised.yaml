@@ -208,3 +208,7 @@
   "{caption} Os maiores grupos vêm primeiro, e depois aqueles em que o modelo mais perde."
 "{group} ({coverage:.0%})":
   "{group} ({coverage:.0%})"
+"Part of the very period of {target} is in {columns}, so the score is too good to be true. Put the `lag` and `rolling` steps after the `resample`.":
+  "Parte do próprio período de {target} está em {columns}, e por isso o resultado é bom demais para ser verdade. Ponha os passos `lag` e `rolling` depois do `resample`."
+"The prediction was kept to {greatest}, taken to be the most that {target} can be, in {n:row|rows}. If it can be more, give it a check with a higher max.":
+  "A previsão foi limitada a {greatest}, tomado como o máximo possível de {target}, em {n:linha|linhas}. Se pode ser maior, dê ao alvo uma verificação com max mais alto."

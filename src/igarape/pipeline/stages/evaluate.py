@@ -1,5 +1,7 @@
 """Score the model beside its baseline, and draw its figures."""
 
+from dataclasses import replace
+
 from igarape.charts.draw import draw
 from igarape.pipeline.desk import Desk
 from igarape.pipeline.excerpts import excerpt
@@ -10,7 +12,7 @@ from igarape.store.objects import dumps
 
 
 def run(job: Job, desk: Desk, services: Services) -> Notes:
-    fit = read_fit(desk)
+    fit = replace(read_fit(desk), gap=desk.table("split/gap.parquet"))
     train, test = desk.table("split/train.parquet"), desk.table("split/test.parquet")
     evaluation = job.kind.method.evaluate(job.study, fit, train, test)
     for chart in evaluation.charts:

@@ -13,7 +13,8 @@ from igarape.text import text
 def run(job: Job, desk: Desk, services: Services) -> Notes:
     study, table = job.data_study, desk.table("prepare/table.parquet")
     split = job.kind.method.split(study, table)
-    for name, positions in {"train": split.train, "test": split.test, "pending": split.pending}.items():
+    gap = np.delete(np.arange(len(table)), np.concatenate([split.train, split.test, split.pending]).astype(int))
+    for name, positions in {"train": split.train, "test": split.test, "pending": split.pending, "gap": gap}.items():
         desk.write_table(f"{name}.parquet", table.take(positions))
     desk.write_table("ledger.parquet", ledger(table, study, split.train, split.test))
     rows = [RowCount(text("With a known outcome"), len(table) - len(split.pending))] if len(split.pending) else []
