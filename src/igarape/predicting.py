@@ -108,14 +108,14 @@ def champion_of(workspace: Workspace, file: StudyFile) -> Version:
 def standing_of(workspace: Workspace, version: Version) -> Standing:
     """Return what the study's last run found that bears on this version's predictions."""
     noted = next((run.standing for run in reversed(noted_runs(workspace, version.name)) if not run.experiment), None)
-    standing = from_json(Standing, noted.encode()) if noted else Standing(version.version)
-    return standing if standing.version == version.version else replace(standing, failing=None)
+    standing = from_json(Standing, noted.encode()) if noted else Standing()
+    return replace(standing, failing={each: how for each, how in standing.failing.items() if each == version.version})
 
 
 def _with_standing(answers: Answers, trained: Study, standing: Standing) -> Answers:
     predictions, findings = answers.predictions, []
-    if standing.failing:
-        findings.append(standing.failing.finding)
+    for failing in standing.failing.values():
+        findings.append(failing.finding)
         predictions = with_note(predictions, "the model is failing on the latest rows")
     time = trained.time if isinstance(trained, DataStudy) and trained.forecast else None
     if standing.incomplete and time in answers.prepared:

@@ -174,3 +174,59 @@ def test_a_second_file_of_one_name_is_stopped_and_a_moved_one_keeps_its_history(
     (user.root / "study.yaml").rename(user.root / "moved.yaml")
     assert user.runs(study="moved.yaml")["version"] == 1
     assert "belongs to moved.yaml" in user.types("run", "other.yaml").err
+
+
+def spiked(table):
+    return table.assign(y=table["y"].mask(table.index >= len(table) - 3, 5000.0))
+
+
+def test_no_edit_brings_held_rows_in_by_another_door(user):
+    save(user, line())
+    user.trains(**LINE)
+    broken = spiked(pd.concat([line(), line(30, seed=1, first=300)], ignore_index=True)).assign(remark="new")
+    save(user, broken.rename(columns={"y": "z"}))
+    assert user.trains(**LINE | {"target": "z"}, exclude=["remark"])["held"]
+    save(user, broken)
+    assert user.trains(**LINE, prepare=[{"drop_outliers": {"y": [-50, 50]}}])["champion_changed"]
+    assert user.trains(**LINE)["held"]
+
+
+def test_a_broken_joined_file_is_held_under_any_name(user):
+    def trains(file, height):
+        (user.root / file).write_text(
+            "id,height\n" + "".join(f"{n},{height if n == 7 else n % 9}\n" for n in range(300))
+        )
+        return user.trains(**LINE, prepare=[{"join": {"source": {"path": file}, "on": "id"}}])
+
+    save(user, line())
+    trains("heights.csv", 7)
+    assert trains("renamed.csv", 7000)["held"]
+
+
+def test_a_mended_slip_leaves_no_alert_and_a_promoted_one_keeps_its_own(user):
+    rows = pd.read_csv(CASES / "level-shift" / "all.csv")[:410]
+    study = {"kind": "regression", "source": "data.csv", "target": "y", "time": "day", "models": ["linear"]}
+    save(user, rows[:400])
+    first = user.trains(**study)
+    user.mlflow.delete_run(first["run_id"])
+    assert user.types("clean").status == 0
+    save(user, rows.assign(y=rows["y"].mask(rows.index >= 400, rows["y"] / 10)))
+    assert user.runs()["held"]
+    user.types("promote", "study.yaml")
+    assert "failing on the latest rows" in user.predicts("data.csv").attrs["said"]
+    user.types("promote", "study.yaml", 1)
+    save(user, rows)
+    mended = user.runs()
+    assert mended["champion_changed"] and not mended["alerts"] and "upwards" not in str(mended["findings"])
+
+
+def test_a_typing_mistake_loses_neither_a_studys_name_nor_its_source(user):
+    save(user, line())
+    (user.root / "far" / "away").mkdir(parents=True)
+    user.writes("far/away/own.yaml", **LINE | {"source": "../../data.csv"}, name="shared")
+    user.runs(study="far/away/own.yaml")
+    shutil.copy(user.root / "data.csv", user.root / "few.csv")
+    assert "is read by the study" in user.types("read", "few.csv", "-o", "data.csv").err
+    (user.root / "far/away/own.yaml").write_text("name: [shared")
+    user.writes(**LINE, name="shared")
+    assert "belongs to" in user.types("predict", "study.yaml", "data.csv").err

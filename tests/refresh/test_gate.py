@@ -78,7 +78,7 @@ def test_one_series_of_a_panel_may_change_its_level():
 
 @pytest.mark.parametrize(("kind", "spikes_hold"), [("clustering", True), ("pca", True), ("anomaly", False)])
 def test_kinds_with_no_outcome_are_held_by_their_values(kind, spikes_hold):
-    assert lived([spiked], kind) == [spikes_hold]
+    assert lived([spiked], kind) == lived([slipped], kind, rows=1) == [spikes_hold]
     assert lived([clean, slipped, slipped, slipped], kind) == [False, True, True, False]
 
 

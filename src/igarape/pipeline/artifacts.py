@@ -10,7 +10,6 @@ from igarape.pipeline.desk import Desk
 from igarape.pipeline.earlier import LEDGER, SCORED
 from igarape.pipeline.record import RunRecord
 from igarape.pipeline.stages.fits import FitSummary
-from igarape.refresh.values import Standing
 from igarape.store.digests import digest_of_value
 from igarape.store.documents import to_json
 from igarape.tracking.history import DEFINITION_TAG, EXPERIMENT_TAG, HEADLINE_TAG, HELD_TAG, STANDING_TAG, VERSION_TAG
@@ -59,7 +58,7 @@ def log_record(run: OpenRun, record: RunRecord, fit: FitSummary, definition: str
         "findings": [str(finding) for finding in record.notes.findings],
         "champion_changed": review.takes_over,
         HELD_TAG: review.held,
-        STANDING_TAG: to_json(Standing(record.left_in_use, review.failing, review.incomplete)).decode(),
+        STANDING_TAG: to_json(record.standing).decode(),
         **({"comparison": review.verdict} if review.champion_before else {}),
         **{f"version.{name}": number for name, number in record.libraries.items()},
     }

@@ -13,6 +13,7 @@ from igarape.store.locks import known_studies, study_lock
 from igarape.store.outputs import Lane, StageStore
 from igarape.store.pins import pins
 from igarape.store.raw import RawStore
+from igarape.tracking.champion import find_champion
 from igarape.tracking.connection import connect
 from igarape.tracking.history import deleted_runs
 from igarape.workspace import Workspace
@@ -39,6 +40,7 @@ def clean(workspace: Workspace, waiting: Callable[[str], None]) -> Freed:
             locks.enter_context(study_lock(workspace, name, waiting))
         pinned = pins(workspace)
         gone = deleted_runs(connect(workspace), list(pinned)) if pinned else set()
+        gone -= {champion.run_id for name in names if (champion := find_champion(workspace, name))}
         needed = {digest for run_id, digests in pinned.items() if run_id not in gone for digest in digests}
         sizes = {snapshot.digest: snapshot.size for snapshot in raw.snapshots()}
         for partial in raw.kept.glob(f"{PARTIAL}*"):

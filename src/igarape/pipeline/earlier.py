@@ -16,7 +16,7 @@ from igarape.sources.fetching.fetched import Fetched
 from igarape.sources.settings import ORIGINS
 from igarape.store.objects import loads
 from igarape.store.tables import from_bytes
-from igarape.study.schema import MAIN, DataStudy, Study
+from igarape.study.schema import DataStudy, Study
 from igarape.tracking.champion import Version
 from igarape.tracking.connection import Tracker
 from igarape.tracking.history import read_artifact
@@ -92,19 +92,21 @@ def rerun(job: Job, record: RunRecord, stop: Stage, *, own_study: bool = False) 
         return None
     files_made = {f"{outputs.stage}/{name}": outputs for outputs in made for name in outputs.files}
     desk = Desk(job.store, files_made, Path())
-    return desk if own_study or set(job.data_study.named_columns()) <= set(desk.columns(PREPARED)) else None
+    return desk if own_study or set(job.data_study.role_columns()) <= set(desk.columns(PREPARED)) else None
 
 
 def _files_then(job: Job, record: RunRecord) -> dict[str, Fetched]:
     """Return the run's files for each of the job's sources, less those that an edit of the study has put aside."""
-    files, before = dict(job.fetched or {}), record.parsed_study().sources()
-    for name, source in job.study.sources().items():
-        if name not in before or not files[name].files or not record.origin.files.get(name):
-            continue
-        then, places = record.origin.files[name], {*ORIGINS, "years"}
-        if source.model_dump(include=places) == before[name].model_dump(include=places):
-            files[name] = Fetched(then, files[name].findings)
-        elif name == MAIN:  # Fewer years, say. Another file altogether is still held against the old one.
+    files, kept = dict(job.fetched or {}), record.origin.files
+    before, now = (
+        {name: source.model_dump(include={*ORIGINS, "years"}) for name, source in study.sources().items()}
+        for study in (record.parsed_study(), job.study)
+    )
+    for name in (name for name in now if files[name].files):
+        if same := next((each for each in (name, *before) if before.get(each) == now[name] and kept.get(each)), None):
+            files[name] = Fetched(kept[same], files[name].findings)
+        elif kept.get(name) and before[name] not in now.values():
+            # Fewer years, say. Another file altogether is still held against the old one.
             wanted = {file.name for file in files[name].files}
-            files[name] = Fetched([file for file in then if file.name in wanted] or then)
+            files[name] = Fetched([file for file in kept[name] if file.name in wanted] or kept[name])
     return files

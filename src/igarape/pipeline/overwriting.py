@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from igarape.errors import IgarapeError
+from igarape.pipeline.ownership import owning_files
 from igarape.services.deployment_file import DeploymentFile
 from igarape.sources.fetching.local import find_local, is_pattern, name_matches, would_match
 from igarape.store.raw import RawStore
@@ -68,6 +69,7 @@ def _study_files(folders: set[Path], workspaces: set[Workspace]) -> Iterator[Pat
         with suppress(OSError):  # the output's folder may not exist yet, and one above it may be closed to us
             yield from map(Path.resolve, workspace_studies(Workspace(folder)))
     for workspace in workspaces:
+        yield from map(Path.resolve, owning_files(workspace))
         with suppress(IgarapeError, OSError):
             deployed = [workspace.root / reference for reference, _ in DeploymentFile(workspace).entries()]
             yield from (file.resolve() for file in deployed if file.is_file())

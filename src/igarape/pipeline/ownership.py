@@ -6,7 +6,7 @@ from pathlib import Path
 from igarape.errors import IgarapeError, StudyError
 from igarape.pipeline.record import RECORD
 from igarape.store.files import write_json
-from igarape.study.load import name_in
+from igarape.study.load import keys_in, name_in
 from igarape.tracking.champion import find_champion
 from igarape.tracking.connection import connect
 from igarape.tracking.history import read_artifact
@@ -18,7 +18,7 @@ def require_own_name(workspace: Workspace, name: str, path: Path) -> None:
     owner = _noted_owner(workspace, name) or _champions_file(workspace, name)
     if owner is None:
         return
-    if owner.is_file() and not owner.samefile(path) and name_in(owner).casefold() == name.casefold():
+    if owner.is_file() and not owner.samefile(path) and _has_name(owner, name):
         shown = [
             each.relative_to(workspace.root) if each.is_relative_to(workspace.root) else each for each in (path, owner)
         ]
@@ -29,6 +29,17 @@ def require_own_name(workspace: Workspace, name: str, path: Path) -> None:
         )
     if workspace.state.is_dir():
         claim_name(workspace, name, path)
+
+
+def _has_name(file: Path, name: str) -> bool:
+    """A file with a typing mistake in it keeps the name that it had."""
+    return not keys_in(file) or name_in(file).casefold() == name.casefold()
+
+
+def owning_files(workspace: Workspace) -> list[Path]:
+    """Return the study files that have run in the workspace, wherever they lie."""
+    owners = (_noted_owner(workspace, note.stem) for note in (workspace.state / "owners").glob("*.json"))
+    return [owner for owner in owners if owner and owner.is_file()]
 
 
 def claim_name(workspace: Workspace, name: str, path: Path) -> None:

@@ -9,7 +9,7 @@ from typing import Any, get_args
 from igarape.checks.outcome import CheckOutcome
 from igarape.errors import IgarapeError
 from igarape.findings import Finding, Level, RowCount
-from igarape.refresh.values import Failing, Incomplete, Probation
+from igarape.refresh.values import Failing, Incomplete, Probation, Standing
 from igarape.store.documents import from_json
 from igarape.store.raw import Snapshot
 from igarape.study.load import parse_study
@@ -94,8 +94,11 @@ class Review:
     held: bool = False
     """Whether the refresh looked broken, and so changed nothing."""
     probation: Probation = field(default_factory=Probation)
-    failing: Failing | None = None
-    """How the model that this run left in use fails on the latest rows."""
+    champion_failing: Failing | None = None
+    own_failing: Failing | None = None
+    """How the champion, and this run's model, fail on the latest rows."""
+    last_sound: int | None = None
+    """Where an edit ended a hold, the version that held it. Later edits answer to its data, since one may undo that."""
     incomplete: Incomplete | None = None
 
 
@@ -125,9 +128,22 @@ class RunRecord:
         """The version that was the champion when this run ended."""
         return self.version if self.review.takes_over else self.review.champion_before or self.version
 
+    @property
+    def standing(self) -> Standing:
+        review = self.review
+        failing = {review.champion_before: review.champion_failing, self.version: review.own_failing}
+        return Standing({version: how for version, how in failing.items() if version and how}, review.incomplete)
+
     def findings_while(self, in_use: int) -> list[Finding]:
-        """Return the run's findings, less those that a later choice of champion has made untrue."""
-        return [each for each in self.notes.findings if in_use == self.left_in_use or each.code not in ABOUT_USE]
+        """Return the run's findings as they stand under a champion that may have been chosen since."""
+        if in_use == self.left_in_use:
+            return self.notes.findings
+        failing = [self.standing.failing[in_use].finding] if in_use in self.standing.failing else []
+        return [*failing, *(each for each in self.notes.findings if each.code not in ABOUT_USE)]
+
+    def summary_while(self, in_use: int) -> list[Text]:
+        """Return the review's sentences, less the decision if a later choice has overruled it."""
+        return self.review.summary if in_use == self.left_in_use else self.review.summary[:-1]
 
     def parsed_study(self) -> Study:
         return parse_study(self.study | {"schedule": None}, f"The study of run {self.run_id}")

@@ -1,6 +1,6 @@
 """What a run gives its caller."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from igarape.pipeline.publishing import publish
 from igarape.pipeline.record import RECORD, RunRecord, Scores, gathered, read_record
 from igarape.store.documents import from_json
 from igarape.store.locks import logging_mark
+from igarape.text import Text
 from igarape.tracking.champion import find_champion
 from igarape.tracking.connection import connect
 
@@ -33,6 +34,8 @@ class Result:
     champion_changed: bool = False
     held: bool = False
     """Whether the refresh looked broken, and so changed nothing."""
+    changes: list[Text] = field(default_factory=list)
+    """How the run stands to the earlier ones, in sentences."""
 
     @property
     def metrics(self) -> dict[str, float]:
@@ -81,7 +84,7 @@ class Result:
             document |= {
                 "comparison": record.review.verdict,
                 "champion_changed": self.champion_changed,
-                "changes": [str(sentence) for sentence in record.review.summary],
+                "changes": [str(sentence) for sentence in self.changes],
             }
         return document
 
@@ -106,4 +109,6 @@ def conclude(job: Job, steps: Done) -> Result:
     in_use = champion.version if (champion := find_champion(job.workspace, job.name)) else record.left_in_use
     findings = [*record.findings_while(in_use), *(notes_of(job, made["log"]).findings if ran else ())]
     held = record.review.held and in_use == record.left_in_use
-    return Result(job, steps, findings, record.scores, record, publish(job, made), changed, held)
+    return Result(
+        job, steps, findings, record.scores, record, publish(job, made), changed, held, record.summary_while(in_use)
+    )

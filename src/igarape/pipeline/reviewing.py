@@ -18,6 +18,7 @@ from igarape.pipeline.stages.fits import read_fitted
 from igarape.refresh.contest import decide
 from igarape.refresh.evidence import Fitted
 from igarape.refresh.gate import Examination, LastRun, examine
+from igarape.refresh.matching import Match
 from igarape.refresh.signs import Refresh
 from igarape.refresh.values import Decision
 from igarape.store.manifest import library_versions
@@ -37,6 +38,10 @@ class Champion:
     rival: Rival | None = None
     fault: list[Finding] = field(default_factory=list)
 
+    @property
+    def definition(self) -> str | None:
+        return self.record.parsed_study().definition(self.record.code) if self.record else None
+
 
 def review_run(
     job: Job, desk: Desk, tracker: Tracker, scored: Predictor, in_use: Predictor, scores: Scores
@@ -51,13 +56,19 @@ def review_run(
     new = Challenger(job.kind, job.study, job.code, scored, scores, table, ledger)
     champion = _champion(tracker, version, table)
     # An edit that came with a broken file keeps its claim until the file is mended.
-    edited = next((run.definition for run in reversed(runs) if not run.held), None) != job.definition
+    definitions = [champion.definition or job.definition, *(run.definition for run in runs if not run.held)]
+    edited = definitions[-1] != job.definition
+    last_sound = champion.record.review.last_sound if champion.record else None
 
     changed, examination = Since(), Examination()
     if isinstance(job.study, DataStudy):
         changed = since(job, desk, table, last)
         fitted = Fitted(table, ledger, scored, in_use, scores.model)
-        examination = _examination(job, champion, fitted, changed, _last_run(tracker, champion, last, changed, edited))
+        before = _last_run(tracker, champion, last, changed, edited)
+        examination = _examination(job, champion, fitted, changed, before)
+        if not examination.held and last_sound and champion.definition != job.definition:
+            examination = _against_last_sound(job, tracker, last_sound, fitted, changed) or examination
+        last_sound = version.version if before.held and edited and not last_sound else last_sound
     # Test rows that share a fault say nothing of which model is better.
     comparison, said = contest(new, champion.rival) if champion.rival and not examination.held else (None, Observed())
     worse = any(sign.code == "much-worse" for sign in examination.signs)
@@ -83,7 +94,9 @@ def review_run(
         [excerpt(each, each.title) for each in observed.tables if each.title],
         held=examination.held and not decision.takes_over,
         probation=examination.probation,
-        failing=examination.failing_if_replaced if decision.takes_over else examination.failing,
+        champion_failing=examination.failing,
+        own_failing=examination.failing_if_replaced,
+        last_sound=None if examination.signs else last_sound,  # With signs, only a person or later rows let it in.
         incomplete=changed.incomplete,
     )
     return review, [*_alerts(examination, review), *champion.fault, *changed.findings]
@@ -98,7 +111,8 @@ def _beat_its_baseline(job: Job, champion: RunRecord | None) -> bool:
 
 
 def _alerts(examination: Examination, review: Review) -> list[Finding]:
-    failing = [review.failing.finding] if review.failing else []
+    in_use = review.own_failing if review.takes_over else review.champion_failing
+    failing = [in_use.finding] if in_use else []
     if not review.held:
         return [*failing, *(replace(sign, level="warning") for sign in examination.signs)]
     first, *others = examination.signs
@@ -127,15 +141,27 @@ def _champion(tracker: Tracker, version: Version, table: pd.DataFrame) -> Champi
 
 def _last_run(tracker: Tracker, champion: Champion, last: RunRecord | None, changed: Since, edited: bool) -> LastRun:
     """Its model is on probation only if the present champion is the one that kept it out."""
-    run = LastRun(changed.table, changed.match, failing=last.review.failing if last and not edited else None)
+    failing = last.standing.failing.get(champion.version.version) if last and not edited else None
+    run = LastRun(changed.table, changed.match, failing=failing)
     if last is None or last.review.takes_over or last.review.champion_before != champion.version.version:
         return run
     run = replace(run, held=last.review.held, probation=last.review.probation)
-    try:
-        registered = next(each for each in versions(tracker, champion.version.name) if each.run_id == last.run_id)
-        return replace(run, challenger=rival_of(tracker, locate(tracker, registered), last, changed.table).in_use)
-    except (IgarapeError, StopIteration):
-        return run
+    waiting = _version(tracker, champion.version.name, last.version)
+    rival = _champion(tracker, waiting, changed.table).rival if waiting else None
+    return replace(run, challenger=rival.in_use if rival else None)
+
+
+def _version(tracker: Tracker, name: str, number: int) -> Version | None:
+    return next((locate(tracker, each) for each in versions(tracker, name) if int(each.version) == number), None)
+
+
+def _against_last_sound(job: Job, tracker: Tracker, number: int, new: Fitted, changed: Since) -> Examination | None:
+    """Return the hold that an older champion's data calls for, if any."""
+    if (version := _version(tracker, job.name, number)) is None:
+        return None
+    unchanged = LastRun(new.table, Match.of_appended(len(new.table), len(new.table)))
+    found = _examination(job, _champion(tracker, version, new.table), new, changed, unchanged)
+    return Examination(found.signs) if found.held else None
 
 
 def _examination(job: Job, champion: Champion, new: Fitted, changed: Since, last: LastRun) -> Examination:
@@ -149,15 +175,17 @@ def _examination(job: Job, champion: Champion, new: Fitted, changed: Since, last
     if record is None or has_same_bytes(job, record):
         kept = None if last.held else last.failing
         return Examination(failing=kept, failing_if_replaced=kept)
-    unedited = record.parsed_study().definition(record.code) == job.definition
+    unedited = champion.definition == job.definition
     found: list[Examination] = []
     for own_study in (False,) if unedited or rival is None else (False, True):
         stands_in = rival is None or not (unedited or own_study)
         desk = rerun(job, record, "train" if stands_in else "split", own_study=own_study)
-        if desk is None or not set(job.data_study.named_columns()) <= set(desk.columns(PREPARED)):
+        if desk is None:
             continue
         reused = desk.inputs[PREPARED] == changed.outputs
-        table, ledger = changed.table if reused else desk.table(PREPARED), desk.table("split/ledger.parquet")
+        prepared, ledger = changed.table if reused else desk.table(PREPARED), desk.table("split/ledger.parquet")
+        if (table := _as_now_named(prepared, record, job.data_study, new.table)) is None:
+            continue
         if rival and not stands_in:
             old = Fitted(table, ledger, rival.scored, rival.in_use, record.scores.model)
         else:
@@ -168,5 +196,21 @@ def _examination(job: Job, champion: Champion, new: Fitted, changed: Since, last
         found.append(examine(refresh, last))
         if not found[-1].held:
             return found[-1]
-    unchecked = text("The data could not be checked against the champion's, whose kept files are lost or unreadable.")
-    return found[0] if found else Examination(sentences=[unchecked])
+    return found[0] if found else _unchecked(last)
+
+
+def _as_now_named(old: pd.DataFrame, record: RunRecord, study: DataStudy, new: pd.DataFrame) -> pd.DataFrame | None:
+    """Return an earlier table, following a target that was only renamed; `None` if it lacks a column with a role."""
+    before = record.parsed_study().outcome
+    if before and study.outcome and before not in new and study.outcome not in old:
+        old = old.rename(columns={before: study.outcome})
+    return old if set(study.role_columns()) <= set(old) else None
+
+
+def _unchecked(last: LastRun) -> Examination:
+    """What cannot be checked does not end a hold."""
+    unchecked = warning(
+        "unchecked",
+        "The data could not be checked against the champion's, whose kept files are lost or do not fit the study now.",
+    )
+    return Examination([replace(unchecked, level="alert")]) if last.held else Examination(sentences=[unchecked.text])

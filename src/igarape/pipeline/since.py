@@ -52,7 +52,9 @@ def since(job: Job, desk: Desk, table: pd.DataFrame, last: RunRecord | None) -> 
     old = before.table(PREPARED)
     match = match_rows(old, table, study.identity_columns(), study.outcome)
     changed, revised = changes(old, table, match, study), _revisions(job, before, desk, (old, table, match))
-    incomplete = incomplete_periods(old, table, match, study) or (None if len(match.added) else known)
+    # What mends a held file is no late report.
+    incomplete = known if last.review.held else incomplete_periods(old, table, match, study)
+    incomplete = incomplete or (None if len(match.added) else known)
     # A row whose outcome the last run already had may have trained the model that predicted it.
     arrived = table.take(arrived_rows(old, table, match, study))
     findings = [

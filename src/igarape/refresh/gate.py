@@ -171,7 +171,7 @@ def _passed_harmlessly(refresh: Refresh, fresh: np.ndarray, later: Probation) ->
 
 def _failing(refresh: Refresh, latest: np.ndarray, before: Failing | None) -> tuple[Failing | None, Failing | None]:
     """Return how the champion fails on the latest rows that have an outcome, and how the new model would."""
-    latest = latest if len(refresh.scorable(latest)) else refresh.arrived
+    latest = next((rows for rows in (latest, refresh.arrived) if len(refresh.scorable(rows))), refresh.revised)
     rows = refresh.scorable(latest)
     failing = _still_failing(refresh, refresh.champion.in_use, rows, before) if before and len(rows) else before
     if not failing and refresh.record and (how := signs.champion_fails(refresh, latest)):

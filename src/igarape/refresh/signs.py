@@ -30,6 +30,7 @@ MANY_TIMES, MANY_TIMES_IF_BOUNDED = 9.0, 2.5
 BEYOND_THE_WORST, BEYOND_THE_WORST_IF_BOUNDED = 4.0, 1.5
 FEWEST_MISSES = 3.0
 """A bounded loss must exceed the usual by as much in all as so many sure answers that were wrong."""
+FEWEST_ANOMALIES = 5
 HARM = 0.25
 """The share by which a new model's loss may exceed the champion's."""
 SURE = 3.0
@@ -129,7 +130,7 @@ def far_values(refresh: Refresh, positions: np.ndarray) -> dict[str, Extremes]:
     numeric = [name for name in numeric if name == study.outcome or not holds_codes(old[name])]
     found = {name: extremes(as_numbers(old[name]), as_numbers(rows[name]), *series) for name in numeric}
     # Odd values are what an anomaly study is there to find, until they are the rule.
-    fewest = len(rows) / 2 if kinds()[study.kind].expects_outliers else 0
+    fewest = max(len(rows) / 2, FEWEST_ANOMALIES) if kinds()[study.kind].expects_outliers else 0
     return {
         name: Extremes(positions[far.rows], far.worst, far.low, far.high)
         for name, far in found.items()

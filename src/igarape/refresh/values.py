@@ -1,6 +1,6 @@
 """What a refresh finds, as plain values that a run's record can hold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from igarape.findings import Finding, alert, warning
@@ -101,17 +101,16 @@ class Failing:
         return alert(
             "champion-failing",
             "The model in use is failing on the latest rows: {how}. If those rows are right and the change is for "
-            "good, leave out the rows from before it with a `filter` step.",
+            "good, leave out the rows from before it with a `filter` step, and run with --promote.",
             how=self.how,
         )
 
 
 @dataclass(frozen=True)
 class Standing:
-    """What a run found that bears on later predictions. `failing` is about the `version` that it left in use."""
+    """What a run found that bears on later predictions. `failing` is by model version."""
 
-    version: int
-    failing: Failing | None = None
+    failing: dict[int, Failing] = field(default_factory=dict)
     incomplete: Incomplete | None = None
 
 

@@ -132,9 +132,13 @@ class DataStudy(Study):
         """Return the columns that tell a row from the others across refreshes; none when only its content does."""
         return self.key or ([name for name in (self.time, self.group) if name] if self.time else [])
 
+    def role_columns(self) -> list[str]:
+        """Return the outcome, the time, the group and the key, as far as the study names them."""
+        return [name for name in (self.outcome, self.time, self.group, *self.key) if name]
+
     def named_columns(self) -> list[str]:
         """Return the columns that the prepared table must have."""
-        return [name for name in (self.outcome, self.time, self.group, *self.key) if name]
+        return self.role_columns()
 
     def label_columns(self) -> list[str]:
         """Return the named columns whose values are only told apart, such as a user's id, and never computed with."""

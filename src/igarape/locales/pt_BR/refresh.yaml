@@ -94,14 +94,10 @@
   "O campeão falha nas linhas revisadas: {how}."
 "The champion stays, because the refresh looks broken.":
   "O campeão permanece, porque a atualização parece defeituosa."
-"The data could not be checked against the champion's, whose kept files are lost or unreadable.":
-  "Não foi possível conferir os dados com os do campeão, cujos arquivos guardados se perderam ou estão ilegíveis."
 "The data is as it was in the last run.":
   "Os dados estão como na última execução."
 "The latest {n:period|periods} of {column} tend to be revised upwards: those of the last file held only {shares:.0%} of what they hold now. A forecast that starts from them is likely to be too low.":
   "No fim da série de {column}, há {n:período|períodos} com tendência a revisão para cima: os do último arquivo tinham apenas {shares:.0%} do que têm agora. Uma previsão que parta deles provavelmente será baixa demais."
-"The model in use is failing on the latest rows: {how}. If those rows are right and the change is for good, leave out the rows from before it with a `filter` step.":
-  "O modelo em uso está falhando nas linhas mais recentes: {how}. Se elas estão certas e a mudança veio para ficar, deixe de fora as linhas anteriores a ela com um passo `filter`."
 "The new model is much worse than the champion on {n:row|rows} that the champion had: its {measure} is {ours} against {theirs}. What changed is {rows}.":
   "O novo modelo é muito pior que o campeão em {n:linha|linhas} que o campeão já tinha: tem {measure} de {ours} contra {theirs}. O que mudou: {rows}."
 "The new model takes over, because the champion cannot be used.":
@@ -142,3 +138,7 @@
   "{rows}, da linha {first} à linha {last}"
 "{rows}, in {groups}":
   "{rows}, em {groups}"
+"The data could not be checked against the champion's, whose kept files are lost or do not fit the study now.":
+  "Não foi possível conferir os dados com os do campeão, cujos arquivos guardados se perderam ou não servem mais ao estudo."
+"The model in use is failing on the latest rows: {how}. If those rows are right and the change is for good, leave out the rows from before it with a `filter` step, and run with --promote.":
+  "O modelo em uso está falhando nas linhas mais recentes: {how}. Se elas estão certas e a mudança veio para ficar, deixe de fora as linhas anteriores a ela com um passo `filter`, e execute com --promote."
