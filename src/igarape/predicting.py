@@ -106,8 +106,12 @@ def champion_of(workspace: Workspace, file: StudyFile) -> Version:
 
 
 def standing_of(workspace: Workspace, version: Version) -> Standing:
-    """Return what the study's last run found that bears on this version's predictions."""
-    noted = next((run.standing for run in reversed(noted_runs(workspace, version.name)) if not run.experiment), None)
+    """Return what the study's last run found that bears on this version's predictions.
+
+    An experiment counts only if the version is its own.
+    """
+    runs = [run for run in noted_runs(workspace, version.name) if not run.experiment or run.version == version.version]
+    noted = runs[-1].standing if runs else None
     standing = from_json(Standing, noted.encode()) if noted else Standing()
     return replace(standing, failing={each: how for each, how in standing.failing.items() if each == version.version})
 

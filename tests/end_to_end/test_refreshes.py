@@ -214,6 +214,8 @@ def test_a_mended_slip_leaves_no_alert_and_a_promoted_one_keeps_its_own(user):
     assert user.runs()["held"]
     user.types("promote", "study.yaml")
     assert "failing on the latest rows" in user.predicts("data.csv").attrs["said"]
+    user.types("run", "study.yaml", "--set", "seed=7", "--promote")
+    assert "failing on the latest rows" in user.predicts("data.csv").attrs["said"]
     user.types("promote", "study.yaml", 1)
     save(user, rows)
     mended = user.runs()
