@@ -7,5 +7,5 @@ FOLDERS = {"igarape.flows": "flows", "igarape.tasks": "tasks", "igarape.studies"
 setup(
     package_dir={"igarape": "src/igarape", **FOLDERS},
     packages=[*find_namespace_packages("src", include=["igarape", "igarape.*"], exclude=["*.__pycache__"]), *FOLDERS],
-    package_data={"": ["py.typed", "*.yaml", "*.json", "*.html", "*.css"]},
+    package_data={"": ["py.typed", "*.yaml", "*.po", "*.json", "*.html", "*.css"]},
 )

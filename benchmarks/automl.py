@@ -17,9 +17,9 @@ from sklearn import datasets
 from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.model_selection import train_test_split
 
+from igarape.core.contract import Training
 from igarape.kinds import kinds
-from igarape.kinds.contract import Training
-from igarape.store.objects import dumps
+from igarape.storage.codec import dumps
 from igarape.study.load import parse_study
 
 SEEDS = (42, 43, 44)

@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 from pyarrow import csv
 
-from igarape.sources.reading.read import read_files
-from igarape.sources.reading.settings import ReadSettings
+from igarape.data.reading.read import read_files
+from igarape.data.reading.settings import ReadSettings
 
 TITLES, TARGET = 8, 2.0
 _BLOCK = 50_000

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from igarape.kinds.contract import Training
+from igarape.core.contract import Training
 from igarape.kinds.recommendation.method import METHOD
 from igarape.kinds.recommendation.settings import RecommendationStudy
 

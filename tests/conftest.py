@@ -6,7 +6,7 @@ from unittest.mock import patch
 import pytest
 from hypothesis import settings
 
-from igarape.workspace import Workspace, switch_off_telemetry
+from igarape.storage.workspace import Workspace, switch_off_telemetry
 from tests import open_files
 
 switch_off_telemetry()
@@ -44,7 +44,7 @@ def common(tmp_path_factory):
 @pytest.fixture(scope="session")
 def prefect_server(common):
     """The environment that points at the one Prefect server of the end-to-end tests."""
-    from igarape.services.prefect_server import prefect_api
+    from igarape.runtime.prefect_server import prefect_api
 
     before = dict(os.environ)
     with prefect_api(common) as api:
@@ -58,7 +58,7 @@ def prefect_server(common):
 @pytest.fixture(scope="session")
 def new_user(common, prefect_server):
     """Give a function that makes a workspace, with a copy of an empty MLflow database to save its creation."""
-    from igarape.tracking.connection import connect
+    from igarape.lifecycle.tracking.connection import connect
     from tests.harness import User
 
     connect(common)

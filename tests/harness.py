@@ -15,9 +15,9 @@ from ruamel.yaml import YAML
 from typer.testing import CliRunner
 
 from igarape.cli.main import app
-from igarape.errors import IgarapeError
-from igarape.tracking.connection import connect
-from igarape.workspace import Workspace
+from igarape.core.errors import IgarapeError
+from igarape.lifecycle.tracking.connection import connect
+from igarape.storage.workspace import Workspace
 
 
 @dataclass

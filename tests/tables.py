@@ -1,11 +1,13 @@
 """A bare table study and the small cases' tables, for testing computation without any kind."""
 
+from io import BytesIO
 from typing import Annotated
 
 import pandas as pd
 
-from igarape.settings import since
-from igarape.study.schema import TableStudy
+from igarape.core.settings import since
+from igarape.data.study import TableStudy
+from igarape.storage.tables import write_parquet
 from tests.paths import CASES
 
 
@@ -29,3 +31,8 @@ def said(findings):
     """Return the sentences by their findings' codes."""
     codes = {finding.code for finding in findings}
     return {code: " ".join(str(finding) for finding in findings if finding.code == code) for code in codes}
+
+
+def to_bytes(frame):
+    write_parquet(frame, buffer := BytesIO())
+    return buffer.getvalue()

@@ -8,7 +8,7 @@ import pytest
 from typer.main import get_command
 
 from igarape.cli.main import app
-from igarape.errors import StudyError
+from igarape.core.errors import StudyError
 from igarape.kinds import kinds
 from igarape.study.load import json_schema, parse_study
 from igarape.study.yaml_text import parse_yaml
@@ -16,7 +16,7 @@ from tests.end_to_end.tables import line
 from tests.paths import PUBLIC_DATA, ROOT, needs_public_data
 
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
-SERVERS = ("up", "down", "ui", "serve")  # their arguments are checked here, and `tests/services` runs them
+SERVERS = ("up", "down", "ui", "serve")  # their arguments are checked here, and `tests/runtime` runs them
 LEAST = {"source": {"path": "a.csv"}, "target": "y", "user": "u", "item": "i", "environment": "prisoners_dilemma"}
 
 

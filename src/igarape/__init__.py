@@ -1,9 +1,10 @@
 """One YAML study takes an open-data file to a checked, tracked, scheduled model."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from igarape.errors import IgarapeError
+from igarape.core.errors import IgarapeError
 
 if TYPE_CHECKING:
     from igarape.api import Result, conclude, load_model, open_job, predict, run
@@ -16,3 +17,10 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'igarape' has no attribute '{name}'")
     return getattr(import_module("igarape.api"), name)
+
+
+def _load_pyfunc(folder: str) -> Any:
+    """MLflow's entry. Every registered model names it, so it cannot move."""
+    from igarape.lifecycle.model import open_stored
+
+    return open_stored(Path(folder, "model.skops").read_bytes())

@@ -1,8 +1,8 @@
-"""The entry point. It imports the command only if no warm process takes it over."""
+"""The entry point. It imports the command only if no forkserver takes it over."""
 
 import sys
 
-from igarape.services.handover import hand_over
+from igarape.runtime.forkserver_client import run_in_forkserver
 
 SLOW_TO_START = ("run", "predict")
 
@@ -10,7 +10,7 @@ SLOW_TO_START = ("run", "predict")
 def main() -> None:
     arguments = sys.argv[1:]
     wanted = arguments and arguments[0] in SLOW_TO_START and not {"--verbose", "--dask"} & set(arguments)
-    if wanted and (status := hand_over(arguments)) is not None:
+    if wanted and (status := run_in_forkserver(arguments)) is not None:
         sys.exit(status)
     from igarape.cli.main import execute
 

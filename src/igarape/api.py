@@ -6,18 +6,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from igarape.core.settings import Stage
 from igarape.pipeline.job import Job
 from igarape.pipeline.result import Result, conclude
-from igarape.running import session
-from igarape.settings import Stage
-from igarape.store.locks import study_lock
+from igarape.runtime.session import session
+from igarape.storage.locks import study_lock
+from igarape.storage.workspace import Workspace
 from igarape.study.load import load_study
-from igarape.workspace import Workspace
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from igarape.model import StudyModel
+    from igarape.lifecycle.model import StudyModel
 
 __all__ = ["Result", "conclude", "load_model", "open_job", "predict", "run"]
 Place = str | Path
@@ -43,7 +43,7 @@ def predict(
     study: Place, rows: "pd.DataFrame | Place", *, top: int | None = None, workspace: Place | None = None
 ) -> "pd.DataFrame":
     """Apply the study's champion to a frame or a raw file. The result's `attrs` hold `version` and `findings`."""
-    from igarape import predicting
+    from igarape.lifecycle import predicting
 
     place = _workspace(workspace)
     given = [Path(rows)] if isinstance(rows, str | Path) else rows
@@ -54,8 +54,8 @@ def predict(
 
 def load_model(study: Place, *, workspace: Place | None = None) -> "StudyModel":
     """Return the study's champion. Its `predict` takes raw columns, and its `predictor` holds the fitted parts."""
-    from igarape.predicting import champion_of
-    from igarape.tracking import model_format
+    from igarape.lifecycle.predicting import champion_of
+    from igarape.lifecycle.tracking import model_format
 
     place = _workspace(workspace)
     return model_format.load_model(champion_of(place, load_study(study, place)))
@@ -70,11 +70,11 @@ def open_job(
     workspace: Place | None = None,
 ) -> Iterator[Job]:
     """Give a job for `igarape.tasks` in a flow of your own, with the study locked and Prefect's server at hand."""
-    from igarape.services.prefect_server import prefect_api
+    from igarape.runtime.prefect_server import prefect_api
 
     job = _job(study, workspace, overrides, mirror)
     with study_lock(job.workspace, job.name), prefect_api(job.workspace) as api:
-        from igarape.flows.connection import connected
+        from igarape.runtime.prefect_client import connected
 
         with connected(api):
             yield job

@@ -5,19 +5,19 @@ import signal
 from pathlib import Path
 
 from igarape.cli.main import execute
-from igarape.pipeline.desk import Desk
+from igarape.pipeline.stage_io import StageIO
 
 
 def run_and_die(root, variables, stage, sign):
     """The stage has written its files by then, and `log` has registered its model."""
-    write = Desk.write_document
+    write = StageIO.write_document
 
-    def write_or_die(desk, name, value):
-        write(desk, name, value)
-        if Path(desk.folder).parents[1].name == stage and name in ("notes.json", "record.json"):
+    def write_or_die(io, name, value):
+        write(io, name, value)
+        if Path(io.folder).parents[1].name == stage and name in ("notes.json", "record.json"):
             os.kill(os.getpid(), sign)
 
-    Desk.write_document = write_or_die
+    StageIO.write_document = write_or_die
     signal.signal(signal.SIGINT, signal.default_int_handler)
     os.chdir(root)
     os.environ.update(variables)

@@ -12,8 +12,9 @@ from pytest import approx
 
 import igarape
 from igarape.kinds import kinds
+from igarape.lifecycle.tracking.champion import champion
+from igarape.ml.metrics import metrics_of
 from igarape.study.load import bundled_studies, load_study
-from igarape.tracking.champion import champion
 from tests.end_to_end import every_step
 from tests.end_to_end.browser import browser, problems_of  # noqa: F401
 from tests.harness import numbers
@@ -58,7 +59,7 @@ def test_a_kind_runs_its_stages_and_reuses_them(demo, kind, result):
 def test_a_kind_gives_an_answer_finite_metrics_a_baseline_and_figures(demo, kind, result):
     scores = result.scores
     assert scores.answer and scores.figures and scores.headline in scores.metrics and scores.headline in scores.baseline
-    assert scores.metrics.keys() <= kinds()[kind].metrics.keys() and all(map(math.isfinite, scores.metrics.values()))
+    assert scores.metrics.keys() <= metrics_of(kind).keys() and all(map(math.isfinite, scores.metrics.values()))
     assert scores.metrics.items() <= demo[0].mlflow.get_run(result.record.run_id).data.metrics.items()
 
 

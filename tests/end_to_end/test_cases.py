@@ -10,6 +10,7 @@ import pytest
 from pytest import approx
 
 import igarape
+from igarape.lifecycle.tracking.champion import champion
 from tests.harness import numbers, said_everywhere
 from tests.paths import CASES
 
@@ -92,7 +93,7 @@ def test_int_float_signature(user, case):
     assert numbers(predicted) == approx([8, 9.5, 14, 29, 13])
     assert "4" in predicted["note"][2] and "filled" in predicted.attrs["said"].lower()
     assert model.metadata.get_input_schema().input_names() == ["dias", "vento"]
-    assert model.metadata.flavors["sklearn"]["serialization_format"] == "skops"
+    assert not any(champion(user.workspace, "study").folder.rglob("*.pkl"))
     assert list(model.predict(pd.read_csv(case / "predict.csv"))) == approx([8, 9.5, 14, 29, 13])
 
 

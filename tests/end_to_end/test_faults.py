@@ -5,13 +5,14 @@ import json
 import multiprocessing
 import os
 import signal
+from importlib import import_module
 
 import psutil
 import pytest
 
-from igarape.pipeline.desk import Desk
-from igarape.settings import STAGES
-from igarape.store.files import PARTIAL
+from igarape.core.settings import STAGES
+from igarape.pipeline.stage_io import StageIO
+from igarape.storage.files import PARTIAL
 from tests.end_to_end.crashing import run_and_die
 from tests.end_to_end.tables import LINE, line, save
 from tests.harness import User
@@ -24,7 +25,7 @@ def processes():
     """Children are forked from a process that has paid for the imports."""
     context = multiprocessing.get_context("forkserver")
     heavy = ["great_expectations", "prefect.main", "igarape.flows.study", "mlflow.store.tracking.sqlalchemy_store"]
-    context.set_forkserver_preload([*heavy, *(f"igarape.pipeline.stages.{stage}" for stage in STAGES)])
+    context.set_forkserver_preload(heavy)
     return context
 
 
@@ -66,18 +67,18 @@ def test_killed_at_each_stage_in_turn_a_study_still_ends_as_if_undisturbed(user,
 
 @pytest.mark.parametrize("stage", ["split", "log"])
 def test_a_full_disk_is_named_and_leaves_nothing_half_written(user, monkeypatch, stage):
-    write = Desk.write
+    write = StageIO.write
 
-    def write_or_fail(desk, name, data):
-        write(desk, name, data[:10] if desk.folder.parents[1].name == stage else data)
-        if desk.folder.parents[1].name == stage:
+    def write_or_fail(io, name, data):
+        write(io, name, data[:10] if io.folder.parents[1].name == stage else data)
+        if io.folder.parents[1].name == stage:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     save(user, line())
     user.trains(**LINE)
     save(user, line(400))
     with monkeypatch.context() as full:
-        full.setattr(Desk, "write", write_or_fail)
+        full.setattr(StageIO, "write", write_or_fail)
         assert "The disk is full" in user.types("run", "study.yaml").err
     assert user.champion() == 1 and "RUNNING" not in statuses(user, "study")
     assert not list(user.root.rglob(f"{PARTIAL}*"))
@@ -99,7 +100,7 @@ def test_four_runs_at_once_in_a_new_workspace_succeed_and_leave_no_process_and_n
 
 
 def test_a_table_too_large_for_the_later_stages_is_refused_with_the_way_out(user, monkeypatch):
-    monkeypatch.setattr("igarape.pipeline.stages.ingest.free_memory", lambda: 200_000)
+    monkeypatch.setattr(import_module("igarape.tasks.ingest"), "free_memory", lambda: 200_000)
     save(user, line(5000))
     user.writes(**LINE)
     refusal = user.types("run", "study.yaml").err

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import r2_score
 
-from igarape.store.digests import digest_of_file
-from igarape.tracking.champion import DIGEST_TAG, MODEL_FILE, champion
+from igarape.core.digests import digest_of_file
+from igarape.lifecycle.tracking.champion import DIGEST_TAG, MODEL_FILE, champion
 from tests.end_to_end.tables import LINE, line, save
 from tests.harness import numbers, said_everywhere
 from tests.paths import CASES, PUBLIC_DATA, needs_public_data
@@ -211,10 +211,11 @@ def test_a_mended_slip_leaves_no_alert_and_a_promoted_one_keeps_its_own(user):
     user.mlflow.delete_run(first["run_id"])
     assert user.types("clean").status == 0
     save(user, rows.assign(y=rows["y"].mask(rows.index >= 400, rows["y"] / 10)))
+    user.runs("--set", "seed=7", "--promote")
+    assert "failing on the latest rows" in user.predicts("data.csv").attrs["said"]
+    user.types("promote", "study.yaml", 1)
     assert user.runs()["held"]
     user.types("promote", "study.yaml")
-    assert "failing on the latest rows" in user.predicts("data.csv").attrs["said"]
-    user.types("run", "study.yaml", "--set", "seed=7", "--promote")
     assert "failing on the latest rows" in user.predicts("data.csv").attrs["said"]
     user.types("promote", "study.yaml", 1)
     save(user, rows)

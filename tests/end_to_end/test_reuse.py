@@ -3,17 +3,19 @@
 import itertools
 import json
 import shutil
+from importlib import import_module
 
 import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from igarape.errors import DataError
+from igarape.core.errors import DataError
+from igarape.core.settings import STAGES
 from igarape.pipeline.job import Job
 from igarape.pipeline.result import conclude
 from igarape.pipeline.runner import run_stages
-from igarape.settings import STAGES
 from igarape.study.load import load_study
+from igarape.tasks import IN_ORDER
 from tests.end_to_end.tables import LINE, line, save
 
 TABLES = [line(60), line(60, seed=1), line(60).assign(x=lambda rows: rows["x"] + 100)]
@@ -34,7 +36,7 @@ edits = st.one_of(
 def outcome(user):
     job = Job.of(load_study(user.root / "study.yaml", user.workspace), user.workspace)
     try:
-        result = conclude(job, run_stages(job))
+        result = conclude(job, run_stages(job, IN_ORDER))
     except DataError as error:
         return str(error)
     assert result.report.read_text("utf-8").count(result.record.run_id) == 1
@@ -59,7 +61,7 @@ def apply(user, state, name, choice):
 
 @pytest.fixture
 def no_figures(monkeypatch):
-    monkeypatch.setattr("igarape.pipeline.stages.evaluate.draw", lambda chart, language: b"")
+    monkeypatch.setattr(import_module("igarape.tasks.evaluate"), "draw", lambda chart, language: b"")
 
 
 def test_after_any_edits_the_result_is_that_of_a_run_from_nothing(new_user, tmp_path, no_figures):

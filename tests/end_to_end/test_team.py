@@ -13,9 +13,9 @@ from pathlib import Path
 
 import pytest
 
-from igarape.settings import STAGES
+from igarape.core.settings import STAGES
 from tests.end_to_end.tables import LINE, line, save
-from tests.services.tools import eventually
+from tests.runtime.tools import eventually
 
 STUDY = LINE | {"models": ["linear", {"forest": {"max_depth": [2, 4, 6]}}]}
 AWS = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_EC2_METADATA_DISABLED": "true"}

@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from igarape.services import handover
-from igarape.store.files import PARTIAL
-from tests.services.tools import eventually, start
+from igarape.runtime import forkserver_client
+from igarape.storage.files import PARTIAL
+from tests.runtime.tools import eventually, start
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGTERM to catch")
 
@@ -26,15 +26,15 @@ xlsxwriter.packager.Packager._write_workbook_file = stall
 ALONE = f"{STALL}\nfrom igarape.cli.main import execute\nexecute(sys.argv[1:])"
 WARM = f"""{STALL}
 import socket
-from igarape.flows.warm import stand_in
+from igarape.runtime.forkserver import become_caller
 connection, _ = socket.socket(fileno=int(sys.argv[1])).accept()
-stand_in(connection, *socket.recv_fds(connection, 1 << 20, 3)[:2])
+become_caller(connection, *socket.recv_fds(connection, 1 << 20, 3)[:2])
 """
 CALLER = """
 import sys
-from igarape.services import handover
-handover.meeting_place = lambda workspace: sys.argv[1]
-sys.exit(handover.hand_over(sys.argv[2:]))
+from igarape.runtime import forkserver_client
+forkserver_client.socket_address = lambda workspace: sys.argv[1]
+sys.exit(forkserver_client.run_in_forkserver(sys.argv[2:]))
 """
 READ = ("read", "rows.csv", "-o", "out.xlsx")
 
@@ -55,8 +55,8 @@ def test_a_command_that_is_terminated_leaves_nothing(tmp_path):
     terminate(tmp_path, ALONE, *READ)
 
 
-@pytest.mark.skipif(not handover.AVAILABLE, reason="there is a warm process on Linux only")
-def test_nor_does_one_in_the_warm_process(tmp_path_factory):
+@pytest.mark.skipif(not forkserver_client.AVAILABLE, reason="there is a forkserver on Linux only")
+def test_nor_does_one_in_the_forkserver(tmp_path_factory):
     folder = tmp_path_factory.mktemp("warm")
     with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
         listener.bind(str(folder / "s"))

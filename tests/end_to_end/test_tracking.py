@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import igarape
-from igarape.settings import STAGES
+from igarape.core.settings import STAGES
 from tests.end_to_end.tables import LINE, line, save
 from tests.harness import User, numbers, said_everywhere
 
@@ -93,7 +93,7 @@ def test_clean_frees_disk_and_keeps_what_replay_needs(user):
 def test_replay_names_a_library_that_differs(user, monkeypatch):
     save(user, line())
     run_id = user.trains(**LINE)["run_id"]
-    monkeypatch.setattr("igarape.pipeline.replay.library_versions", lambda: {"numpy": "99"})
+    monkeypatch.setattr("igarape.runtime.replay.library_versions", lambda: {"numpy": "99"})
     assert "and is now 99" in user.types("replay", run_id).out
 
 

@@ -11,13 +11,13 @@ from unittest.mock import patch
 import pandas as pd
 import pytest
 
-from igarape import predicting
+from igarape.lifecycle import predicting
+from igarape.lifecycle.tracking.champion import noted_runs, set_champion
+from igarape.lifecycle.tracking.connection import connect
 from igarape.study.load import load_study
-from igarape.tracking.champion import crown, noted_runs
-from igarape.tracking.connection import connect
 from tests.harness import User, said_everywhere
 from tests.released.make_workspace import NEW_ROWS, STUDIES
-from tests.services.tools import finish, start
+from tests.runtime.tools import finish, start
 
 
 @pytest.fixture(scope="module", params=sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)
@@ -40,7 +40,7 @@ def test_every_model_predicts_the_same(user, name):
     workspace, runs = user.workspace, noted_runs(user.workspace, name)
     assert len(runs) == len(list(user.root.glob(f"expected/{name}-*")))
     for run in runs:
-        crown(connect(workspace), name, run.version)
+        set_champion(connect(workspace), name, run.version)
         rows = [user.root / "new" / NEW_ROWS.get(name, "homes.csv")]
         predicted = predicting.predict(workspace, load_study(name, workspace), rows).table
         expected = pd.read_parquet(user.root / "expected" / f"{name}-{run.version}.parquet")

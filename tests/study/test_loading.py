@@ -4,12 +4,11 @@ import sys
 import jsonschema
 import pytest
 
-from igarape.errors import StudyError
-from igarape.settings import STAGES
+from igarape.core.errors import StudyError
+from igarape.storage.workspace import Workspace
 from igarape.study.load import bundled_studies, json_schema, load_study, parse_study
 from igarape.study.overrides import apply_overrides
 from igarape.study.yaml_text import parse_yaml
-from igarape.workspace import Workspace
 
 GOOD = "kind: regression\nsource:\n  path: preços.csv\ntarget: preço\nsplit:\n  method: random\n"
 
@@ -79,13 +78,6 @@ def test_yaml_keeps_codes_and_words_as_typed():
 def test_overrides_reach_into_blocks_and_lists():
     changed = apply_overrides({"models": ["a", "b"]}, ["models.1=c", "split.test=0.5", "source.separator=|"])
     assert changed == {"models": ["a", "c"], "split": {"test": 0.5}, "source": {"separator": "|"}}
-
-
-def test_a_stage_sees_only_the_keys_that_were_hashed(load):
-    study = load(GOOD)
-    for stage in STAGES:
-        assert set(vars(study.seen_by(stage))) == study.keys_of(stage)
-    assert not hasattr(study.seen_by("features"), "models")
 
 
 def test_wording_is_no_edit_of_the_model(load):

@@ -2,10 +2,10 @@ import os
 
 import pytest
 
-from igarape.errors import StudyError
+from igarape.core.errors import StudyError
+from igarape.storage.workspace import Workspace
 from igarape.study.load import load_study, parse_study
 from igarape.study.reserved import unreserved
-from igarape.workspace import Workspace
 
 RESERVED = ["CON", "nul", "Com1", "LPT9", "aux.x", "prn .a.b", "rio.", "rio ", "con.", "index.html"]
 

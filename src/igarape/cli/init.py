@@ -6,13 +6,13 @@ from typing import Annotated
 import typer
 
 from igarape.cli.output import err, out, printable
-from igarape.errors import IgarapeError
-from igarape.workspace import Workspace
+from igarape.core.errors import IgarapeError
+from igarape.storage.workspace import Workspace
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Made if it does not exist.")] = Path()) -> None:
     """Make a workspace: a folder for studies, their data and their runs."""
-    from igarape.services.scaffold import scaffold
+    from igarape.runtime.scaffold import scaffold
 
     workspace = Workspace(folder.resolve())
     try:

@@ -15,7 +15,7 @@ import typer
 from igarape.cli import init, new, predict, read, run, serve, status, ui, up, upkeep
 from igarape.cli.output import out, print_error
 from igarape.cli.termination import leaving_no_files
-from igarape.errors import IgarapeError
+from igarape.core.errors import IgarapeError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(init.init)

@@ -11,8 +11,8 @@ import typer
 from igarape.cli.options import Set
 from igarape.cli.output import out, print_findings, printable
 from igarape.cli.read import data_files, source_keys
-from igarape.errors import IgarapeError, StudyError
-from igarape.shell import command_line
+from igarape.core.errors import IgarapeError, StudyError
+from igarape.core.shell import command_line
 from igarape.study.reserved import unreserved
 
 
@@ -30,8 +30,8 @@ def new(
     force: Annotated[bool, typer.Option("--force", help="Replace the study if it exists.")] = False,
 ) -> None:
     """Draft a commented study, ready to run. --set takes the keys of `source`, and the study's others."""
+    from igarape.data.sources.settings import Source
     from igarape.pipeline.overwriting import refuse_overwriting
-    from igarape.sources.settings import Source
     from igarape.study.problems import validated
 
     path = output or Path(f"{_name(Path(file).stem)}.yaml")
@@ -46,10 +46,10 @@ def new(
     reading_keys = {"path": _seen_from(path.parent, file), **reading_keys}
     source = validated(Source, reading_keys, "--set")
 
-    from igarape.drafting.choices import choose
-    from igarape.drafting.wording import SCHEMA_FILE, write_out
-    from igarape.sources.reading.read import read_files
-    from igarape.store.files import write_json, write_text
+    from igarape.data.reading.read import read_files
+    from igarape.storage.files import write_json, write_text
+    from igarape.study.drafting.choices import choose
+    from igarape.study.drafting.wording import SCHEMA_FILE, write_out
     from igarape.study.load import json_schema
 
     reading = read_files(files, source)

@@ -9,8 +9,8 @@ from typing import Any
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 
-from igarape.errors import without_passwords
-from igarape.findings import Finding
+from igarape.core.errors import without_passwords
+from igarape.core.findings import Finding
 
 _MARKS = {"alert": ("!!", "bold red"), "warning": ("!", "yellow"), "note": ("-", "dim")}
 _CONTROLS = {code: "\N{REPLACEMENT CHARACTER}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}

@@ -7,8 +7,8 @@ import typer
 
 from igarape.cli.options import Json, Set, StudyName
 from igarape.cli.output import err, out, print_findings, print_json, print_table, printable
-from igarape.text import show
-from igarape.workspace import Workspace
+from igarape.core.text import show
+from igarape.storage.workspace import Workspace
 
 SHOWN_ROWS = 10
 
@@ -32,8 +32,8 @@ def predict(
     if output:
         refuse_overwriting(output, files, loaded)
 
-    from igarape import predicting
-    from igarape.export import write_table
+    from igarape.data.export import write_table
+    from igarape.lifecycle import predicting
 
     predicted = predicting.predict(workspace, loaded, files, top)
     table, console = predicted.table, err if as_json else out

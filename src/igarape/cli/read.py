@@ -25,7 +25,7 @@ def read(
     as_json: Json = False,
 ) -> None:
     """Show how a file is read. --set takes the keys of a study's `source`."""
-    from igarape.sources.settings import Source
+    from igarape.data.sources.settings import Source
     from igarape.study.problems import validated
 
     source = validated(Source, {**source_keys(overrides or ()), "path": file}, "--set")
@@ -34,8 +34,8 @@ def read(
         from igarape.pipeline.overwriting import refuse_overwriting
 
         refuse_overwriting(output, [path for _, path in files])
-    from igarape.export import write_table, writer_for
-    from igarape.sources.reading.read import read_files
+    from igarape.data.export import write_table, writer_for
+    from igarape.data.reading.read import read_files
 
     if output:
         writer_for(output)
@@ -69,9 +69,9 @@ def source_keys(overrides: Sequence[str]) -> dict[str, Any]:
 
 def data_files(pattern: str) -> list[tuple[str, Path]]:
     """Find the files as a study's `path` would."""
-    from igarape.sources.fetching.local import find_local
-    from igarape.store.raw import RawStore
-    from igarape.workspace import Workspace
+    from igarape.data.fetching.local import find_local
+    from igarape.storage.raw import RawStore
+    from igarape.storage.workspace import Workspace
 
     found = find_local(pattern, Path(), RawStore(Workspace.find().raw))
     names_differ = len({path.name for path in found}) == len(found)
@@ -87,7 +87,7 @@ def _print_columns(table: "pd.DataFrame") -> None:
     from rich.box import SIMPLE_HEAD
     from rich.table import Column, Table
 
-    from igarape.sources.reading.shapes import excerpt, spell
+    from igarape.data.reading.shapes import excerpt, spell
 
     names, counts = Column("Column", overflow="fold"), Column("Values", justify="right", no_wrap=True)
     shown = Table(names, Column("Type", no_wrap=True), counts, Column("First rows", overflow="fold"), box=SIMPLE_HEAD)

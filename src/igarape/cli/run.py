@@ -10,9 +10,9 @@ import typer
 
 from igarape.cli.options import Json, Mirror, Set, complete_study
 from igarape.cli.output import err, out, print_error, print_json, working
-from igarape.errors import IgarapeError, without_passwords
-from igarape.settings import Stage
-from igarape.workspace import Workspace
+from igarape.core.errors import IgarapeError, without_passwords
+from igarape.core.settings import Stage
+from igarape.storage.workspace import Workspace
 
 if TYPE_CHECKING:
     from igarape.pipeline.result import Result
@@ -62,7 +62,7 @@ def _run_all(
     show: "Callable[[str, Result], None]",
 ) -> "list[Result | Exception]":
     from igarape.pipeline.job import Job, Services
-    from igarape.running import session
+    from igarape.runtime.session import session
     from igarape.study.load import load_study
 
     workspace = Workspace.find()

@@ -6,8 +6,8 @@ import typer
 
 from igarape.cli.options import Port, StudyName
 from igarape.cli.output import out, printable, working
-from igarape.errors import IgarapeError, without_passwords
-from igarape.workspace import Workspace
+from igarape.core.errors import IgarapeError, without_passwords
+from igarape.storage.workspace import Workspace
 
 
 def serve(
@@ -21,9 +21,9 @@ def serve(
     workspace = Workspace.find().activate()
     file, most_bytes = load_study(study, workspace), _bytes(max_size)
     with working("Loading the champion"):
-        from igarape.services import loopback, mlflow_servers
-        from igarape.services.scoring.app import USUAL_PORT, scoring_app
-        from igarape.services.scoring.following import Follower
+        from igarape.runtime import loopback, mlflow_servers
+        from igarape.runtime.scoring.app import USUAL_PORT, scoring_app
+        from igarape.runtime.scoring.following import Follower
 
         listener = loopback.listen(USUAL_PORT) if port is None else loopback.listen_on(port)
         follower = Follower(workspace, file, lambda line: out.print(printable(without_passwords(line))))

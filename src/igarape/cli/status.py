@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 from igarape.cli.options import Json, Mirror, Set, StudyName
 from igarape.cli.output import out, print_json, print_table, printable, working
-from igarape.text import show
-from igarape.workspace import Workspace
+from igarape.core.text import show
+from igarape.storage.workspace import Workspace
 
 SHOWN_RUNS = 10
 

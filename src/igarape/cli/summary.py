@@ -6,12 +6,12 @@ from itertools import groupby
 from rich.console import Console
 
 from igarape.cli.output import print_findings, print_table, printable, shortened
-from igarape.pipeline.plan import Done
-from igarape.pipeline.record import ABOUT_USE
+from igarape.core.shell import command_line
+from igarape.core.text import show
+from igarape.lifecycle.record import ABOUT_USE
+from igarape.pipeline.plan import StageResults
 from igarape.pipeline.result import Result
-from igarape.shell import command_line
-from igarape.text import show
-from igarape.workspace import Workspace
+from igarape.storage.workspace import Workspace
 
 
 def print_result(reference: str, result: Result, console: Console) -> None:
@@ -42,7 +42,7 @@ def print_result(reference: str, result: Result, console: Console) -> None:
     console.print(f"Next: {_next_command(command_line(reference), result)}\n", style="bold")
 
 
-def print_steps(steps: Done, console: Console, ran: str, reused: str) -> None:
+def print_steps(steps: StageResults, console: Console, ran: str, reused: str) -> None:
     """Give one line to each stretch of stages that share a reason."""
     for reason, stretch in groupby(steps.items(), lambda item: item[1].reason):
         stages = ", ".join(stage for stage, _ in stretch)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from igarape.store.files import discard_temporary, temporary
+from igarape.storage.files import discard_temporary, temporary
 
 
 @contextmanager
@@ -19,7 +19,7 @@ def leaving_no_files() -> Iterator[None]:
     The libraries' files go into one folder of ours, since not all of them tidy up when they are interrupted.
     """
     signal.signal(signal.SIGTERM, _unwind)
-    tempfile.tempdir = None  # a fork of the warm process has its caller's TMPDIR only now
+    tempfile.tempdir = None  # a fork of the forkserver has its caller's TMPDIR only now
     with temporary(Path(tempfile.gettempdir())) as folder:
         try:
             folder.mkdir(mode=0o700)

@@ -6,10 +6,10 @@ import typer
 
 from igarape.cli.options import Port
 from igarape.cli.output import out, printable, working
-from igarape.workspace import Workspace
+from igarape.storage.workspace import Workspace
 
 if TYPE_CHECKING:
-    from igarape.services.login import Login
+    from igarape.runtime.login import Login
 
 
 def ui(
@@ -17,10 +17,10 @@ def ui(
     browser: Annotated[bool, typer.Option(help="Open the page in the web browser.")] = True,
 ) -> None:
     """Open the MLflow UI, with the workspace's runs and models."""
-    from igarape.services import control, loopback, mlflow_servers
-    from igarape.services.login import Login
-    from igarape.services.presence import Presence
-    from igarape.services.supervisor import MLFLOW
+    from igarape.runtime import control, loopback, mlflow_servers
+    from igarape.runtime.login import Login
+    from igarape.runtime.supervisor import MLFLOW
+    from igarape.storage.service_lock import ServiceLock
 
     def show(mlflow: "Login | str") -> None:
         print_mlflow(mlflow)
@@ -28,7 +28,7 @@ def ui(
             mlflow_servers.open_in_browser(mlflow if isinstance(mlflow, str) else mlflow.redirect_file.as_uri())
 
     workspace = Workspace.find().create().activate()
-    if port is None and (running := Presence(workspace, MLFLOW).look()):
+    if port is None and (running := ServiceLock(workspace, MLFLOW).look()):
         return show(control.ui_login(workspace, running))
     with working("Starting MLflow"):
         store = control.tracking_store(workspace)

@@ -9,10 +9,10 @@ import typer
 from igarape.cli.options import Mirror
 from igarape.cli.output import err, out, printable, working
 from igarape.cli.ui import print_mlflow
-from igarape.workspace import Workspace
+from igarape.storage.workspace import Workspace
 
 if TYPE_CHECKING:
-    from igarape.services.control import Services
+    from igarape.runtime.control import RunningServices
 
 
 def up(
@@ -23,7 +23,7 @@ def up(
     mirror: Mirror = None,
 ) -> None:
     """Start the Prefect server, a worker and the MLflow UI, and run the studies on their schedules."""
-    from igarape.services import control
+    from igarape.runtime import control
 
     workspace = Workspace.find()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -40,7 +40,7 @@ def up(
 
 def down() -> None:
     """Stop what `igarape up` started."""
-    from igarape.services import control
+    from igarape.runtime import control
 
     workspace = Workspace.find()
     with working("Stopping"):
@@ -50,9 +50,9 @@ def down() -> None:
         out.print("A run is still using the Prefect server, which will stop when that run ends.")
 
 
-def _show(services: "Services", workspace: Workspace) -> None:
-    from igarape.services.credential import credential_file
-    from igarape.services.loopback import without_password
+def _show(services: "RunningServices", workspace: Workspace) -> None:
+    from igarape.runtime.credential import credential_file
+    from igarape.runtime.loopback import without_password
 
     for problem in services.problems:
         err.print(f"! {printable(problem)}", style="yellow")

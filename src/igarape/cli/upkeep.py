@@ -7,7 +7,7 @@ from rich.filesize import decimal
 
 from igarape.cli.options import Json, StudyName
 from igarape.cli.output import out, print_findings, print_json, print_table, working
-from igarape.workspace import Workspace
+from igarape.storage.workspace import Workspace
 
 
 def promote(
@@ -19,7 +19,7 @@ def promote(
     """Choose a study's champion by hand, or roll back to an older one."""
     from igarape.pipeline.job import Job
     from igarape.pipeline.promotion import promote_version
-    from igarape.store.locks import study_lock
+    from igarape.storage.locks import study_lock
     from igarape.study.load import load_study
 
     workspace = Workspace.find()
@@ -32,8 +32,8 @@ def promote(
 
 def replay(run_id: Annotated[str, typer.Argument(help="A run from 'igarape status'.")], as_json: Json = False) -> None:
     """Run an old run again from its kept bytes and study, and compare the metrics. Exits with 1 if they differ."""
-    from igarape.pipeline import replay as replaying
     from igarape.pipeline.job import Services
+    from igarape.runtime import replay as replaying
 
     with working("Replaying") as progress:
         replayed = replaying.replay(Workspace.find(), run_id, Services(progress))

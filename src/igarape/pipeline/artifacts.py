@@ -1,19 +1,29 @@
 """What a run shows in MLflow."""
 
-import io
 from collections.abc import Iterator
+from dataclasses import replace
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from ruamel.yaml import YAML
 
-from igarape.pipeline.desk import Desk
-from igarape.pipeline.earlier import LEDGER, SCORED
-from igarape.pipeline.record import RunRecord
-from igarape.pipeline.stages.fits import FitSummary
-from igarape.store.digests import digest_of_value
-from igarape.store.documents import to_json
-from igarape.tracking.history import DEFINITION_TAG, EXPERIMENT_TAG, HEADLINE_TAG, HELD_TAG, STANDING_TAG, VERSION_TAG
-from igarape.tracking.runs import OpenRun
+from igarape.core.digests import digest_of_value
+from igarape.lifecycle.champion import LEDGER, SCORED
+from igarape.lifecycle.record import RunRecord
+from igarape.lifecycle.tracking.history import (
+    DEFINITION_TAG,
+    EXPERIMENT_TAG,
+    HEADLINE_TAG,
+    HELD_TAG,
+    STANDING_TAG,
+    VERSION_TAG,
+)
+from igarape.lifecycle.tracking.runs import OpenRun
+from igarape.pipeline.fits import FitSummary
+from igarape.pipeline.stage_io import StageIO
+from igarape.storage.documents import to_json
 
 _COPIED = {
     "evaluate/figures/": "figures/",
@@ -26,19 +36,20 @@ _COPIED = {
 }
 
 
-def write_artifacts(desk: Desk, record: RunRecord) -> None:
+def _write_artifacts(io: StageIO, record: RunRecord) -> None:
     for prefix, target in (_COPIED | ({"train/model.skops": SCORED} if record.refitted else {})).items():
-        for name in desk.names(prefix):
-            desk.copy(name, target + name.removeprefix(prefix))
-    study, writer = io.BytesIO(), YAML()
+        for name in io.names(prefix):
+            io.copy(name, target + name.removeprefix(prefix))
+    study, writer = BytesIO(), YAML()
     writer.dump(record.study, study)
-    desk.write("study.yaml", study.getvalue())
+    io.write("study.yaml", study.getvalue())
     lines = [*(f"{finding.level}: {finding}" for finding in record.notes.findings), *map(str, record.review.summary)]
-    desk.write("findings.txt", "\n".join(lines).encode())
+    io.write("findings.txt", "\n".join(lines).encode())
 
 
-def log_record(run: OpenRun, record: RunRecord, fit: FitSummary, definition: str) -> None:
-    scores, review = record.scores, record.review
+def log_record(run: OpenRun, io: StageIO, record: RunRecord) -> None:
+    """Log the run's parameters, metrics, tags, sources, candidates and files."""
+    scores, review, fit = record.scores, record.review, io.document(FitSummary, "train/fit.json")
     files = [file for each in record.origin.files.values() for file in each]
     digests = [file.digest for file in files]
     data = digests[0] if len(digests) == 1 else digest_of_value(digests or record.study.get("source"))
@@ -51,7 +62,7 @@ def log_record(run: OpenRun, record: RunRecord, fit: FitSummary, definition: str
     tags = {
         "mlflow.runName": f"v{record.version} {fit.name}"[:200],
         VERSION_TAG: record.version,
-        DEFINITION_TAG: definition,
+        DEFINITION_TAG: record.definition,
         HEADLINE_TAG: scores.headline,
         EXPERIMENT_TAG: record.experiment,
         "validation": "passed" if all(check.passed for check in record.notes.checks) else "passed with findings",
@@ -67,6 +78,10 @@ def log_record(run: OpenRun, record: RunRecord, fit: FitSummary, definition: str
         run.log_sources(files)
     for candidate in fit.candidates if len(fit.candidates) > 1 else ():
         run.log_child(candidate.name, candidate.params, candidate.scores)
+    run.log_files(io.folder)
+    with TemporaryDirectory() as scratch:
+        _write_artifacts(replace(io, folder=Path(scratch), writes=["*"]), record)
+        run.log_files(Path(scratch))
 
 
 def _flat(block: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:

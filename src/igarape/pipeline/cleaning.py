@@ -6,17 +6,17 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import get_args
 
+from igarape.core.settings import STAGES
+from igarape.lifecycle.tracking.champion import find_champion
+from igarape.lifecycle.tracking.connection import connect
+from igarape.lifecycle.tracking.history import deleted_runs
 from igarape.pipeline.job import storage_of
-from igarape.settings import STAGES
-from igarape.store.files import PARTIAL, remove
-from igarape.store.locks import known_studies, study_lock
-from igarape.store.outputs import Lane, StageStore
-from igarape.store.pins import pins
-from igarape.store.raw import RawStore
-from igarape.tracking.champion import find_champion
-from igarape.tracking.connection import connect
-from igarape.tracking.history import deleted_runs
-from igarape.workspace import Workspace
+from igarape.storage.files import PARTIAL, remove
+from igarape.storage.locks import known_studies, study_lock
+from igarape.storage.outputs import Lane, StageStore
+from igarape.storage.pins import pins
+from igarape.storage.raw import RawStore
+from igarape.storage.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from igarape.errors import IgarapeError, without_passwords
-from igarape.services import webhook
-from igarape.study.schedule import Notify
+from igarape.core.errors import IgarapeError, without_passwords
+from igarape.core.schedule import Notify
+from igarape.lifecycle import webhook
 
 _KEPT = "The champion is untouched, and the next run resumes from the last good stage."
 

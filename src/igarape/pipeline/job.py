@@ -7,17 +7,19 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Self
 
-from igarape.errors import StudyError, listed
-from igarape.kinds import Kind, kinds
-from igarape.pipeline.ownership import require_own_name
-from igarape.settings import STAGES, Stage
-from igarape.sources.fetching.fetch import fetch
-from igarape.sources.fetching.fetched import Fetched
-from igarape.store.outputs import StageStore
-from igarape.store.raw import RawStore
+from igarape.core.errors import StudyError, listed
+from igarape.core.kind import Kind
+from igarape.core.settings import STAGES, Stage
+from igarape.core.study import Study
+from igarape.data.fetching.fetched import Fetched
+from igarape.data.sources.fetch import fetch
+from igarape.data.study import DataStudy
+from igarape.kinds import kinds
+from igarape.lifecycle.ownership import require_own_name
+from igarape.storage.outputs import StageStore
+from igarape.storage.raw import RawStore
+from igarape.storage.workspace import Workspace
 from igarape.study.load import StudyFile
-from igarape.study.schema import DataStudy, Study
-from igarape.workspace import Workspace
 
 STORAGE_VARIABLE = "IGARAPE_STORAGE"
 
@@ -31,9 +33,7 @@ class Services:
     """What a stage may use without it being hashed, since it changes how the work is done but not its result."""
 
     progress: Callable[[str], None] = quietly
-    spread: Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]] | None = None
-    memory: int | None = None
-    """The bytes that `source.limits.memory` allows."""
+    parallel_map: Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]] | None = None
 
 
 @dataclass(frozen=True)

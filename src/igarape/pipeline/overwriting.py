@@ -6,13 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from igarape.errors import IgarapeError
-from igarape.pipeline.ownership import owning_files
-from igarape.services.deployment_file import DeploymentFile
-from igarape.sources.fetching.local import find_local, is_pattern, name_matches, would_match
-from igarape.store.raw import RawStore
+from igarape.core.errors import IgarapeError
+from igarape.data.fetching.local import find_local, is_pattern, name_matches, would_match
+from igarape.lifecycle.ownership import owning_files
+from igarape.storage.raw import RawStore
+from igarape.storage.workspace import Workspace
+from igarape.study.deployment_file import DeploymentFile
 from igarape.study.load import StudyFile, keys_in, load_study, workspace_studies
-from igarape.workspace import Workspace
 
 _FOLDERS_ABOVE = 3
 """How many folders, from a file's own upwards, are searched for studies."""

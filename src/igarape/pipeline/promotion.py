@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from igarape.errors import IgarapeError
-from igarape.findings import Finding
+from igarape.core.errors import IgarapeError
+from igarape.core.findings import Finding
+from igarape.lifecycle import webhook
+from igarape.lifecycle.tracking.champion import find_champion, locate, set_champion, versions
+from igarape.lifecycle.tracking.connection import connect
 from igarape.pipeline.job import Job
 from igarape.pipeline.publishing import republish
-from igarape.services import webhook
-from igarape.tracking.champion import crown, find_champion, locate, versions
-from igarape.tracking.connection import connect
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def promote_version(job: Job, version: int | None) -> Promotion:
         raise IgarapeError(f"{study.name} has no version {chosen}. Choose from: {', '.join(map(str, registered))}.")
     if not locate(tracker, registered[chosen]).is_intact():
         raise IgarapeError(f"The files of {study.name}, version {chosen}, are missing or damaged. Choose another.")
-    crown(tracker, study.name, chosen)
+    set_champion(tracker, study.name, chosen)
     republish(job)
     promotion = {"study": study.name, "run_id": registered[chosen].run_id, "version": chosen}
     return Promotion(before.version if before else None, chosen, webhook.call(study.notify, "promotion", promotion))

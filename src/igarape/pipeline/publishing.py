@@ -5,11 +5,11 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from igarape.lifecycle.record import RECORD, REPORT, TREND, read_record
+from igarape.lifecycle.tracking.champion import find_champion, noted_runs
 from igarape.pipeline.job import Job
-from igarape.pipeline.record import RECORD, REPORT, TREND, read_record
-from igarape.store.files import replacing, write_text
-from igarape.store.outputs import Outputs
-from igarape.tracking.champion import find_champion, noted_runs
+from igarape.storage.files import replacing, write_text
+from igarape.storage.outputs import Outputs
 
 
 def publish(job: Job, made: Mapping[str, Outputs]) -> Path:

@@ -4,18 +4,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from igarape.errors import IgarapeError, nearest
-from igarape.findings import Finding
+from igarape.core.errors import IgarapeError, nearest
+from igarape.core.findings import Finding
+from igarape.core.text import Text
+from igarape.lifecycle.record import RECORD, RunRecord, Scores, gathered, read_record
+from igarape.lifecycle.tracking.champion import find_champion
+from igarape.lifecycle.tracking.connection import connect
 from igarape.pipeline.job import Job
-from igarape.pipeline.plan import Done, notes_of, outputs_of
+from igarape.pipeline.plan import StageResults, notes_of, outputs_of
 from igarape.pipeline.promotion import promote_version
 from igarape.pipeline.publishing import publish
-from igarape.pipeline.record import RECORD, RunRecord, Scores, gathered, read_record
-from igarape.store.documents import from_json
-from igarape.store.locks import logging_mark
-from igarape.text import Text
-from igarape.tracking.champion import find_champion
-from igarape.tracking.connection import connect
+from igarape.storage.documents import from_json
+from igarape.storage.locks import logging_mark
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +26,7 @@ class Result:
     """A run that was stopped before `log` has no `record` and no `report`; before `evaluate`, no `scores`."""
 
     job: Job
-    steps: Done
+    steps: StageResults
     findings: list[Finding]
     scores: Scores | None = None
     record: RunRecord | None = None
@@ -50,15 +50,21 @@ class Result:
         """Return the names of the run's tables, such as `split/test`."""
         made = outputs_of(self.steps).values()
         files = [f"{outputs.stage}/{name}" for outputs in made for name in outputs.files]
-        return [name.removesuffix(".parquet") for name in files if name.endswith(".parquet")]
+        encoded = ["features/train", "features/test"] * ("features/transformer.skops" in files)
+        return [name.removesuffix(".parquet") for name in files if name.endswith(".parquet")] + encoded
 
     def table(self, name: str) -> "pd.DataFrame":
         """Read one of `tables()`. It is there until a later run of the study replaces it."""
-        from igarape.store.tables import from_bytes
+        from igarape.storage.tables import from_bytes
 
         if name not in self.tables():
             raise IgarapeError(f"{self.job.name} has no table '{name}'. {nearest(name, self.tables())}")
         stage, _, file = name.partition("/")
+        if stage == "features":  # every fold and model encodes for itself, so the stage stores no rows
+            from igarape.lifecycle.model import open_stored
+
+            encoder = open_stored(self.job.store.read(outputs_of(self.steps)[stage], "transformer.skops"))
+            return encoder.table(self.table(f"split/{file}"))
         return from_bytes(self.job.store.read(outputs_of(self.steps)[stage], f"{file}.parquet"))
 
     def summary(self) -> dict[str, Any]:
@@ -89,11 +95,11 @@ class Result:
         return document
 
 
-def conclude(job: Job, steps: Done) -> Result:
+def conclude(job: Job, steps: StageResults) -> Result:
     """Put the report where people look for it, drop superseded outputs, and gather the result."""
     job.store.prune()
     if logging_mark(job.workspace, job.name).exists():
-        from igarape.tracking.runs import close_abandoned
+        from igarape.lifecycle.tracking.runs import close_abandoned
 
         close_abandoned(connect(job.workspace), job.name)
     made = outputs_of(steps)

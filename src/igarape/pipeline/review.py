@@ -1,141 +1,224 @@
-"""Setting a new model beside the champion, both as fitted before any refit, on rows that neither trained on."""
+"""Gathering what a review needs, and deciding whether the new model becomes the champion."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-import numpy as np
 import pandas as pd
 
-from igarape.errors import IgarapeError
-from igarape.kinds import Kind
-from igarape.kinds.contract import Predictor, Table
-from igarape.pipeline.earlier import Rival
-from igarape.pipeline.record import Scores
-from igarape.refresh.contest import compare
-from igarape.refresh.evidence import at_most
-from igarape.refresh.rows import unseen
-from igarape.refresh.values import Comparison
-from igarape.splitting.folds import dependence
-from igarape.study.schema import DataStudy, Study
-from igarape.text import Text, text
-
-MOST_ROWS = 100_000
-"""More would narrow no interval enough to change a verdict."""
-
-
-@dataclass
-class Observed:
-    """What a comparison has to say: sentences, the numbers in them by name, and tables."""
-
-    sentences: list[Text] = field(default_factory=list)
-    numbers: dict[str, float] = field(default_factory=dict)
-    tables: list[Table] = field(default_factory=list)
-
-    def __add__(self, other: "Observed") -> "Observed":
-        return Observed(self.sentences + other.sentences, self.numbers | other.numbers, self.tables + other.tables)
+from igarape.core.contract import Predictor
+from igarape.core.errors import IgarapeError
+from igarape.core.findings import Finding, alert, warning
+from igarape.core.text import text
+from igarape.data.study import DataStudy
+from igarape.lifecycle.champion import Champion, open_champion, record_of
+from igarape.lifecycle.comparison import Challenger, Summary, compare_models
+from igarape.lifecycle.excerpts import excerpt
+from igarape.lifecycle.record import Review, RunRecord, Scores
+from igarape.lifecycle.refresh.evidence import Fitted
+from igarape.lifecycle.refresh.gate import Examination, LastRun, examine
+from igarape.lifecycle.refresh.matching import Match
+from igarape.lifecycle.refresh.signs import Refresh
+from igarape.lifecycle.refresh.values import Decision
+from igarape.lifecycle.refresh.verdict import decide
+from igarape.lifecycle.tracking.champion import Version, find_champion, locate, versions
+from igarape.lifecycle.tracking.connection import Tracker
+from igarape.lifecycle.tracking.history import logged_runs
+from igarape.pipeline.data_changes import DataChanges, data_changes
+from igarape.pipeline.fits import read_fitted
+from igarape.pipeline.job import Job
+from igarape.pipeline.rerun import PREPARED, Rerun, has_same_bytes
+from igarape.pipeline.stage_io import StageIO
+from igarape.storage.manifest import library_versions
 
 
 @dataclass(frozen=True)
-class Challenger:
-    kind: Kind
-    study: Study
-    code: dict[str, str]
-    predictor: Predictor
-    scores: Scores
-    table: pd.DataFrame
-    ledger: pd.DataFrame
+class InUse:
+    """The version in use. `opened` is its model, if that can be opened; else `fault` says why not."""
+
+    version: Version
+    record: RunRecord | None
+    opened: Champion | None = None
+    fault: list[Finding] = field(default_factory=list)
+
+    @property
+    def definition(self) -> str | None:
+        return self.record.definition if self.record else None
 
 
-def contest(new: Challenger, rival: Rival) -> tuple[Comparison | None, Observed]:
-    """Score both models on the rows that neither trained on, and explain the move in the score."""
-    if (rival.study.kind, rival.study.outcome) != (new.study.kind, new.study.outcome):
-        return None, Observed([text("The champion answers another question, so the two cannot be compared.")])
-    if _prepared_otherwise(new, rival):
-        return None, Observed(
-            [text("The champion's columns are now prepared otherwise, so the two cannot be compared.")]
-        )
-    try:
-        return _contest(new, rival)
-    except (IgarapeError, KeyError, ValueError):  # it was fitted on columns that have since gone or changed their type
-        return None, Observed([text("The champion cannot read the new rows, so the two cannot be compared.")])
+def review_run(
+    job: Job, io: StageIO, rerun: Rerun, tracker: Tracker, scored: Predictor, in_use: Predictor, scores: Scores
+) -> tuple[Review, list[Finding]]:
+    """The data is compared with the study's last run, and the data and the model with the champion's."""
+    version = find_champion(job.workspace, job.name)
+    if version is None:
+        return Review(True, [text("This is the study's first model, and so its champion.")]), []
+    runs = [run for run in logged_runs(tracker, job.name) if not run.experiment]
+    last = record_of(tracker, runs[-1].run_id) if runs else None
+    table, ledger = io.table_if_any(PREPARED), io.table_if_any("split/ledger.parquet")
+    new = Challenger(job.kind, job.study, job.code, scored, scores, table, ledger)
+    champion = _champion(tracker, version, table)
+    # An edit that came with a broken file keeps its claim until the file is mended.
+    sound = next((run for run in reversed(runs) if not run.held), None)
+    accepted = (last if sound is runs[-1] else record_of(tracker, sound.run_id)) if sound else None
+    edited = (accepted.definition if accepted else champion.definition or job.definition) != job.definition
+    last_sound = champion.record.review.last_sound if champion.record else None
+
+    changed, examination = DataChanges(), Examination()
+    if isinstance(job.study, DataStudy):
+        changed = data_changes(job, io, rerun, table, last)
+        fitted = Fitted(table, ledger, scored, in_use, scores.model)
+        before = _last_run(tracker, champion, last, changed, edited)
+        examination = _examination(job, rerun, champion, fitted, changed, before)
+        if not examination.held and last_sound and champion.definition != job.definition:
+            examination = _against_last_sound(job, rerun, tracker, last_sound, fitted, changed) or examination
+        last_sound = version.version if before.held and edited and not last_sound else last_sound
+    # Test rows that share a fault say nothing of which model is better.
+    comparison, said = (
+        compare_models(new, champion.opened) if champion.opened and not examination.held else (None, Summary())
+    )
+    worse = any(sign.code == "much-worse" for sign in examination.signs)
+    decision = decide(
+        examination,
+        comparison,
+        edited=edited or bool(champion.fault),
+        experiment=bool(job.overrides),
+        promote=job.promote,
+        lost_to_baseline=not scores.beats_baseline and _beat_its_baseline(job, champion.record),
+    )
+    if champion.fault and decision.takes_over:
+        decision = Decision(True, text("The new model takes over, because the champion cannot be used."))
+    observed = changed.observed + said + Summary([*examination.sentences, decision.reason])
+    for each in observed.tables:
+        io.write_table(f"tables/{each.name}.parquet", each.frame)
+    review = Review(
+        decision.takes_over,
+        observed.sentences,
+        version.version,
+        comparison.verdict if comparison else "worse" if worse else "undecided",
+        observed.numbers,
+        [excerpt(each, each.title) for each in observed.tables if each.title],
+        held=examination.held and not decision.takes_over,
+        probation=examination.probation,
+        champion_failing=examination.failing,
+        own_failing=examination.failing_if_replaced,
+        last_sound=None if examination.signs else last_sound,  # With signs, only a person or later rows let it in.
+        incomplete=changed.incomplete,
+    )
+    return review, [*_alerts(examination, review), *champion.fault, *changed.findings]
 
 
-def _prepared_otherwise(new: Challenger, rival: Rival) -> bool:
-    """Whether an edit to the steps reaches the champion's columns, which may keep their names in other units."""
-    if not (isinstance(new.study, DataStudy) and isinstance(rival.study, DataStudy)):
+def _beat_its_baseline(job: Job, champion: RunRecord | None) -> bool:
+    """On the same bytes, a new release that finds stronger baselines must not keep its own model out by them."""
+    if champion is None or not champion.scores.beats_baseline:
         return False
-    before, now = ([step.action for step in study.prepare] for study in (rival.study, new.study))
-    edited = [action for action in (*before, *now) if action not in before or action not in now]
-    if new.code != rival.record.code or any(action.reshapes for action in edited):
-        return True
-    reached = {name for action in edited for name in action.makes()}
-    for action in now:
-        reached |= {name for name, sources in action.makes().items() if reached.intersection(sources)}
-    return not reached.isdisjoint([*rival.scored.inputs, new.study.outcome])
+    upgraded = champion.libraries.get("igarape") != library_versions()["igarape"]
+    return not (upgraded and has_same_bytes(job, champion))
 
 
-def _contest(new: Challenger, rival: Rival) -> tuple[Comparison | None, Observed]:
-    study, observed = new.study, _status_changes(new, rival)
-    fresh, blocks = new.table, None
-    if isinstance(study, DataStudy):
-        ledger, known = new.ledger, rival.ledger is not None
-        positions = unseen(new.table, study, rival.ledger, ledger, own=ledger) if known else np.array([], int)
-        if len(positions) == 0:
-            said = text("No comparison was possible: there are no rows that neither model trained on.")
-            return None, observed + Observed([new.kind.judged_by if study.default_split == "none" else said])
-        fresh = new.table.take(at_most(positions, MOST_ROWS))
-        blocks = dependence(fresh, study)
-        held_out = (ledger["side"] == "test").to_numpy()
-        tested = positions[held_out[positions]]
-        if 2 * len(tested) > held_out.sum():  # a few of the test rows cannot explain the score of them all
-            observed = _score_move(new, rival, new.table.take(at_most(tested, MOST_ROWS))) + observed
-    old_losses, new_losses = (new.kind.method.losses(study, model, fresh) for model in (rival.scored, new.predictor))
-    if old_losses is None or new_losses is None:
-        return None, observed + Observed([new.kind.judged_by])
-    comparison = compare(old_losses, new_losses, blocks)
-    numbers = {"compared_rows": float(comparison.rows)}
-    if comparison.interval and comparison.difference is not None:
-        low, high = comparison.interval
-        numbers |= {"loss_difference": comparison.difference, "loss_difference_low": low, "loss_difference_high": high}
-    return comparison, observed + Observed([comparison.summary], numbers)
-
-
-def _score_move(new: Challenger, rival: Rival, rows: pd.DataFrame) -> Observed:
-    """Retraining is measured on the test rows that the champion has not seen either; the rest is the data's doing."""
-    name, method = new.scores.headline, new.kind.method
-    if new.kind.metrics[name].higher_is_better is None:
-        return Observed()
-    before, now = rival.record.scores.metrics.get(name), new.scores.metrics[name]
-    old, retrained = (method.score(new.study, model, rows).get(name) for model in (rival.scored, new.predictor))
-    if before is None or old is None or retrained is None:
-        return Observed()
-    moves = {"data": now - before - (retrained - old), "retraining": retrained - old}
-    said = text(
-        "{metric} went from {before} (version {version}) to {now}: {data:+.3g} from the new test rows, "
-        "and {retraining:+.3g} from retraining.",
-        metric=new.kind.metrics[name].label,
-        before=before,
-        version=rival.record.version,
-        now=now,
-        **{cause: round(move, 12) + 0.0 for cause, move in moves.items()},
+def _alerts(examination: Examination, review: Review) -> list[Finding]:
+    in_use = review.own_failing if review.takes_over else review.champion_failing
+    failing = [in_use.finding] if in_use else []
+    if not review.held:
+        return [*failing, *(replace(sign, level="warning") for sign in examination.signs)]
+    first, *others = examination.signs
+    held = alert(
+        "held",
+        "This refresh looks broken, so version {version} stays in use. {sign} Check those rows at the source, and "
+        "mend the file or leave them out under `prepare`. If they are right, run with --promote; or wait, as a change "
+        "that two more refreshes confirm takes over by itself.",
+        version=review.champion_before,
+        sign=first.text,
     )
-    return Observed([said], {f"move_from_{cause}": move for cause, move in moves.items()})
+    # `failing` says what the champion's error on the new rows is.
+    return [held, *(sign for sign in others if not (failing and sign.code == "champion-errs")), *failing]
 
 
-def _status_changes(new: Challenger, rival: Rival) -> Observed:
-    if not new.kind.assigns_status or not isinstance(new.study, DataStudy):
-        return Observed()
-    before, now = (model.predict(new.table).table["prediction"] for model in (rival.scored, new.predictor))
-    moved = before != now
-    shown = new.study.identity_columns() or list(new.table)[:6]
-    rows = pd.concat(
-        [pd.DataFrame({"row": new.table.index + 1, "before": before, "now": now}), new.table[shown]], axis=1
+def _champion(tracker: Tracker, version: Version, table: pd.DataFrame) -> InUse:
+    record = record_of(tracker, version.run_id)
+    try:
+        return InUse(version, record, open_champion(tracker, version, record, table))
+    except IgarapeError as error:
+        fault = warning(
+            "champion-unusable", "The champion cannot be used. {cause}", cause=str(error).partition("\n")[0]
+        )
+        return InUse(version, record, fault=[fault])
+
+
+def _last_run(tracker: Tracker, champion: InUse, last: RunRecord | None, changed: DataChanges, edited: bool) -> LastRun:
+    """Its model is on probation only if the present champion is the one that kept it out."""
+    failing = last.standing.failing.get(champion.version.version) if last and not edited else None
+    run = LastRun(changed.table, changed.match, failing=failing)
+    if last is None or last.review.takes_over or last.review.champion_before != champion.version.version:
+        return run
+    run = replace(run, held=last.review.held, probation=last.review.probation)
+    waiting = _version(tracker, champion.version.name, last.version)
+    opened = _champion(tracker, waiting, changed.table).opened if waiting else None
+    return replace(run, challenger=opened.in_use if opened else None)
+
+
+def _version(tracker: Tracker, name: str, number: int) -> Version | None:
+    return next((locate(tracker, each) for each in versions(tracker, name) if int(each.version) == number), None)
+
+
+def _against_last_sound(
+    job: Job, rerun: Rerun, tracker: Tracker, number: int, new: Fitted, changed: DataChanges
+) -> Examination | None:
+    """Return the hold that an older champion's data calls for, if any."""
+    if (version := _version(tracker, job.name, number)) is None:
+        return None
+    unchanged = LastRun(new.table, Match.of_appended(len(new.table), len(new.table)))
+    found = _examination(job, rerun, _champion(tracker, version, new.table), new, changed, unchanged)
+    return Examination(found.signs) if found.held else None
+
+
+def _examination(
+    job: Job, rerun: Rerun, champion: InUse, new: Fitted, changed: DataChanges, last: LastRun
+) -> Examination:
+    """Judge the data against the champion's, under one study, so that an edit neither hides nor makes a sign.
+
+    Where the study has been edited, or the champion cannot be opened, today's study is fitted on the champion's bytes
+    to stand in for it. An edit may also undo what the publisher changed, so the table may instead pass as it stands
+    beside the champion's own.
+    """
+    record, opened = champion.record, champion.opened
+    if record is None or has_same_bytes(job, record):
+        kept = None if last.held else last.failing
+        return Examination(failing=kept, failing_if_replaced=kept)
+    unedited = champion.definition == job.definition
+    found: list[Examination] = []
+    for own_study in (False,) if unedited or opened is None else (False, True):
+        stands_in = opened is None or not (unedited or own_study)
+        io = rerun(record, "train" if stands_in else "split", own_study=own_study)
+        if io is None:
+            continue
+        reused = io.inputs[PREPARED] == changed.outputs
+        prepared, ledger = changed.table if reused else io.table(PREPARED), io.table("split/ledger.parquet")
+        if (table := _as_now_named(prepared, record, job.data_study, new.table)) is None:
+            continue
+        if opened and not stands_in:
+            old = Fitted(table, ledger, opened.scored, opened.in_use, record.scores.model)
+        else:
+            old = read_fitted(io, table, ledger)
+        refresh = Refresh(job.data_study, old, new, changed.incomplete, changed.match if reused else None)
+        if own_study and found and not refresh.is_comparable():
+            break
+        found.append(examine(refresh, last))
+        if not found[-1].held:
+            return found[-1]
+    return found[0] if found else _unchecked(last)
+
+
+def _as_now_named(old: pd.DataFrame, record: RunRecord, study: DataStudy, new: pd.DataFrame) -> pd.DataFrame | None:
+    """Return an earlier table, following a target that was only renamed; `None` if it lacks a column with a role."""
+    before = record.parsed_study().outcome
+    if before and study.outcome and before not in new and study.outcome not in old:
+        old = old.rename(columns={before: study.outcome})
+    return old if set(study.role_columns()) <= set(old) else None
+
+
+def _unchecked(last: LastRun) -> Examination:
+    """What cannot be checked does not end a hold."""
+    unchecked = warning(
+        "unchecked",
+        "The data could not be checked against the champion's, whose kept files are lost or do not fit the study now.",
     )
-    table = Table(
-        "status-changes",
-        rows.loc[moved, ~rows.columns.duplicated()].reset_index(drop=True),
-        text("Rows that changed status"),
-        text("What the champion says of each row, and what the new model says."),
-        {"row": text("Row"), "before": text("Before"), "now": text("Now")},
-    )
-    said = text("The new model changes the status of {n:row|rows}.", n=moved.sum())
-    return Observed([said], {"status_changes": float(moved.sum())}, [table] if moved.any() else [])
+    return Examination([replace(unchecked, level="alert")]) if last.held else Examination(sentences=[unchecked.text])

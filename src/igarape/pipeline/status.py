@@ -4,18 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
-from igarape.errors import DataError
+from igarape.core.errors import DataError
+from igarape.lifecycle.tracking.champion import Version, find_champion, noted_runs
+from igarape.lifecycle.tracking.history import LoggedRun
 from igarape.pipeline.job import Job
-from igarape.pipeline.plan import Done, foresee
-from igarape.pipeline.runner import stop_if_failed
-from igarape.services.timetable import next_run
-from igarape.tracking.champion import Version, find_champion, noted_runs
-from igarape.tracking.history import LoggedRun
+from igarape.pipeline.plan import StageResults, plan, stop_if_failed
+from igarape.study.timetable import next_run
 
 
 @dataclass(frozen=True)
 class Status:
-    steps: Done
+    steps: StageResults
     problem: str | None
     champion: Version | None
     runs: list[LoggedRun]
@@ -25,10 +24,10 @@ class Status:
 def status_of(job: Job, now: datetime, progress: Callable[[str], None]) -> Status:
     """The source is fetched, since only its bytes tell whether it changed."""
     workspace = job.workspace.create().activate()
-    steps: Done = {}
+    steps: StageResults = {}
     problem = None
     try:
-        steps = foresee(job.with_files(progress))
+        steps = plan(job.with_files(progress))
         stop_if_failed(job, steps)
     except DataError as error:
         problem = str(error)

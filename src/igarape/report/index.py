@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from igarape.core.text import Label, Language, Text
 from igarape.kinds import kinds
-from igarape.pipeline.record import TREND, RunRecord
+from igarape.lifecycle.record import TREND, RunRecord
+from igarape.lifecycle.tracking.history import LoggedRun
+from igarape.ml.metrics import metrics_of
 from igarape.report.pages import fill
-from igarape.store.documents import from_json
-from igarape.text import Label, Language, Text
-from igarape.tracking.history import LoggedRun
+from igarape.storage.documents import from_json
 
 WIDTH, HEIGHT, MARGIN = 240, 48, 6
 
@@ -40,7 +41,7 @@ class Trend:
             kind.title,
             record.study["language"],
             record.study["description"],
-            kind.metrics[headline].label if headline in kind.metrics else headline,
+            metrics_of(kind.name)[headline].label if headline in metrics_of(kind.name) else headline,
             None if record.review.held else record.scores.baseline.get(headline),
             [(run.created, run.score) for run in alike if run.score is not None],
             sum(finding.level == "alert" for finding in record.notes.findings),

@@ -4,12 +4,13 @@ from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from igarape.kinds import Metric, kinds
-from igarape.pipeline.record import ABOUT_USE, RunRecord
+from igarape.core.text import Label
+from igarape.kinds import kinds
+from igarape.lifecycle.record import ABOUT_USE, RunRecord
+from igarape.lifecycle.tracking.history import LoggedRun
+from igarape.ml.metrics import Metric, metrics_of
 from igarape.report.pages import fill
 from igarape.report.row_path import row_path
-from igarape.text import Label
-from igarape.tracking.history import LoggedRun
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class _Score:
 def render_report(record: RunRecord, figures: Mapping[str, bytes], in_use: int, runs: Sequence[LoggedRun]) -> str:
     """`in_use` is the champion's version, and `runs` are the study's, among which its score is looked up."""
     kind, scores = kinds()[record.study["kind"]], record.scores
-    rows = [_score(record, name, kind.metrics.get(name)) for name in scores.metrics]
+    rows = [_score(record, name, metrics_of(kind.name).get(name)) for name in scores.metrics]
     findings = record.findings_while(in_use)
     champion = next((run for run in runs if run.version == in_use), None)
     return fill(
@@ -37,7 +38,7 @@ def render_report(record: RunRecord, figures: Mapping[str, bytes], in_use: int, 
         kind=kind,
         in_use=in_use,
         champion=champion,
-        champion_metric=kind.metrics.get(champion.headline) if champion else None,
+        champion_metric=metrics_of(kind.name).get(champion.headline) if champion else None,
         scores=rows,
         headline=next(row for row in rows if row.name == scores.headline),
         about_use=[finding for finding in findings if finding.code in ABOUT_USE],

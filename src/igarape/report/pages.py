@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from igarape.text import Language, Text, show, text
+from igarape.core.text import Language, Text, show, text
 
 
 def fill(page: str, language: Language, /, **values: Any) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from igarape.findings import RowCount
-from igarape.text import Text, text
+from igarape.core.findings import RowCount
+from igarape.core.text import Text, text
 
 _DROPPING = (text("Dropped rows: {reason}"), text("Passed the checks"), text("With a known outcome"))
 _SIDES = (text("Used for training"), text("Held out for the test"))

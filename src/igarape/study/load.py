@@ -10,18 +10,19 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 from pydantic.json_schema import models_json_schema
 
-from igarape.errors import StudyError, nearest
+from igarape.core.encodings import decoded
+from igarape.core.errors import StudyError, nearest
+from igarape.core.schedule import Notify, NotifyOrText
+from igarape.core.study import Study
+from igarape.data.prepare.user_code import collect
+from igarape.data.sources.settings import ORIGINS
+from igarape.data.study import DataStudy
 from igarape.kinds import kinds
-from igarape.prepare.user_code import collect
-from igarape.sources.encodings import decoded
-from igarape.sources.settings import ORIGINS
+from igarape.storage.workspace import Workspace
 from igarape.study.overrides import apply_overrides
 from igarape.study.problems import Location, validated
 from igarape.study.reserved import has_folders, unreserved, why_reserved
-from igarape.study.schedule import Notify, NotifyOrText
-from igarape.study.schema import DataStudy, Study
 from igarape.study.yaml_text import line_of, parse_yaml
-from igarape.workspace import Workspace
 
 MOST_BYTES = 1_000_000
 _SUFFIXES = (".yaml", ".yml")
@@ -37,7 +38,8 @@ class StudyFile:
 
     def code(self) -> dict[str, str]:
         """Return the text of the user's own steps, by file."""
-        return collect(self.study.prepare, self.path.parent) if isinstance(self.study, DataStudy) else {}
+        steps = self.study.prepare if isinstance(self.study, DataStudy) else []
+        return collect((file for step in steps for file in step.action.code_files()), self.path.parent)
 
 
 def load_study(reference: str | Path, workspace: Workspace, overrides: Sequence[str] = ()) -> StudyFile:
@@ -135,10 +137,10 @@ def _find(reference: str, workspace: Workspace) -> Path:
 def _read(path: Path) -> str:
     if path.stat().st_size > MOST_BYTES:
         raise StudyError(f"{path.name} is over {MOST_BYTES:,} bytes, the limit for a study. Is it the data instead?")
-    content = decoded(path.read_bytes())
-    if content is None or "\0" in str(content):
+    content, encoding = decoded(path.read_bytes())
+    if encoding is None or "\0" in content:
         raise StudyError(f"{path.name} is not text in UTF-8. Save it again so, or draft a study with 'igarape new'.")
-    return str(content).replace("\xa0", " ")  # Text copied from a web page has no-break spaces.
+    return content.replace("\xa0", " ")  # Text copied from a web page has no-break spaces.
 
 
 def keys_in(path: Path) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
-from igarape.errors import StudyError
+from igarape.core.errors import StudyError
 from igarape.study.yaml_text import parse_yaml
 
 

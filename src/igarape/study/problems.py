@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from igarape.errors import StudyError, nearest
+from igarape.core.errors import StudyError, nearest
 
 M = TypeVar("M", bound=BaseModel)
 Location = Sequence[str | int]

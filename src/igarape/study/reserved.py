@@ -2,7 +2,7 @@
 
 import re
 
-from igarape.workspace import Workspace
+from igarape.storage.workspace import Workspace
 
 _DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[0-9]) *(\..*)?", re.IGNORECASE)
 

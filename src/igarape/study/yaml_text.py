@@ -9,7 +9,7 @@ from ruamel.yaml import YAML, YAMLError, events
 from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 
-from igarape.errors import StudyError
+from igarape.core.errors import StudyError
 
 MOST_NESTING = 32
 NESTING_VARIABLE = "IGARAPE_YAML_NESTING"

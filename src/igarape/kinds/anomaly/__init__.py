@@ -1,21 +1,13 @@
 """Anomaly detection: which rows are unlike the others, and in which columns."""
 
-from igarape.kinds import Kind, Metric
+from igarape.core.kind import Kind
+from igarape.core.text import text
 from igarape.kinds.anomaly.settings import AnomalyStudy
-from igarape.text import text
 
 KIND = Kind(
     name="anomaly",
     title=text("Anomaly detection"),
     study=AnomalyStudy,
-    metrics={
-        "anomalies": Metric(text("Rows flagged"), None),
-        "roc_auc": Metric(text("ROC AUC"), True),
-        "average_precision": Metric(text("Average precision"), True),
-        "precision": Metric(text("Precision"), True),
-        "recall": Metric(text("Recall"), True),
-        "f1": Metric(text("F1"), True),
-    },
     judged_by=text(
         "With labels, two models are compared by ROC AUC on the rows that neither trained on. Without labels they "
         "are not ranked, and the newer one takes over."

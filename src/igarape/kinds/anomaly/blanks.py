@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from igarape.kinds.blocks import blocks
+from igarape.core.arrays import blocks
 
 
 def completed(z: np.ndarray, precision: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -9,8 +9,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from igarape.core.arrays import blocks
 from igarape.kinds.anomaly.blanks import completed
-from igarape.kinds.blocks import blocks
+from igarape.storage.codec import stored
 
 FURTHEST = 1e30
 """Values are clipped here, in deviations or in the data's units, so that squares and 32-bit copies stay finite."""
@@ -23,6 +24,7 @@ class Detector(Protocol):
         """Return a squared number of standard deviations for each cell."""
 
 
+@stored("frequencies")
 @dataclass
 class Frequencies:
     """How often one column holds each code. One more row is imagined for each, and for all unseen codes together."""
@@ -41,6 +43,7 @@ class Frequencies:
         return 2 * (self.surprise(column) - self.surprise(self.codes).min())
 
 
+@stored("gaussian")
 @dataclass
 class Gaussian:
     """A Gaussian density, held as standardised columns and the matrix that removes their correlation."""
@@ -81,8 +84,9 @@ class Gaussian:
         return np.nan_to_num(z) if self.whitener is None else completed(z, self.whitener @ self.whitener.T)[0]
 
 
+@stored("forest")
 @dataclass
-class Forest:
+class IsolationTrees:
     """An isolation forest, which cannot say why a row is odd: the columns' own deviations do."""
 
     trees: Any
@@ -100,6 +104,7 @@ class Forest:
         return np.hstack([filled - self.columns.mean, surprises], dtype=np.float32)
 
 
+@stored("scorer")
 @dataclass
 class Scorer:
     """A detector, and the frequencies of the matrix's `categorical` columns. Blank quantities are NaN."""

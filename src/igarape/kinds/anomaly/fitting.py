@@ -1,17 +1,15 @@
 """Fitting each detector to rows that are taken as normal."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 from scipy.special import chdtr, chdtri
 from sklearn.covariance import ledoit_wolf_shrinkage
 from sklearn.ensemble import IsolationForest
 
-from igarape.errors import DataError
+from igarape.core.arrays import sample
+from igarape.core.errors import DataError
 from igarape.kinds.anomaly.blanks import completed
-from igarape.kinds.anomaly.detectors import Detector, Forest, Frequencies, Gaussian, Scorer, separate
-from igarape.unlabelled.space import sample
+from igarape.kinds.anomaly.detectors import Gaussian, IsolationTrees
 
 SMALLEST_EIGENVALUE = 1e-6
 """Of the correlation matrix. A direction in which the rows do not vary is given this much room."""
@@ -25,11 +23,6 @@ MOST_BLANKS = 20
 """In a typical row. Its cost grows with their cube, so past this the columns are taken as independent."""
 WORK_PER_ROUND = 300_000
 """The rows of the sample, times the square of their blanks."""
-
-
-def fit_scorer(model: str, x: np.ndarray, categorical: np.ndarray, seed: int) -> Scorer:
-    frequencies = [Frequencies(*np.unique(x[:, at], return_counts=True)) for at in np.flatnonzero(categorical)]
-    return Scorer(categorical, frequencies, FITTERS[model](*separate(x, categorical, frequencies), seed))
 
 
 def independent(quantities: np.ndarray, otherwise: Gaussian | None = None) -> Gaussian:
@@ -62,18 +55,10 @@ def robust(quantities: np.ndarray, seed: int) -> Gaussian:
     return model
 
 
-def forest(quantities: np.ndarray, surprises: np.ndarray, seed: int) -> Forest:
-    fitted = Forest(IsolationForest(random_state=seed), independent(quantities))
+def forest(quantities: np.ndarray, surprises: np.ndarray, seed: int) -> IsolationTrees:
+    fitted = IsolationTrees(IsolationForest(random_state=seed), independent(quantities))
     fitted.trees.fit(sample(fitted.table(quantities, surprises), ROWS_PER_ROUND, seed))
     return fitted
-
-
-FITTERS: dict[str, Callable[[np.ndarray, np.ndarray, int], Detector]] = {
-    "gaussian": lambda quantities, surprises, seed: independent(quantities),
-    "multivariate_gaussian": lambda quantities, surprises, seed: multivariate(quantities),
-    "robust_gaussian": lambda quantities, surprises, seed: robust(quantities, seed),
-    "isolation_forest": forest,
-}
 
 
 def _correlated(quantities: np.ndarray, columns: Gaussian, shrink: bool) -> Gaussian:

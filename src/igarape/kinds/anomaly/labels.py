@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from igarape.errors import DataError, listed, nearest
-from igarape.features.settings import label
+from igarape.core.errors import DataError, listed, nearest
+from igarape.core.spellings import label
 from igarape.kinds.anomaly.settings import AnomalyStudy
 
 _QUOTES = "'\""

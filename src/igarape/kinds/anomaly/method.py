@@ -5,16 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from igarape.core.contract import Evaluation, Features, Fit, Losses, Split, Training
+from igarape.core.text import text
+from igarape.data.splitting.split import split_rows
 from igarape.kinds.anomaly import scoring
 from igarape.kinds.anomaly.evaluation import evaluate
 from igarape.kinds.anomaly.labels import is_odd, positive_labels, require_both_sides
 from igarape.kinds.anomaly.predictor import Anomalies
 from igarape.kinds.anomaly.settings import AnomalyStudy
 from igarape.kinds.anomaly.training import train
-from igarape.kinds.contract import Evaluation, Features, Fit, Losses, Predictor, Split, Training
-from igarape.splitting.split import split_rows
-from igarape.text import text
-from igarape.unlabelled.method import DescriptiveMethod
+from igarape.ml.outcomes import Classes, Outcomes, scores
+from igarape.ml.unsupervised.method import DescriptiveMethod
 
 FEWEST_TO_COMPARE = 5
 """Anomalies, and normal rows. With fewer, the variance of ROC AUC cannot be estimated."""
@@ -44,25 +45,20 @@ class Anomaly(DescriptiveMethod[AnomalyStudy]):
     def evaluate(self, study: AnomalyStudy, fit: Fit, train: pd.DataFrame, test: pd.DataFrame) -> Evaluation:
         return evaluate(study, fit, train, test)
 
-    def score(self, study: AnomalyStudy, predictor: Predictor, rows: pd.DataFrame) -> dict[str, float]:
-        assert isinstance(predictor, Anomalies)
-        scores = predictor.scorer.score(predictor.matrix(rows))
-        flagged, odd = scores > predictor.threshold, _known_odd(study, predictor, rows)
-        return {"anomalies": int(flagged.sum()), **scoring.label_metrics(scores, flagged, odd)}
+    def score(self, study: AnomalyStudy, predictor: Anomalies, rows: pd.DataFrame) -> dict[str, float]:
+        return scores("anomaly", _outcomes(study, predictor, rows))
 
-    def losses(self, study: AnomalyStudy, predictor: Predictor, rows: pd.DataFrame) -> Losses | None:
-        assert isinstance(predictor, Anomalies)
-        odd = _known_odd(study, predictor, rows)
-        if min(odd.sum(), (~odd).sum()) < FEWEST_TO_COMPARE:
+    def losses(self, study: AnomalyStudy, predictor: Anomalies, rows: pd.DataFrame) -> Losses | None:
+        ranking = _outcomes(study, predictor, rows) if study.target else None
+        if not isinstance(ranking, Classes) or np.bincount(ranking.actual).min() < FEWEST_TO_COMPARE:
             return None
-        scores = predictor.scorer.score(predictor.matrix(rows))
-        return Losses(scoring.ranking_losses(scores, odd), lambda: np.full(len(rows), 0.5), text("ranking error"))
+        return Losses(scoring.ranking_losses(ranking), lambda: np.full(len(rows), 0.5), text("ranking error"))
 
 
-def _known_odd(study: AnomalyStudy, predictor: Anomalies, rows: pd.DataFrame) -> np.ndarray:
-    if study.target is None:
-        return np.zeros(len(rows), bool)
-    return is_odd(rows[study.target], study.positive or predictor.positive)
+def _outcomes(study: AnomalyStudy, predictor: Anomalies, rows: pd.DataFrame) -> Outcomes:
+    score = predictor.scorer.score(predictor.matrix(rows))
+    odd = is_odd(rows[study.target], study.positive or predictor.positive) if study.target else None
+    return scoring.labelled(score, score > predictor.threshold, odd)
 
 
 METHOD = Anomaly()

@@ -5,16 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from igarape.findings import Finding, note
+from igarape.core.contract import Predictions
+from igarape.core.findings import Finding, note
 from igarape.kinds.anomaly.detectors import Scorer
-from igarape.kinds.contract import Predictions
-from igarape.unlabelled.space import Space
+from igarape.ml.unsupervised.space import Space
+from igarape.storage.codec import stored
 
 MOST_REASONS = 3
 WORTH_NAMING = 1 / 3
 """A column is named when its squared deviation is at least this share of the oddest column's."""
 
 
+@stored("anomalies")
 @dataclass
 class Anomalies:
     space: Space

@@ -1,16 +1,16 @@
 """The keys of an anomaly study."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
-from pydantic import Field, FiniteFloat, model_validator
+from pydantic import BeforeValidator, Field, FiniteFloat, model_validator
 
-from igarape.features.settings import Category
-from igarape.kinds.choice import model_list, one_or_more
-from igarape.settings import Column, since
-from igarape.splitting.settings import SplitMethod
-from igarape.unlabelled.settings import DescriptiveStudy
+from igarape.core.settings import Column, as_list, since
+from igarape.data.split_settings import SplitMethod
+from igarape.data.treatments import Category
+from igarape.kinds.anomaly.models import DetectorModel
+from igarape.ml.registry import AUTO, listed_models, models_key
+from igarape.ml.unsupervised.settings import DescriptiveStudy
 
-Model = Literal["gaussian", "multivariate_gaussian", "robust_gaussian", "isolation_forest"]
 DEFAULT_SHARE = 0.01
 
 
@@ -19,9 +19,11 @@ class AnomalyStudy(DescriptiveStudy):
 
     target: Annotated[Column | None, since("validate")] = None
     """A column that says which rows are known anomalies. Models are then fitted on the others, and scored."""
-    positive: Annotated[list[Category], one_or_more(Category), since("split")] = []
+    positive: Annotated[
+        list[Category], BeforeValidator(as_list, json_schema_input_type=list[Category] | Category), since("split")
+    ] = []
     """The value or values of `target` that mark an anomaly. Left out: the rarer of its two values."""
-    models: Annotated[list[Model], model_list(Model)] = []
+    models: Annotated[list[DetectorModel], models_key("anomaly", "igarape.kinds.anomaly.models")] = AUTO
     """Labels choose among several. Left out: all with labels, else `robust_gaussian`; `gaussian` with `epsilon`."""
     epsilon: Annotated[FiniteFloat, Field(gt=0)] | None = None
     """Flags the rows whose density, in the data's units, is under this."""
@@ -39,14 +41,8 @@ class AnomalyStudy(DescriptiveStudy):
         return self.split.method or ("time" if self.time else "stable")
 
     @property
-    def candidates(self) -> list[Model]:
-        if self.models:
-            return list(dict.fromkeys(self.models))
-        if self.epsilon is not None:
-            return ["gaussian"]
-        if self.target is None:
-            return ["robust_gaussian"]
-        return ["multivariate_gaussian", "gaussian", "robust_gaussian", "isolation_forest"]
+    def candidates(self) -> list[DetectorModel]:
+        return listed_models("anomaly", self.models, self)
 
     @property
     def share(self) -> float:
@@ -57,7 +53,7 @@ class AnomalyStudy(DescriptiveStudy):
     def _keys_agree(self) -> Self:
         if self.epsilon is not None and self.quantile is not None:
             raise ValueError("'epsilon' and 'quantile' both set the threshold. Keep one of them.")
-        if self.epsilon is not None and "isolation_forest" in self.models:
+        if self.epsilon is not None and not all(model.gives_density for model in self.candidates):
             raise ValueError("'epsilon' is a density, which an isolation forest does not give. Use 'quantile' with it.")
         if self.target is None and self.positive:
             raise ValueError("'positive' is a value of the label column. Name that column with 'target'.")

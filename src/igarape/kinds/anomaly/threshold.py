@@ -21,18 +21,6 @@ def for_share(scores: np.ndarray, share: float) -> float:
     return _just_above(ranked[counts[np.argmin(np.abs(counts - share * len(scores)))]])
 
 
-def for_f1(scores: np.ndarray, odd: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
-    """Return the threshold with the best F1 against the labels, midway between two scores, and that F1."""
-    order = np.argsort(-scores, kind="stable")
-    ranked, flagged, found = scores[order], np.cumsum(weights[order]), np.cumsum((odd * weights)[order])
-    counts = _cuts(ranked)
-    if not len(counts):
-        return _just_above(ranked[0]), 0.0
-    f1 = 2 * found[counts - 1] / (flagged[counts - 1] + found[-1])
-    best = counts[np.argmax(f1)]
-    return float(ranked[best - 1] + ranked[best]) / 2, float(f1.max())
-
-
 def _cuts(ranked: np.ndarray) -> np.ndarray:
     """Return each number of rows that a threshold can flag, given scores from high to low."""
     return np.flatnonzero(ranked[:-1] - ranked[1:] > _APART * (1 + np.abs(ranked[1:]))) + 1

@@ -6,17 +6,16 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import precision_recall_curve, roc_curve
 
-from igarape.charts.chart import Bars, Chart, Histogram, Layer, Line, Points, Rule
+from igarape.core.chart import Bars, Chart, Histogram, Layer, Points, Rule
+from igarape.core.contract import Table
+from igarape.core.text import Label, text
 from igarape.kinds.anomaly.predictor import Anomalies
-from igarape.kinds.contract import Table
-from igarape.text import Label, text
-from igarape.unlabelled.display import beside
+from igarape.ml.unsupervised.display import beside
 
 
 @dataclass(frozen=True)
-class Scored:
+class FlaggedRows:
     model: Anomalies
     rows: pd.DataFrame
     x: np.ndarray
@@ -41,7 +40,7 @@ class Scored:
         return pd.Series([name for names in self.reasons for name in names], dtype="str").value_counts()
 
 
-def charts(scored: Scored, time: str | None) -> list[Chart]:
+def charts(scored: FlaggedRows, time: str | None) -> list[Chart]:
     figures = [_distribution(scored), *_rows(scored, time)]
     if len(causes := scored.causes().head(12)) > 1:
         figures.append(
@@ -56,7 +55,7 @@ def charts(scored: Scored, time: str | None) -> list[Chart]:
     return figures
 
 
-def _distribution(scored: Scored) -> Chart:
+def _distribution(scored: FlaggedRows) -> Chart:
     scores, threshold = scored.scores, scored.model.threshold
     # One gross error would otherwise squeeze every other row into the first bar.
     reach = max(threshold, np.quantile(scores, 0.9))
@@ -80,7 +79,7 @@ def _distribution(scored: Scored) -> Chart:
     )
 
 
-def _rows(scored: Scored, time: str | None) -> list[Chart]:
+def _rows(scored: FlaggedRows, time: str | None) -> list[Chart]:
     """Plot the two quantities that most often make a row odd, or the first of them along time or the rows."""
     model, flagged = scored.model, scored.flagged
     quantities = pd.DataFrame(scored.x, columns=model.space.names, copy=False).loc[:, ~model.scorer.categorical]
@@ -108,41 +107,7 @@ def _rows(scored: Scored, time: str | None) -> list[Chart]:
     return [Chart("anomalies", text("The flagged rows among the others"), caption, layers, across, up)]
 
 
-def ranking_charts(scores: np.ndarray, flagged: np.ndarray, odd: np.ndarray) -> list[Chart]:
-    false_alarms, caught, _ = roc_curve(odd, scores)
-    precision, recall, _ = precision_recall_curve(odd, scores, drop_intermediate=True)
-    chance, threshold = text("Ranking at random"), text("Threshold")
-    return [
-        Chart(
-            "roc",
-            text("Anomalies caught against false alarms"),
-            text("The curve runs through every threshold; the cross is the one in use. Nearer the top left is better."),
-            [
-                Line(false_alarms, caught),
-                Line([0, 1], [0, 1], chance, guide=True),
-                Points([flagged[~odd].mean()], [flagged[odd].mean()], threshold, emphasis=True),
-            ],
-            text("Share of normal rows flagged"),
-            text("Share of anomalies caught"),
-        ),
-        Chart(
-            "precision_recall",
-            text("How many of the flags are right"),
-            text("Catching more of the anomalies usually means that a smaller share of the flags is right."),
-            [
-                Line(recall, np.append(precision[:-1], precision[-2])),
-                Rule("y", float(odd.mean()), chance),
-                Points(
-                    [flagged[odd].mean()], [(flagged & odd).sum() / max(flagged.sum(), 1)], threshold, emphasis=True
-                ),
-            ],
-            text("Share of anomalies caught"),
-            text("Share of flags that are right"),
-        ),
-    ]
-
-
-def tables(scored: Scored, identity: Sequence[str]) -> list[Table]:
+def tables(scored: FlaggedRows, identity: Sequence[str]) -> list[Table]:
     rows = scored.rows.take(scored.ranked)
     ours = {
         "rank": np.arange(1, len(rows) + 1),

@@ -2,28 +2,28 @@
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import precision_recall_curve, roc_curve
 
-from igarape.charts.chart import Chart, Grid, Line, Points, Regions, Rule
-from igarape.supervised.scoring import Scored
-from igarape.supervised.settings import SupervisedStudy
-from igarape.supervised.validation import some_positions
-from igarape.text import text
+from igarape.core.arrays import sample_positions
+from igarape.core.chart import Chart, Grid, Line, Points, Regions
+from igarape.core.text import text
+from igarape.ml.ranking_charts import ranking_charts
+from igarape.ml.supervised.scoring import Scored
+from igarape.ml.supervised.settings import SupervisedStudy
 
-MOST_ROWS, MOST_POINTS, MOST_STEPS = 100_000, 2000, 500
+MOST_ROWS, MOST_POINTS = 100_000, 2000
 MOST_CURVES, MOST_IN_GRID = 6, 20
 GRID, BINS = 120, 10
 
 
 def charts(study: SupervisedStudy, scored: Scored, counts: pd.DataFrame) -> list[Chart]:
     target = scored.predictor.target
-    shown = some_positions(len(scored.rows), MOST_ROWS, study.seed)
+    shown = sample_positions(len(scored.rows), MOST_ROWS, study.seed)
     actual, estimate = scored.actual[shown], scored.estimate[shown]
     commonest = np.argsort(-np.bincount(actual, minlength=len(target.labels))[: len(target.labels)], kind="stable")
     codes = sorted(commonest[:MOST_CURVES]) if target.positive is None else [target.positive]
-    sides = {target.names[code]: (actual == code, estimate[:, code]) for code in codes}
-    sides = {name: (real, chance) for name, (real, chance) in sides.items() if real.any() and not real.all()}
-    figures = [_confusion(counts), *([_roc(sides), _precision_recall(sides)] if sides else [])]
+    sides = [(target.names[code], actual == code, estimate[:, code]) for code in codes]
+    sides = [(name, real, chance) for name, real, chance in sides if real.any() and not real.all()]
+    figures = [_confusion(counts), *(ranking_charts(sides) if sides else [])]
     if target.positive is None:
         figures.append(_calibration(actual == estimate.argmax(axis=1), estimate.max(axis=1)))
     else:
@@ -42,42 +42,6 @@ def _confusion(counts: pd.DataFrame) -> Chart:
         [Grid(shares.to_numpy(), list(counts.index), list(counts.columns), counts.to_numpy().tolist())],
         text("Predicted"),
         text("Actual"),
-    )
-
-
-def _curve(x: np.ndarray, y: np.ndarray, name: str) -> Line:
-    kept = np.unique(np.linspace(0, len(x) - 1, MOST_STEPS).round().astype(int))
-    return Line(x[kept], y[kept], name)
-
-
-def _roc(sides: dict[str, tuple[np.ndarray, np.ndarray]]) -> Chart:
-    rates = {name: roc_curve(real, chance) for name, (real, chance) in sides.items()}
-    curves = [_curve(alarms, hits, name) for name, (alarms, hits, _) in rates.items()]
-    return Chart(
-        "roc",
-        text("ROC curve"),
-        text("The nearer the top left corner, the better the model ranks the rows. The dashed line is guessing."),
-        [*curves, Line([0, 1], [0, 1], guide=True)],
-        text("Share of the other rows wrongly flagged"),
-        text("Share of the class found"),
-    )
-
-
-def _precision_recall(sides: dict[str, tuple[np.ndarray, np.ndarray]]) -> Chart:
-    layers: list[Line | Rule] = []
-    for name, (real, chance) in sides.items():
-        precision, recall, _ = precision_recall_curve(real, chance, drop_intermediate=True)
-        # In steps: a slope between two thresholds would promise a precision that no threshold gives.
-        layers.append(_curve(np.repeat(recall, 2)[1:-1], np.repeat(precision[:-1], 2), name))
-    if len(sides) == 1:
-        layers.append(Rule("y", float(real.mean()), text("Guessing")))
-    return Chart(
-        "precision-recall",
-        text("Precision and recall"),
-        text("Finding more of a class, to the right, usually costs more false alarms, downwards."),
-        layers,
-        text("Recall"),
-        text("Precision"),
     )
 
 
@@ -101,7 +65,7 @@ def _boundary(scored: Scored, seed: int) -> Chart | None:
     predictor, target = scored.predictor, scored.predictor.target
     if [how["encode"] for how in predictor.encoder.treatments.values()] != ["number", "number"]:
         return None
-    columns, shown = predictor.encoder.columns, some_positions(len(scored.rows), MOST_POINTS, seed)
+    columns, shown = predictor.encoder.columns, sample_positions(len(scored.rows), MOST_POINTS, seed)
     values = scored.rows[columns].take(shown).apply(pd.to_numeric).to_numpy(np.float64)
     whole = np.isfinite(values).all(axis=1) & (scored.actual[shown] < len(target.labels))
     if not whole.any() or len(target.labels) > MOST_CURVES:

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_float_dtype, is_numeric_dtype
 
-from igarape.errors import DataError, StudyError, listed, nearest
-from igarape.features.settings import TRUTH, label
-from igarape.names import fold
-from igarape.spellings import label_key
-from igarape.supervised.target import Target
+from igarape.core.errors import DataError, StudyError, listed, nearest
+from igarape.core.names import fold
+from igarape.core.spellings import TRUTH, label, label_key
+from igarape.ml.supervised.target import Target
 
 MOST_CLASSES, ALWAYS_FEW = 200, 20
 YES = {"1", "true", "yes", "y", "sim", "s", "verdadeiro", "positive", "positivo"}
@@ -62,18 +61,6 @@ def find_class(written: str, labels: Sequence[Any], key: str) -> int:
     if len(alike) != 1:
         raise StudyError(f"{key}: '{written}' is not a class of the training rows. {nearest(written, names)}")
     return alike[0]
-
-
-def best_threshold(real: np.ndarray, probability: np.ndarray, goal: str) -> float:
-    """Return the cut, midway between two of the probabilities, that does best by `goal`."""
-    values, rank = np.unique(probability, return_inverse=True)
-    hits, alarms = (np.bincount(rank, side)[::-1].cumsum()[::-1] for side in (real, ~real))
-    merit = {
-        "f1": 2 * hits / (hits + alarms + hits[0]),
-        "accuracy": hits - alarms,
-        "balanced": hits / hits[0] - alarms / alarms[0],
-    }[goal]
-    return float((np.append(0, values[:-1]) + values)[merit.argmax()] / 2)
 
 
 def _reading(name: str) -> str:

@@ -6,23 +6,24 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from igarape.errors import StudyError, listed
-from igarape.features.labels import keeps_spellings
-from igarape.findings import Finding, note, warning
+from igarape.core.contract import Evaluation, Split
+from igarape.core.errors import StudyError, listed
+from igarape.core.findings import Finding, note, warning
+from igarape.core.names import fold
+from igarape.core.text import Text, text
+from igarape.data.columns.labels import keeps_spellings
+from igarape.data.splitting.split import split_rows
 from igarape.kinds.classification.charts import charts
-from igarape.kinds.classification.classes import best_threshold, count_classes, find_class, learn_classes
+from igarape.kinds.classification.classes import count_classes, find_class, learn_classes
 from igarape.kinds.classification.predictor import Classifier
 from igarape.kinds.classification.settings import ClassificationStudy
 from igarape.kinds.classification.tables import by_class, class_table, confusion, confusion_table
-from igarape.kinds.contract import Evaluation, Split
-from igarape.names import fold
-from igarape.splitting.split import split_rows
-from igarape.supervised.choosing import Choice
-from igarape.supervised.method import SupervisedMethod
-from igarape.supervised.predictor import SupervisedPredictor
-from igarape.supervised.scoring import Scored, tested_rows
-from igarape.supervised.target import Target
-from igarape.text import Text, text
+from igarape.ml.supervised.choosing import Choice
+from igarape.ml.supervised.method import SupervisedMethod
+from igarape.ml.supervised.predictor import SupervisedPredictor
+from igarape.ml.supervised.scoring import Scored, tested_rows
+from igarape.ml.supervised.target import Target
+from igarape.ml.thresholds import best_threshold
 
 
 class Classification(SupervisedMethod[ClassificationStudy]):
@@ -61,7 +62,7 @@ class Classification(SupervisedMethod[ClassificationStudy]):
         if real.all() or not real.any():
             untuned = warning("threshold", "The validation rows lack a class, so the threshold was not tuned.")
             return classifier, [*findings, untuned]
-        threshold = best_threshold(real, choice.estimate[:, target.positive], study.threshold)
+        threshold, _ = best_threshold(real, choice.estimate[:, target.positive], study.threshold, floor=0)
         tuned = note(
             "threshold",
             "{label} is predicted from a probability of {threshold:.3f}, tuned on the training rows' folds.",
@@ -88,8 +89,7 @@ class Classification(SupervisedMethod[ClassificationStudy]):
             *_about_one_class(target, counts),
         ]
         tables = [confusion_table(counts), class_table(counts, target, train)]
-        findings = list(_never_predicted(counts))
-        return scored.told(result, charts=charts(study, scored, counts), tables=tables, findings=findings)
+        return evaluation.extended(result, *charts(study, scored, counts), *tables, *_never_predicted(counts))
 
 
 def _about_classes(study: ClassificationStudy, target: Target) -> Iterator[Finding]:

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from igarape.supervised.predictor import SupervisedPredictor
+from igarape.ml.supervised.predictor import SupervisedPredictor
+from igarape.storage.codec import stored
 
 
+@stored("classifier")
 @dataclass
 class Classifier(SupervisedPredictor):
     def columns(self, estimate: np.ndarray, rows: pd.DataFrame) -> dict[str, Any]:

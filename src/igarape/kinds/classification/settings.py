@@ -4,11 +4,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PlainValidator
 
-from igarape.features.settings import Category, label
-from igarape.supervised.settings import SupervisedStudy
+from igarape.core.spellings import label
+from igarape.data.treatments import Category
+from igarape.ml.metrics import metric_key
+from igarape.ml.registry import AUTO, models_key
+from igarape.ml.supervised.model import SupervisedModel
+from igarape.ml.supervised.settings import MODELS, SupervisedStudy
 
 Tuned = Literal["f1", "accuracy", "balanced"]
-Metric = Literal["accuracy", "precision", "recall", "specificity", "f1", "roc_auc", "log_loss", "brier"]
 
 
 def _is_number(written: object) -> bool:
@@ -42,11 +45,12 @@ def _one_class(written: Any) -> Any:
 class ClassificationStudy(SupervisedStudy):
     """Predicts a class."""
 
-    own_kind = "classification"
+    models: Annotated[list[SupervisedModel], models_key("classification", MODELS)] = AUTO
+    """The models to try, each with its parameters. A list of values for a parameter is searched."""
 
     positive: Annotated[Category | None, BeforeValidator(_one_class)] = None
     """Of two classes, the one looked for. Left out: the one that means yes, else the rarer."""
-    metric: Metric | None = None
+    metric: Annotated[str | None, metric_key("classification")] = None
     """Chooses the winner and heads the report. Left out: `brier` chooses; `roc_auc` heads, or `accuracy` for many."""
     class_weight: Annotated[
         Any, PlainValidator(_class_weight, json_schema_input_type=Literal["balanced"] | dict[str, float] | None)

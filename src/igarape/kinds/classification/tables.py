@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from igarape.features.settings import label
-from igarape.kinds.contract import Table
-from igarape.supervised.scoring import Scored
-from igarape.supervised.target import Target
-from igarape.text import text
+from igarape.core.contract import Table
+from igarape.core.spellings import label
+from igarape.core.text import text
+from igarape.ml.supervised.scoring import Scored
+from igarape.ml.supervised.target import Target
 
 
 def confusion(scored: Scored) -> pd.DataFrame:

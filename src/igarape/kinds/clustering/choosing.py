@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import pairwise_distances
 
+from igarape.core.arrays import sample
 from igarape.kinds.clustering.kmeans import SILHOUETTE_ROWS, fit_centres, indicators, silhouette, structureless
+from igarape.kinds.clustering.models import CentresModel
 from igarape.kinds.clustering.predictor import nearest_centre
-from igarape.unlabelled.space import sample
 
 GAP_REFERENCES = 8
 STRONG_SILHOUETTE = 0.5
@@ -16,7 +17,7 @@ VOTERS = ("elbow", "silhouette", "gap", "bic")
 """Distortion and AIC nearly repeat the elbow and BIC, and would vote twice for them."""
 
 
-def criteria(x: np.ndarray, most: int, restarts: int, seed: int) -> pd.DataFrame:
+def criteria(model: CentresModel, x: np.ndarray, most: int, restarts: int, seed: int) -> pd.DataFrame:
     """Return a row for each k up to `most`, from a sample of the rows. Inertia is scaled up to all of them."""
     some = sample(x, SILHOUETTE_ROWS, seed)
     distances, references = pairwise_distances(some), structureless(some, GAP_REFERENCES, seed)
@@ -24,7 +25,7 @@ def criteria(x: np.ndarray, most: int, restarts: int, seed: int) -> pd.DataFrame
     most = max(min(most, len(np.unique(some, axis=0)) - 1, len(some) // 2), 1)
     rows = []
     for k in range(1, most + 1):
-        members, away = nearest_centre(some, fit_centres(some, k, restarts, seed))
+        members, away = nearest_centre(some, model.fit(some, k, restarts, seed))
         inertia = max(float(away @ away), np.finfo(float).tiny)
         expected = np.log([max(_inertia(table, k, seed), np.finfo(float).tiny) for table in references])
         deviance, parameters = _deviance(inertia, members, some.shape[1]), k * (some.shape[1] + 1)

@@ -8,8 +8,9 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score, pairwise_distances, silhouette_score
 
+from igarape.core.arrays import sample
 from igarape.kinds.clustering.predictor import nearest_centre
-from igarape.unlabelled.space import sample, shuffled
+from igarape.ml.unsupervised.space import shuffled
 
 RESTART_ROWS = 20_000
 SILHOUETTE_ROWS = 2000

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from igarape.findings import Finding, note, warning
+from igarape.core.findings import Finding, note, warning
 from igarape.kinds.clustering.predictor import Clusters, nearest_centre
-from igarape.unlabelled.space import Space
+from igarape.ml.unsupervised.space import Space
 
 NEAR = 0.5
 """In standard deviations. A centre that moved less than this is the same cluster, however close its neighbours."""

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from igarape.kinds.blocks import blocks
-from igarape.kinds.contract import Predictions
-from igarape.unlabelled.space import Space
+from igarape.core.arrays import blocks
+from igarape.core.contract import Predictions
+from igarape.ml.unsupervised.space import Space
+from igarape.storage.codec import stored
 
 
+@stored("clusters")
 @dataclass
 class Clusters:
     space: Space

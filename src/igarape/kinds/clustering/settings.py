@@ -4,8 +4,10 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field, PlainValidator, PositiveInt
 
-from igarape.errors import nearest
-from igarape.unlabelled.settings import DescriptiveStudy
+from igarape.core.errors import nearest
+from igarape.kinds.clustering.models import CentresModel
+from igarape.ml.registry import AUTO, models_key
+from igarape.ml.unsupervised.settings import DescriptiveStudy
 
 Criterion = Literal["auto", "elbow", "distortion", "silhouette", "gap", "aic", "bic"]
 MOST_CLUSTERS = 1000
@@ -29,6 +31,8 @@ class ClusteringStudy(DescriptiveStudy):
         int | Criterion, PlainValidator(_count_or_criterion, json_schema_input_type=PositiveInt | Criterion)
     ] = "auto"
     """The number of clusters, or the criterion that chooses it. `auto` lets the criteria vote."""
+    models: Annotated[list[CentresModel], models_key("clustering", "igarape.kinds.clustering.models")] = AUTO
+    """How the centres are found. Of several, the best silhouette wins."""
     max_k: Annotated[int, Field(ge=2, le=100)] = 10
     """The criteria compare from 1 to this many clusters."""
     restarts: Annotated[int, Field(ge=1, le=1000)] = 10

@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from igarape.charts.chart import Chart, Grid, Histogram, Layer, Line, Points, Rule
+from igarape.core.arrays import sample
+from igarape.core.chart import Chart, Grid, Histogram, Layer, Line, Points, Rule
+from igarape.core.contract import Table
+from igarape.core.text import text
 from igarape.kinds.clustering.kmeans import means_by
 from igarape.kinds.clustering.predictor import Clusters
-from igarape.kinds.contract import Table
-from igarape.text import text
-from igarape.unlabelled.display import Plane, beside, principal_plane
-from igarape.unlabelled.space import Space, sample
+from igarape.ml.unsupervised.display import Plane, beside, principal_plane
+from igarape.ml.unsupervised.space import Space
 
 MOST_COLUMNS_SHOWN = 14
 TRAIT = 0.5

@@ -1,18 +1,13 @@
 """Principal component analysis: a few combinations of the columns that keep most of their variation."""
 
-from igarape.kinds import Kind, Metric
+from igarape.core.kind import Kind
+from igarape.core.text import text
 from igarape.kinds.pca.settings import PcaStudy
-from igarape.text import text
 
 KIND = Kind(
     name="pca",
     title=text("Principal component analysis"),
     study=PcaStudy,
-    metrics={
-        "components": Metric(text("Components"), None),
-        "explained_variance": Metric(text("Share of the variation kept"), True),
-        "reconstruction_error": Metric(text("Reconstruction error"), False),
-    },
     judged_by=text(
         "Components summarise the rows that they were fitted on, so two models are not ranked. The newer one takes "
         "over and keeps the older one's signs."

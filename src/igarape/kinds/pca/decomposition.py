@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.decomposition import PCA
 
-from igarape.errors import DataError
+from igarape.core.arrays import sample
+from igarape.core.errors import DataError
+from igarape.kinds.pca.models import ComponentsModel
 from igarape.kinds.pca.predictor import Components
-from igarape.unlabelled.space import Space, sample, shuffled
+from igarape.ml.unsupervised.space import Space, shuffled
 
 SHUFFLES = 5
 SHUFFLED_CELLS = 500_000
@@ -15,19 +16,18 @@ ALIKE = 0.8
 """The cosine under which a component is no longer the one that had its number."""
 
 
-def decompose(space: Space, x: np.ndarray, wanted: int | float) -> Components:
+def decompose(model: ComponentsModel, space: Space, x: np.ndarray, wanted: int | float, seed: int) -> Components:
     # Centred first, since the fast solver for long tables loses precision on large unscaled values.
     mean = x.mean(axis=0)
-    fitted = PCA(svd_solver="covariance_eigh" if len(x) > 10 * x.shape[1] else "full", copy=False).fit(x - mean)
-    eigenvalues = fitted.explained_variance_
+    axes, eigenvalues = model.fit(x - mean, seed)
     if isinstance(wanted, float):
-        count = int(np.searchsorted(np.cumsum(fitted.explained_variance_ratio_), wanted - 1e-12)) + 1
+        count = int(np.searchsorted(np.cumsum(eigenvalues / eigenvalues.sum()), wanted - 1e-12)) + 1
     elif (count := wanted) > len(eigenvalues):
         raise DataError(
             f"components: {x.shape[1]:,} columns and {len(x):,} rows give at most {len(eigenvalues):,} components, "
             f"not {wanted:,}. Ask for fewer, or write a share of the variance as 0.95 or 95%."
         )
-    axes = fitted.components_[:count]
+    axes = axes[:count]
     # Rounded, because two z-scored columns always tie for the largest weight.
     largest = np.abs(axes).round(9).argmax(axis=1)
     return Components(space, mean, axes * np.sign(axes[np.arange(len(axes)), largest])[:, None], eigenvalues)

@@ -5,24 +5,35 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from igarape.findings import Finding, warning
-from igarape.kinds.contract import Baseline, Evaluation, Fit, Predictor, Training
+from igarape.core.contract import Evaluation, Fit, Training
+from igarape.core.findings import Finding, warning
+from igarape.core.text import Text, text
 from igarape.kinds.pca import views
 from igarape.kinds.pca.decomposition import aligned, decompose, shuffled_shares
 from igarape.kinds.pca.predictor import Components
 from igarape.kinds.pca.settings import PcaStudy
-from igarape.text import Text, text
-from igarape.unlabelled.method import DescriptiveMethod, training_matrix
+from igarape.ml.baselines import Baseline, against_baselines
+from igarape.ml.metrics import metrics_of
+from igarape.ml.outcomes import Outcomes, scores
+from igarape.ml.registry import listed_models
+from igarape.ml.selection import Candidate, Trial, select
+from igarape.ml.unsupervised.method import DescriptiveMethod, training_matrix
 
 RELATED = 1.1
 """Columns count as related when a leading component keeps this many times what it does once they are shuffled."""
 
 
-class Pca(DescriptiveMethod[PcaStudy]):
+class PrincipalComponents(DescriptiveMethod[PcaStudy]):
     def train(self, study: PcaStudy, training: Training) -> Fit:
         space, x = training_matrix(training)
-        findings: list[Finding] = []
-        components = decompose(space, x, study.components)
+
+        def validate(candidate: Candidate) -> Trial:
+            found = decompose(candidate.model, space, x, study.components, study.seed)
+            return Trial(candidate, {"explained_variance": found.shares[: len(found.axes)].sum()}, found)
+
+        models, metric = listed_models("pca", study.models, x), metrics_of("pca")["explained_variance"]
+        best = select(models, validate, metric, training.progress).best()
+        components, findings = best.result, []
         if isinstance(previous := training.previous(), Components):
             axes, changed = aligned(components, previous)
             components = replace(components, axes=axes)
@@ -36,7 +47,7 @@ class Pca(DescriptiveMethod[PcaStudy]):
                     )
                 )
         return Fit(
-            "pca",
+            best.candidate.name,
             components,
             params={"components": len(components.axes)},
             curves={"cumulative_variance": np.cumsum(components.shares).tolist()},
@@ -44,45 +55,36 @@ class Pca(DescriptiveMethod[PcaStudy]):
         )
 
     def evaluate(self, study: PcaStudy, fit: Fit, train: pd.DataFrame, test: pd.DataFrame) -> Evaluation:
-        components = fit.predictor
-        assert isinstance(components, Components)
+        components: Components = fit.predictor
         x = components.space.matrix(test)
         seen = x if study.split_method == "none" else components.space.matrix(train)
-        coordinates, errors = components.project(x)
-        total = _total_error(components, x)
-        metrics = _metrics(components, errors, total)
-        chance = shuffled_shares(seen, components.space.origins, study.seed)
-        return Evaluation(
-            answer=_answer(components, metrics, chance),
-            headline="explained_variance",
-            metrics=metrics,
-            baselines=[
-                Baseline(text("Each column's mean"), {"explained_variance": 0.0, "reconstruction_error": total})
-            ],
-            beats_baseline=metrics["explained_variance"] > 0,
-            charts=views.charts(components, coordinates, errors, chance),
-            tables=views.tables(components, seen, test, coordinates, errors),
-            findings=_unrelated(components.shares, chance),
+        (coordinates, errors), chance = (
+            components.project(x),
+            shuffled_shares(seen, components.space.origins, study.seed),
+        )
+        ours, naive = _outcomes(components, x, errors)
+        baselines = [Baseline(text("Each column's mean"), [naive])]
+        evaluation, _ = against_baselines(
+            "pca", [ours], baselines, ["explained_variance"], seed=study.seed, held_out=False
+        )
+        return evaluation.extended(
+            _answer(components, evaluation.metrics, chance),
+            *views.charts(components, coordinates, errors, chance),
+            *views.tables(components, seen, test, coordinates, errors),
+            *_unrelated(components.shares, chance),
         )
 
-    def score(self, study: PcaStudy, predictor: Predictor, rows: pd.DataFrame) -> dict[str, float]:
-        assert isinstance(predictor, Components)
+    def score(self, study: PcaStudy, predictor: Components, rows: pd.DataFrame) -> dict[str, float]:
         x = predictor.space.matrix(rows)
-        return _metrics(predictor, predictor.project(x)[1], _total_error(predictor, x))
+        return scores("pca", _outcomes(predictor, x, predictor.project(x)[1])[0])
 
 
-def _total_error(components: Components, x: np.ndarray) -> float:
-    """Return the mean squared error of rebuilding every row as the training mean."""
-    return float(np.mean(x.var(axis=0) + (x.mean(axis=0) - components.mean) ** 2))
-
-
-def _metrics(components: Components, errors: np.ndarray, total: float) -> dict[str, float]:
-    error = float(errors.mean())
-    return {
-        "components": len(components.axes),
-        "explained_variance": 1 - error / total if total else 1.0,
-        "reconstruction_error": error,
-    }
+def _outcomes(components: Components, x: np.ndarray, errors: np.ndarray) -> tuple[Outcomes, Outcomes]:
+    """Return how well the rows are rebuilt from the components, and from the training mean alone."""
+    total = np.mean(x.var(axis=0) + (x.mean(axis=0) - components.mean) ** 2)
+    kept = 1 - errors.mean() / total if total else 1.0
+    ours = {"components": len(components.axes), "explained_variance": kept, "reconstruction_error": errors}
+    return Outcomes(given=ours), Outcomes(given={"explained_variance": 0.0, "reconstruction_error": total})
 
 
 def _answer(components: Components, metrics: dict[str, float], chance: np.ndarray) -> list[Text]:
@@ -117,4 +119,4 @@ def _unrelated(shares: np.ndarray, chance: np.ndarray) -> list[Finding]:
     ]
 
 
-METHOD = Pca()
+METHOD = PrincipalComponents()

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from igarape.kinds.contract import Predictions
-from igarape.unlabelled.space import Space
+from igarape.core.contract import Predictions
+from igarape.ml.unsupervised.space import Space
+from igarape.storage.codec import stored
 
 
+@stored("components")
 @dataclass
 class Components:
     space: Space

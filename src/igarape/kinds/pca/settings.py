@@ -5,7 +5,9 @@ from typing import Annotated
 
 from pydantic import PlainValidator, PositiveFloat
 
-from igarape.unlabelled.settings import DescriptiveStudy
+from igarape.kinds.pca.models import ComponentsModel
+from igarape.ml.registry import AUTO, models_key
+from igarape.ml.unsupervised.settings import DescriptiveStudy
 
 
 def _count_or_share(written: object) -> int | float:
@@ -28,3 +30,5 @@ class PcaStudy(DescriptiveStudy):
         0.95
     )
     """How many components to keep (`3`, `all`), or the share of the variance that they must reach (`0.95`, `95%`)."""
+    models: Annotated[list[ComponentsModel], models_key("pca", "igarape.kinds.pca.models")] = AUTO
+    """How the components are found. Of several, the one that keeps the most variation wins."""

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from igarape.charts.chart import Chart, Grid, Histogram, Line, Points, Rule
-from igarape.kinds.contract import Table
+from igarape.core.chart import Chart, Grid, Histogram, Line, Points, Rule
+from igarape.core.contract import Table
+from igarape.core.text import text
 from igarape.kinds.pca.predictor import Components
-from igarape.text import text
-from igarape.unlabelled.display import beside, component_label
+from igarape.ml.unsupervised.display import beside, component_label
 
 MOST_COLUMNS_SHOWN = 20
 MOST_COMPONENTS_SHOWN = 10

@@ -1,21 +1,13 @@
 """Recommending items to users, from ratings or from plain events such as purchases."""
 
-from igarape.kinds import Kind, Metric
+from igarape.core.kind import Kind
+from igarape.core.text import text
 from igarape.kinds.recommendation.settings import RecommendationStudy
-from igarape.text import text
 
 KIND = Kind(
     name="recommendation",
     title=text("Recommendation"),
     study=RecommendationStudy,
-    metrics={
-        "rmse": Metric(text("Rating error (RMSE)"), higher_is_better=False),
-        "mae": Metric(text("Rating error (MAE)"), higher_is_better=False),
-        "precision_at_k": Metric(text("Precision at k"), higher_is_better=True),
-        "recall_at_k": Metric(text("Recall at k"), higher_is_better=True),
-        "ndcg_at_k": Metric(text("NDCG at k"), higher_is_better=True),
-        "coverage": Metric(text("Share of items ever listed"), higher_is_better=None),
-    },
     judged_by=text(
         "Models are compared on the pairs that neither trained on: by squared error for ratings, and for lists by how "
         "high each held-out item ranks among other items."

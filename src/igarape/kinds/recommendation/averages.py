@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from igarape.kinds.recommendation.interactions import Interactions
+from igarape.storage.codec import stored
 
 _USUAL_DAMPING = 4.0
 _DAMPING_RANGE = (0.05, 100)
 
 
+@stored("averages")
 @dataclass
 class Averages:
     """For events, `mean` is zero and an item's offset is the share of the users who had it."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from igarape.errors import DataError, listed
-from igarape.findings import Finding, note, warning
+from igarape.core.errors import DataError, listed
+from igarape.core.findings import Finding, note, warning
 from igarape.kinds.recommendation.ids import UNKNOWN, encode, locate
 from igarape.kinds.recommendation.interactions import Interactions
 from igarape.kinds.recommendation.item_table import ItemFacts

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from igarape.kinds.blocks import blocks
+from igarape.core.arrays import blocks
+from igarape.storage.codec import stored
 
 _PADDING = 1.25
 """Rows are solved together with those of up to this many times their length."""
 
 
+@stored("factors")
 @dataclass
 class Factors:
     users: np.ndarray

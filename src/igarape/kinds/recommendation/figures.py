@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from igarape.charts.chart import Bars, Chart, Histogram, Line
-from igarape.kinds.contract import Table
+from igarape.core.chart import Bars, Chart, Histogram, Line
+from igarape.core.contract import Table
+from igarape.core.text import text
 from igarape.kinds.recommendation.predictor import Recommender
 from igarape.kinds.recommendation.ranker import Ranker
 from igarape.kinds.recommendation.scoring import HeldOut
-from igarape.text import text
+from igarape.ml.metrics import metrics_of
 
 _MOST_LEVELS = 12
 _EXAMPLE_USERS = 4
@@ -61,7 +62,7 @@ def _errors_chart(errors: np.ndarray) -> Chart:
 
 def lists_chart(metrics: dict[str, float], popularity: dict[str, float], model: str, k: int) -> Chart:
     keys = ["precision_at_k", "recall_at_k", "ndcg_at_k", "coverage"]
-    names = [text("Precision at k"), text("Recall at k"), text("NDCG at k"), text("Share of items ever listed")]
+    names = [metrics_of("recommendation")[key].label for key in keys]
     return Chart(
         name="lists",
         title=text("Lists of {k:item|items}, beside popularity", k=k),

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 from scipy import sparse
@@ -49,3 +50,13 @@ class Interactions:
     @cached_property
     def per_item(self) -> np.ndarray:
         return np.bincount(self.items, minlength=self.shape[1])
+
+
+class Preferences(Protocol):
+    """A fitted model, over the positions of known users and items."""
+
+    def pairs(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        """Return each pair's rating, unclipped, or its score for events."""
+
+    def rows(self, users: np.ndarray) -> np.ndarray:
+        """Return a new array with a row per user, by which all the items are ranked."""

@@ -9,10 +9,10 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
-from igarape.errors import DataError, listed
+from igarape.core.errors import DataError, listed
+from igarape.core.names import require_column
 from igarape.kinds.recommendation.ids import UNKNOWN, encode
 from igarape.kinds.recommendation.settings import ItemTable
-from igarape.names import require_column
 
 MOST_DIMENSIONS = 64
 _WORD = r"[^\W_]+(?:[-'][^\W_]+)*"

@@ -5,22 +5,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from igarape.errors import DataError
-from igarape.findings import warning
-from igarape.kinds.contract import Evaluation, Fit, Losses, Method, Predictor, Split, Training
+from igarape.core.contract import Evaluation, Fit, Fold, Losses, Method, Split, Training
+from igarape.core.errors import DataError
+from igarape.core.findings import warning
+from igarape.core.text import text
+from igarape.data.splitting.split import split_rows
 from igarape.kinds.recommendation.catalogue import Catalogue, catalogue_of, ratings_of
 from igarape.kinds.recommendation.choosing import choose
-from igarape.kinds.recommendation.evaluation import evaluate, scores_of
+from igarape.kinds.recommendation.evaluation import evaluate
 from igarape.kinds.recommendation.ids import UNKNOWN, encode, locate
 from igarape.kinds.recommendation.item_table import read_items
 from igarape.kinds.recommendation.predictor import Recommender
 from igarape.kinds.recommendation.ranker import fit_ranker
-from igarape.kinds.recommendation.scoring import HeldOut, rank_losses, rating_errors
-from igarape.kinds.recommendation.settings import ITEM_TABLE, RATING_METRICS, Model, RecommendationStudy
+from igarape.kinds.recommendation.scoring import HeldOut, outcomes_of, rank_losses, rating_outcomes
+from igarape.kinds.recommendation.settings import ITEM_TABLE, RecommendationStudy
 from igarape.kinds.recommendation.shortlist import Shortlist, fit_picks
 from igarape.kinds.recommendation.similar import similar_items
-from igarape.splitting.split import split_rows
-from igarape.text import text
+from igarape.ml.outcomes import scores
+from igarape.ml.registry import REGISTRY
 
 
 class Recommendation(Method[RecommendationStudy]):
@@ -34,52 +36,48 @@ class Recommendation(Method[RecommendationStudy]):
         findings = [found for found in split.findings if found.code != "repeats"]  # `train` says what becomes of them
         if blank := len(table) - len(kept):
             findings.insert(0, warning("blank-ids", "Left out {n:row|rows} with no user or no item.", n=blank))
-        return Split(kept[split.train], kept[split.test], kept[split.pending], findings)
+        return Split([Fold(kept[train], kept[test]) for train, test in split.folds], kept[split.pending], findings)
 
     def train(self, study: RecommendationStudy, training: Training) -> Fit:
         catalogue = _catalogue(study, training)
         data = catalogue.interactions
-        winner = choose(study, data, training.progress)
-        training.progress(f"Fitting {winner.name}")
-        recommender = _recommender(study, catalogue, winner.name, winner.parameters, winner.shortlist)
+        model, shortlist, candidates = choose(study, data, training.progress)
+        training.progress(f"fitting {model.name}")
+        recommender = _recommender(study, catalogue, model, shortlist)
         return Fit(
-            name=winner.name,
+            name=model.name,
             predictor=recommender,
-            params=winner.parameters.model_dump(mode="json")
-            | ({"shortlist": winner.shortlist} if winner.shortlist else {}),
-            candidates=winner.candidates,
+            params=model.model_dump(mode="json") | ({"shortlist": shortlist} if shortlist else {}),
+            candidates=candidates,
             details={"similar_items": similar_items(recommender, data)},
             findings=catalogue.findings,
         )
 
-    def refit(self, study: RecommendationStudy, fit: Fit, training: Training) -> Predictor | None:
+    def refit(self, study: RecommendationStudy, fit: Fit, training: Training) -> Recommender | None:
         if not study.refit or study.split_method == "none":
             return None
         params = dict(fit.params)
         shortlist = params.pop("shortlist", None)
-        parameters = Model.model_validate({fit.name: params}).parameters
-        return _recommender(study, _catalogue(study, training), fit.name, parameters, shortlist)
+        return _recommender(study, _catalogue(study, training), REGISTRY[study.kind][fit.name](**params), shortlist)
 
     def evaluate(self, study: RecommendationStudy, fit: Fit, train: pd.DataFrame, test: pd.DataFrame) -> Evaluation:
-        assert isinstance(fit.predictor, Recommender)
-        return evaluate(study, fit, fit.predictor, _held_out(study, fit.predictor, test))
+        return evaluate(study, fit, _held_out(study, fit.predictor, test))
 
-    def score(self, study: RecommendationStudy, predictor: Predictor, rows: pd.DataFrame) -> dict[str, float]:
-        assert isinstance(predictor, Recommender)
+    def score(self, study: RecommendationStudy, predictor: Recommender, rows: pd.DataFrame) -> dict[str, float]:
         usable = _is_named(study, rows) & (rows[study.rating].notna().to_numpy() if study.rating else True)
-        return scores_of(study, predictor.ranker, _held_out(study, predictor, rows[usable])).metrics
+        return scores(
+            study.kind, *outcomes_of(predictor.ranker, _held_out(study, predictor, rows[usable]), study.k, study.seed)
+        )
 
-    def losses(self, study: RecommendationStudy, predictor: Predictor, rows: pd.DataFrame) -> Losses | None:
-        assert isinstance(predictor, Recommender)
+    def losses(self, study: RecommendationStudy, predictor: Recommender, rows: pd.DataFrame) -> Losses | None:
         ranker, held = predictor.ranker, _held_out(study, predictor, rows)
-        if study.headline not in RATING_METRICS:
+        if not study.by_ratings:
             ours = rank_losses(ranker, held, study.seed)
             return Losses(ours, lambda: rank_losses(ranker.popular(), held, study.seed), text("ranking error"))
         if ranker.scale is None:
             return None
-        name = text("typical error (RMSE) in {target}", target=study.rating)
-        ours = rating_errors(ranker, held) ** 2
-        return Losses(ours, lambda: rating_errors(ranker.popular(), held) ** 2, name, squared=True)
+        name, ours = text("typical error (RMSE) in {target}", target=study.rating), rating_outcomes(ranker, held).losses
+        return Losses(ours, lambda: rating_outcomes(ranker.popular(), held).losses, name, squared=True)
 
 
 def _is_named(study: RecommendationStudy, rows: pd.DataFrame) -> np.ndarray:
@@ -87,14 +85,12 @@ def _is_named(study: RecommendationStudy, rows: pd.DataFrame) -> np.ndarray:
 
 
 def _catalogue(study: RecommendationStudy, training: Training) -> Catalogue:
-    facts = read_items(study.items, study.item, training.sides[ITEM_TABLE], study.seed) if study.items else None
+    facts = read_items(study.items, study.item, training.lookup_tables[ITEM_TABLE], study.seed) if study.items else None
     return catalogue_of(study, training.rows, facts)
 
 
-def _recommender(
-    study: RecommendationStudy, catalogue: Catalogue, name: str, parameters: Any, shortlist: int | None
-) -> Recommender:
-    ranker = fit_ranker(name, parameters, catalogue.interactions, study.seed)
+def _recommender(study: RecommendationStudy, catalogue: Catalogue, model: Any, shortlist: int | None) -> Recommender:
+    ranker = fit_ranker(model, catalogue.interactions, study.seed)
     if shortlist:
         ranker.shortlist = Shortlist(fit_picks(catalogue.interactions, study.seed), shortlist)
     return Recommender(

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from igarape.errors import StudyError
-from igarape.kinds.blocks import blocks
+from igarape.core.arrays import blocks
+from igarape.core.errors import StudyError
 from igarape.kinds.recommendation.averages import offsets_of
 from igarape.kinds.recommendation.interactions import Interactions, with_values
-from igarape.kinds.recommendation.settings import Knn, Similarity
+from igarape.storage.codec import stored
 
 MOST_ROWS = 50_000
 POOL = 500
@@ -18,6 +18,7 @@ _DAMPING = 0.1
 """Added to the sum of similarities, so that one faint neighbour does not set a centred estimate."""
 
 
+@stored("neighbours")
 @dataclass
 class Neighbours:
     """For ratings, a weighted mean over the `k` nearest that have a rating. For events, a sum of similarities."""
@@ -82,14 +83,17 @@ class Neighbours:
         return _ratio(totals, np.bincount(pair[used], near.data[used], len(slots)) + self.damping)
 
 
-def fit_neighbours(settings: Knn, data: Interactions, *, of_users: bool) -> Neighbours:
+def fit_neighbours(
+    data: Interactions, *, of_users: bool, neighbours: int, similarity: str, centre: bool, shrinkage: float | None
+) -> Neighbours:
+    """The parameters are those of the models `user_knn` and `item_knn`."""
     counts, what = (data.per_user, "users") if of_users else (data.per_item, "items")
     if np.count_nonzero(counts) > MOST_ROWS:
         raise StudyError(
             f"models: nearest neighbours compare all {what} with each other, and take at most {MOST_ROWS:,}; there "
             f"are {np.count_nonzero(counts):,}. Use 'als', which takes any number."
         )
-    centred = data.rated and settings.centre
+    centred = data.rated and centre
     users, items = offsets_of(data) if centred else (np.zeros(data.shape[0]), np.zeros(data.shape[1]))
     if data.rated and not centred:
         # A weighted mean is the same around any constant. Around the mean, that is the answer with no neighbour.
@@ -98,20 +102,13 @@ def fit_neighbours(settings: Knn, data: Interactions, *, of_users: bool) -> Neig
     evidence = with_values(data.matrix, values)
     compared = data.matrix if data.rated and not centred else evidence
     usual_shrinkage = 100 * centred if data.rated else 10
-    shrinkage = usual_shrinkage if settings.shrinkage is None else settings.shrinkage
-    most = max(POOL, settings.neighbours) if data.rated else settings.neighbours
-    nearest = _nearest(compared if of_users else compared.T.tocsr(), settings.similarity, shrinkage, most, data.rated)
-    return Neighbours(of_users, data.rated, settings.neighbours, nearest, evidence, users, items, _DAMPING * centred)
+    shrinkage = usual_shrinkage if shrinkage is None else shrinkage
+    most = max(POOL, neighbours) if data.rated else neighbours
+    nearest = _nearest(compared if of_users else compared.T.tocsr(), similarity, shrinkage, most, data.rated)
+    return Neighbours(of_users, data.rated, neighbours, nearest, evidence, users, items, _DAMPING * centred)
 
 
-def is_quick(rows: np.ndarray, columns: np.ndarray) -> bool:
-    """Whether comparing all rows takes only seconds, given the number of pairs in each row and in each column."""
-    return bool(np.count_nonzero(rows) <= 15_000 and np.square(columns, dtype=float).sum() <= 2e8)
-
-
-def _nearest(
-    matrix: sparse.csr_array, measure: Similarity, shrinkage: float, most: int, rated: bool
-) -> sparse.csr_array:
+def _nearest(matrix: sparse.csr_array, measure: str, shrinkage: float, most: int, rated: bool) -> sparse.csr_array:
     """Keep each row's `most` nearest with a positive similarity, the nearest first."""
     filled = np.flatnonzero(np.diff(matrix.indptr))
     comparison = _Comparison(matrix[filled])
@@ -146,7 +143,7 @@ class _Comparison:
         """Sum x**own * y**other over the columns that two rows share."""
         return (self.powers[own][block] @ self.transposed[other]).toarray()
 
-    def ratings(self, block: slice, measure: Similarity, shared: np.ndarray) -> np.ndarray:
+    def ratings(self, block: slice, measure: str, shared: np.ndarray) -> np.ndarray:
         xy, xx, yy = self.sums(block, 1, 1), self.sums(block, 2, 0), self.sums(block, 0, 2)
         if measure == "euclidean":
             return 1 / (1 + np.sqrt(_ratio(np.maximum(xx + yy - 2 * xy, 0), shared)))
@@ -154,7 +151,7 @@ class _Comparison:
             return _ratio(xy, np.sqrt(xx * yy))
         return _correlation(shared, self.sums(block, 1, 0), self.sums(block, 0, 1), xy, xx, yy)
 
-    def events(self, block: slice, measure: Similarity, shared: np.ndarray) -> np.ndarray:
+    def events(self, block: slice, measure: str, shared: np.ndarray) -> np.ndarray:
         """Rows are compared whole, with a zero wherever nothing occurred."""
         x, y = self.lengths[block, None], self.lengths
         if measure == "euclidean":

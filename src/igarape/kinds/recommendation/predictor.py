@@ -5,16 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from igarape.errors import DataError
-from igarape.findings import Finding, note, warning
-from igarape.kinds.contract import Predictions
+from igarape.core.contract import Predictions
+from igarape.core.errors import DataError
+from igarape.core.findings import Finding, note, warning
+from igarape.core.names import find_column, require_column
+from igarape.kinds.recommendation import neighbours  # noqa: F401  (a stored class)
 from igarape.kinds.recommendation.ids import UNKNOWN, locate
 from igarape.kinds.recommendation.ranker import Ranker
-from igarape.names import find_column, require_column
+from igarape.storage.codec import stored
 
 DEFAULT_TOP = 10
 
 
+@stored("recommender")
 @dataclass
 class Recommender:
     """`user`, `item` and `title` are the names of columns; `users`, `items` and `titles` name the positions."""

@@ -1,24 +1,25 @@
 """A fitted model with its fallbacks, over the positions of users and items."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from igarape.kinds.blocks import blocks
+from igarape.core.arrays import blocks
 from igarape.kinds.recommendation.averages import Averages, averages_of
 from igarape.kinds.recommendation.ids import UNKNOWN
-from igarape.kinds.recommendation.interactions import Interactions, with_values
-from igarape.kinds.recommendation.models import Scorer, recipe
+from igarape.kinds.recommendation.interactions import Interactions, Preferences, with_values
+from igarape.kinds.recommendation.models import RecommenderModel
 from igarape.kinds.recommendation.shortlist import Shortlist
+from igarape.storage.codec import stored
 
 
+@stored("ranker")
 @dataclass
 class Ranker:
     """Any position may be `UNKNOWN`. One with no training history is treated alike."""
 
-    scorer: Scorer
+    scorer: Preferences
     averages: Averages
     seen: sparse.csr_array
     scored: np.ndarray
@@ -72,18 +73,18 @@ class Ranker:
         scores[row, place] = self.scorer.pairs(users[row], picks[row, place])
         return np.take_along_axis(picks, np.argsort(-scores, kind="stable")[:, :length], 1)
 
-    def _best_unseen(self, scorer: Scorer, users: np.ndarray, items: np.ndarray, length: int) -> np.ndarray:
+    def _best_unseen(self, scorer: Preferences, users: np.ndarray, items: np.ndarray, length: int) -> np.ndarray:
         scores = scorer.rows(users)
         scores[self.seen[users].nonzero()] = -np.inf
         return np.append(items, UNKNOWN)[_best(scores.take(items, axis=1), length)]
 
 
-def fit_ranker(name: str, parameters: Any, data: Interactions, seed: int) -> Ranker:
+def fit_ranker(model: RecommenderModel, data: Interactions, seed: int) -> Ranker:
     return Ranker(
-        scorer=recipe(name).fit(parameters, data, seed),
+        scorer=model.fit(data, seed),
         averages=averages_of(data),
         seen=with_values(data.matrix, np.ones(len(data), bool)),
-        scored=recipe(name).scores(data),
+        scored=model.known_items(data),
         scale=[float(data.values.min()), float(data.values.max())] if data.rated else None,
         liked_from=data.liked_from,
     )

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from igarape.kinds.blocks import blocks
+from igarape.core.arrays import blocks
 from igarape.kinds.recommendation.ids import UNKNOWN
 from igarape.kinds.recommendation.ranker import Ranker
+from igarape.ml.outcomes import Numbers, Outcomes
 
 MOST_LISTS = 2000
 """Lists are scored for a sample of at most this many users."""
@@ -25,31 +26,18 @@ class HeldOut:
     item_labels: np.ndarray
 
 
-@dataclass(frozen=True)
-class ListScores:
-    per_user: dict[str, np.ndarray]
-    coverage: float
-
-    @property
-    def metrics(self) -> dict[str, float]:
-        return {name: float(scores.mean()) for name, scores in self.per_user.items()} | {"coverage": self.coverage}
-
-
-def rating_metrics(errors: np.ndarray) -> dict[str, float]:
-    return {"rmse": float(np.sqrt(np.square(errors).mean())), "mae": float(np.abs(errors).mean())}
-
-
-def rating_errors(ranker: Ranker, held: HeldOut) -> np.ndarray:
+def rating_outcomes(ranker: Ranker, held: HeldOut) -> Numbers:
+    """Users are resampled whole, since one user's ratings are not independent."""
     assert held.ratings is not None
-    return ranker.estimate(held.users, held.items) - held.ratings
+    return Numbers(held.ratings, ranker.estimate(held.users, held.items), blocks=held.user_labels)
 
 
-def list_scores(ranker: Ranker, held: HeldOut, k: int, seed: int) -> ListScores | None:
-    """Score each user's top `k` of all the items they had not seen. `None` when nobody liked such an item."""
+def list_outcomes(ranker: Ranker, held: HeldOut, k: int, seed: int) -> Outcomes:
+    """Score each user's top `k` of all the items they had not seen. Empty when nobody liked such an item."""
     wanted = np.arange(len(held.users)) if held.ratings is None else np.flatnonzero(held.ratings >= ranker.liked_from)
     wanted = wanted[~ranker.has_seen(held.users[wanted], held.items[wanted])]
     if not len(wanted):
-        return None
+        return Outcomes()
     sample = np.random.default_rng(seed).permutation(np.unique(held.user_labels[wanted]))[:MOST_LISTS]
     wanted = wanted[np.isin(held.user_labels[wanted], sample)]
     pairs = np.column_stack([held.user_labels[wanted], held.item_labels[wanted]])
@@ -67,7 +55,13 @@ def list_scores(ranker: Ranker, held: HeldOut, k: int, seed: int) -> ListScores 
         "recall_at_k": hits.sum(1) / liked,
         "ndcg_at_k": hits @ discounts[: hits.shape[1]] / discounts.cumsum()[np.minimum(liked, k) - 1],
     }
-    return ListScores(per_user, float(len(np.unique(lists[lists != UNKNOWN])) / ranker.scored.sum()))
+    return Outcomes(given=per_user | {"coverage": len(np.unique(lists[lists != UNKNOWN])) / ranker.scored.sum()})
+
+
+def outcomes_of(ranker: Ranker, held: HeldOut, k: int, seed: int) -> list[Outcomes]:
+    """Return those of the estimated ratings, then those of the lists."""
+    rated = held.ratings is not None and ranker.scale is not None
+    return [rating_outcomes(ranker, held) if rated else Outcomes(), list_outcomes(ranker, held, k, seed)]
 
 
 def rank_losses(ranker: Ranker, held: HeldOut, seed: int) -> np.ndarray:

@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from igarape.kinds.recommendation.als import fit_als
 from igarape.kinds.recommendation.factors import Factors
 from igarape.kinds.recommendation.interactions import Interactions
-from igarape.kinds.recommendation.models import als
-from igarape.kinds.recommendation.settings import Als
+from igarape.storage.codec import stored
 
 
+@stored("shortlist")
 @dataclass
 class Shortlist:
     picks: Factors
@@ -25,4 +26,4 @@ def fit_picks(data: Interactions, seed: int) -> Factors:
     events = replace(data, values=np.ones(len(data)), rated=False)
     # The penalty stays well under the size of the main pattern, which it would otherwise erase from a small table.
     penalty = min(15, 0.2 * len(data) / np.sqrt(np.prod(data.shape, dtype=float)))
-    return als.fit(Als(factors=16, sweeps=4, confidence=2, penalty=penalty), events, seed)
+    return fit_als(events, seed, factors=16, sweeps=4, confidence=2, penalty=penalty)

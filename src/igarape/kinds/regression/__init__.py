@@ -1,19 +1,13 @@
 """Regression: predicting a number."""
 
-from igarape.kinds import Kind, Metric
+from igarape.core.kind import Kind
+from igarape.core.text import text
 from igarape.kinds.regression.settings import RegressionStudy
-from igarape.text import text
 
 KIND = Kind(
     name="regression",
     title=text("Regression"),
     study=RegressionStudy,
-    metrics={
-        "r2": Metric(text("R²"), True),
-        "rmse": Metric(text("Root mean squared error"), False),
-        "mse": Metric(text("Mean squared error"), False),
-        "mae": Metric(text("Mean absolute error"), False),
-    },
     judged_by=text("Two models are compared by their squared errors on the same rows, which neither was trained on."),
     limits=(
         text("The model finds what goes together, not what causes what."),

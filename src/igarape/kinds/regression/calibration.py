@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from igarape.kinds.regression.intervals import Interval, Validated, learn_interval
+from igarape.core.arrays import sample
+from igarape.kinds.regression.intervals import Interval, Residuals, learn_interval
 from igarape.kinds.regression.settings import RegressionStudy
-from igarape.supervised.fitting import Recipe
-from igarape.supervised.predictor import SupervisedPredictor
-from igarape.supervised.validation import some_rows
+from igarape.ml.selection import Candidate
+from igarape.ml.supervised.predictor import SupervisedPredictor
 
 ROWS_PER_COEFFICIENT, MOST_ROWS = 15, 30_000
 
@@ -15,7 +15,7 @@ ROWS_PER_COEFFICIENT, MOST_ROWS = 15, 30_000
 def interval_of(
     study: RegressionStudy,
     predictor: SupervisedPredictor,
-    recipes: list[Recipe],
+    winners: list[Candidate],
     rows: pd.DataFrame,
     unseen: pd.DataFrame,
     estimates: np.ndarray,
@@ -29,7 +29,7 @@ def interval_of(
     if not len(unseen):
         return None
     many_rows = len(rows) >= ROWS_PER_COEFFICIENT * (len(predictor.encoder.origins()) + 1)
-    steady = [many_rows and recipe.model.has_coefficients for recipe in recipes]
+    steady = [many_rows and candidate.model.has_coefficients for candidate in winners]
     own = [
         member.estimate(unseen) if is_steady else estimate
         for member, estimate, is_steady in zip(blend.members, estimates, steady, strict=True)
@@ -37,10 +37,10 @@ def interval_of(
     actual = target.actual(unseen)
     honest, mixed = (np.dot(blend.weights, each).clip(*target.limits) for each in (estimates, own))
     enlarged = max(1.0, np.abs(actual - honest).sum() / (np.abs(actual - mixed).sum() or np.inf))
-    seen = Validated(unseen, actual, mixed, enlarged)
+    seen = Residuals(unseen, actual, mixed, enlarged)
     if all(steady):
-        rows = some_rows(rows, MOST_ROWS, study.seed)
-        seen = Validated(rows, target.actual(rows), blend.estimate(rows), enlarged)
+        rows = sample(rows, MOST_ROWS, study.seed)
+        seen = Residuals(rows, target.actual(rows), blend.estimate(rows), enlarged)
     group = study.group if study.split_method == "time" else None  # Under any other, new rows' groups are all new.
     return learn_interval(
         seen, study.interval, group=group, encoder=predictor.encoder, limits=target.limits, seed=study.seed

@@ -3,24 +3,24 @@
 import numpy as np
 import pandas as pd
 
-from igarape.charts.chart import Chart, Histogram, Line, Points, Rule
+from igarape.core.arrays import sample_positions
+from igarape.core.chart import Chart, Histogram, Line, Points, Rule
+from igarape.core.text import Text, text
 from igarape.kinds.regression.predictor import Regressor
-from igarape.supervised.baselines import season_column
-from igarape.supervised.scoring import Scored
-from igarape.supervised.settings import SupervisedStudy
-from igarape.supervised.validation import some_positions
-from igarape.text import Text, text
+from igarape.ml.supervised.naive import season_column
+from igarape.ml.supervised.scoring import Scored
+from igarape.ml.supervised.settings import SupervisedStudy
 
 MOST_POINTS, MOST_IN_HISTOGRAM, MOST_IN_SERIES = 3000, 50_000, 1500
 
 
 def charts(study: SupervisedStudy, scored: Scored, train: pd.DataFrame, bounds: np.ndarray) -> list[Chart]:
     """`bounds` holds the test rows' lower and upper bounds, shaped (2, rows), which may be blank."""
-    shown = some_positions(len(scored.rows), MOST_POINTS, study.seed)
+    shown = sample_positions(len(scored.rows), MOST_POINTS, study.seed)
     figures = [_along_feature(scored, shown) or _against_actual(scored, shown), _residuals(scored, shown)]
     if study.split_method == "time" and study.time:
         figures.insert(0, _in_time(study, scored, season_column(study, scored.rows) or study.time, bounds))
-    outcomes = scored.predictor.target.actual(train)[some_positions(len(train), MOST_IN_HISTOGRAM, study.seed)]
+    outcomes = scored.predictor.target.actual(train)[sample_positions(len(train), MOST_IN_HISTOGRAM, study.seed)]
     distribution = Chart(
         "target",
         text("How {target} is distributed", target=study.target),

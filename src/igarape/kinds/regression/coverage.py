@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
-from igarape.features.settings import label
-from igarape.findings import Finding, warning
-from igarape.kinds.contract import Table
+from igarape.core.contract import Table
+from igarape.core.findings import Finding, warning
+from igarape.core.row_hashes import hash_rows
+from igarape.core.spellings import label
+from igarape.core.text import Text, text
 from igarape.kinds.regression.predictor import Shortfalls
-from igarape.row_hashes import hash_rows
-from igarape.text import Text, text
 
 SIZES, ROWS_PER_SIZE = 5, 10
 SHORT, SHORT_IN_A_PART, BY_CHANCE = 0.05, 0.15, 0.002

@@ -13,9 +13,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from igarape.features.encoder import Encoder
-from igarape.row_hashes import hash_rows
-from igarape.supervised.pipeline import Limits, blocks
+from igarape.core.arrays import blocks
+from igarape.core.row_hashes import hash_rows
+from igarape.ml.preprocessing.encoder import Encoder
+from igarape.ml.supervised.pipeline import Limits
+from igarape.storage.codec import stored
 
 ROWS_PER_KNOT, MOST_KNOTS = 40, 8
 ROWS_PER_STRETCH, MOST_STRETCHES = 150, 12
@@ -26,6 +28,7 @@ SURE = 3.5
 """In standard errors."""
 
 
+@stored("interval")
 @dataclass
 class Interval:
     """Bounds around predictions. Sizes are `asinh(prediction / unit)`: a log scale that also takes zero and less."""
@@ -78,7 +81,7 @@ class Interval:
 
 
 @dataclass(frozen=True)
-class Validated:
+class Residuals:
     """Rows with their outcomes and a model's estimates. New errors are `enlarged` times as large as these."""
 
     rows: pd.DataFrame
@@ -88,7 +91,7 @@ class Validated:
 
 
 def learn_interval(
-    seen: Validated, coverage: float, *, group: str | None, encoder: Encoder, limits: Limits, seed: int
+    seen: Residuals, coverage: float, *, group: str | None, encoder: Encoder, limits: Limits, seed: int
 ) -> Interval | None:
     """Return an interval that holds `coverage` of new outcomes; `None` if the errors are too few to tell."""
     errors = seen.actual - seen.estimate
@@ -191,7 +194,7 @@ def _explains(scaled: np.ndarray, factors: np.ndarray) -> bool:
 
 
 def _with_quantiles(
-    interval: Interval, seen: Validated, scale: np.ndarray, limits: Limits, coverage: float
+    interval: Interval, seen: Residuals, scale: np.ndarray, limits: Limits, coverage: float
 ) -> Interval:
     """Have each bound leave out half of the allowance.
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from igarape.features.identifiers import words_of
-from igarape.supervised.pipeline import Limits
+from igarape.core.names import words_of
+from igarape.ml.supervised.pipeline import Limits
 
 PERCENT_WORDS = {"percent", "percentage", "pct", "perc", "percentual", "porcentagem", "percentagem"}
 

@@ -5,23 +5,23 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from igarape.errors import DataError
-from igarape.findings import Finding, note
-from igarape.kinds.contract import Evaluation, Fit, Predictor, Split
+from igarape.core.arrays import sample
+from igarape.core.contract import Evaluation, Fit, Split
+from igarape.core.errors import DataError
+from igarape.core.findings import Finding, note
+from igarape.core.text import text
+from igarape.data.splitting.split import split_rows
 from igarape.kinds.regression.calibration import interval_of
 from igarape.kinds.regression.charts import charts
 from igarape.kinds.regression.coverage import Coverage
 from igarape.kinds.regression.limits import possible_values
 from igarape.kinds.regression.predictor import Regressor, Shortfalls
 from igarape.kinds.regression.settings import RegressionStudy
-from igarape.splitting.split import split_rows
-from igarape.supervised.choosing import Choice
-from igarape.supervised.method import SupervisedMethod, recipes_of
-from igarape.supervised.predictor import SupervisedPredictor
-from igarape.supervised.scoring import Scored, tested_rows
-from igarape.supervised.target import Target
-from igarape.supervised.validation import some_rows
-from igarape.text import text
+from igarape.ml.supervised.choosing import Choice
+from igarape.ml.supervised.method import SupervisedMethod, winners_of
+from igarape.ml.supervised.predictor import SupervisedPredictor
+from igarape.ml.supervised.scoring import Scored, tested_rows
+from igarape.ml.supervised.target import Target
 
 MOST_TEST_ROWS = 10_000
 
@@ -43,7 +43,7 @@ class Regression(SupervisedMethod[RegressionStudy]):
     def calibrate(
         self, study: RegressionStudy, predictor: SupervisedPredictor, choice: Choice, rows: pd.DataFrame
     ) -> tuple[Regressor, list[Finding]]:
-        interval = interval_of(study, predictor, choice.recipes, rows, choice.rows, choice.estimates)
+        interval = interval_of(study, predictor, choice.winners, rows, choice.rows, choice.estimates)
         too_few = note(
             "no-prediction-interval",
             "There are too few training rows for a {share:.0%} prediction interval, so lower and upper are blank.",
@@ -52,12 +52,11 @@ class Regression(SupervisedMethod[RegressionStudy]):
         return Regressor(**vars(predictor), interval=interval), [too_few] if interval is None else []
 
     def recalibrate(self, study: RegressionStudy, refitted: Regressor, fit: Fit, rows: pd.DataFrame) -> Regressor:
-        assert isinstance(fit.predictor, Regressor)
-        test = some_rows(rows[fit.details["fitted_on"] :], MOST_TEST_ROWS, study.seed)
+        test = sample(rows[fit.details["fitted_on"] :], MOST_TEST_ROWS, study.seed)
         unseen = pd.concat([rows.loc[fit.details["validated"]], test])
         tested = [member.estimate(test) for member in fit.predictor.blend.members]
         estimates = np.hstack([fit.details["estimates"], tested])
-        return replace(refitted, interval=interval_of(study, refitted, recipes_of(fit), rows, unseen, estimates))
+        return replace(refitted, interval=interval_of(study, refitted, winners_of(study, fit), rows, unseen, estimates))
 
     def headline(self, study: RegressionStudy, target: Target) -> list[str]:
         return [study.metric or "r2", "rmse"]
@@ -74,18 +73,17 @@ class Regression(SupervisedMethod[RegressionStudy]):
         )
         figures = charts(study, scored, train, bounds)
         if scored.predictor.interval is None or study.split_method == "none":
-            return scored.told([errors], charts=figures, findings=[])
+            return evaluation.extended([errors], *figures)
         (lower, upper), slack = bounds, _rounding(scored.actual)
         held = (lower - slack <= scored.actual) & (scored.actual <= upper + slack)
         width = np.where(upper - lower > slack, upper - lower, 0)
         coverage = Coverage(
             study.interval, held, width, scored.estimate, scored.rows[study.group] if study.group else None
         )
-        told = scored.told([errors, coverage.sentence()], figures, list(coverage.findings()), list(coverage.tables()))
+        told = evaluation.extended([errors, coverage.sentence()], *figures, *coverage.findings(), *coverage.tables())
         return replace(told, lessons=coverage.shortfalls())
 
-    def for_use(self, predictor: Predictor, lessons: Shortfalls | None) -> Regressor:
-        assert isinstance(predictor, Regressor)
+    def for_use(self, predictor: Regressor, lessons: Shortfalls | None) -> Regressor:
         return replace(predictor, shortfalls=lessons)
 
 

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from igarape.findings import Finding, note, warning
+from igarape.core.findings import Finding, note, warning
+from igarape.core.row_hashes import hash_rows
 from igarape.kinds.regression.intervals import Interval
-from igarape.row_hashes import hash_rows
-from igarape.supervised.predictor import SupervisedPredictor
+from igarape.ml.supervised.predictor import SupervisedPredictor
+from igarape.storage.codec import stored
 
 
+@stored("shortfalls")
 @dataclass
 class Shortfalls:
     """Where the interval, meant to hold `wanted` of the outcomes, held far less of the test rows'."""
@@ -39,17 +41,12 @@ class Shortfalls:
         return f"the {self.wanted:.0%} interval failed on the test rows{which}: it held only {share:.0%} of them"
 
 
+@stored("regressor")
 @dataclass
 class Regressor(SupervisedPredictor):
     interval: Interval | None = None
     """`None` when training had too few rows to tell."""
     shortfalls: Shortfalls | None = None
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """A model of format 1 has one margin for all rows."""
-        if (margin := state.pop("margin", None)) is not None:
-            state["interval"] = Interval.of_margin(margin)
-        vars(self).update(state)
 
     @property
     def inputs(self) -> dict[str, bool]:

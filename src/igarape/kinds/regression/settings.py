@@ -1,22 +1,26 @@
 """A regression study's keys."""
 
 from math import inf
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from igarape.checks.settings import Check
-from igarape.names import fold
-from igarape.settings import Stage
-from igarape.supervised.settings import SupervisedStudy
+from igarape.core.names import fold
+from igarape.core.settings import Stage
+from igarape.data.checks.settings import Check
+from igarape.ml.metrics import metric_key
+from igarape.ml.registry import AUTO, models_key
+from igarape.ml.supervised.model import SupervisedModel
+from igarape.ml.supervised.settings import MODELS, SupervisedStudy
 
 
 class RegressionStudy(SupervisedStudy):
     """Predicts a number."""
 
-    own_kind = "regression"
+    models: Annotated[list[SupervisedModel], models_key("regression", MODELS)] = AUTO
+    """The models to try, each with its parameters. A list of values for a parameter is searched."""
 
-    metric: Literal["r2", "rmse", "mse", "mae"] | None = None
+    metric: Annotated[str | None, metric_key("regression")] = None
     """Chooses the winner and heads the report. Left out: squared error chooses, and `r2` heads."""
     interval: float = Field(0.9, gt=0, lt=1)
     """The share of outcomes that should fall between a prediction's `lower` and `upper`."""
@@ -24,7 +28,7 @@ class RegressionStudy(SupervisedStudy):
 
     @model_validator(mode="after")
     def _find_checked_range(self) -> Self:
-        """Training does not see the checks, so that editing one which is not about the target retrains nothing."""
+        """Only this range is hashed for training, so that editing another check retrains nothing."""
         meant = {fold(name) for name in (self.target, self.forecast and self.forecast.now) if name}
         checks = [check for check in self.checks if meant & {fold(name) for name in self._names_of(check)}]
         lows, highs = (

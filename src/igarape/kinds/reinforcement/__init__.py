@@ -1,18 +1,13 @@
 """Learning to act in a simulation: a maze, the prisoner's dilemma or one of Gymnasium's environments."""
 
-from igarape.kinds import Kind, Metric
+from igarape.core.kind import Kind
+from igarape.core.text import text
 from igarape.kinds.reinforcement.settings import ReinforcementStudy
-from igarape.text import text
 
 KIND = Kind(
     name="reinforcement",
     title=text("Reinforcement learning"),
     study=ReinforcementStudy,
-    metrics={
-        "episode_return": Metric(text("Return per episode"), higher_is_better=True),
-        "episode_steps": Metric(text("Steps per episode"), higher_is_better=None),
-        "defect_share": Metric(text("Share of defections"), higher_is_better=None),
-    },
     judged_by=text(
         "Agents are compared by their returns on the same fresh episodes. One that does not fit the present "
         "environment is not compared."

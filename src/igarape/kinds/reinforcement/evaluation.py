@@ -2,16 +2,16 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
-from igarape.charts.chart import Chart
-from igarape.findings import Finding, warning
-from igarape.kinds.contract import Baseline, Evaluation, Fit, Table
+from igarape.core.chart import Chart
+from igarape.core.contract import Evaluation, Fit, Table
+from igarape.core.findings import Finding, warning
+from igarape.core.text import Text, text
 from igarape.kinds.reinforcement import figures
 from igarape.kinds.reinforcement.predictor import Agent
 from igarape.kinds.reinforcement.settings import ReinforcementStudy
 from igarape.kinds.reinforcement.world import Episode, World, returns_of, seeds_for
-from igarape.text import Text, text
+from igarape.ml.baselines import Baseline, against_baselines
 
 
 def play_test(study: ReinforcementStudy, world: World, agent: Agent | None = None) -> list[Episode]:
@@ -20,27 +20,29 @@ def play_test(study: ReinforcementStudy, world: World, agent: Agent | None = Non
     return world.play(agent or Agent(world.space, world.actions), seeds)
 
 
-def evaluate(study: ReinforcementStudy, world: World, fit: Fit, agent: Agent) -> Evaluation:
+def evaluate(study: ReinforcementStudy, world: World, fit: Fit) -> Evaluation:
+    agent: Agent = fit.predictor
     episodes, at_random = play_test(study, world, agent), play_test(study, world)
     returns, baseline = returns_of(episodes), returns_of(at_random)
     visited = np.array([state for episode in episodes for state in episode.states[:-1]], float)
-    review, gain = world.review(agent, episodes), _interval(returns - baseline)
+    review = world.review(agent, episodes)
     charts = [*_training_charts(fit, returns, baseline), *review.charts]
     summary = {"episode": np.arange(len(returns)) + 1, "return": returns, "random_return": baseline}
     tables = [Table("test_episodes", pd.DataFrame(summary)), Table("test_steps", world.steps_table(episodes))]
     if agent.values is not None and world.space.count:
         charts.append(figures.action_values_chart(agent, visited))
         tables.insert(0, figures.values_table(agent))
-    return Evaluation(
-        answer=[_answer(fit.name, returns, baseline), *review.answer, *_certainty(gain)],
-        headline="episode_return",
-        metrics=world.metrics(episodes),
-        baselines=[Baseline(text("Random actions"), world.metrics(at_random))],
-        beats_baseline=bool(returns.mean() > baseline.mean()),
-        intervals={"episode_return": _interval(returns), "gain": gain},
-        charts=[*charts, figures.returns_chart(returns, baseline)],
-        tables=tables,
-        findings=review.findings + _unmet(agent, visited),
+    naive = Baseline(text("Random actions"), [world.outcomes(at_random)])
+    evaluation, _ = against_baselines(
+        study.kind, [world.outcomes(episodes)], [naive], ["episode_return"], seed=study.seed, held_out=True
+    )
+    charts.append(figures.returns_chart(returns, baseline))
+    return evaluation.extended(
+        [_answer(fit.name, returns, baseline), *review.answer],
+        *charts,
+        *tables,
+        *review.findings,
+        *_unmet(agent, visited),
     )
 
 
@@ -53,12 +55,6 @@ def _training_charts(fit: Fit, returns: np.ndarray, baseline: np.ndarray) -> lis
     return charts
 
 
-def _interval(values: np.ndarray) -> tuple[float, float]:
-    """Student's 95% interval for the mean."""
-    margin = stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / np.sqrt(len(values))
-    return float(values.mean() - margin), float(values.mean() + margin)
-
-
 def _answer(name: str, returns: np.ndarray, baseline: np.ndarray) -> Text:
     return text(
         "Over {n} fresh episodes, the {agent} agent earns {mean} per episode on average, against {baseline} for random "
@@ -68,15 +64,6 @@ def _answer(name: str, returns: np.ndarray, baseline: np.ndarray) -> Text:
         mean=returns.mean(),
         baseline=baseline.mean(),
     )
-
-
-def _certainty(gain: tuple[float, float]) -> list[Text]:
-    low, high = gain
-    if low + high <= 0:
-        return []
-    if low > 0:
-        return [text("The gain over random actions is clear (95%: {low} to {high}).", low=low, high=high)]
-    return [text("The gain over random actions could be chance (95%: {low} to {high}).", low=low, high=high)]
 
 
 def _unmet(agent: Agent, visited: np.ndarray) -> list[Finding]:

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from igarape.charts.chart import Chart, Grid, Histogram, Line, Rule
-from igarape.kinds.contract import Table
+from igarape.core.chart import Chart, Grid, Histogram, Line, Rule
+from igarape.core.contract import Table
+from igarape.core.text import text
 from igarape.kinds.reinforcement.predictor import Agent
-from igarape.text import text
 
 _MOST_POINTS = 60
 _MOST_STATES_SHOWN = 18

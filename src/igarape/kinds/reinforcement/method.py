@@ -3,15 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from igarape.errors import StudyError, listed
-from igarape.findings import Finding, warning
-from igarape.kinds.contract import Candidate, Evaluation, Fit, Losses, Method, Predictor, Training
-from igarape.kinds.reinforcement.agents import Lesson, Trained, recipe
+from igarape.core.contract import Evaluation, Fit, Losses, Method, Training
+from igarape.core.errors import StudyError, listed
+from igarape.core.findings import Finding, warning
+from igarape.core.text import text
+from igarape.kinds.reinforcement.environments import world_of
 from igarape.kinds.reinforcement.evaluation import evaluate, play_test
+from igarape.kinds.reinforcement.models import AgentModel
+from igarape.kinds.reinforcement.practice import Lesson, Trained
 from igarape.kinds.reinforcement.predictor import Agent
-from igarape.kinds.reinforcement.settings import Model, ReinforcementStudy
-from igarape.kinds.reinforcement.world import World, returns_of, seeds_for, world_of
-from igarape.text import text
+from igarape.kinds.reinforcement.settings import ReinforcementStudy
+from igarape.kinds.reinforcement.world import World, returns_of, seeds_for
+from igarape.ml.metrics import metrics_of
+from igarape.ml.outcomes import scores
+from igarape.ml.registry import REGISTRY, listed_models
+from igarape.ml.selection import Candidate, Trial, select
 
 _MOST_CURVE_POINTS = 500
 
@@ -19,69 +25,55 @@ _MOST_CURVE_POINTS = 500
 class Reinforcement(Method[ReinforcementStudy]):
     def train(self, study: ReinforcementStudy, training: Training) -> Fit:
         world = world_of(study)
-        models, trained = _models(study, world), []
-        for model in models:
-            training.progress(f"Training {model.name}")
-            lesson = Lesson(world, study.discount, study.seed, training.progress)
-            trained.append(recipe(model.name).train(model.parameters, lesson))
-        candidates = _candidates(study, world, models, trained) if len(models) > 1 else []
-        best = max(range(len(candidates)), key=lambda each: candidates[each].scores["episode_return"], default=0)
-        learners = {
-            label: each.episodes
-            for label, each in zip(_labels(models), trained, strict=True)
-            if each.episodes.get("return")
-        }
+        lesson, seeds = (
+            Lesson(world, study.discount, study.seed, training.progress),
+            seeds_for("choosing", study.seed, study.test_episodes),
+        )
+        models = _models(study, world)
+
+        def validate(candidate: Candidate) -> Trial:
+            trained = candidate.model.train(lesson)
+            played = [world.outcomes(world.play(trained.agent, seeds))] if len(models) > 1 else []
+            return Trial(candidate, scores(study.kind, *played), trained)
+
+        selection = select(models, validate, metrics_of(study.kind)["episode_return"], training.progress)
+        best, pairs = selection.best(), zip(_labels(models), selection.trials, strict=True)
+        learners = {label: trial.result.episodes for label, trial in pairs if trial.result.episodes.get("return")}
         return Fit(
-            name=models[best].name,
-            predictor=trained[best].agent,
-            params=models[best].parameters.model_dump(mode="json"),
-            candidates=candidates,
-            curves=_curves(trained[best]),
+            name=best.candidate.name,
+            predictor=best.result.agent,
+            params=best.candidate.params,
+            candidates=selection.summaries,
+            curves=_curves(best.result),
             tables={"training_episodes": _episodes_table(learners)} if learners else {},
             details={"returns": {label: np.array(episodes["return"]) for label, episodes in learners.items()}},
-            findings=_unsettled(trained[best]),
+            findings=_unsettled(best.result),
         )
 
     def evaluate(self, study: ReinforcementStudy, fit: Fit, train: pd.DataFrame, test: pd.DataFrame) -> Evaluation:
-        assert isinstance(fit.predictor, Agent)
-        return evaluate(study, world_of(study), fit, fit.predictor)
+        return evaluate(study, world_of(study), fit)
 
-    def score(self, study: ReinforcementStudy, predictor: Predictor, rows: pd.DataFrame) -> dict[str, float]:
+    def score(self, study: ReinforcementStudy, predictor: Agent, rows: pd.DataFrame) -> dict[str, float]:
         world = world_of(study)
-        if not isinstance(predictor, Agent) or not world.fits(predictor):
-            return {}
-        return world.metrics(play_test(study, world, predictor))
+        return scores(study.kind, world.outcomes(play_test(study, world, predictor))) if world.fits(predictor) else {}
 
-    def losses(self, study: ReinforcementStudy, predictor: Predictor, rows: pd.DataFrame) -> Losses | None:
-        world = world_of(study)
-        if not isinstance(predictor, Agent) or not world.fits(predictor):
+    def losses(self, study: ReinforcementStudy, predictor: Agent, rows: pd.DataFrame) -> Losses | None:
+        if not (world := world_of(study)).fits(predictor):
             return None
         ours, name = -returns_of(play_test(study, world, predictor)), text("cost per episode (minus the return)")
         return Losses(ours, lambda: -returns_of(play_test(study, world)), name)
 
 
-def _models(study: ReinforcementStudy, world: World) -> list[Model]:
-    able = [name for name in Model.model_fields if recipe(name).obstacle(world) is None]
-    for model in study.models:
-        if model.name not in able:
-            raise StudyError(
-                f"models: '{model.name}' cannot learn here, as {recipe(model.name).obstacle(world)}. Choose from "
-                f"{listed(able)}."
-            )
-    return study.models or [Model.model_validate(name) for name in able if recipe(name).automatic(world)]
+def _models(study: ReinforcementStudy, world: World) -> list[AgentModel]:
+    models = listed_models(study.kind, study.models, world)
+    for model in (model for model in models if model.obstacle(world)):
+        every = [each() for each in REGISTRY[study.kind].values() if issubclass(each, AgentModel)]
+        able = listed(each.name for each in every if not each.obstacle(world))
+        raise StudyError(f"models: '{model.name}' cannot learn here, as {model.obstacle(world)}. Choose from {able}.")
+    return models
 
 
-def _candidates(
-    study: ReinforcementStudy, world: World, models: list[Model], trained: list[Trained]
-) -> list[Candidate]:
-    seeds = seeds_for("choosing", study.seed, study.test_episodes)
-    return [
-        Candidate(model.name, model.parameters.model_dump(mode="json"), world.metrics(world.play(each.agent, seeds)))
-        for model, each in zip(models, trained, strict=True)
-    ]
-
-
-def _labels(models: list[Model]) -> list[str]:
+def _labels(models: list[AgentModel]) -> list[str]:
     """Tell apart, by their place in the list, agents of one name."""
     names = [model.name for model in models]
     return [name if names.count(name) == 1 else f"{name} {place}" for place, name in enumerate(names, 1)]

@@ -2,13 +2,34 @@
 
 import random
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 
-from igarape.kinds.reinforcement.agents import Lesson
-from igarape.kinds.reinforcement.settings import MOST_TRAINING_STEPS, Learner
-from igarape.kinds.reinforcement.world import State, seeds_for
+from igarape.kinds.reinforcement.parameters import MOST_TRAINING_STEPS, Learner
+from igarape.kinds.reinforcement.predictor import Agent
+from igarape.kinds.reinforcement.world import State, World, seeds_for
 
 Step = tuple[State, int, float, State, bool]
 """A state, the action taken, the reward, the next state, and whether that is an end with no future."""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What an agent is trained with, besides its own parameters."""
+
+    world: World
+    discount: float
+    seed: int
+    progress: Callable[[str], None] = lambda message: None
+
+
+@dataclass(frozen=True)
+class Trained:
+    agent: Agent
+    episodes: dict[str, list[float]] = field(default_factory=dict)
+    """For an agent that learns by playing: each training episode's `steps`, `return` and `exploration`."""
+    changes: list[float] = field(default_factory=list)
+    """For one that plans: the largest change of a value in each sweep."""
+    settled: bool = True
 
 
 class Practice:

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from igarape.findings import warning
-from igarape.kinds.blocks import blocks
-from igarape.kinds.contract import Predictions
-from igarape.kinds.reinforcement.settings import WIDEST_LAYER
+from igarape.core.arrays import blocks
+from igarape.core.contract import Predictions
+from igarape.core.findings import warning
+from igarape.kinds.reinforcement.parameters import WIDEST_LAYER
 from igarape.kinds.reinforcement.states import States
+from igarape.storage.codec import stored
 
 
+@stored("q-table")
 @dataclass
 class QTable:
     """A row of action values for each state."""
@@ -22,6 +24,7 @@ class QTable:
         return self.table[space.numbers(states)]
 
 
+@stored("q-network")
 @dataclass
 class QNetwork:
     """The weights of a ReLU network, which need no scikit-learn to be applied."""
@@ -40,6 +43,7 @@ class QNetwork:
         return signal @ self.weights[-1] + self.biases[-1]
 
 
+@stored("agent")
 @dataclass
 class Agent:
     """Takes the action of highest value. With no `values`, it acts at random."""

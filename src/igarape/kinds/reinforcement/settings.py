@@ -1,82 +1,13 @@
-"""The keys of a reinforcement study, and the parameters of its agents."""
+"""The keys of a reinforcement study."""
 
 from typing import Annotated
 
 from pydantic import Field
 
-from igarape.kinds.choice import OneOf, model_list
-from igarape.kinds.reinforcement.environments.settings import Environment
-from igarape.settings import Settings
-from igarape.study.schema import Study
-
-MOST_TRAINING_STEPS = 20_000_000
-WIDEST_LAYER = 1024
-
-
-class NoParameters(Settings):
-    """This agent has nothing to set."""
-
-
-class Exploration(Settings):
-    """The chance, ε, of a random action. It falls steadily from `start` to `end`, and then stays there."""
-
-    start: float = Field(default=1, ge=0, le=1)
-    """At the first step."""
-    end: float = Field(default=0.01, ge=0, le=1)
-    """At the last."""
-    over: float = Field(default=0.7, gt=0, le=1)
-    """The share of the training that the fall takes."""
-
-    def at(self, progress: float) -> float:
-        return self.start + (self.end - self.start) * min(progress / self.over, 1)
-
-
-class Learner(Settings):
-    """An agent that learns by playing. It stops at `steps` or `episodes`, whichever comes first."""
-
-    steps: int | None = Field(default=None, ge=1, le=MOST_TRAINING_STEPS)
-    """How many steps to train for. Left out, with `episodes`: sized to the environment."""
-    episodes: int | None = Field(default=None, ge=1, le=MOST_TRAINING_STEPS)
-    """How many episodes to train for."""
-    exploration: Exploration = Exploration()
-    """How often a random action is tried."""
-
-
-class QLearning(Learner):
-    """A table of values, one for each state and action."""
-
-    learning_rate: float | None = Field(default=None, gt=0, le=1)
-    """How far a value moves towards each new estimate. Left out: all the way until chance shows, then ever less."""
-
-
-class Dqn(Learner):
-    """A deep Q-network: a neural network of values, trained on replayed steps against a delayed copy of itself."""
-
-    layers: list[Annotated[int, Field(ge=1, le=WIDEST_LAYER)]] = Field(default=[64, 64], min_length=1, max_length=8)
-    """The sizes of the hidden ReLU layers."""
-    learning_rate: float = Field(default=0.002, gt=0, le=1)
-    """Adam's step size."""
-    batch: int = Field(default=128, ge=1, le=10_000)
-    """How many remembered steps are replayed in one update."""
-    memory: int = Field(default=50_000, ge=1, le=1_000_000)
-    """How many of the latest steps are remembered."""
-    train_every: int = Field(default=2, ge=1)
-    """The number of steps between updates."""
-    target_every: int | None = Field(default=None, ge=1)
-    """The number of steps between refreshes of the target network. Left out: a hundredth of the training."""
-
-
-class Model(OneOf):
-    """An agent by its name, alone or with parameters. Each is trained by the module of that name in `agents`."""
-
-    q_learning: QLearning | None = None
-    """Tabular Q-learning, for a finite set of states."""
-    value_iteration: NoParameters | None = None
-    """The best policy, worked out from the rules where the environment discloses them."""
-    dqn: Dqn | None = None
-    """A deep Q-network, for any states."""
-    random: NoParameters | None = None
-    """Any action, with equal chance."""
+from igarape.core.study import Study
+from igarape.kinds.reinforcement.environment_settings import Environment
+from igarape.kinds.reinforcement.models import AgentModel
+from igarape.ml.registry import AUTO, models_key
 
 
 class ReinforcementStudy(Study):
@@ -84,7 +15,7 @@ class ReinforcementStudy(Study):
 
     environment: Environment
     """The simulation to act in."""
-    models: Annotated[list[Model], model_list(Model)] = []
+    models: Annotated[list[AgentModel], models_key("reinforcement", "igarape.kinds.reinforcement.models")] = AUTO
     """The agents to choose from; the earlier wins a tie. Left out, or `auto`: those that suit the environment."""
     discount: float = Field(default=0.99, ge=0, le=1)
     """What a reward is worth for each step that it lies ahead."""

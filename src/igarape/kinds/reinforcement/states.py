@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from igarape.names import require_column
+from igarape.core.names import require_column
+from igarape.storage.codec import stored
 
 
+@stored("part")
 @dataclass
 class Part:
     """One column of a state. A part with a `size` counts from zero; one without is a measurement."""
@@ -40,6 +42,7 @@ class Part:
         return "a number" if self.size is None else f"a whole number from 0 to {self.size - 1}"
 
 
+@stored("states")
 @dataclass
 class States:
     parts: list[Part]

@@ -3,19 +3,18 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from importlib import import_module
 from typing import Any, Literal
 
 import gymnasium
 import numpy as np
 import pandas as pd
 
-from igarape.charts.chart import Chart
-from igarape.findings import Finding
+from igarape.core.chart import Chart
+from igarape.core.findings import Finding
+from igarape.core.text import Text
 from igarape.kinds.reinforcement.predictor import Agent
-from igarape.kinds.reinforcement.settings import ReinforcementStudy
 from igarape.kinds.reinforcement.states import States
-from igarape.text import Text
+from igarape.ml.outcomes import Outcomes
 
 Purpose = Literal["training", "checkpoints", "choosing", "testing"]
 State = tuple[float, ...]
@@ -33,7 +32,7 @@ class Episode:
 
 
 @dataclass(frozen=True)
-class Review:
+class WorldReport:
     """What an environment adds to the report."""
 
     answer: list[Text] = field(default_factory=list)
@@ -73,12 +72,12 @@ class World:
 
         return [self._episode(best_action, seed) for seed in seeds]
 
-    def metrics(self, episodes: list[Episode]) -> dict[str, float]:
-        steps = np.mean([len(episode.actions) for episode in episodes])
-        return {"episode_return": float(returns_of(episodes).mean()), "episode_steps": float(steps)}
+    def outcomes(self, episodes: list[Episode]) -> Outcomes:
+        steps = np.array([len(episode.actions) for episode in episodes])
+        return Outcomes(given={"episode_return": returns_of(episodes), "episode_steps": steps})
 
-    def review(self, agent: Agent, episodes: list[Episode]) -> Review:
-        return Review()
+    def review(self, agent: Agent, episodes: list[Episode]) -> WorldReport:
+        return WorldReport()
 
     def steps_table(self, episodes: list[Episode]) -> pd.DataFrame:
         lengths = [len(episode.actions) for episode in episodes]
@@ -103,11 +102,6 @@ class World:
             states.append(state)
             rewards.append(reward)
         return Episode(states, actions, rewards, terminated)
-
-
-def world_of(study: ReinforcementStudy) -> World:
-    module = import_module(f"{__package__}.environments.{study.environment.name}")
-    return module.WORLD(study.environment.parameters, study.max_steps)
 
 
 def state_of(observation: Any) -> State:

@@ -7,10 +7,9 @@ import sklearn
 from sklearn.neural_network import MLPRegressor
 from threadpoolctl import threadpool_limits
 
-from igarape.kinds.reinforcement.agents import Lesson, Recipe, Trained
-from igarape.kinds.reinforcement.practice import Practice, Step
+from igarape.kinds.reinforcement.parameters import DqnParameters
+from igarape.kinds.reinforcement.practice import Lesson, Practice, Step, Trained
 from igarape.kinds.reinforcement.predictor import Agent, QNetwork
-from igarape.kinds.reinforcement.settings import Dqn
 from igarape.kinds.reinforcement.states import States
 from igarape.kinds.reinforcement.world import State, returns_of, seeds_for
 
@@ -24,7 +23,7 @@ _CHECKPOINTS = 10
 _CHECKPOINT_EPISODES = 10
 
 
-def train(settings: Dqn, lesson: Lesson) -> Trained:
+def train(settings: DqnParameters, lesson: Lesson) -> Trained:
     """A Q-network can unlearn what it knew, so checkpoints are kept, and the latest of those that play best wins."""
     world = lesson.world
     choices = world.space.count * len(world.actions)
@@ -83,7 +82,7 @@ class _Memory:
 class _Learner:
     """`network` shares its weights with the MLP, and applies them without scikit-learn's checks."""
 
-    def __init__(self, settings: Dqn, lesson: Lesson) -> None:
+    def __init__(self, settings: DqnParameters, lesson: Lesson) -> None:
         self.batch, self.discount, self.world = settings.batch, lesson.discount, lesson.world
         self.memory = _Memory(settings.memory, self.world.space)
         self.random = np.random.default_rng(lesson.seed)
@@ -137,6 +136,3 @@ class _Learner:
         self.mlp.partial_fit(np.zeros((self.batch, inputs.shape[1])), np.zeros((self.batch, len(self.world.actions))))
         self.network = QNetwork(self.mlp.coefs_, self.mlp.intercepts_, np.where(spread > 0, spread, 1), value_scale)
         return self.network
-
-
-RECIPE = Recipe(train, automatic=lambda world: not world.space.count)

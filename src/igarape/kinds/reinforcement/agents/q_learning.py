@@ -4,10 +4,9 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from igarape.kinds.reinforcement.agents import Lesson, Recipe, Trained
-from igarape.kinds.reinforcement.practice import Practice
+from igarape.kinds.reinforcement.parameters import QLearningParameters
+from igarape.kinds.reinforcement.practice import Lesson, Practice, Trained
 from igarape.kinds.reinforcement.predictor import Agent, QTable
-from igarape.kinds.reinforcement.settings import QLearning
 from igarape.kinds.reinforcement.world import State, World
 
 _STEPS_PER_VALUE = 100
@@ -16,7 +15,7 @@ _FADING = 0.6
 """Under chance, the nth update of a value moves it by 1 / n to this power, which is slow enough to converge."""
 
 
-def train(settings: QLearning, lesson: Lesson) -> Trained:
+def train(settings: QLearningParameters, lesson: Lesson) -> Trained:
     world = lesson.world
     usual_steps = int(np.clip(_STEPS_PER_VALUE * world.space.count * len(world.actions), *_USUAL_STEPS))
     practice = Practice(settings, lesson, usual_steps)
@@ -48,6 +47,3 @@ def _agent(world: World, values: dict[State, list[float]]) -> Agent:
     numbers = world.space.numbers(np.array(list(values)))
     table[numbers], met[numbers] = list(values.values()), True
     return Agent(world.space, world.actions, QTable(table), met)
-
-
-RECIPE = Recipe(train, obstacle=lambda world: None if world.space.count else "its table cannot hold measured states")

@@ -3,9 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from igarape.kinds.reinforcement.agents import Lesson, Recipe, Trained
+from igarape.kinds.reinforcement.practice import Lesson, Trained
 from igarape.kinds.reinforcement.predictor import Agent, QTable
-from igarape.kinds.reinforcement.settings import NoParameters
 from igarape.kinds.reinforcement.world import World, state_of
 
 MOST_SWEEPS = 20_000
@@ -13,7 +12,7 @@ _TOLERANCE = 1e-12
 """As a share of the largest value."""
 
 
-def train(parameters: NoParameters, lesson: Lesson) -> Trained:
+def train(lesson: Lesson) -> Trained:
     world = lesson.world
     transitions, rewards, live = _model(world)
     changes: list[float] = []
@@ -41,6 +40,3 @@ def _model(world: World) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
     transitions = sparse.csr_array((chances * ~ends, (choices, following)), shape=shape)
     live = np.isin(np.arange(count), np.setdiff1d(states, following[ends]))
     return transitions, np.bincount(choices, chances * rewards, shape[0]), live
-
-
-RECIPE = Recipe(train, obstacle=lambda world: None if world.rules else "this environment does not disclose its rules")

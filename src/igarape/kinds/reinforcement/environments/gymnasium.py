@@ -6,8 +6,8 @@ from typing import Any
 import gymnasium
 from gymnasium import spaces
 
-from igarape.errors import StudyError, nearest
-from igarape.kinds.reinforcement.environments.settings import Gymnasium
+from igarape.core.errors import StudyError, nearest
+from igarape.kinds.reinforcement.environment_settings import Gymnasium
 from igarape.kinds.reinforcement.states import Part, States
 from igarape.kinds.reinforcement.world import World
 

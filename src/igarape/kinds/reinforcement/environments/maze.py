@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from igarape.charts.chart import Chart, Grid, Layer, Line, Points, has_room_for_text
-from igarape.errors import StudyError
-from igarape.findings import Finding, alert, warning
-from igarape.kinds.reinforcement.environments.ruled import Outcome, RuledEnv
-from igarape.kinds.reinforcement.environments.settings import (
+from igarape.core.chart import Chart, Grid, Layer, Line, Points, has_room_for_text
+from igarape.core.errors import StudyError
+from igarape.core.findings import Finding, alert, warning
+from igarape.core.text import Text, text
+from igarape.kinds.reinforcement.environment_settings import (
     GOAL,
     MOVES,
     OPEN,
@@ -20,10 +20,10 @@ from igarape.kinds.reinforcement.environments.settings import (
     moved,
     start_of,
 )
+from igarape.kinds.reinforcement.environments.ruled import Outcome, RuledEnv
 from igarape.kinds.reinforcement.predictor import Agent
 from igarape.kinds.reinforcement.states import Part, States
-from igarape.kinds.reinforcement.world import Episode, Review, World
-from igarape.text import Text, text
+from igarape.kinds.reinforcement.world import Episode, World, WorldReport
 
 _ARROWS = "↑↓←→"
 
@@ -45,18 +45,18 @@ class MazeWorld(World):
         env = RuledEnv(rules, start_of(maze.grid), self.shape)
         super().__init__(env, space, list(MOVES), max_steps or 4 * len(cells))
 
-    def review(self, agent: Agent, episodes: list[Episode]) -> Review:
+    def review(self, agent: Agent, episodes: list[Episode]) -> WorldReport:
         episode, values = episodes[0], agent.action_values(self.space.every())
         charts = [self._path_chart(episode), *([] if agent.values is None else [self._values_chart(values)])]
         if agent.values is None:
-            return Review(charts=charts)
+            return WorldReport(charts=charts)
         steps = len(episode.actions)
         answer = text(
             "It reaches the goal in {steps:step|steps}; the shortest path takes {fewest}.",
             steps=steps,
             fewest=self.fewest_steps,
         )
-        return Review([answer] if episode.terminated else [], charts, self._findings(episode))
+        return WorldReport([answer] if episode.terminated else [], charts, self._findings(episode))
 
     def _outcome(self, cell: Cell, move: Cell) -> Outcome:
         row, column = moved(self.maze.grid, cell, move)

@@ -6,14 +6,15 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from igarape.charts.chart import Chart, Line
-from igarape.findings import note
+from igarape.core.chart import Chart, Line
+from igarape.core.findings import note
+from igarape.core.text import text
+from igarape.kinds.reinforcement.environment_settings import Dilemma, Opponent
 from igarape.kinds.reinforcement.environments.ruled import Outcome, RuledEnv
-from igarape.kinds.reinforcement.environments.settings import Dilemma, Opponent
 from igarape.kinds.reinforcement.predictor import Agent
 from igarape.kinds.reinforcement.states import Part, States
-from igarape.kinds.reinforcement.world import Episode, Review, World
-from igarape.text import text
+from igarape.kinds.reinforcement.world import Episode, World, WorldReport
+from igarape.ml.outcomes import Outcomes
 
 COOPERATE, DEFECT, NO_MOVE_YET = range(3)
 MOVES = ["cooperate", "defect"]
@@ -43,8 +44,8 @@ class DilemmaWorld(World):
         parts = [Part(name, 3, [*MOVES, "start"], blank=NO_MOVE_YET) for name in ("own_last", "opponent_last")]
         super().__init__(RuledEnv(rules, start, (3, 3)), States(parts), MOVES, max_steps or ROUNDS)
 
-    def metrics(self, episodes: list[Episode]) -> dict[str, float]:
-        return super().metrics(episodes) | {"defect_share": float(np.mean([each.actions for each in episodes]))}
+    def outcomes(self, episodes: list[Episode]) -> Outcomes:
+        return Outcomes(given={**super().outcomes(episodes).given, "defect_share": self._moves(episodes)[0].mean()})
 
     def steps_table(self, episodes: list[Episode]) -> pd.DataFrame:
         own, other = self._moves(episodes)
@@ -54,7 +55,7 @@ class DilemmaWorld(World):
             .assign(opponent_action=np.array(MOVES)[other.ravel()], opponent_reward=self.points[other, own].ravel())
         )
 
-    def review(self, agent: Agent, episodes: list[Episode]) -> Review:
+    def review(self, agent: Agent, episodes: list[Episode]) -> WorldReport:
         own, other = self._moves(episodes)
         won, conceded = self.points[own, other].mean(axis=0), self.points[other, own].mean(axis=0)
         answer = text(
@@ -78,13 +79,13 @@ class DilemmaWorld(World):
         )
         (reward, sucker), (temptation, punishment) = self.points
         if temptation > reward > punishment > sucker:
-            return Review([answer], [chart])
+            return WorldReport([answer], [chart])
         other_game = note(
             "not-a-dilemma",
             "These payoffs make another game: in a prisoner's dilemma, lone_defector > both_cooperate > both_defect > "
             "lone_cooperator.",
         )
-        return Review([answer], [chart], [other_game])
+        return WorldReport([answer], [chart], [other_game])
 
     def _outcomes(self, last: tuple[int, ...], move: int) -> list[Outcome]:
         defects = float(CHANCE_OF_DEFECTING[self.dilemma.opponent](*last))

@@ -1,0 +1,79 @@
+"""Matching column names despite letter case, spacing and Unicode form, and what a name says of its column."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from igarape.core.errors import DataError, listed, nearest
+
+_CODE_WORDS = re.compile(
+    r"cod|code|codes|codigo\w*|geocod\w*|geocode|codmun\w*|coduf|codibge|id|cep|zip|zipcode|postcode|fips"
+    "|cnae|cbo|ncm|cfop|cid|icd|cnes|ddd"
+)
+_CODE_PREFIX = re.compile(r"(?:(?i:cd)|CO|TP)_(?!(?i:pp[mb]|[mu]g|aqi|gt|conc|level|emis))[^\W\d_]{2}|(?i:ibge)$")
+"""As in `CD_MUN` and `CO_UF`, but not for cadmium or carbon monoxide."""
+_QUANTITY_WORDS = re.compile(
+    "qt|qtd|qtde|quantidade|quantity|qty|count|contagem|total|sum|soma|mean|media|avg|lines|linhas|coverage|length"
+    "|valor|vl|vlr|value|amount|preco|price|custo|cost|renda|income|salario|salary|taxa|rate|ratio|pct|percent"
+    "|peso|weight|altura|height|temp|temperatura|temperature|chuva|rain|nota|score|rating|idade|age|mg|kg|km|mm|cm"
+)
+_CYCLE = re.compile(r"_(?:season|clock)_(?:sin|cos)(?:_|$)")
+
+
+def fold(name: object) -> str:
+    """Return the form in which two spellings of one column's name are equal."""
+    return "".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
+
+
+def find_column(name: str, columns: Iterable[str]) -> str | None:
+    """Return the column that `name` means: the one spelt so, else the only one that folds alike."""
+    present = list(columns)
+    if name in present:
+        return name
+    alike = [column for column in present if fold(column) == fold(name)]
+    if len(alike) > 1:
+        raise DataError(f"'{name}' could mean any of the columns {listed(alike)}. Spell it exactly as one of them.")
+    return alike[0] if alike else None
+
+
+def require_column(name: str, columns: Iterable[str], where: str) -> str:
+    """Like `find_column`, but a missing column stops with a message that opens with `where`."""
+    present = list(columns)
+    found = find_column(name, present)
+    if found is None:
+        raise DataError(f"{where}: there is no column '{name}'. {nearest(name, present)}")
+    return found
+
+
+def respellings(columns: Iterable[str], names: Iterable[str]) -> dict[str, str]:
+    """Return the renaming that gives `columns` the spelling of `names`, where the two differ."""
+    present, wanted = list(columns), list(names)
+    found = {name: find_column(name, present) for name in wanted}
+    return {column: name for name, column in found.items() if column is not None and column not in wanted}
+
+
+def words_of(name: str) -> set[str]:
+    """Return the words of a name such as `CustomerID` or `nº_matrícula`, in lower case and without accents."""
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", plain)}
+
+
+def is_quantity_name(name: str) -> bool:
+    """Whether a name such as `preco` or `total_mm` says that its column measures or counts something."""
+    return any(map(_QUANTITY_WORDS.fullmatch, words_of(name)))
+
+
+def is_code_name(name: str) -> bool:
+    """Whether a name says that its column holds codes. `COD` alone is the chemical oxygen demand.
+
+    >>> [is_code_name(name) for name in ("codigo_bairro", "CD_MUN", "cod_renda", "lines_of_code", "COD (mg/L)")]
+    [True, True, True, False, False]
+    """
+    if _CODE_PREFIX.match(name) or re.match(r"(?i)c[oó]d(igo)?[_.]|c[oó]digo ", name):
+        return not words_of(name) & {"mg", "ppm"}
+    return name != "COD" and any(map(_CODE_WORDS.fullmatch, words_of(name))) and not is_quantity_name(name)
+
+
+def is_cycle_name(name: str) -> bool:
+    """Whether a column is a sine or a cosine that the `calendar` step made, or a lag of one."""
+    return _CYCLE.search(name) is not None

@@ -1,0 +1,85 @@
+"""The base of every block of a study file, and the stages that may read a study's keys."""
+
+import math
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated, Literal, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic_core import PydanticCustomError
+
+from igarape.core.errors import nearest
+
+Stage = Literal["ingest", "validate", "prepare", "split", "features", "train", "evaluate", "log"]
+STAGES: tuple[Stage, ...] = get_args(Stage)
+
+
+def _name_as_text(value: object) -> object:
+    return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else value
+
+
+Column = Annotated[str, BeforeValidator(_name_as_text, json_schema_input_type=str | float)]
+"""A column's name. YAML reads the name `2015` as a number."""
+
+
+def as_list(written: object) -> list[object]:
+    """Let one value stand for a list of it."""
+    return list(written) if isinstance(written, list | tuple) else [written]
+
+
+Columns = Annotated[list[Column], BeforeValidator(as_list, json_schema_input_type=list[Column] | Column)]
+
+
+def _as_cell(value: object) -> object:
+    """Keep to what JSON holds, since a run is replayed from its study as JSON."""
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, list | dict):
+        raise ValueError("expected one value here: a number, a text, a date, true or false.")
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+Cell = Annotated[bool | int | float | str | None, BeforeValidator(_as_cell)]
+"""One value of a table, typed in a study."""
+
+
+class Settings(BaseModel):
+    """Frozen, and strict about unknown keys. A docstring under a field is its description in the JSON Schema.
+
+    Modules that define settings import nothing heavier than pydantic: a mistyped study must answer at once.
+    """
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        use_attribute_docstrings=True,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        defer_build=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, block: object) -> object:
+        """Pydantic's own refusal cannot offer the nearest valid key."""
+        spelt = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in block if isinstance(block, dict) and cls.model_config["extra"] == "forbid" else ():
+            if key not in spelt and key not in cls.model_fields:
+                context = {"key": str(key), "hint": nearest(str(key), spelt)}
+                raise PydanticCustomError("unknown_key", "'{key}' is not a key here. {hint}", context)
+        return block
+
+
+@dataclass(frozen=True)
+class ReadBy:
+    """Marks a study's key with the stages that may read it, which rerun when it changes. Unmarked: `since("train")`."""
+
+    stages: tuple[Stage, ...]
+
+
+def since(stage: Stage) -> ReadBy:
+    return ReadBy(STAGES[STAGES.index(stage) :])
+
+
+def only(*stages: Stage) -> ReadBy:
+    return ReadBy(stages)

@@ -1,0 +1,1 @@
+"""From a source to training and test rows: fetching, reading, checks, preparation, splitting and export."""

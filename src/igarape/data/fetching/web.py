@@ -1,0 +1,169 @@
+"""Asking a server for something, patiently."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import TypeVar
+
+import httpx
+import tenacity
+
+from igarape.core.encodings import decoded
+from igarape.core.errors import DataError
+from igarape.data.fetching.connection import Obstacle, check_failure, check_reply
+from igarape.data.fetching.fetched import Progress
+from igarape.data.fetching.replies import OPENING, gist
+from igarape.data.fetching.secrets import Secrets
+
+T = TypeVar("T")
+
+ATTEMPTS = 5
+LONGEST_WAIT = 120
+"""Seconds. A server that asks for a longer pause gets no further attempt in this run."""
+_BACK_OFF = tenacity.wait_exponential(multiplier=0.5)
+_PASSING_STATUSES = {202, 408, 425, 429}
+_NO_CONNECTION = "Check the connection and the address, or give local copies with --mirror."
+_LATER = "Try again later."
+
+
+class Refusal(DataError):
+    """The server's last answer, which was not the data."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Setback(Exception):
+    """Something that another attempt may not meet."""
+
+    def __init__(self, reason: str, advice: str = _LATER, wait: float = 0, status: int | None = None) -> None:
+        super().__init__(reason)
+        self.advice = advice
+        self.wait = wait
+        self.status = status
+
+
+@dataclass
+class Web:
+    """One run's connection. Each request has an `address`: its URL as it may be shown and kept."""
+
+    client: httpx.Client
+    limit: int
+    progress: Progress
+    secrets: Secrets = field(default_factory=Secrets)
+
+    def send_only_to(self, url: str, header: str, value: str) -> None:
+        """Add a header for one scheme, host and port. The hook also sees redirects, which inherit headers."""
+        trusted = httpx.URL(url)
+
+        def sign(request: httpx.Request) -> None:
+            request.headers.pop(header, None)
+            if (request.url.scheme, request.url.netloc) == (trusted.scheme, trusted.netloc):
+                request.headers[header] = value
+
+        self.client.event_hooks["request"].append(sign)
+
+    def get(
+        self, url: str, address: str, take: Callable[[httpx.Response], T], headers: Mapping[str, str] | None = None
+    ) -> T:
+        """Return what `take` makes of a good reply. Like the network, it may raise `Setback` to try again."""
+
+        def announce(state: tenacity.RetryCallState) -> None:
+            self.progress(self.secrets.conceal(f"{address}: {_setback(state)}; again in {state.upcoming_sleep:.0f} s"))
+
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(lambda error: isinstance(error, Setback) and error.wait <= LONGEST_WAIT),
+            wait=lambda state: max(_BACK_OFF(state), _setback(state).wait),
+            stop=tenacity.stop_after_attempt(ATTEMPTS),
+            before_sleep=announce,
+            reraise=True,
+        )
+        try:
+            return retrying(self._attempt, url, address, take, headers)
+        except Setback as setback:
+            message = self.secrets.conceal(f"{address}: {setback}. {setback.advice}")
+            raise (Refusal(message, setback.status) if setback.status else DataError(message)) from None
+        except Obstacle as obstacle:
+            raise type(obstacle)(self.secrets.conceal(f"{address}: {obstacle}")) from None
+
+    def chunks(self, response: httpx.Response, address: str, name: str) -> Iterator[bytes]:
+        """Give the body as it arrives, within the limit."""
+        declared = int(response.headers.get("content-length", 0))
+        self.check_size(declared, address)
+        received = 0
+        for chunk in response.iter_bytes():
+            received += len(chunk)
+            self.check_size(received, address)
+            total = f" of {declared / 1e6:,.1f}" if declared else ""
+            self.progress(f"Downloading {name}: {response.num_bytes_downloaded / 1e6:,.1f}{total} MB")
+            yield chunk
+
+    def check_size(self, size: int, address: str) -> None:
+        if size > self.limit:
+            raise DataError(
+                f"{address}: the download is over {self.limit:,} bytes, the limit. To allow it, raise "
+                "source.limits.download."
+            )
+
+    def quoted(self, body: bytes) -> str:
+        """Return a reply's first words in brackets, for a message. Servers repeat the keys that they refuse."""
+        words = gist(self.secrets.conceal(decoded(body[:OPENING])[0]))
+        return f" ('{words}')" if words else ""
+
+    def _attempt(
+        self, url: str, address: str, take: Callable[[httpx.Response], T], headers: Mapping[str, str] | None
+    ) -> T:
+        try:
+            with self.client.stream("GET", url, headers=headers) as response:
+                if response.status_code not in (200, 203) and not (response.status_code == 304 and headers):
+                    raise self._complaint(response, address)
+                return take(response)
+        except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects, UnicodeError) as error:
+            problem = self.secrets.conceal(str(error)).rstrip(".")
+            raise DataError(f"{address}: this address cannot be followed ({problem}). Check it in a browser.") from None
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            check_failure(error)
+            raise Setback(f"no connection could be made ({error})", _NO_CONNECTION) from None
+        except httpx.HTTPError as error:
+            raise Setback(f"the download was cut off ({error or type(error).__name__})") from None
+
+    def _complaint(self, response: httpx.Response, address: str) -> Exception:
+        status, opening = response.status_code, next(response.iter_bytes(OPENING), b"")
+        check_reply(response, opening)
+        answer = f"the server answered {status} {httpx.codes.get_reason_phrase(status)}".strip()
+        answer += self.quoted(opening)
+        if status in _PASSING_STATUSES or status >= 500:
+            wait = _retry_after(response)
+            return Setback(
+                answer + (f" and asks for a pause of {wait:,.0f} s" if wait else ""), wait=wait, status=status
+            )
+        advice = "Check the key, and that the data is public." if status in (401, 403) else "Check the address."
+        return Refusal(f"{address}: {answer}. {advice}", status)
+
+
+def header_date(response: httpx.Response, name: str) -> datetime | None:
+    try:
+        timestamp = parsedate_to_datetime(response.headers.get(name, ""))
+    except ValueError:
+        return None
+    return timestamp if timestamp.tzinfo else timestamp.replace(tzinfo=UTC)
+
+
+def server_time(response: httpx.Response) -> datetime:
+    return header_date(response, "date") or datetime.now(UTC)
+
+
+def _retry_after(response: httpx.Response) -> float:
+    written = response.headers.get("retry-after", "").strip()
+    if written.isdecimal():
+        return float(written)
+    until = header_date(response, "retry-after")
+    return max((until - server_time(response)).total_seconds(), 0) if until else 0
+
+
+def _setback(state: tenacity.RetryCallState) -> Setback:
+    error = state.outcome.exception() if state.outcome else None
+    assert isinstance(error, Setback)
+    return error

@@ -1,0 +1,153 @@
+"""Reading the parts of a moment, as publishers spell them. Each distinct cell is read once."""
+
+import json
+import re
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from babel.dates import get_month_names
+
+from igarape.core.durations import WeekSystem
+from igarape.data.prepare.cells import as_text, kind_of
+from igarape.data.prepare.context import StepContext
+from igarape.data.prepare.weeks import first_day
+
+_HOUR = re.compile(
+    r"(?P<hour>\d{1,2})(?:[:.h](?:(?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:\.\d+)?)|min)?)?)?\s*(?P<half>[ap]m)?"
+)
+_WEEK = r"(?:(?:semana|week|sem|se|w|s)\.? ?)?"
+_WEEK_CODES = (
+    re.compile(rf"(?P<year>[12]\d{{3}})(?=\D|\d\d$)[-/_ ]?{_WEEK}(?P<week>\d\d?)"),
+    re.compile(rf"{_WEEK}(?P<week>\d\d?)[-/_ ](?P<year>[12]\d{{3}})"),
+)
+_ZONE = re.compile(r"\s*(utc|gmt|z)$")
+
+
+def days_of(column: str, work: StepContext) -> pd.Series:
+    values = work.table[column]
+    if kind_of(values) == "dates":
+        return values
+    days = pd.to_datetime(as_text(values), format="ISO8601", errors="coerce", utc=True).dt.tz_localize(None)
+    _refuse(values, days, "a date. Give the column the type `date` in the source", work)
+    return days
+
+
+def days_from_parts(year: str, month: str | None, day: str | None, work: StepContext) -> pd.Series:
+    names = _month_names()
+    parts = {
+        "year": _years(year, work),
+        "month": 1,
+        "day": 1,
+    }
+    if month:
+        what = "a month's number or its name in English or Portuguese"
+        parts["month"] = _read(
+            work.table[month], lambda cell: names.get(cell.rstrip(".")) or _whole(cell, 1, 12), what, work
+        )
+    if day:
+        parts["day"] = _read(work.table[day], lambda cell: _whole(cell, 1, 31), "a day of the month", work)
+    table = pd.DataFrame(parts)
+    known = table.dropna().astype("int64")
+    days = pd.to_datetime(known, errors="coerce")
+    if days.hasnans:
+        raise work.error("there is no date {year}-{month:02}-{day:02}.".format(**known[days.isna()].iloc[0]))
+    return days.reindex(table.index)
+
+
+def days_from_weeks(year: str | None, week: str, system: WeekSystem, work: StepContext) -> pd.Series:
+    """Return each week's first day. With no column of years, `week` holds codes such as 202101 or 2021-W01."""
+    if year:
+        years = _years(year, work)
+        weeks = _read(
+            work.table[week], lambda cell: _whole(re.sub(f"^{_WEEK}", "", cell), 1, 53), "a week's number", work
+        )
+    else:
+        what = "a year with a week, such as 202101 or 2021-W01. If the year has a column of its own, give it as `year`"
+        codes = _read(work.table[week], _week_code, what, work)
+        years, weeks = codes // 100, codes % 100
+    days = first_day(years, weeks, system)
+    if (lacking := days.isna() & years.notna() & weeks.notna()).any():
+        raise work.error(
+            f"'{week}' holds week 53 of {years[lacking].iloc[0]:.0f} ({lacking.sum():,} such rows), but that year has "
+            f"52 {system} weeks. Check `weeks`, or leave those rows out with a `filter` step."
+        )
+    return days
+
+
+def week_code_advice(values: pd.Series, counted_in_weeks: bool) -> str | None:
+    """Return the step that makes dates of a column, if it holds codes of weeks. Up to 12, they may be months."""
+    codes = [_week_code(cell.strip().lower()) or 0 for cell in as_text(values.dropna().drop_duplicates())]
+    if not all(codes) or not (counted_in_weeks or any(code % 100 > 12 for code in codes)):
+        return None
+    name = str(values.name) if str(values.name).isidentifier() else json.dumps(values.name, ensure_ascii=False)
+    return (
+        f"If these are weeks, add `- timestamp: {{week: {name}, weeks: epidemiological, into: {name}}}` before this "
+        "step. For weeks that start on Monday, write `weeks: iso`."
+    )
+
+
+def _week_code(cell: str) -> int | None:
+    match = next(filter(None, (code.fullmatch(cell) for code in _WEEK_CODES)), None)
+    return int(match["year"]) * 100 + int(match["week"]) if match and 1 <= int(match["week"]) <= 53 else None
+
+
+def _years(column: str, work: StepContext) -> pd.Series:
+    return _read(work.table[column], lambda cell: _whole(cell, 1000, 2999), "a year of four digits", work)
+
+
+def times_of_day(column: str, work: StepContext) -> pd.Series:
+    values = work.table[column]
+    if kind_of(values) == "dates":
+        return values - values.dt.normalize()
+    cells = [_ZONE.sub("", cell.strip().lower()) for cell in as_text(values.dropna().drop_duplicates())]
+    if kind_of(values) == "numbers" and not all(cell.isdecimal() for cell in cells):
+        raise work.error(
+            f"'{column}' holds fractions or negative numbers, and 18.30 could be 18:30 or 18:18. "
+            "If they are hours and minutes, give the column the type `text` in the source."
+        )
+    # Beside 100 and 2330, the number 30 is half past midnight.
+    packed = any(cell.isdecimal() and len(cell) > 2 for cell in cells)
+    what = "a time of day, such as 18, 18:30, 18.30.00 or 1830 UTC"
+    return pd.to_timedelta(_read(values, lambda cell: _seconds(_ZONE.sub("", cell), packed), what, work), unit="s")
+
+
+def _seconds(cell: str, packed: bool) -> float | None:
+    if packed and cell.isdecimal():
+        cell = ":".join(re.findall("..", cell.zfill(4 if len(cell) <= 4 else 6)))
+    if not (match := _HOUR.fullmatch(cell)):
+        return None
+    hour, minute, second = int(match["hour"]), int(match["minute"] or 0), float(match["second"] or 0)
+    if minute > 59 or second >= 60 or (match["half"] and not 1 <= hour <= 12):
+        return None
+    if match["half"]:
+        hour = hour % 12 + (12 if match["half"] == "pm" else 0)
+    seconds = hour * 3600 + minute * 60 + second
+    return seconds if seconds <= 24 * 3600 else None
+
+
+def _whole(cell: str, least: int, most: int) -> int | None:
+    return int(cell) if cell.isdecimal() and len(cell) <= 4 and least <= int(cell) <= most else None
+
+
+def _month_names() -> dict[str, int]:
+    return {"sept": 9, "marco": 3} | {
+        name.lower().rstrip("."): number
+        for locale in ("en", "pt_BR")
+        for width in ("wide", "abbreviated")
+        for number, name in get_month_names(width, locale=locale).items()
+    }
+
+
+def _read(values: pd.Series, reader: Callable[[str], float | None], what: str, work: StepContext) -> pd.Series:
+    codes, distinct = pd.factorize(values)
+    numbers = [reader(cell.strip().lower()) for cell in as_text(distinct.to_series())]
+    result = pd.Series(np.array([*numbers, None], dtype="float64")[codes], index=values.index)
+    _refuse(values, result, what, work)
+    return result
+
+
+def _refuse(values: pd.Series, result: pd.Series, what: str, work: StepContext) -> None:
+    if (unread := values.notna() & result.isna()).any():
+        example = as_text(values[unread].head(1)).iloc[0]
+        raise work.error(f"'{values.name}' holds '{example}' ({unread.sum():,} such rows), which is not {what}.")

@@ -1,0 +1,236 @@
+"""The table on its way through the steps, with the account of what was done to it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from math import inf
+
+import numpy as np
+import pandas as pd
+
+from igarape.core.durations import WeekSystem
+from igarape.core.errors import DataError, nearest
+from igarape.core.findings import Finding, RowCount, note, warning
+from igarape.core.names import find_column, fold
+from igarape.core.spellings import label_key
+from igarape.core.text import Text, text
+from igarape.data.prepare.cells import countable, kind_of
+from igarape.data.prepare.facts import SeriesFacts
+from igarape.data.reading.capacity import COPIES, MOST_CELLS, excess
+
+CELL_BYTES = 8
+"""A number, a date, or the place of a text."""
+
+
+class Lacking(Exception):
+    """A file given to `predict` lacks this column. That matters only if the model needs what is made from it."""
+
+    def __init__(self, column: str) -> None:
+        self.column = column
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a step stands among the others."""
+
+    where: str = "prepare"
+    """Opens the step's error messages."""
+    number: int = 0
+    """Counted from 1."""
+    side: pd.DataFrame | None = None
+    rows_matter: bool = False
+    """Whether a later step's result depends on which rows this one drops."""
+    wanted: frozenset[str] | None = None
+    """The folded names of the columns that the model's inputs are made from, at this point; None when any may be."""
+
+
+def _no_rows() -> pd.Index:
+    return pd.Index([], dtype="int64")
+
+
+def _no_notes() -> pd.Series:
+    return pd.Series(dtype="str")
+
+
+@dataclass
+class StepContext:
+    """Steps read `table` and change it through these methods, which never write into the caller's frame."""
+
+    table: pd.DataFrame
+    code: Mapping[str, str]
+    predicting: bool
+    target: str | None = None
+    memory: int | None = None
+    """The bytes that the study allows, if it says."""
+    facts: SeriesFacts | None = None
+    """Training fills it in, and `predict` reads it. None for a model that was stored without."""
+    place: Place = Place()
+    aligned: bool = True
+    findings: list[Finding] = field(default_factory=list)
+    counts: list[RowCount] = field(default_factory=list)
+    notes: pd.Series = field(default_factory=_no_notes)
+    """Only the rows that have a note, dropped ones included."""
+    unusable: pd.Index = field(default_factory=_no_rows)
+    spared: pd.Index = field(default_factory=_no_rows)
+    """The rows that training would have dropped by now."""
+    second_hour: pd.Index = field(default_factory=_no_rows)
+    """The rows in the hour that the local clock shows for the second time, when summer time ends."""
+    lacking: dict[str, str] = field(default_factory=dict)
+    """For each column that could not be made, by folded name, the file's column that it wanted."""
+    weeks: dict[str, WeekSystem] = field(default_factory=dict)
+    """For each column of dates that was made from numbered weeks, by folded name, how those are numbered."""
+    merged_labels: Mapping[str, list[str]] = field(default_factory=dict)
+    """For each of the source's columns of text, the keys of the labels whose spellings training took as one."""
+
+    def error(self, problem: str) -> DataError:
+        return DataError(f"{self.place.where}: {problem}")
+
+    def say_once(self, finding: Finding) -> None:
+        """Add a finding that several steps may come to."""
+        if finding not in self.findings:
+            self.findings.append(finding)
+
+    def column(self, name: str, advice: str = "") -> str:
+        """Return the table's own spelling of a column."""
+        if (found := find_column(name, self.table.columns)) is not None:
+            return found
+        if self.predicting:
+            raise Lacking(self.lacking.get(fold(name), name))
+        raise self.error(f"there is no column '{name}'. {nearest(name, self.table.columns)} {advice}".rstrip())
+
+    def columns(self, names: Iterable[str]) -> list[str]:
+        return list(dict.fromkeys(self.column(name) for name in names))
+
+    def present(self, names: Iterable[str]) -> list[str]:
+        """Like `columns`, but when predicting it passes over those that the file lacks."""
+        found = []
+        for name in names:
+            with self.making():
+                found.append(self.column(name))
+        return list(dict.fromkeys(found))
+
+    def numbers(self, name: str) -> pd.Series:
+        values = self.table[self.column(name)]
+        if kind_of(values) == "numbers":
+            return countable(values)
+        if values.isna().all():
+            return pd.Series(np.nan, index=values.index, name=values.name)
+        raise self.error(
+            f"'{values.name}' must hold numbers, but holds {kind_of(values)}, such as '{values.dropna().iloc[0]}'. "
+            "See how it is read with `igarape read`."
+        )
+
+    def is_merged(self, label: str, column: str) -> bool:
+        """Whether any spelling of `label` means it in this column. One that steps made may come from any other."""
+        own = self.merged_labels.get(column)
+        return any(label_key(label) in keys for keys in (self.merged_labels.values() if own is None else [own]))
+
+    def wants(self, name: str) -> bool:
+        return self.place.wanted is None or fold(name) in self.place.wanted
+
+    @contextmanager
+    def making(self, *names: str) -> Iterator[None]:
+        """Skip the block if the file to predict on lacks a column, and remember why `names` were not made."""
+        try:
+            yield
+        except Lacking as lack:
+            self.forgo(names, lack.column)
+
+    def forgo(self, names: Iterable[str], for_want_of: str) -> None:
+        for name in names:
+            self.lacking[fold(name)] = for_want_of
+            # A column of that name would pass for the result.
+            if (stale := find_column(name, self.table.columns)) is not None:
+                self.table = self.table.drop(columns=stale)
+
+    def require_room(self, rows: int, columns: int, text_bytes: float, way_out: str) -> None:
+        """Refuse, before making it, a table of this shape whose text takes `text_bytes` in all."""
+        self._require_room(rows, columns, CELL_BYTES * rows * columns + text_bytes, way_out)
+
+    def require_room_to_add(self, columns: int, text_bytes: float, way_out: str) -> None:
+        """Like `require_room`, for the present table with this many more columns."""
+        rows, present = self.table.shape
+        self._require_room(rows, present + columns, self._size + CELL_BYTES * rows * columns + text_bytes, way_out)
+
+    def _require_room(self, rows: int, columns: int, size: float, way_out: str) -> None:
+        most_cells = inf if self.memory else max(MOST_CELLS, self.table.size)
+        if problem := excess(rows, columns, COPIES * size, most_cells=most_cells, allowed=self.memory, held=self._size):
+            otherwise = "predict from a shorter file" if self.predicting else "read fewer rows or columns in 'source'"
+            anyway = "" if self.predicting else " To try anyway, set a higher 'source.limits.memory'."
+            raise self.error(f"the table would grow too large: {problem}. {way_out}, or {otherwise}.{anyway}")
+
+    @property
+    def _size(self) -> int:
+        return int(self.table.memory_usage(index=False).sum())
+
+    def put(self, name: str, values: pd.Series) -> None:
+        """Add a column, or replace the one of that name."""
+        self.table = self.table.copy(deep=False)
+        self.table[find_column(name, self.table.columns) or name] = values
+
+    def add(self, name: str, values: pd.Series, advice: str = "Rename that one first.") -> None:
+        """Add a column whose name the user may not have chosen, and which must not replace one of theirs."""
+        if not self.predicting and find_column(name, self.table.columns) is not None:
+            raise self.error(f"it makes the column '{name}', but the table has one already. {advice}")
+        self.put(name, values)
+
+    def mark(self, rows: pd.Series | np.ndarray, remark: str) -> None:
+        """Add to the note that `predict` writes beside these rows."""
+        if self.predicting and rows.any():
+            marked = self.table.index[np.asarray(rows)]
+            earlier = (self.notes.reindex(marked) + "; ").fillna("")
+            self.notes = pd.concat([self.notes[~self.notes.index.isin(marked)], earlier + remark])
+
+    def drop(self, rows: pd.Series | np.ndarray, reason: Text) -> None:
+        """Drop rows that the study does not want. `predict` still answers for them, where that changes no other row."""
+        if self.predicting and self.aligned and not self.place.rows_matter:
+            self._spare(rows, reason)
+        else:
+            self.remove(rows, reason)
+
+    def cannot_drop(self, for_want_of: str) -> None:
+        if self.place.rows_matter:
+            self.findings.append(
+                warning(
+                    "step-skipped",
+                    "The file has no column '{column}', so later steps may use rows that training left out.",
+                    column=for_want_of,
+                )
+            )
+
+    def _spare(self, rows: pd.Series | np.ndarray, reason: Text) -> None:
+        if count := int(rows.sum()):
+            self.spared = self.spared.union(self.table.index[np.asarray(rows)])
+            self.mark(rows, f"training left out such rows ({reason})")
+            self.findings.append(
+                note(
+                    "rows-unlike-training",
+                    "Found {n:row|rows} of a kind that training left out: {reason}.",
+                    n=count,
+                    reason=reason,
+                )
+            )
+
+    def remove(self, rows: pd.Series | np.ndarray, reason: Text) -> None:
+        count, before = int(rows.sum()), len(self.table)
+        if not count:
+            return
+        if count == before:
+            raise self.error(f"it drops every one of the {before:,} rows: {reason}.")
+        if self.aligned:
+            self.mark(rows, f"left out ({reason})")
+        self.table = self.table[~np.asarray(rows)]
+        self.counts.append(RowCount(text("Dropped rows: {reason}", reason=reason), len(self.table)))
+        self.findings.append(
+            note("rows-dropped", "Dropped {n:row|rows} of {total}: {reason}.", n=count, total=before, reason=reason)
+        )
+
+    def rebuild(self, table: pd.DataFrame, how: Text, origins: np.ndarray | None = None) -> None:
+        """Go on with a table of other rows. `origins` gives the position of the one row that each comes from."""
+        old = self.table.index
+        self.table, self.aligned = table.reset_index(drop=True), False
+        self.counts.append(RowCount(how, len(table)))
+        sources = old[:0] if origins is None else old[origins]
+        self.notes = self.notes.reindex(sources if len(self.notes) else []).reset_index(drop=True).dropna()
+        self.unusable = pd.Index(np.flatnonzero(sources.isin(self.unusable)))
+        self.second_hour = pd.Index(np.flatnonzero(sources.isin(self.second_hour)))

@@ -1,0 +1,133 @@
+"""The step that replaces values."""
+
+import unicodedata
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from igarape.core.errors import listed
+from igarape.core.findings import note, warning
+from igarape.core.settings import Column, Settings
+from igarape.core.spellings import label_key
+from igarape.data.prepare.action import Action
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from igarape.data.prepare.context import StepContext
+
+
+def _spelt(value: object) -> str:
+    """Give a cell and a key of `values` one spelling: JSON has only text for keys, and 2.0 is 2."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return unicodedata.normalize("NFC", str(value)).strip()
+
+
+def _old_value(value: object) -> str:
+    if value is None:
+        raise ValueError("a missing value stays missing here. To fill it, derive `coalesce(column, value)`.")
+    return _spelt(value)
+
+
+def _new_value(value: object) -> object:
+    if isinstance(value, list | dict):
+        raise ValueError("expected one value. Write each old value on its own line, as `old: new`.")
+    if isinstance(value, bool):
+        return int(value)
+    return value if value is None or isinstance(value, int | float) else str(value)
+
+
+class Map(Action, Settings):
+    """Replaces a column's values with others."""
+
+    key = "map"
+
+    column: Column
+    """The column whose values are replaced."""
+    values: Annotated[
+        dict[
+            Annotated[str, BeforeValidator(_old_value)],
+            Annotated[
+                int | float | str | None, BeforeValidator(_new_value, json_schema_input_type=float | str | bool | None)
+            ],
+        ],
+        Field(min_length=1),
+    ]
+    """Old values and their new ones. `null` makes a value missing."""
+    others: Literal["keep", "missing", "stop"] = "keep"
+    """What becomes of the values that are not listed."""
+    into: Column | None = None
+    """A column for the result. Left out: `column` itself."""
+
+    def makes(self) -> dict[str, list[str]]:
+        return {self.into or self.column: [self.column]}
+
+    def apply(self, work: "StepContext") -> None:
+        import pandas as pd
+
+        from igarape.data.prepare.cells import kind_of, pick, plain, text_bytes
+
+        old = work.table[work.column(self.column)]
+        if kind_of(old) == "dates":
+            raise work.error(f"'{old.name}' holds dates. Use `derive` with CASE WHEN to change them.")
+        codes, found = pd.factorize(old)
+        distinct = found.tolist()
+        cells = [_spelt(cell) for cell in distinct]
+        merged = {label_key(value): value for value in self.values if work.is_merged(value, str(old.name))}
+        if merged:
+            cells = [cell if cell in self.values else merged.get(label_key(cell), cell) for cell in cells]
+        seen = {*cells, *(value for value in self.values if label_key(value) in merged)}
+        new = [self.values.get(cell) for cell in cells]
+        others = [number for number, cell in enumerate(cells) if cell not in self.values]
+        as_text = self._gives_text(kind_of(old) == "text")
+        if self.others == "keep":
+            for number in others:
+                new[number] = distinct[number] if as_text or kind_of(old) == "numbers" else _number(cells[number])
+        self._account(old, [distinct[number] for number in others if new[number] is None], seen, work)
+        if as_text:
+            column = pd.Series([None if value is None else _spelt(value) for value in new], dtype="str")
+        else:
+            column = plain(pd.Series(new, dtype=object))
+        work.require_room_to_add(bool(self.into), text_bytes(column, codes), "Map to shorter texts")
+        work.put(self.into or self.column, pick(column, codes, old.index))
+
+    def _gives_text(self, was_text: bool) -> bool:
+        """The listed values decide, so that the result has one type whatever a file holds."""
+        given = [value for value in self.values.values() if value is not None]
+        return any(isinstance(value, str) for value in given) if given else was_text
+
+    def _account(self, old: "pd.Series", lost: list[object], seen: set[str], work: "StepContext") -> None:
+        if lost:
+            rows = old.isin(lost)
+            if self.others == "stop" or (self.others == "keep" and not work.predicting):
+                raise work.error(
+                    f"'{old.name}' also holds {listed(map(_spelt, lost))} ({rows.sum():,} rows). "
+                    "Add them to `values`, or make them missing with `others: missing`."
+                )
+            work.mark(rows & work.wants(self.into or self.column), f"'{old.name}' has a value that `map` does not list")
+            work.findings.append(
+                note(
+                    "values-unlisted",
+                    "Took {n:value|values} of '{column}' as missing, for not being listed: {values}.",
+                    n=int(rows.sum()),
+                    column=old.name,
+                    values=[_spelt(value) for value in lost],
+                )
+            )
+        if not work.predicting and (unused := [value for value in self.values if value not in seen]):
+            work.findings.append(
+                warning(
+                    "values-not-found",
+                    "'{column}' never holds {values}, which a `map` step lists. Check the spelling.",
+                    column=old.name,
+                    values=unused,
+                )
+            )
+
+
+def _number(cell: str) -> float | None:
+    """Text that is kept among numbers must be one. A point may be a thousands mark, so only whole numbers are sure."""
+    return float(cell) if cell.removeprefix("-").isdecimal() else None

@@ -1,0 +1,136 @@
+"""Steps that turn columns into rows, and rows into columns."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Self
+
+from pydantic import model_validator
+
+from igarape.core.errors import listed
+from igarape.core.names import find_column, fold
+from igarape.core.settings import Column, Columns, Settings
+from igarape.core.text import text
+from igarape.data.prepare.action import MOST_NEW_COLUMNS, Action, SomeColumns
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from igarape.data.prepare.context import StepContext
+
+
+class Melt(Action, Settings):
+    """Turns columns, such as one for each year, into rows."""
+
+    key = "melt"
+    reads_other_rows = reshapes = True
+
+    keep: Columns | None = None
+    """The columns that are repeated on each new row. Left out: all but `columns`."""
+    columns: SomeColumns | None = None
+    """The columns that become rows. Left out: all but `keep`."""
+    names: Column = "variable"
+    """The new column for the old columns' names. Names that are all whole numbers become numbers."""
+    values: Column = "value"
+    """The new column for their values."""
+
+    @model_validator(mode="after")
+    def _says_which(self) -> Self:
+        if self.keep is None and self.columns is None:
+            raise ValueError("Say which columns stay with `keep`, or which become rows with `columns`.")
+        if fold(self.names) == fold(self.values):
+            raise ValueError("`names` and `values` are two new columns, and need different names.")
+        return self
+
+    def makes(self) -> dict[str, list[str]]:
+        return {self.values: self.columns or []}
+
+    def stacks(self, columns: Iterable[str]) -> tuple[list[str], str, str]:
+        named = set(map(fold, self.columns or self.keep or ()))
+        return [name for name in columns if (fold(name) in named) == bool(self.columns)], self.names, self.values
+
+    def apply(self, work: "StepContext") -> None:
+        import numpy as np
+        import pandas as pd
+
+        from igarape.data.prepare.cells import plain, text_bytes
+
+        keep, columns = self._sides(work)
+        rows, width = len(work.table), len(columns)
+        repeated = width * sum(text_bytes(work.table[name]) for name in keep) + rows * len("".join(columns).encode())
+        words = repeated + sum(text_bytes(work.table[name]) for name in columns)
+        work.require_room(rows * width, len(keep) + 2, words, "List fewer columns under `keep` and `columns`")
+        origins, which = np.repeat(np.arange(rows), width), np.tile(np.arange(width), rows)
+        whole = all(name.isdecimal() and len(name) < 19 and name == str(int(name)) for name in columns)
+        long = work.table[keep].take(origins).reset_index(drop=True)
+        long[self.names] = pd.Index([int(name) for name in columns] if whole else columns).take(which)
+        stacked = plain(pd.concat(_of_one_kind(work, columns), ignore_index=True))
+        long[self.values] = stacked.array.take(which * rows + origins)
+        work.rebuild(long, text("Turned {n:column|columns} into rows", n=width), origins)
+
+    def _sides(self, work: "StepContext") -> tuple[list[str], list[str]]:
+        keep, columns = work.present(self.keep or ()), work.present(self.columns or ())
+        others = [name for name in work.table.columns if name not in (*keep, *columns)]
+        keep, columns = (others if self.keep is None else keep), (others if self.columns is None else columns)
+        if not columns:
+            raise work.error(f"there is no column to turn into rows. The table has {listed(work.table.columns)}.")
+        for new in (self.names, self.values):
+            if find_column(new, keep) is not None:
+                raise work.error(f"the table has a column '{new}' already. Choose other `names` and `values`.")
+        return keep, columns
+
+
+def _of_one_kind(work: "StepContext", columns: list[str]) -> list["pd.Series"]:
+    from igarape.data.prepare.cells import kind_of
+
+    filled = {kind_of(work.table[name]): name for name in reversed(columns) if work.table[name].notna().any()}
+    if len(filled) > 1:
+        mix = " and ".join(f"'{name}' holds {kind}" for kind, name in filled.items())
+        raise work.error(f"{mix}, so they cannot share a column. List the odd one under `keep`, or drop it first.")
+    model = work.table[next(iter(filled.values()), columns[0])]
+    blank = model.iloc[:0].reindex(work.table.index)
+    return [work.table[name] if work.table[name].notna().any() else blank for name in columns]
+
+
+class Pivot(Action, Settings):
+    """Turns the values of one column into columns of their own."""
+
+    key = "pivot"
+    reads_other_rows = reshapes = True
+
+    keep: SomeColumns
+    """The columns that identify a new row. Columns that the step does not name are dropped."""
+    names: Column
+    """The column whose values name the new columns."""
+    values: Column
+    """The column that fills them."""
+
+    def apply(self, work: "StepContext") -> None:
+        import numpy as np
+        import pandas as pd
+
+        from igarape.data.prepare.cells import as_text, describe_row, pick, text_bytes
+
+        keep, names, values = work.columns(self.keep), work.column(self.names), work.column(self.values)
+        work.remove(work.table[names].isna(), text("no value in {columns}", columns=[names]))
+        table, identity = work.table, list(dict.fromkeys([*keep, names]))
+        if (repeated := table.duplicated(identity)).any():
+            raise work.error(
+                f"more than one row has {describe_row(table.loc[repeated, identity])}, and a cell holds one value. "
+                "Add to `keep` the column that tells them apart, or use `drop_duplicates` first."
+            )
+        which, distinct = pd.factorize(table[names], sort=True)
+        headers = as_text(distinct.to_series()).tolist()
+        if len(headers) > MOST_NEW_COLUMNS:
+            raise work.error(
+                f"'{names}' has {len(headers):,} values, and a pivot makes at most {MOST_NEW_COLUMNS:,} columns. "
+                "Group or filter its values first."
+            )
+        if taken := [header for header in headers if header in keep]:
+            raise work.error(f"{listed(taken)} would name both a kept column and a new one. Rename the kept one first.")
+        row = table.groupby(keep, sort=False, dropna=False).ngroup().to_numpy()
+        kept = table[keep].take(np.unique(row, return_index=True)[1]).reset_index(drop=True)
+        words = text_bytes(table[values]) + sum(text_bytes(kept[name]) for name in keep)
+        work.require_room(len(kept), len(keep) + len(headers), words, f"Group or filter the values of '{names}' first")
+        cells = np.full((len(headers), len(kept)), -1)
+        cells[which, row] = np.arange(len(table))
+        new = pd.DataFrame({name: pick(table[values], at, kept.index) for name, at in zip(headers, cells, strict=True)})
+        work.rebuild(pd.concat([kept, new], axis=1), text("Turned the values of '{column}' into columns", column=names))

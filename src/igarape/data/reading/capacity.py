@@ -1,0 +1,102 @@
+"""Tables too large for the computer: a refusal before the work starts, and the sample that is the way out."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import psutil
+from pandas.util import hash_array
+from pydantic import ByteSize
+
+from igarape.core.errors import DataError
+from igarape.core.findings import Finding, warning
+from igarape.data.reading.raw_table import RawTable
+from igarape.data.reading.settings import ReadSettings
+
+COPIES = 4
+"""How many times its own size a table takes at the peak of a run."""
+MOST_CELLS = 500_000_000
+"""The cells of a table that a step grows, unless the study says how much memory it may take."""
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+def free_memory() -> int:
+    free = psutil.virtual_memory().available
+    with suppress(OSError, ValueError):  # psutil reports the host, even inside a container.
+        return min(free, int(_CONTAINER_LIMIT.read_text()))
+    return free
+
+
+def readable(size: float) -> str:
+    return ByteSize(size).human_readable(separator=" ")
+
+
+def require_memory(name: str, needed: float, settings: ReadSettings, *, divisible: bool = True) -> None:
+    """Refuse to read what would not fit. `divisible` says whether this format can be read in part."""
+    limit = settings.limits.memory or free_memory()
+    if needed > limit:
+        share = max(0.001, math.floor(500 * limit / needed) / 1000)
+        way_out = f"fewer columns ('columns: [a, b]') or a sample of the rows ('sample: {share}') in 'source'"
+        raise DataError(
+            f"{name} would take about {readable(needed)} of memory to read, and {readable(limit)} is "
+            f"{'allowed' if settings.limits.memory else 'free'}. "
+            f"{'Ask for' if divisible else 'Save it as CSV or Parquet and ask for'} {way_out}. "
+            "To try anyway, raise 'source.limits.memory'."
+        )
+
+
+def excess(
+    rows: int, columns: int, needed: float, *, most_cells: float, allowed: int | None = None, held: float = 0
+) -> str | None:
+    """Describe a table that is yet to be made, with the limit that it would pass. Return None if it fits.
+
+    Making it takes `needed` bytes, of which `held` are in use already. `allowed` bytes replace the free memory.
+    """
+    size, room = f"{rows:,} rows by {columns:,} columns", allowed or free_memory() + held
+    if rows * columns > most_cells:
+        return f"{size} are {rows * columns:,} cells, and the limit is {most_cells:,}"
+    if needed > room:
+        state = "allowed" if allowed else "free"
+        return f"{size} take about {readable(needed)} of memory, and {readable(room)} is {state}"
+    return None
+
+
+@dataclass
+class Sampler:
+    """Gives every row a fixed lottery number, so that a sample is drawn while reading, and is the same each time."""
+
+    size: float | None
+    file: int = 0
+    """Which of the stacked files is being read."""
+    share: float = 1.0
+    """The rows whose numbers fall under this are worth holding."""
+
+    def expect(self, rows: float) -> None:
+        """Learn roughly how many rows the next file has."""
+        if self.size is not None:
+            self.share = self.size if self.size < 1 else min(1.0, (2 * self.size + 100) / max(rows, 1))
+
+    def likely(self, lines: np.ndarray) -> np.ndarray:
+        return np.ones(len(lines), bool) if self.share == 1 else _lottery(lines, self.file) < self.share
+
+    def draw(self, parts: list[RawTable]) -> None:
+        """Keep only the sample among the rows read so far."""
+        if self.size is None:
+            return
+        numbers = [_lottery(part.lines, part.file) for part in parts]
+        ranked = np.sort(np.concatenate(numbers))
+        cut = self.size if self.size < 1 else ranked[int(self.size)] if len(ranked) > self.size else 1.0
+        for part, own in zip(parts, numbers, strict=True):
+            part.keep_rows(own < cut)
+
+    def findings(self, rows: int) -> list[Finding]:
+        if self.size is None or (self.size >= 1 and rows < self.size):
+            return []
+        return [warning("sample", "Only a random sample of {n:row|rows} was read, as 'sample' asks.", n=rows)]
+
+
+def _lottery(lines: np.ndarray, file: int) -> np.ndarray:
+
+    return hash_array(lines.astype(np.uint64) + np.uint64(file << 40)) / 2.0**64

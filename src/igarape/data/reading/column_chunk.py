@@ -1,0 +1,122 @@
+"""One file's share of a column, and what its cells could be."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from igarape.core.errors import DataError
+from igarape.core.findings import Finding
+from igarape.data.reading.cells import Cells, spread
+from igarape.data.reading.dates import Dates, are_seasons, may_be_dates
+from igarape.data.reading.numbers import Numerals
+from igarape.data.reading.raw_table import ColumnFormat, RawTable
+from igarape.data.reading.shapes import GAPS, TRUTHS
+
+_FLAGGED_GAPS = {f": {one}{other}" for one in "bcdemnpuz@" for other in ("", *"cdemnpuz")}
+"""Eurostat adds the reason to its sign for no value."""
+_LOOK = 400
+
+
+@dataclass
+class ParseStats:
+    """What reading one column met. Like things are said once for the whole table."""
+
+    gaps: Counter[str] = field(default_factory=Counter)
+    """The marks taken for missing values without being told."""
+    zeros: Counter[str] = field(default_factory=Counter)
+    doubts: Counter[str] = field(default_factory=Counter)
+    """Numbers that were kept, though they may stand for missing values."""
+    lone: dict[str, int] = field(default_factory=dict)
+    """The row of each number, such as -9999, that was taken for a gap in a single cell."""
+    second_hour: list[int] = field(default_factory=list)
+    """The rows in the hour that the clock repeats when summer time ends."""
+    findings: list[Finding] = field(default_factory=list)
+
+
+@dataclass
+class ColumnChunk:
+    part: RawTable
+    name: str
+    column: pa.ChunkedArray
+    rule: ColumnFormat
+
+    @property
+    def stored(self) -> str | None:
+        """The type that the column already has; `None` for text."""
+        if self.column.type in (pa.int64(), pa.float64()):
+            return "number"
+        return (
+            "date" if pa.types.is_timestamp(self.column.type) else "boolean" if self.column.type == pa.bool_() else None
+        )
+
+    @cached_property
+    def cells(self) -> Cells:
+        return Cells.of(self.part, self.column)
+
+    @cached_property
+    def declared(self) -> np.ndarray:
+        """Which values the study says are missing."""
+        return self.cells.among(self.rule.missing)
+
+    @cached_property
+    def zeros(self) -> np.ndarray:
+        return self.cells.among(self.zero_marks) & ~self.declared
+
+    @property
+    def zero_marks(self) -> list[str]:
+        return self.rule.zero if self.rule.zero is not None else list(self.part.publisher.zeros)
+
+    @cached_property
+    def gaps(self) -> np.ndarray:
+        """Which other values mean a missing one, should the column hold numbers or dates."""
+        marks = self.cells.among(GAPS | _FLAGGED_GAPS, any_case=True) | self.cells.among(self.part.publisher.gaps)
+        return marks & ~self.declared & ~self.zeros
+
+    @cached_property
+    def meant(self) -> np.ndarray:
+        """Which values are neither blank nor a mark."""
+        return self.cells.written & ~self.declared & ~self.zeros & ~self.gaps
+
+    @cached_property
+    def numerals(self) -> Numerals:
+        return Numerals.of(self.cells.values, self.cells.numbers)
+
+    @cached_property
+    def dates(self) -> Dates:
+        return Dates.formatted(self.cells.values, self.rule.format) if self.rule.format else Dates.of(self.cells.values)
+
+    @cached_property
+    def truths(self) -> np.ndarray:
+        return self.cells.among(TRUTHS, any_case=True)
+
+    def like(self, kind: str) -> np.ndarray:
+        """Return which values are written like numbers, dates or truth values. Plain text is told by a sample."""
+        values = self.cells.values
+        if kind == "boolean":
+            return self.truths & self.meant
+        sample = spread(values.filter(self.meant) if not self.meant.all() else values, _LOOK)
+        if kind == "date" and may_be_dates(sample) and not are_seasons(sample) and Dates.of(sample).mostly_possible():
+            return self.dates.shaped & self.meant
+        if kind == "number" and (len(values) <= _LOOK or Numerals.of(sample).any.sum() * 10 >= len(sample)):
+            return self.numerals.any & self.meant
+        return np.zeros(len(values), bool)
+
+    def count(self, kind: str | None = None) -> int:
+        """Count the rows that hold something, or something of one kind."""
+        if self.stored:
+            return len(self.column) - self.column.null_count if kind in (None, self.stored) else 0
+        return self.cells.count(self.meant if kind is None else self.like(kind))
+
+    def refusal(self, expected: str, strays: np.ndarray, remedy: str = "") -> DataError:
+        remedy = remedy or (
+            f"Mend the file, or add what means a missing value to 'missing'. If the column is text, set "
+            f"'types: {{{self.name}: text}}'."
+        )
+        if len(self.cells.per_row(strays)) > 1 and self.cells.per_row(strays)[0]:
+            remedy += " If the first rows belong to the header, set 'header'."
+        return DataError(
+            f"{self.part.name}: column '{self.name}' holds {expected}, but {self.cells.places(strays)}. {remedy}"
+        )

@@ -1,0 +1,162 @@
+"""What a file is, going by its content, and the files inside a zip or a gzip."""
+
+import bz2
+import gzip
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from igarape.core.errors import DataError, listed
+from igarape.core.names import fold
+from igarape.core.text import text
+from igarape.data.reading.capacity import Sampler, readable, require_memory
+from igarape.data.reading.columnar import read_parquet
+from igarape.data.reading.decoding import not_text, open_text
+from igarape.data.reading.delimited import read_delimited
+from igarape.data.reading.raw_table import RawTable, Request
+from igarape.data.reading.records import read_json
+from igarape.data.reading.settings import ReadSettings
+from igarape.data.reading.sheets import read_workbook
+
+_COMPRESSED: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ": lzma.open}
+_OTHER_FORMATS = {
+    b"%PDF": "a PDF",
+    b"Rar!\x1a": "a RAR archive",
+    b"7z\xbc\xaf": "a 7z archive",
+    b"\x89PNG": "a picture",
+}
+_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_ASIDE = re.compile(
+    r"readme|leia.?me|licen[cs]|metadat|dicion[aá]rio|.*\.(pdf|docx?|html?|xml|md|names|png|jpe?g)$", re.I
+)
+_JSON = re.compile(r"""(\s*(//|```).*\n)*\s*(\{\s*["'}/]|\[\s*([\[{"/\]]|-?[\d.]+\s*,|$))""")
+_MARKUP = re.compile(r"\s*<(!doctype|\?xml|html|head|body|table|meta|div|!--)", re.I)
+_DEEPEST = 3
+"""How many archives may lie inside one another."""
+
+
+def unpacked(name: str, path: Path, request: Request, depth: int = 0) -> Generator[tuple[str, Path], None, None]:
+    """Give the file itself, or each chosen file inside it. An unpacked file lasts until the next is asked for."""
+    start = _start(name, path)
+    opener = next((opener for magic, opener in _COMPRESSED.items() if start.startswith(magic)), None)
+    try:
+        if depth > _DEEPEST:
+            raise DataError(f"{name} lies inside more than {_DEEPEST} archives. Unpack it first.")
+        if opener:
+            with opener(path) as stream, _copy(name, stream, request.settings) as inner:
+                yield from unpacked(name, inner, request, depth + 1)
+        elif start.startswith(b"PK") and start[2:3] in b"\3\5" and not _is_workbook(name, path, request.settings):
+            with zipfile.ZipFile(path) as archive:
+                for member in _members(name, archive, request, nested=depth > 0):
+                    with archive.open(member) as stream, _copy(name, stream, request.settings) as inner:
+                        yield from unpacked(f"{name}/{member.filename}", inner, request, depth + 1)
+        else:
+            yield name, path
+    except _DAMAGE as error:
+        raise DataError(f"{name} cannot be unpacked ({error}). It may be cut short: download it again.") from None
+
+
+def read_file(name: str, path: Path, request: Request, sampler: Sampler) -> list[RawTable]:
+    """Read one unpacked file: a part, or one for each chosen sheet."""
+    start = _start(name, path)
+    if start.startswith(b"PAR1\x15"):
+        return [read_parquet(name, path, request, sampler)]
+    if start.startswith((b"PK\3", b"\xd0\xcf\x11\xe0")):
+        return read_workbook(name, path, request, sampler)
+    if kind := next((kind for magic, kind in _OTHER_FORMATS.items() if start.startswith(magic)), None):
+        raise DataError(f"{name} is {kind}. Get the table as CSV, xlsx, xls, ods, JSON or Parquet, plain or in a zip.")
+    file = open_text(name, path, request)
+    opening = start.decode(file.encoding, "ignore").removeprefix("\ufeff")
+    if _MARKUP.match(opening):
+        raise DataError(
+            f"{name} is a web page or XML, whatever its name says. Get the table itself, or save it as CSV."
+        )
+    if len(re.findall("[\x01-\x08\x0e-\x19]", opening)) > 3:
+        raise not_text(name)
+    if opening.rstrip("\0").count("\0") * 3 > len(opening):
+        raise DataError(
+            f"{name} has zero bytes between its letters, as UTF-16 with no byte-order mark does. Set "
+            "'encoding: utf-16-le' (or, seldom, utf-16-be)."
+        )
+    read = read_json if _JSON.match(opening) and not request.settings.separator else read_delimited
+    part = read(file, request, sampler)
+    if file.accented and not file.encoding.startswith("utf"):  # nearly any bytes are valid in a code page
+        said = text("Accents were read as in '{word}'. If that is wrong, give the file's encoding.", word=file.accented)
+        part.remarks.decisions.append(said)
+    return [part]
+
+
+def _start(name: str, path: Path) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            return stream.read(1024)
+    except OSError as error:
+        raise DataError(f"{name} cannot be opened: {error.strerror}.") from None
+
+
+def _too_large(name: str, settings: ReadSettings) -> DataError:
+    limit = readable(settings.limits.unpacked)
+    return DataError(
+        f"{name} unpacks to more than the limit of {limit}. If you trust it, raise 'source.limits.unpacked'."
+    )
+
+
+def _is_workbook(name: str, path: Path, settings: ReadSettings) -> bool:
+    with zipfile.ZipFile(path) as archive:
+        if _WORKBOOK_PARTS.isdisjoint(archive.namelist()):
+            return False
+        size = sum(member.file_size for member in archive.infolist())
+    if size > settings.limits.unpacked:
+        raise _too_large(name, settings)
+    require_memory(name, 3 * size, settings, divisible=False)
+    return True
+
+
+def _members(name: str, archive: zipfile.ZipFile, request: Request, *, nested: bool) -> list[zipfile.ZipInfo]:
+    files = {
+        member.filename: member
+        for member in archive.infolist()
+        if not member.is_dir() and not re.search(r"(^|/)(\.[^./]|__MACOSX/|Thumbs\.db)", member.filename)
+    }
+    tables = [file for file in files if not _ASIDE.match(PurePosixPath(file).name)] or list(files)
+    patterns = request.settings.member or []
+    chosen = sorted(file for file in files if any(_matches(file, pattern) for pattern in patterns))
+    if not chosen and patterns and not ((nested or request.predicting) and len(tables) == 1):
+        raise DataError(f"{name} has no file that matches {listed(patterns)}. It holds {listed(files) or 'nothing'}.")
+    if not chosen and len(tables) != 1:
+        raise DataError(
+            f"{name} holds {len(tables)} files that may be tables: {listed(tables) or 'none'}. Say which to read with "
+            "'member', as a name or as a pattern such as '*.csv'; several are stacked."
+        )
+    members = [files[file] for file in chosen or tables]
+    if sum(member.file_size for member in members) > request.settings.limits.unpacked:
+        raise _too_large(name, request.settings)
+    if any(member.flag_bits & 1 for member in members):
+        raise DataError(f"{name} is protected by a password. Unpack it first.")
+    return members
+
+
+def _matches(file: str, pattern: str) -> bool:
+    spellings = fold(file), fold(PurePosixPath(file).name)
+    return any(spelling == fold(pattern) or fnmatchcase(spelling, fold(pattern)) for spelling in spellings)
+
+
+@contextmanager
+def _copy(name: str, stream: Any, settings: ReadSettings) -> Iterator[Path]:
+    """Unpack to a name of our own: a member's name is never used as a path."""
+    with TemporaryDirectory(prefix="igarape-") as folder:
+        path = Path(folder) / "unpacked"
+        with path.open("wb") as copy:
+            while block := stream.read(1 << 20):
+                if copy.tell() + len(block) > settings.limits.unpacked:
+                    raise _too_large(name, settings)
+                copy.write(block)
+        yield path

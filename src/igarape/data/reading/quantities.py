@@ -1,0 +1,164 @@
+"""A column of numbers and its decimal mark."""
+
+import numpy as np
+
+from igarape.core.errors import DataError, listed
+from igarape.core.findings import note, warning
+from igarape.data.reading.cells import matches
+from igarape.data.reading.column_chunk import ColumnChunk, ParseStats
+from igarape.data.reading.numbers import Numerals
+from igarape.data.reading.raw_table import ColumnFormat, Request
+from igarape.data.reading.sentinels import without_sentinels
+
+
+def proved_mark(chunk: ColumnChunk) -> str | None:
+    """Return the decimal mark that most of the chunk's own cells prove."""
+    if chunk.stored:
+        return None
+    counts = {mark: chunk.cells.count(chunk.numerals.proving(mark) & chunk.meant) for mark in ".,"}
+    return max(counts, key=counts.__getitem__) if any(counts.values()) else None
+
+
+def read_numbers(chunks: list[ColumnChunk], rule: ColumnFormat, request: Request, stats: ParseStats) -> np.ndarray:
+    proved = [proved_mark(chunk) for chunk in chunks]
+    arrays = []
+    for chunk, own in zip(chunks, proved, strict=True):
+        if chunk.stored == "number":
+            arrays.append(chunk.column.to_numpy())
+        else:
+            mark = own or _mark_from_elsewhere(chunk, set(filter(None, proved)), request, stats)
+            arrays.append(_read(chunk, mark, request, stats))
+    numbers = np.concatenate(arrays) if len(arrays) > 1 else np.require(arrays[0], requirements="W")
+    if not request.predicting:
+        spelt = [own or min(chunk.part.decimals, default=None) for chunk, own in zip(chunks, proved, strict=True)]
+        rule.decimal = next(filter(None, reversed(spelt)), rule.decimal)
+    numbers = without_sentinels(numbers, rule, stats)
+    rule.size = typical_size(numbers[:: len(numbers) // 5000 + 1])
+    return _whole_if_asked(numbers, chunks[0], request)
+
+
+def typical_size(numbers: np.ndarray) -> float:
+    positive = numbers[numbers > 0]
+    return float(np.quantile(positive, 0.75)) if len(positive) else 0.0
+
+
+def _mark_from_elsewhere(chunk: ColumnChunk, in_other_files: set[str], request: Request, stats: ParseStats) -> str:
+    """Decide what `1.234` means in a column whose own cells do not say."""
+    doubtful = chunk.numerals.doubtful() & chunk.meant
+    if not doubtful.any():
+        return "."
+    example = chunk.cells.values[int(doubtful.argmax())].as_py()
+    written, other = (".", ",") if "." in example else (",", ".")
+    nearby, given, usual = chunk.part.decimals, chunk.rule.decimal, chunk.part.usual_decimal
+    if given and (not request.predicting or request.insists("decimal", "thousands")):
+        return given
+    if given and nearby <= {rule.decimal for rule in request.rules.values()}:
+        if given in nearby or usual in (None, given):
+            return given
+        mark = given
+    elif request.settings.thousands in ("", " ", "'"):
+        return written
+    elif len(nearby) == 1 and (written not in nearby or usual == written or "," in nearby):
+        mark = min(nearby)
+        if mark == written or not _may_be_coordinates(chunk, doubtful):
+            return mark
+    elif not nearby and len(in_other_files) == 1:
+        return min(in_other_files)
+    elif _beside_large_whole_numbers(chunk):
+        mark = other
+    elif len(nearby) == 1 or (not nearby and usual == written):
+        mark = written
+    else:
+        raise DataError(
+            f"{chunk.part.name}: column '{chunk.name}' can be read in two ways: {chunk.cells.places(doubtful)}. "
+            f"Is '{written}' the decimal mark, or does it part thousands? Set 'decimal: \"{written}\"' for the "
+            f"first, or 'thousands: \"{written}\"' for the second."
+        )
+    stats.findings.append(
+        warning(
+            "number-format",
+            "In column '{column}', '{example}' was read with '{mark}' as the decimal mark, which its cells do not "
+            "prove. Confirm or change that with 'decimal'.",
+            column=chunk.name,
+            example=example,
+            mark=mark,
+        )
+    )
+    chunk.rule.decimal = chunk.rule.decimal or mark
+    return mark
+
+
+def _may_be_coordinates(chunk: ColumnChunk, doubtful: np.ndarray) -> bool:
+    """Whether every value is like `-3.103`. Files with decimal commas often write their latitudes with a point."""
+    return bool((doubtful == chunk.meant).all()) and bool(matches(chunk.cells.values, "-.+").any())
+
+
+def _beside_large_whole_numbers(chunk: ColumnChunk) -> bool:
+    """Whether most of a sheet's column is stored as whole numbers, many of them in the thousands."""
+    if chunk.cells.numbers is None:
+        return False
+    stored = chunk.cells.numbers[~np.isnan(chunk.cells.numbers)]
+    return len(stored) * 2 > chunk.count() and (stored % 1 == 0).all() and (abs(stored) >= 1000).mean() > 0.25
+
+
+def _read(chunk: ColumnChunk, mark: str, request: Request, stats: ParseStats) -> np.ndarray:
+    numerals, cells = chunk.numerals, chunk.cells
+    if (strays := chunk.meant & ~numerals.valid[mark]).any():
+        raise chunk.refusal(
+            f"numbers with '{mark}' as the decimal mark" if numerals.any[strays].any() else "numbers", strays
+        )
+    numbers, whole = numerals.read(mark)
+    if cells.numbers is not None:
+        numbers = np.where(np.isnan(cells.numbers), numbers, cells.numbers)
+        whole = whole and bool((numbers[chunk.meant] % 1 == 0).all())
+    numbers[~chunk.meant] = np.nan
+    numbers[chunk.zeros] = 0
+    stats.gaps.update(cells.stats(chunk.gaps))
+    stats.zeros.update(cells.stats(chunk.zeros))
+    _say_what_was_stripped(chunk, numerals, mark, request, stats)
+    exact = whole and not np.isnan(numbers).any() and abs(numbers).max(initial=0) <= 2**53
+    return cells.per_row(numbers.astype(np.int64) if exact else numbers)
+
+
+def _say_what_was_stripped(
+    chunk: ColumnChunk, numerals: Numerals, mark: str, request: Request, stats: ParseStats
+) -> None:
+    if len(signs := numerals.currencies()) > 1:
+        raise DataError(
+            f"{chunk.part.name}: column '{chunk.name}' mixes the currencies {listed(signs)}. Convert them to one, "
+            f"or set 'types: {{{chunk.name}: text}}'."
+        )
+    if footnoted := numerals.footnoted():
+        stats.findings.append(
+            note(
+                "footnotes",
+                "In column '{column}', marks after numbers were taken for footnotes and left out, as in '{example}'.",
+                column=chunk.name,
+                example=footnoted[0],
+            )
+        )
+    if not request.predicting:
+        chunk.rule.percent |= numerals.percent()
+        if request.settings.decimal_mark not in (None, mark) and (numerals.proving(mark) & chunk.meant).any():
+            stats.findings.append(
+                warning(
+                    "other-decimal",
+                    "Column '{column}' can only be read with '{mark}' as the decimal mark, unlike the study says, and "
+                    "was read so.",
+                    column=chunk.name,
+                    mark=mark,
+                )
+            )
+
+
+def _whole_if_asked(numbers: np.ndarray, chunk: ColumnChunk, request: Request) -> np.ndarray:
+    """Whole numbers stay so only while they lose nothing: a gap or, at `predict`, a fraction makes them floats."""
+    if chunk.rule.type != "integer":
+        return numbers.astype(np.float64, copy=False) if chunk.rule.type == "number" else numbers
+    fractions = numbers[(numbers != np.floor(numbers)) & ~np.isnan(numbers)]
+    if len(fractions) and not request.predicting:
+        raise DataError(
+            f"'types' makes column '{chunk.name}' an integer, but it holds {fractions[0]}. Make it a number."
+        )
+    whole = not len(fractions) and not np.isnan(numbers).any() and abs(numbers).max(initial=0) < 2**63
+    return numbers.astype(np.int64, copy=False) if whole else numbers

@@ -1,0 +1,183 @@
+"""Files, as their publisher saved them, to one typed table."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from igarape.core.errors import DataError
+from igarape.core.findings import Finding
+from igarape.core.names import fold
+from igarape.core.text import Text
+from igarape.data.reading import summary
+from igarape.data.reading.bulk import THREADS
+from igarape.data.reading.capacity import Sampler
+from igarape.data.reading.cells import as_text, is_text
+from igarape.data.reading.column_chunk import ColumnChunk, ParseStats
+from igarape.data.reading.columnar import frame_part
+from igarape.data.reading.columns import ColumnReader
+from igarape.data.reading.containers import read_file, unpacked
+from igarape.data.reading.lone_sentinels import note_lone_sentinel
+from igarape.data.reading.offsets import SECOND_HOUR
+from igarape.data.reading.publishers import UNKNOWN
+from igarape.data.reading.raw_table import ColumnFormat, RawTable, Request
+from igarape.data.reading.rules import start_rules
+from igarape.data.reading.settings import ReadSettings
+from igarape.data.reading.stacking import align
+from igarape.data.reading.titles import complete
+
+
+@dataclass(frozen=True)
+class Reading:
+    table: pd.DataFrame
+    """Columns of float64, int64, bool, str or datetime64. Whole numbers and truth values with gaps are float64."""
+    findings: list[Finding]
+    decisions: list[Text]
+    inferred_schema: dict[str, Any]
+    """JSON: what was settled for each column, to be passed back when new files are read for `predict`."""
+    parts: list[tuple[str, int]]
+    """Each file's name and number of rows, in order."""
+    spelt: pd.DataFrame | None = None
+    """With `as_spelt`: the same rows, with the headers and cells as the file spelt them."""
+
+
+def read_files(
+    files: Sequence[tuple[str, Path]],
+    settings: ReadSettings,
+    *,
+    inferred_schema: Mapping[str, Any] | None = None,
+    as_spelt: bool = False,
+) -> Reading:
+    """Read and stack `files`, each a name to show and the place of its bytes.
+
+    With `inferred_schema`, they are new files for a trained model. Their columns get training's names and types, every
+    row is read, and the study's layout is used only where a file's own cannot be worked out. A setting that differs
+    from training's was given for these files, and is obeyed.
+    """
+    request = Request(settings, inferred_schema, as_spelt)
+    if request.predicting:
+        request = request.without("footer", "columns", "sample")
+    sampler = Sampler(request.settings.sample)
+    parts: list[RawTable] = []
+    for outer in files:
+        with closing(unpacked(*outer, request)) as inner:
+            for name, path in inner:
+                parts += _read_parts(name, path, request, sampler)
+                sampler.draw(parts)
+                sampler.file += 1
+    reading = _assemble(parts, request)
+    return replace(reading, findings=reading.findings + sampler.findings(len(reading.table)))
+
+
+def conform(frame: pd.DataFrame, inferred_schema: Mapping[str, Any]) -> pd.DataFrame:
+    """Return a frame that a caller made, with training's names and types, and its own index."""
+    if frame.columns.empty:
+        return frame
+    table = _assemble([frame_part(frame)], Request(ReadSettings(), inferred_schema)).table
+    return table.set_axis(frame.index)
+
+
+def _read_parts(name: str, path: Path, request: Request, sampler: Sampler) -> list[RawTable]:
+    parts = _read_new(name, path, request, sampler) if request.predicting else read_file(name, path, request, sampler)
+    for part in parts:
+        part.file = sampler.file
+        complete(part, request)
+    return parts
+
+
+def _read_new(name: str, path: Path, request: Request, sampler: Sampler) -> list[RawTable]:
+    """Try the study's layout and the file's own, and keep the one that finds more of training's columns."""
+    attempts = [request.without("separator", "quote", "header", "sheet", "records"), request]
+    if request.settings.sheet or request.settings.records:  # Only these choose among tables that look alike.
+        attempts.reverse()
+    readings, errors = [], []
+    for attempt in attempts[: 1 if attempts[0] == attempts[1] else 2]:
+        try:
+            readings.append(read_file(name, path, attempt, sampler))
+        except DataError as error:
+            errors.append(error)
+    found = [sum(fold(column) in request.known for column in parts[0].names) for parts in readings]
+    if errors and not any(found) and not any(parts[0].headerless for parts in readings):
+        raise errors[-1]
+    return readings[found.index(max(found))]
+
+
+def _assemble(parts: list[RawTable], request: Request) -> Reading:
+    spellings, findings = align(parts, request)
+    spelt = _as_spelt(parts) if request.as_spelt else None
+    readers = [
+        ColumnReader(name, [_chunk(part, name, rule) for part in parts], rule, request)
+        for name, rule in start_rules(spellings, request, parts[0].name).items()
+    ]
+    for part in parts:
+        part.columns = []  # The readers hold them now, and free each once it is read.
+    with ThreadPoolExecutor(THREADS) as pool:
+        list(pool.map(ColumnReader.survey, readers))
+        columns = dict(zip((reader.name for reader in readers), pool.map(_read_and_release, readers), strict=True))
+    table = pd.DataFrame(columns, index=pd.RangeIndex(sum(part.rows for part in parts)), copy=False)
+    rules = {reader.name: reader.rule for reader in readers}
+    of_files = summary.of_files(parts)
+    column_stats = {reader.name: reader.stats for reader in readers}
+    publisher = parts[0].publisher if len({part.publisher.name for part in parts}) == 1 else UNKNOWN
+    of_columns = summary.of_columns(column_stats, rules, publisher)
+    if not request.predicting:
+        _note_lone_sentinels(table, column_stats)
+    if repeated := sorted({row for stats in column_stats.values() for row in stats.second_hour}):
+        table.attrs[SECOND_HOUR] = repeated
+    for rule in rules.values():
+        rule.zero = list(publisher.zeros) if rule.zero is None and publisher.zeros else rule.zero
+    return Reading(
+        table,
+        of_files.findings + findings + of_columns.findings + summary.of_totals(table),
+        of_files.decisions + of_columns.decisions,
+        {
+            "columns": {name: asdict(rule) for name, rule in rules.items()},
+            "headerless": parts[0].headerless,
+            "settings": request.settings.stated(),
+        },
+        [(part.name, part.rows) for part in parts],
+        spelt,
+    )
+
+
+def _note_lone_sentinels(table: pd.DataFrame, column_stats: Mapping[str, ParseStats]) -> None:
+    for name, stats in column_stats.items():
+        for mark, row in stats.lone.items():
+            if sum(other.gaps[mark] for other in column_stats.values()) == 1:
+                note_lone_sentinel(table, name, row, float(mark))
+
+
+def _read_and_release(reader: ColumnReader) -> Any:
+    values = reader.read()
+    if len(values) > 2_000_000:  # Arrow would keep the freed cells for itself, while NumPy asks for more.
+        pa.default_memory_pool().release_unused()
+    return values
+
+
+def _chunk(part: RawTable, name: str, rule: ColumnFormat) -> ColumnChunk:
+    if name in part.names:
+        return ColumnChunk(part, name, part.columns[part.names.index(name)], rule)
+    return ColumnChunk(part, name, pa.chunked_array([pa.nulls(part.rows, pa.string())]), rule)
+
+
+def _as_spelt(parts: list[RawTable]) -> pd.DataFrame:
+    headers: dict[str, str] = {}
+    frames = []
+    for part in parts:
+        own = list(zip(part.names, part.headers, part.columns, strict=False))  # Columns from title lines come last.
+        headers = {**{name: header for name, header, _ in own}, **headers}
+        frames.append(pd.DataFrame({name: _spelt_cells(column) for name, _, column in own}))
+    spelt = pd.concat(frames, ignore_index=True)
+    return spelt.set_axis([headers[name] for name in spelt.columns], axis="columns")
+
+
+def _spelt_cells(column: pa.ChunkedArray) -> pd.Series:
+    if is_text(column) or pa.types.is_struct(column.type):
+        texts = as_text(column).to_pandas()
+        return texts.mask(texts == "")
+    return column.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get if column.null_count else None)

@@ -1,0 +1,129 @@
+"""Saying once, for a whole table, what reading its files and columns met."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from igarape.core.findings import Finding, note, warning
+from igarape.core.text import Text, text
+from igarape.data.reading.column_chunk import ParseStats
+from igarape.data.reading.publishers import Publisher
+from igarape.data.reading.raw_table import ColumnFormat, RawTable, Remarks
+from igarape.data.reading.shapes import PLAIN_GAPS
+
+
+def of_files(parts: list[RawTable]) -> Remarks:
+    """Name the files that a remark is about. What all the stacked files share is said once."""
+    findings: dict[str, tuple[Finding, list[str]]] = {}
+    decisions: dict[str, tuple[Text, list[str]]] = {}
+    for part in parts:
+        for finding in part.remarks.findings:
+            findings.setdefault(str(finding), (finding, []))[1].append(part.name)
+        for decision in part.remarks.decisions:
+            decisions.setdefault(str(decision), (decision, []))[1].append(part.name)
+    return Remarks(
+        [replace(finding, text=_about(files, finding.text)) for finding, files in findings.values()],
+        [said if len(files) == len(parts) else _about(files, said) for said, files in decisions.values()],
+    )
+
+
+def _about(files: list[str], said: Text) -> Text:
+    return text("{files}: {said}", files=files, said=said)
+
+
+def of_columns(
+    column_stats: Mapping[str, ParseStats], rules: Mapping[str, ColumnFormat], publisher: Publisher
+) -> Remarks:
+    remarks = Remarks(list({str(found): found for stats in column_stats.values() for found in stats.findings}.values()))
+    gaps, columns = _summed(column_stats, lambda stats: stats.gaps)
+    plain = {mark: count for mark, count in gaps.items() if mark.lower() in PLAIN_GAPS}
+    if plain:
+        remarks.decisions.append(text("Read as missing: {marks}.", marks=counted_marks(plain)))
+    if "-" in gaps and "-" not in publisher.zeros:
+        remarks.findings.append(
+            warning(
+                "dash",
+                "'-' was read as a missing value in {n:cell|cells} of {columns}. If it means zero, as in IBGE's "
+                "tables, set 'zero: \"-\"'; else confirm it with 'missing: \"-\"'.",
+                n=gaps.pop("-"),
+                columns=columns["-"],
+            )
+        )
+    if others := {mark: count for mark, count in gaps.items() if mark not in plain}:
+        where = list(dict.fromkeys(column for mark in others for column in columns[mark]))
+        code = f"{publisher.name}-marks" if set(others) <= set(publisher.gaps) else "missing-marks"
+        remarks.findings.append(
+            note(code, "Read as missing values: {marks}, in {columns}.", marks=counted_marks(others), columns=where)
+        )
+    if zeros := _summed(column_stats, lambda stats: stats.zeros)[0]:
+        remarks.findings.append(note("zero-marks", "Read as exactly zero: {marks}.", marks=counted_marks(zeros)))
+    doubts, columns = _summed(column_stats, lambda stats: stats.doubts)
+    for mark, count in doubts.items():
+        remarks.findings.append(
+            warning(
+                "may-be-missing",
+                "{mark} stands far from the other values in {n:cell|cells} of {columns}, and was kept as a number. "
+                "If it means a missing value, add it to 'missing'.",
+                mark=mark,
+                n=count,
+                columns=columns[mark],
+            )
+        )
+    remarks.decisions += _conventions(rules)
+    return remarks
+
+
+def _summed(
+    column_stats: Mapping[str, ParseStats], pick: Callable[[ParseStats], Counter[str]]
+) -> tuple[Counter[str], dict[str, list[str]]]:
+    counts: Counter[str] = Counter()
+    columns = defaultdict(list)
+    for name, stats in column_stats.items():
+        counts.update(pick(stats))
+        for mark in pick(stats):
+            columns[mark].append(f"'{name}'")
+    return counts, columns
+
+
+def counted_marks(marks: Mapping[str, int]) -> list[Text]:
+    return [text("'{mark}' in {n:cell|cells}", mark=mark, n=count) for mark, count in marks.items()]
+
+
+def _conventions(rules: Mapping[str, ColumnFormat]) -> list[Text]:
+    def having(test: Callable[[ColumnFormat], object]) -> list[str]:
+        return [f"'{name}'" for name, rule in rules.items() if test(rule)]
+
+    said = [
+        text("Decimal comma: {columns}.", columns=having(lambda rule: rule.type == "number" and rule.decimal == ",")),
+        text("Day first: {columns}.", columns=having(lambda rule: rule.type == "date" and rule.day_first)),
+        text("Month first: {columns}.", columns=having(lambda rule: rule.type == "date" and rule.day_first is False)),
+        text("Codes with leading zeros, kept as text: {columns}.", columns=having(lambda rule: rule.code_widths)),
+        text("Percentages, with 12% read as 12: {columns}.", columns=having(lambda rule: rule.percent)),
+    ]
+    return [decision for decision in said if decision.values["columns"]]
+
+
+def of_totals(table: pd.DataFrame) -> list[Finding]:
+    """A total under any label, such as the name of the country, shows by being the sum of the other rows."""
+    numeric = [cells.to_numpy() for _, cells in table.items() if cells.dtype.kind in "if"]
+    if not 3 < len(table) <= 100_000:
+        return []
+    for row in (0, len(table) - 1):
+        sums = [
+            np.isclose(2 * numbers[row], np.nansum(numbers), rtol=1e-6)
+            for numbers in numeric
+            if abs(numbers[row]) > 10 and np.count_nonzero(np.nan_to_num(numbers)) > 3
+        ]
+        if any(sums) and sum(sums) * 2 >= len(sums):
+            return [
+                warning(
+                    "total-row",
+                    "Row {row} is the sum of all the others, and was kept. If it is a total, leave it out with "
+                    "'footer' or a 'filter' step.",
+                    row=row + 1,
+                )
+            ]
+    return []

@@ -1,0 +1,113 @@
+"""A study's `source`."""
+
+import re
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, create_model, model_validator
+
+from igarape.core.discovery import subclasses_in
+from igarape.core.errors import listed
+from igarape.core.settings import Settings
+from igarape.data.fetching.addresses import YEAR, Address
+from igarape.data.reading.settings import ReadSettings
+from igarape.data.sources.inline import Dataset, Simulation, TypedRows
+from igarape.data.sources.portals import Portal
+
+PORTALS = subclasses_in("igarape.data.sources.portals", Portal, "key")
+DOWNLOADED = ("url", *PORTALS)
+ORIGINS = ("path", *DOWNLOADED, "dataset", "generate", "rows")
+
+Year = Annotated[int, Field(ge=1700, le=2200)]
+
+
+class Years(Settings):
+    """The years that stand for `{year}`."""
+
+    first: Annotated[Year, Field(alias="from")]
+    """The first year."""
+    last: Annotated[Year | None, Field(alias="to")] = None
+    """The last year. Left out: the current one, which need not be published yet."""
+
+    @model_validator(mode="after")
+    def _runs_forward(self) -> Self:
+        if self.last is not None and self.last < self.first:
+            raise ValueError(f"{self.first} comes after {self.last}. Put the earlier year first.")
+        return self
+
+    def until(self, this_year: int) -> range:
+        return range(self.first, min(self.last or this_year, this_year) + 1)
+
+
+def _as_years(written: object) -> object:
+    if isinstance(written, dict):
+        return {key: value for key, value in written.items() if (key, value) != ("to", "now")}
+    if isinstance(written, Years):
+        return written
+    if span := re.fullmatch(r"(\d{4}) *(?:-|–|\.\.|to) *(?:(\d{4})|now)?", str(written)):
+        return {"from": span[1], "to": span[2]}
+    raise ValueError(f"expected a range such as 2013-2020, or 2013-now, but found {written!r}.")
+
+
+if TYPE_CHECKING:
+    _WithPortals = ReadSettings
+else:
+    _keys = {key: (portal | None, Field(None, description=portal.__doc__)) for key, portal in PORTALS.items()}
+    _WithPortals = create_model("WithPortals", __base__=ReadSettings, **_keys)
+
+
+class Source(_WithPortals):
+    """Where the data comes from, and how it is read."""
+
+    path: Annotated[str, Field(min_length=1)] | None = None
+    """A file, relative to the study. A glob stacks the files that it matches."""
+    url: Address | None = None
+    """A file to download. It may hold `{year}`, and `${IGARAPE_NAME}` for a secret kept in the environment."""
+    years: Annotated[Years, BeforeValidator(_as_years, json_schema_input_type=Years | str)] | None = None
+    """The years that stand for `{year}` in `url`, such as `2013-2020` or `2013-now`."""
+    mirror: Annotated[str, Field(min_length=1)] | None = None
+    """Where the download's copies are in the folder given to `--mirror`: a path or a glob, which may hold `{year}`."""
+    dataset: Dataset | None = None
+    """A table that comes with scikit-learn or statsmodels."""
+    generate: Simulation | None = None
+    """Simulated data."""
+    rows: TypedRows | None = None
+    """A small table typed here: a header and then rows, a list of records, or a list of values per column."""
+    citation: str | None = None
+    """Whom to credit; shown in the report."""
+    licence: str | None = None
+    """The data's terms of use; shown in the report."""
+
+    @property
+    def portal(self) -> Portal | None:
+        return next((portal for key in PORTALS if (portal := getattr(self, key))), None)
+
+    @property
+    def downloads(self) -> bool:
+        return any(getattr(self, key) is not None for key in DOWNLOADED)
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        given = [key for key in ORIGINS if getattr(self, key) is not None]
+        if not given:
+            raise ValueError(f"say where the data is, with one of {listed(ORIGINS, most=len(ORIGINS))}.")
+        if len(given) > 1:
+            raise ValueError(f"the data comes from one place, but found {listed(given)}. Remove or null the others.")
+        if re.match(r"https?://", self.path or ""):
+            raise ValueError("'path' is for a file on this computer. Give a web address as 'url'.")
+        return self
+
+    @model_validator(mode="after")
+    def _years_have_a_place(self) -> Self:
+        if self.years is None and any(YEAR in (pattern or "") for pattern in (self.url, self.mirror, self.path)):
+            raise ValueError("{year} needs the years that it stands for. Add a key such as 'years: 2013-now'.")
+        if self.years is not None and YEAR not in (self.url or self.path or ""):
+            raise ValueError("'years' needs {year} in the 'url' or 'path'. Add it there, or remove 'years'.")
+        return self
+
+    @model_validator(mode="before")
+    @classmethod
+    def _explain_a_bare_address(cls, written: Any) -> Any:
+        if isinstance(written, str):
+            key = "url" if re.match(r"https?://", written) else "path"
+            raise ValueError(f"expected a block of keys. Put '{key}:' before the address, on a line of its own.")
+        return written

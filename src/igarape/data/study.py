@@ -1,0 +1,110 @@
+"""The keys of the studies that read a source. Each kind adds its own in a subclass."""
+
+from typing import Annotated, ClassVar, Self
+
+from pydantic import model_validator
+
+from igarape.core.errors import listed
+from igarape.core.names import fold
+from igarape.core.settings import Column, Columns, only, since
+from igarape.core.study import Study
+from igarape.data.checks.settings import Check
+from igarape.data.prepare.action import Forecast, Roles
+from igarape.data.prepare.settings import Step, forecast_of, joined_sources, looking_ahead, with_roles
+from igarape.data.prepare.steps.dates import is_utc
+from igarape.data.sources.settings import Source
+from igarape.data.split_settings import AnySplit, SplitMethod, SplitSettings
+from igarape.data.treatments import AnyTreatment, FeatureList, Treatment
+
+MAIN = "source"
+
+
+class DataStudy(Study):
+    """A study of rows from a source: a table, or a list of interactions."""
+
+    default_split: ClassVar[SplitMethod] = "stable"
+
+    source: Annotated[Source, only("ingest")]
+    """Where the data comes from, and how it is read."""
+    checks: Annotated[list[Check], only("validate", "prepare")] = []
+    """The study's own checks of the data."""
+    prepare: Annotated[list[Step], since("validate")] = []
+    """Steps applied in order, to the source and to the files given to `predict`."""
+    time: Annotated[Column | None, since("validate")] = None
+    """The column that orders the rows in time. It is not a feature."""
+    group: Annotated[Column | None, since("validate")] = None
+    """The column whose rows belong together, such as a patient or a station. It is not a feature."""
+    key: Annotated[Columns, since("validate")] = []
+    """The column or columns that identify a row. They are not features."""
+    keep_spellings: Annotated[bool | Columns, since("prepare")] = False
+    """The columns, or `true` for all, in which labels that differ only by case, accents or spacing stay apart."""
+    split: Annotated[AnySplit, since("split")] = SplitSettings()
+    """Which rows are held out to score the model."""
+
+    @model_validator(mode="after")
+    def _tell_steps_the_roles(self) -> Self:
+        self.__dict__["prepare"] = with_roles(self.prepare, Roles(self.time, self.group, self.outcome))
+        return self
+
+    def side_sources(self) -> dict[str, Source]:
+        """Return the lookup tables to ingest besides `source`, by a name that is safe in a file's name."""
+        return joined_sources(self.prepare)
+
+    @property
+    def forecast(self) -> Forecast | None:
+        return forecast_of(self.prepare, self.outcome)
+
+    @property
+    def split_method(self) -> SplitMethod:
+        return self.split.method or ("time" if self.time and self.default_split != "none" else self.default_split)
+
+    def sources(self) -> dict[str, Source]:
+        sources = {MAIN: self.source} | {f"side-{name}": source for name, source in self.side_sources().items()}
+        # A step that converts from UTC must be given UTC.
+        if any(is_utc(getattr(step.action, "from_zone", None)) for step in self.prepare):
+            return {name: source.model_copy(update={"utc": True}) for name, source in sources.items()}
+        return sources
+
+    def identity_columns(self) -> list[str]:
+        """Return the columns that tell a row from the others across refreshes; none when only its content does."""
+        return self.key or ([name for name in (self.time, self.group) if name] if self.time else [])
+
+    def role_columns(self) -> list[str]:
+        """Return the outcome, the time, the group and the key, as far as the study names them."""
+        return [name for name in (self.outcome, self.time, self.group, *self.key) if name]
+
+    def named_columns(self) -> list[str]:
+        """Return the columns that the prepared table must have."""
+        return self.role_columns()
+
+    def label_columns(self) -> list[str]:
+        """Return the named columns whose values are only told apart, such as a user's id, and never computed with."""
+        return [name for name in self.named_columns() if name not in (self.outcome, self.time, self.group, *self.key)]
+
+
+class TableStudy(DataStudy):
+    """A study in which each row is one observation."""
+
+    features: Annotated[FeatureList | None, since("validate")] = None
+    """The columns to learn from, as a list or with a treatment each. Left out: every usable column."""
+    exclude: Annotated[Columns, since("validate")] = []
+    """Columns to leave out of the features."""
+    treatment: Annotated[AnyTreatment, since("features")] = Treatment()
+    """The treatment of every feature that it suits, where the feature's own says nothing."""
+
+    @model_validator(mode="after")
+    def _future_is_no_feature_by_default(self) -> Self:
+        """A forecast hides such columns by itself. Where the target is not seen to come from them, nothing does."""
+        unhidden = [name for name in looking_ahead(self.prepare) if fold(name) not in map(fold, self.exclude)]
+        if unhidden and self.outcome and not self.forecast and self.features is None:
+            raise ValueError(
+                f"the future in {listed(unhidden)} would be a feature, as no `future` or `derive` step makes the "
+                f"target '{self.outcome}' from it. Make it the target, name it under `exclude`, or list the `features`."
+            )
+        return self
+
+    def named_columns(self) -> list[str]:
+        return [*super().named_columns(), *(self.features or ()), *self.exclude]
+
+    def label_columns(self) -> list[str]:
+        return [name for name, how in (self.features or {}).items() if how.order or how.encode in ("onehot", "ordinal")]

@@ -1,0 +1,165 @@
+"""Applying a study's champion to a new file or frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from igarape.core.contract import with_note
+from igarape.core.findings import Finding, note, warning
+from igarape.core.study import Study
+from igarape.data.reading.read import conform, read_files
+from igarape.data.reading.settings import ReadSettings
+from igarape.data.study import DataStudy
+from igarape.lifecycle.model import Answers, StudyModel
+from igarape.lifecycle.ownership import require_own_name
+from igarape.lifecycle.pending_predictions import keep_predictions
+from igarape.lifecycle.refresh.values import Standing
+from igarape.lifecycle.tracking.champion import Version, champion, noted_runs
+from igarape.lifecycle.tracking.model_format import load_model, opening
+from igarape.storage.documents import from_json
+from igarape.storage.workspace import Workspace
+from igarape.study.load import StudyFile
+from igarape.study.overrides import apply_overrides
+from igarape.study.problems import validated
+
+
+@dataclass(frozen=True)
+class Predicted:
+    """`table` has the input's rows and columns, or the prepared rows where steps resample, then the predictions."""
+
+    table: pd.DataFrame
+    given_columns: int
+    """How many of the table's columns come before the predictions."""
+    version: int
+    findings: list[Finding]
+    answers: Answers
+    given_rows: int
+
+
+@dataclass(frozen=True)
+class ServedModel:
+    """A study's champion, opened, with what the last run found about it."""
+
+    version: Version
+    model: StudyModel
+    standing: Standing
+    findings: list[Finding]
+    """About the model itself, whatever rows it is given."""
+
+
+def predict(
+    workspace: Workspace, file: StudyFile, rows: Sequence[Path] | pd.DataFrame, top: int | None = None
+) -> Predicted:
+    """Files are read as the champion's own study says, but for overrides such as `source.sheet=2`."""
+    overrides = [each for each in file.overrides if each.startswith("source.")]
+    version = champion_of(workspace, file)
+    model = _last_opened(version) if version.is_intact() else load_model(version)
+    opened = ServedModel(
+        version, model, standing_of(workspace, version), [] if overrides else study_changes(file, model)
+    )
+    named = rows if isinstance(rows, pd.DataFrame) else [(path.name, path) for path in rows]
+    return predict_with(opened, workspace, named, top, overrides)
+
+
+def predict_with(
+    opened: ServedModel,
+    workspace: Workspace,
+    rows: Sequence[tuple[str, Path]] | pd.DataFrame,
+    top: int | None = None,
+    reading_overrides: Sequence[str] = (),
+) -> Predicted:
+    """Predict for a frame, or for files, each a name to show and a path. The command, Python and HTTP all end here."""
+    version, model = opened.version, opened.model
+    trained, findings = model.study, []
+    if isinstance(rows, pd.DataFrame):
+        spelt, where = rows.reset_index(drop=True), "The table"
+        typed = conform(spelt, model.inferred_schema)
+    else:
+        settings = _read_settings(trained, reading_overrides)
+        reading = read_files(rows, settings, inferred_schema=model.inferred_schema, as_spelt=True)
+        assert reading.spelt is not None
+        spelt, typed, findings, where = reading.spelt, reading.table, reading.findings, rows[0][0]
+    with opening(version, only_if_upgraded=True):
+        answers = _with_standing(model.answer(typed, where, top), trained, opened.standing)
+    if isinstance(trained, DataStudy):
+        keep_predictions(workspace, trained, answers.prepared, answers.predictions, version.version)
+    table, clashes = _beside(_given(spelt, answers, trained), answers)
+    if isinstance(rows, pd.DataFrame) and answers.aligned:
+        table.index = rows.index[table.index]
+    findings = [*opened.findings, *findings, *answers.findings, *clashes]
+    if top and "rank" not in answers.predictions:
+        findings.append(note("top-unused", "This model gives no ranked list, so --top has no effect."))
+    given_columns = table.shape[1] - answers.predictions.shape[1]
+    return Predicted(table, given_columns, version.version, findings, answers, len(typed))
+
+
+@lru_cache(maxsize=1)
+def _last_opened(version: Version) -> StudyModel:
+    """Spare a program that predicts in a loop from opening the same model each time."""
+    return load_model(version)
+
+
+def champion_of(workspace: Workspace, file: StudyFile) -> Version:
+    require_own_name(workspace, file.study.name, file.path)
+    return champion(workspace, file.study.name)
+
+
+def standing_of(workspace: Workspace, version: Version) -> Standing:
+    """Return what the study's last run found that bears on this version's predictions.
+
+    An experiment counts only if the version is its own.
+    """
+    runs = [run for run in noted_runs(workspace, version.name) if not run.experiment or run.version == version.version]
+    noted = runs[-1].standing if runs else None
+    standing = from_json(Standing, noted.encode()) if noted else Standing()
+    return replace(standing, failing={each: how for each, how in standing.failing.items() if each == version.version})
+
+
+def _with_standing(answers: Answers, trained: Study, standing: Standing) -> Answers:
+    predictions, findings = answers.predictions, []
+    for failing in standing.failing.values():
+        findings.append(failing.finding)
+        predictions = with_note(predictions, "the model is failing on the latest rows")
+    time = trained.time if isinstance(trained, DataStudy) and trained.forecast else None
+    if standing.incomplete and time in answers.prepared:
+        from igarape.lifecycle.refresh.revisions import in_incomplete_periods
+
+        late = answers.prepared.index[in_incomplete_periods(answers.prepared[time], standing.incomplete)]
+        findings += [standing.incomplete.finding] * bool(len(late))
+        remark = "starts from a period that is likely to be revised upwards"
+        predictions = with_note(predictions, np.where(predictions.index.isin(late), remark, ""))
+    return replace(answers, predictions=predictions, findings=[*findings, *answers.findings])
+
+
+def _read_settings(trained: Study, overrides: Sequence[str]) -> ReadSettings:
+    source = trained.published().get("source", {})
+    reading = {key: value for key, value in source.items() if key in ReadSettings.model_fields}
+    return validated(ReadSettings, apply_overrides({"source": reading}, overrides)["source"], "--set source")
+
+
+def study_changes(file: StudyFile, model: StudyModel) -> list[Finding]:
+    """Warn if the study has been edited since the model was trained."""
+    if file.study.definition(file.code()) == model.study.definition(model.code):
+        return []
+    return [warning("study-differs", "The champion was trained with other settings than the study now has.")]
+
+
+def _given(spelt: pd.DataFrame, answers: Answers, trained: Study) -> pd.DataFrame:
+    """Return the rows that the predictions are about. A forecast also says which moment it is for."""
+    if not answers.aligned:
+        return answers.prepared
+    moment = trained.forecast.moment if isinstance(trained, DataStudy) and trained.forecast else None
+    return spelt.join(answers.prepared[moment]) if moment in answers.prepared and moment not in spelt else spelt
+
+
+def _beside(given: pd.DataFrame, answers: Answers) -> tuple[pd.DataFrame, list[Finding]]:
+    predictions = answers.predictions
+    clashing = [name for name in given if name in predictions]
+    left = given.rename(columns={name: f"{name} (input)" for name in clashing}).loc[predictions.index]
+    table = pd.concat([left.reset_index(drop=True), predictions.reset_index(drop=True)], axis=1)
+    findings = [note("columns-renamed", 'The input\'s own {columns} now end in "(input)".', columns=clashing)]
+    return table.set_axis(predictions.index), findings if clashing else []

@@ -1,1 +1,0 @@
-"and {rest} more": "e mais {rest}"

@@ -1,1 +1,0 @@
-"{shown} and {rest} more": "{shown} e mais {rest}"

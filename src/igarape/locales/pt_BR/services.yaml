@@ -1,5 +1,0 @@
-"No notice was sent: the environment variable {variable} is not set.": "Nenhum aviso foi enviado: a variável de ambiente {variable} não está definida."
-"The webhook could not be reached ({error}).": "Não foi possível contatar o webhook ({error})."
-"The webhook refused the notice (HTTP {status}).": "O webhook recusou o aviso (HTTP {status})."
-"MLflow did not say which version is the champion, so version {served} goes on answering.": "O MLflow não informou qual versão é a campeã, e por isso a versão {served} continua respondendo."
-"Version {version} is the champion but cannot be opened, so version {served} goes on answering.": "A versão {version} é a campeã, mas não pode ser aberta, e por isso a versão {served} continua respondendo."

@@ -1,0 +1,1 @@
+"""What the kinds share: preprocessing, the model registry, model selection, metrics, intervals and baselines."""

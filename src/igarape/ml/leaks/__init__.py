@@ -1,0 +1,1 @@
+"""Finding features that give the target away."""

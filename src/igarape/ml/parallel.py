@@ -1,0 +1,44 @@
+"""Running fits side by side, with the same result on this computer's threads as on a cluster."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache, partial
+from typing import Any
+
+from threadpoolctl import ThreadpoolController
+
+ParallelMap = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
+MOST_THREADS = 8
+
+
+def run_all(work: Callable[[Any], Any], jobs: Sequence[Any], parallel_map: ParallelMap | None = None) -> list[Any]:
+    """Return the result of each job, in order. Each has one thread, so that sums are taken in one order anywhere."""
+    alone = partial(_on_one_thread, work)
+    if parallel_map is not None:
+        return parallel_map(alone, jobs)
+    # BLAS's limit is the whole process's: held here, it is not lifted by the first job that ends.
+    with _pools().limit(limits=1), ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
+        return list(pool.map(alone, jobs))
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Silence the libraries' warnings. What an analyst must know, such as a fit that did not converge, is a finding."""
+    # Recorded too, and so never shown: scikit-learn clears the filters for a moment, while other threads are fitting.
+    with warnings.catch_warnings(record=True):
+        warnings.simplefilter("ignore", UserWarning)
+        warnings.simplefilter("ignore", RuntimeWarning)
+        yield
+
+
+def _on_one_thread(work: Callable[[Any], Any], job: Any) -> Any:
+    with _pools().limit(limits=1):
+        return work(job)
+
+
+@cache
+def _pools() -> ThreadpoolController:
+    return ThreadpoolController()

@@ -1,0 +1,171 @@
+"""Choosing among a study's candidates, by folds of the training rows alone."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from igarape.core.contract import CandidateScores, Training
+from igarape.core.findings import Finding, note, warning
+from igarape.data.columns.values import is_skewed
+from igarape.ml.metrics import metrics_of
+from igarape.ml.registry import listed_models
+from igarape.ml.selection import Candidate, CannotFit, Selection, Trial
+from igarape.ml.supervised.fitting import Setup
+from igarape.ml.supervised.pipeline import Member
+from igarape.ml.supervised.search import SearchSpace, explore
+from igarape.ml.supervised.settings import SupervisedStudy
+from igarape.ml.supervised.target import Target
+from igarape.ml.supervised.validation import Folds
+
+BLEND = "blend"
+BLEND_STEPS = 10
+MOST_TO_BLEND = 8
+FAR_OFF, CLEARLY_BETTER = 2.0, 0.1
+TIE = 0.001
+"""Candidates whose shortfalls from a perfect score differ by less than this share tie, and the first listed wins."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The winner, as weighted candidates, and its estimates of validation rows whose outcomes are `actual`."""
+
+    winners: list[Candidate]
+    weights: list[float]
+    actual: np.ndarray = field(default_factory=lambda: np.empty(0))
+    estimate: np.ndarray = field(default_factory=lambda: np.empty(0))
+    tried: list[Candidate] = field(default_factory=list)
+    candidates: list[CandidateScores] = field(default_factory=list)
+    """The best first."""
+    findings: list[Finding] = field(default_factory=list)
+    fold_fits: list[Member | None] = field(default_factory=list)
+    """For each member of a blend."""
+    rows: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The validation rows."""
+    estimates: np.ndarray = field(default_factory=lambda: np.empty((1, 0)))
+    """Each member's own estimates of them, shaped (members, rows) or (members, rows, classes)."""
+
+    @property
+    def name(self) -> str:
+        return self.winners[0].model.name if len(self.winners) == 1 else BLEND
+
+
+def choose(study: SupervisedStudy, training: Training, target: Target, setup: Setup) -> Choice:
+    spaces = _spaces(study, training, target, setup)
+    first, lone = spaces[0].candidate(0), sum(space.size for space in spaces) == 1
+    if lone and not (study.needs_residuals or study.validation or first.model.stops_early(first.params)):
+        return Choice([first], [1.0], tried=[first])
+    blends = any(model.blends for model in study.models)
+    folds = Folds.of(study, training.rows, target, frugal=lone or blends)
+    if not folds.divisions:
+        return Choice([first], [1.0], tried=[first], findings=[] if lone else [_too_few(first)])
+    validate = partial(folds.validate, setup=setup, target=target, parallel_map=training.parallel_map, keep=blends)
+    # Where the validation rows do not define the study's metric, squared error decides.
+    ranked_by = [metrics_of(study.kind)[name] for name in (study.chosen_by, "brier" if target.labels else "mse")]
+    selection = Selection(validate, ranked_by, training.progress)
+    ran_out = explore(spaces, study.search, selection, study.seed)
+    if lone and not selection.trials:
+        # What a fold is too small for may still be fitted on all the rows. If not, that fit says why.
+        return Choice([first], [1.0], tried=[first])
+    findings = [_left_out(selection.failures)] if selection.failures else []
+    if ran_out:
+        findings.append(
+            note("search-time", "The search ran out of time after {n:trial|trials}.", n=len(selection.trials))
+        )
+    winner = _winner(selection, folds.actual, target, setup, blends)
+    return replace(winner, findings=findings, rows=folds.labelled.rows.take(folds.validated))
+
+
+def blend_weights(errors: np.ndarray) -> np.ndarray:
+    """Return weights that are not negative and add up to 1, for models whose errors are the rows of `errors`.
+
+    Each step gives one more share to the model that most lowers the blend's squared error (Caruana's ensemble
+    selection), and the best step is kept. So few steps leave a useless model at exactly zero.
+    """
+    products = errors @ errors.T
+    shares, best, lowest = np.zeros(len(errors)), np.zeros(len(errors)), np.inf
+    for step in range(1, BLEND_STEPS + 1):
+        losses = (shares @ products @ shares + 2 * products @ shares + products.diagonal()) / step**2
+        shares[losses.argmin()] += 1
+        # A longer blend is slower to fit and larger to store, so it must gain more than rounding does.
+        if losses.min() < lowest * (1 - 1e-4):
+            best, lowest = shares / step, losses.min()
+    return best
+
+
+def _spaces(study: SupervisedStudy, training: Training, target: Target, setup: Setup) -> list[SearchSpace]:
+    actual = target.actual(training.rows)
+    task = setup.task(actual, len(setup.encoder.origins()), setup.encoder.is_sparse())
+    task = replace(task, multiplies=_multiplies(actual, target))
+    models = listed_models(study.kind, study.models, task)
+    entries = Counter(model.name for model in models)
+    return [
+        SearchSpace(model, searching=study.search is not None, has_twin=entries[model.name] > 1) for model in models
+    ]
+
+
+def _multiplies(actual: np.ndarray, target: Target) -> bool:
+    """Whether the outcomes are skewed amounts, or counts: whole numbers that reach down to near zero."""
+    is_count = 0 <= actual.min() <= actual.max() / 10 and (actual % 1 == 0).all()
+    return not target.labels and bool(is_count or is_skewed(actual))
+
+
+def _fair_to_small_rows(selection: Selection, actual: np.ndarray) -> list[Trial]:
+    """Return the trials, less those that are far off on a log scale and not clearly better by the metric.
+
+    A squared error hardly notices 800 cases predicted for a town of 10, where other towns have 100,000.
+    """
+    offset, trials = np.quantile(actual[actual > 0], 0.25) if actual.any() else 1.0, selection.trials
+    errors = [np.mean(np.log((trial.result.estimate.clip(0) + offset) / (actual + offset)) ** 2) for trial in trials]
+    near = [trial for trial, error in zip(trials, errors, strict=True) if error <= FAR_OFF * min(errors)]
+    enough = selection.shortfall(selection.best(near).scores) * (1 - CLEARLY_BETTER)
+    return [trial for trial in trials if trial in near or selection.shortfall(trial.scores) < enough]
+
+
+def _winner(selection: Selection, actual: np.ndarray, target: Target, setup: Setup, blends: bool) -> Choice:
+    """Return the best candidate or, with `blends`, the blend of the best few if it scores better still."""
+    trials = selection.trials
+    fair = _fair_to_small_rows(selection, actual) if blends and trials and _multiplies(actual, target) else trials
+    first = selection.best(fair, TIE)
+    ranked = sorted(trials, key=lambda each: (each is not first, each not in fair, selection.shortfall(each.scores)))
+    final = [replace(each.candidate, params=each.candidate.params | each.result.learnt) for each in ranked]
+    board = [replace(each.summary, params=fitted.params) for each, fitted in zip(ranked, final, strict=True)]
+    estimates = np.stack([each.result.estimate for each in ranked[: min(len(fair), MOST_TO_BLEND) if blends else 1]])
+    importance = setup.row_weights(actual)
+    scale = 1.0 if importance is None else np.sqrt(importance)[:, None]
+    weights = blend_weights(np.stack([(target.outcomes(actual, each).errors * scale).ravel() for each in estimates]))
+    scores = target.scores(actual, np.tensordot(weights, estimates, 1))
+    used = [position for position in np.argsort(-weights, kind="stable") if weights[position]]
+    if len(used) > 1 and selection.shortfall(scores) < selection.shortfall(first.scores):
+        board.insert(0, CandidateScores(BLEND, {board[at].name: round(float(weights[at]), 3) for at in used}, scores))
+    else:
+        used, weights = [0], np.eye(len(weights))[0]
+    return Choice(
+        [final[position] for position in used],
+        weights[used].tolist(),
+        actual,
+        np.tensordot(weights, estimates, 1),
+        tried=[trial.candidate for trial in trials],
+        candidates=board,
+        fold_fits=[ranked[position].result.fold_fit for position in used],
+        estimates=estimates[used],
+    )
+
+
+def _too_few(first: Candidate) -> Finding:
+    return warning(
+        "not-compared",
+        "The training rows are too few, or too alike, to compare models, so {model} was used.",
+        model=first.name,
+    )
+
+
+def _left_out(failures: list[CannotFit]) -> Finding:
+    return warning(
+        "candidate-failed",
+        "{n:candidate was|candidates were} left out. {reason}",
+        n=len(failures),
+        reason=str(failures[0]),
+    )

@@ -1,0 +1,119 @@
+"""Which features matter: by shuffling them, by their correlations, and word by word."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.stats import kendalltau
+
+from igarape.core.arrays import sample, sample_positions
+from igarape.core.chart import Bars, Chart
+from igarape.core.contract import Table
+from igarape.core.text import text
+from igarape.data.columns.choice import WORDS
+from igarape.data.columns.values import as_numbers
+from igarape.ml.selection import Candidate
+from igarape.ml.supervised.pipeline import Member
+from igarape.ml.supervised.predictor import SupervisedPredictor
+from igarape.ml.supervised.scoring import Scored
+from igarape.ml.supervised.target import Target
+
+SHUFFLES, MOST_ROWS, FEWEST_ROWS = 3, 1000, 100
+MOST_CELLS = 4_000_000
+"""The shuffled copies of the rows, all together. Their size grows with the square of the columns."""
+MOST_BARS, WORDS_PER_CLASS, MOST_TO_CORRELATE = 15, 15, 5000
+
+
+def importance(scored: Scored, seed: int) -> Iterator[Chart | Table]:
+    """Measure how much the error grows when a column's values are shuffled among the test rows."""
+    predictor, target = scored.predictor, scored.predictor.target
+    columns = predictor.encoder.columns
+    most = min(MOST_ROWS, MOST_CELLS // (SHUFFLES * len(columns) ** 2))
+    if len(columns) < 2 or len(scored.rows) < 2 or most < FEWEST_ROWS:
+        return
+    shown = sample_positions(len(scored.rows), most, seed)
+    random = np.random.default_rng(seed)
+    shuffled = np.concatenate([random.permutation(shown) for _ in range(SHUFFLES)])
+    places = np.tile(shown, (len(columns), SHUFFLES))
+    own = np.arange(len(columns))[:, None]
+    copies = {
+        name: scored.rows[name].array.take(np.where(own == position, shuffled, places).ravel())
+        for position, name in enumerate(columns)
+    }
+    losses = target.losses(scored.actual[places.ravel()], predictor.blend.estimate(pd.DataFrame(copies)))
+    errors, before = losses.reshape(len(columns), SHUFFLES, -1).mean(axis=2), _error(scored, shown)
+    growth = errors - before if target.labels else np.sqrt(errors) - np.sqrt(before)
+    frame = pd.DataFrame({"feature": columns, "importance": growth.mean(axis=1), "spread": growth.std(axis=1)})
+    frame = frame.sort_values("importance", ascending=False, kind="stable", ignore_index=True)
+    top = frame.head(MOST_BARS)
+    yield Table("importance", frame)
+    yield Chart(
+        "importance",
+        text("What the model relies on"),
+        text("How much the error grows when a column is shuffled. Columns that say the same thing share the credit."),
+        [Bars(top["feature"].tolist(), top["importance"].to_numpy(), errors=top["spread"].to_numpy())],
+        text("Rise in the Brier score") if target.labels else text("Rise in the root mean squared error"),
+    )
+
+
+def correlations(predictor: SupervisedPredictor, train: pd.DataFrame, seed: int) -> Iterator[Table]:
+    target = predictor.target
+    numbers = [name for name, how in predictor.encoder.treatments.items() if how["encode"] == "number"]
+    if not numbers or len(target.labels) > 2:
+        return
+    rows = sample(train, MOST_TO_CORRELATE, seed)
+    outcome = target.as_number(rows)
+    frame = pd.DataFrame(
+        [[name, *_correlate(as_numbers(rows[name]), outcome)] for name in numbers],
+        columns=["feature", "pearson", "spearman", "kendall"],
+    )
+    yield Table(
+        "correlations",
+        frame.sort_values("spearman", key=abs, ascending=False, kind="stable", ignore_index=True),
+        text("Correlations with {target}", target=target.column),
+        text(
+            "From −1 to 1, on {n:training row|training rows}. Pearson's measures a straight line; Spearman's and "
+            "Kendall's, any steady rise or fall.",
+            n=len(rows),
+        ),
+        {
+            "feature": text("Feature"),
+            "pearson": text("Pearson"),
+            "spearman": text("Spearman"),
+            "kendall": text("Kendall"),
+        },
+    )
+
+
+def telling_words(members: Sequence[tuple[Candidate, Member]], target: Target) -> Iterator[Table]:
+    for candidate, member in members:
+        encoder, weights = member.encoder, candidate.model.word_weights(member.estimator)
+        is_word = member.of_kept([encoder.treatments[name]["encode"] in WORDS for name in encoder.origins()])
+        if weights is None or member.pca is not None or not is_word.any():
+            continue
+        words, weights = member.of_kept(encoder.get_feature_names_out())[is_word], weights[:, is_word]
+        if len(set(member.of_kept(encoder.origins())[is_word])) == 1:
+            words = np.array([word.rpartition(": ")[2] for word in words])
+        sides = np.vstack([-weights, weights]) if len(weights) == 1 else weights
+        ranked = words[np.argsort(-sides, axis=1, kind="stable")[:, :WORDS_PER_CLASS]]
+        names = target.names or ["lower", "higher"]
+        yield Table(
+            "words",
+            pd.DataFrame(dict(zip(names, ranked, strict=True))),
+            text("The most telling words"),
+            text("The words that weigh most towards each answer, the strongest first."),
+            {} if target.labels else {"lower": text("Lower value"), "higher": text("Higher value")},
+        )
+        return
+
+
+def _error(scored: Scored, positions: np.ndarray) -> float:
+    return float(scored.predictor.target.losses(scored.actual[positions], scored.estimate[positions]).mean())
+
+
+def _correlate(values: np.ndarray, outcome: np.ndarray) -> list[float]:
+    pairs = pd.DataFrame({"x": values, "y": outcome})[np.isfinite(values)]
+    if len(pairs) < 3:
+        return [np.nan] * 3
+    ranks = pairs.rank()
+    return [pairs["x"].corr(pairs["y"]), ranks["x"].corr(ranks["y"]), kendalltau(pairs["x"], pairs["y"]).statistic]

@@ -1,0 +1,119 @@
+"""Fitting one candidate, from the encoder to the estimator, on the rows that it is given and no others."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.utils.validation import has_fit_parameter
+
+from igarape.core.arrays import blocks
+from igarape.core.errors import DataError, IgarapeError
+from igarape.data.columns.choice import WORDS
+from igarape.ml.preprocessing.encoder import Encoder
+from igarape.ml.selection import Candidate, CannotFit
+from igarape.ml.supervised.feature_selection import commonest, principal_components, selected
+from igarape.ml.supervised.model import Task
+from igarape.ml.supervised.pipeline import Member
+from igarape.ml.supervised.settings import FeatureSelection
+
+
+@dataclass(frozen=True)
+class Labelled:
+    rows: pd.DataFrame
+    actual: np.ndarray
+
+    def take(self, positions: np.ndarray) -> "Labelled":
+        return Labelled(self.rows.take(positions), self.actual[positions])
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What every candidate of a study is fitted with."""
+
+    encoder: Encoder
+    classes: int
+    seed: int
+    select: FeatureSelection | None = None
+    pca: float | None = None
+    class_weights: np.ndarray | None = None
+
+    def task(self, actual: np.ndarray, columns: int, is_sparse: bool) -> Task:
+        sizes = np.bincount(actual) if self.classes else np.empty(0)
+        texts = sum(how["encode"] in WORDS for how in self.encoder.treatments.values())
+        return Task(
+            len(actual), columns, sizes[sizes > 0].tolist(), is_sparse, len(self.encoder.columns), texts, self.seed
+        )
+
+    def row_weights(self, actual: np.ndarray) -> np.ndarray | None:
+        return None if self.class_weights is None else self.class_weights[actual]
+
+
+def fit(
+    candidate: Candidate, setup: Setup, labelled: Labelled, *, held: Labelled | None = None, encoded: bool = False
+) -> Member:
+    """`held` tells a model that stops early when to. With `encoded`, the setup's encoder was fitted on this sample."""
+    model = candidate.model
+    encoder = model.encoder(setup.encoder)
+    if model.takes_codes and not (setup.select or setup.pca):
+        encoder = encoder.compact()
+    if not (encoded and encoder is setup.encoder):
+        encoder = clone(encoder).fit(labelled.rows)
+    pipeline = Member(encoder, setup.classes)
+    try:
+        _fit_steps(pipeline, candidate, setup, labelled, held)
+    except DataError:
+        raise
+    except (IgarapeError, ValueError) as error:
+        raise CannotFit(
+            f"{candidate.name} cannot be fitted: {str(error).splitlines()[0]} {model.remedy}".strip()
+        ) from error
+    return pipeline
+
+
+def _fit_steps(pipeline: Member, candidate: Candidate, setup: Setup, labelled: Labelled, held: Labelled | None) -> None:
+    model, encoder, actual = candidate.model, pipeline.encoder, labelled.actual
+    if not setup.classes and model.on_a_log_scale(candidate.params):
+        pipeline.floor = min(0.0, float(actual.min()))
+        actual = actual - pipeline.floor
+        held = held and Labelled(held.rows, (held.actual - pipeline.floor).clip(0))
+    task = setup.task(actual, len(encoder.origins()), encoder.is_sparse())
+    pipeline.estimator = model.build(candidate.params, task)
+    if hasattr(pipeline.estimator, "fit_blocks") and not (setup.select or setup.pca):
+        parts = ((encoder.transform(labelled.rows.iloc[block]), actual[block]) for block in blocks(len(actual)))
+        pipeline.estimator.fit_blocks(parts)
+        return
+    matrix = _reduce(pipeline, candidate, setup, encoder.transform(labelled.rows), actual, task)
+    categorical = [] if setup.pca else pipeline.of_kept(encoder.categorical_mask()).tolist()
+    task = replace(task, columns=matrix.shape[1], sparse=sparse.issparse(matrix), categorical=categorical)
+    estimator = pipeline.estimator = model.build(candidate.params, task)
+    extras: dict[str, Any] = {}
+    if setup.class_weights is not None and has_fit_parameter(estimator, "sample_weight"):
+        extras["sample_weight"] = setup.row_weights(actual)
+    else:
+        pipeline.priors = setup.class_weights
+    if held is not None and model.stops_early(candidate.params):
+        held = held.take(np.flatnonzero(np.isin(held.actual, actual))) if setup.classes else held
+        estimator.set_params(early_stopping=True)
+        extras |= {
+            "X_val": pipeline.matrix(held.rows),
+            "y_val": held.actual,
+            "sample_weight_val": setup.row_weights(held.actual),
+        }
+    estimator.fit(matrix, actual, **extras)
+
+
+def _reduce(pipeline: Member, candidate: Candidate, setup: Setup, matrix: Any, actual: np.ndarray, task: Task) -> Any:
+    """Learn the steps between the encoder and the estimator, and return the estimator's input."""
+    if setup.select:
+        model = candidate.model
+        ranker = model.build(candidate.params, task) if model.ranks_features else None
+        pipeline.kept = selected(matrix, actual, setup.select, task, ranker)
+    if setup.pca:
+        pipeline.pca = principal_components(pipeline.narrow(matrix), setup.pca, setup.seed)
+    elif task.sparse and not candidate.model.takes_sparse:
+        pipeline.kept = pipeline.of_kept(np.arange(task.columns))[commonest(pipeline.narrow(matrix))]
+        pipeline.dense = True
+    return pipeline.narrow(matrix)

@@ -1,0 +1,1 @@
+"""The models for regression and classification. Each is a `SupervisedModel` with a `name`."""

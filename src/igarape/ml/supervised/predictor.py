@@ -1,0 +1,63 @@
+"""What the predictors of both kinds hold and do."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.pipeline import Pipeline
+
+from igarape.core.contract import Predictions, with_note
+from igarape.core.findings import Finding, warning
+from igarape.ml.preprocessing.encoder import Encoder
+from igarape.ml.supervised import earlier_outcomes  # noqa: F401  (stored classes, like those below)
+from igarape.ml.supervised.estimators import gradient_descent, least_squares, log_linear  # noqa: F401
+from igarape.ml.supervised.naive import Naive
+from igarape.ml.supervised.pipeline import Blend
+from igarape.ml.supervised.target import Target
+from igarape.ml.supervised.training_rows import TrainingRows
+
+
+@dataclass
+class SupervisedPredictor:
+    """`encoder` writes the notes; each member of the blend encodes for itself."""
+
+    target: Target
+    encoder: Encoder
+    blend: Blend
+    baselines: list[Naive]
+    trained_on: TrainingRows | None = None
+
+    @property
+    def inputs(self) -> dict[str, bool]:
+        return dict.fromkeys(self.encoder.columns, True)
+
+    def pipelines(self) -> list[tuple[float, Pipeline]]:
+        """Return each member of the blend, with its weight, as a fitted scikit-learn `Pipeline` that takes a frame."""
+        return [
+            (weight, each.as_pipeline()) for weight, each in zip(self.blend.weights, self.blend.members, strict=True)
+        ]
+
+    def predict(self, rows: pd.DataFrame, top: int | None = None) -> Predictions:
+        notes, findings = self.encoder.notes(rows)
+        estimate = self.blend.estimate(rows)
+        table = pd.DataFrame({**self.columns(estimate, rows), "note": notes.array}, index=rows.index, copy=False)
+        for remarks, finding in self.doubts(estimate, rows):
+            table, findings = with_note(table, remarks), [finding, *findings]
+        return Predictions(table, findings)
+
+    def columns(self, estimate: np.ndarray, rows: pd.DataFrame) -> dict[str, Any]:
+        """Return `prediction` and the kind's other columns."""
+        raise NotImplementedError
+
+    def doubts(self, estimate: np.ndarray, rows: pd.DataFrame) -> list[tuple[np.ndarray, Finding]]:
+        """Return what else bears on these predictions: each a note or "" per row, with the finding that sums it up."""
+        if self.trained_on is None or not (seen := self.trained_on.among(rows)).any():
+            return []
+        finding = warning(
+            "trained-on",
+            "The model was trained on {n:row|rows} of these, so their errors are no backtest: expect larger ones on "
+            "new rows. The report has the scores on rows that it had not seen.",
+            n=seen.sum(),
+        )
+        return [(np.array(["", "the model was trained on this row"], object)[seen.astype(int)], finding)]

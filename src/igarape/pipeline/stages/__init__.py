@@ -1,1 +1,0 @@
-"""One module per stage. Each `run` reads its inputs from the desk, computes, and writes its outputs there."""

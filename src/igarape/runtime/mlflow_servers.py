@@ -1,0 +1,82 @@
+"""MLflow's UI, run inside the calling process and behind our guard.
+
+`python -m igarape.runtime.mlflow_servers WORKSPACE` is the UI of `igarape up`.
+"""
+
+import os
+import socket
+import sys
+import threading
+import warnings
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+
+from igarape.lifecycle.tracking.addresses import file_uri
+from igarape.runtime import loopback
+from igarape.runtime.login import Login, requiring
+from igarape.runtime.supervisor import MLFLOW, STORE_VARIABLE, with_supervisor
+from igarape.storage.service_lock import ServiceLock
+from igarape.storage.workspace import Workspace
+
+USUAL_UI_PORT = 5000
+
+
+def ui_app(login: Login, store: str) -> loopback.App:
+    """Return MLflow's UI over the tracking store at the address `store`, for those who log in."""
+    os.environ.update(
+        MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false",
+        MLFLOW_ENABLE_AI_GATEWAY="false",
+        MLFLOW_MODEL_CATALOG_URI="",  # a list of language models, which it would download
+    )
+    warnings.filterwarnings("ignore", module="mlflow")  # about its own use of other libraries
+    from mlflow.server.constants import ARTIFACT_ROOT_ENV_VAR, BACKEND_STORE_URI_ENV_VAR, REGISTRY_STORE_URI_ENV_VAR
+    from mlflow.server.fastapi_app import create_fastapi_app
+    from mlflow.server.handlers import initialize_backend_stores
+
+    artifacts = file_uri(login.workspace.mlruns)
+    os.environ.update(
+        {BACKEND_STORE_URI_ENV_VAR: store, REGISTRY_STORE_URI_ENV_VAR: store, ARTIFACT_ROOT_ENV_VAR: artifacts}
+    )
+    initialize_backend_stores(store, store, artifacts)
+    return requiring(login, _without_assistant(create_fastapi_app()))
+
+
+def _without_assistant(app: loopback.App) -> loopback.App:
+    """The UI's chat assistant can run commands and write to the home folder."""
+
+    async def filtered(scope: loopback.Message, receive: loopback.Receive, send: loopback.Send) -> None:
+        if "/mlflow/assistant" in scope.get("path", ""):
+            await loopback.reply(scope, send, 403, "MLflow's assistant is switched off.")
+        else:
+            await app(scope, receive, send)
+
+    return filtered
+
+
+def serve(app: loopback.App, listener: socket.socket) -> None:
+    """Serve until interrupted. Requests that came since the socket began to listen are answered too."""
+    with listener, suppress(KeyboardInterrupt):
+        loopback.server(app).run([listener])
+
+
+def open_in_browser(url: str) -> None:
+    """Open a page where there is a desktop. Without one, Python would start a text browser in this terminal."""
+    if sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys():
+        threading.Thread(target=webbrowser.open, args=(url,)).start()
+
+
+def main(root: str) -> None:
+    workspace = Workspace(Path(root)).activate()
+    service = ServiceLock(workspace, MLFLOW)
+    with service.claim(), loopback.listen(USUAL_UI_PORT) as listener:
+        login = Login.of(workspace, listener.getsockname()[1])
+        with_supervisor(workspace, login.remove_redirect_file)
+        app = ui_app(login, os.environ[STORE_VARIABLE])
+        login.write_redirect_file()
+        service.announce(port=login.port, nonce=login.nonce)
+        serve(app, listener)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,1 +1,0 @@
-"""The servers that Igarapé starts, and the timetables and webhooks of scheduled studies."""

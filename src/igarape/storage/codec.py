@@ -1,0 +1,89 @@
+"""Models as bytes, in skops' format, which unlike pickle runs no code when it is opened.
+
+skops is given only built-in values, arrays and scikit-learn's objects. Each object of ours becomes a tuple of `MARK`,
+its class's tag and its attributes, so the class can move or be renamed. Tags and attributes' names are the format:
+to change one, raise `FORMAT` and extend `migration`.
+"""
+
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from io import BytesIO
+from typing import Any, TypeVar
+from zipfile import ZipFile
+
+from igarape.core.errors import IgarapeError, listed
+from igarape.storage import migration
+
+T = TypeVar("T", bound=type)
+FORMAT = 2
+MARK = "@igarape"
+CLASSES: dict[str, type] = {}
+"""By tag. A class is known once its module has been imported."""
+
+_TRUSTED_PACKAGES = ("sklearn.", "scipy.sparse.")
+_TRUSTED_TYPES = {"numpy.dtype", "builtins.object", "builtins.frozenset", "datetime.date", "datetime.datetime"}
+# Histogram boosting holds one. skops checks the function inside it like any other.
+_TRUSTED_TYPES |= {"functools.partial"}
+
+
+def stored(tag: str) -> Callable[[T], T]:
+    """Mark a class whose objects a model may hold."""
+
+    def register(cls: T) -> T:
+        if CLASSES.setdefault(tag, cls).__qualname__ != cls.__qualname__:
+            raise TypeError(f"The tag '{tag}' already belongs to {CLASSES[tag]}.")
+        cls.stored_as = tag  # type: ignore[attr-defined]
+        return cls
+
+    return register
+
+
+def dumps(value: Any) -> bytes:
+    """Return a zip archive whose comment is the format's version."""
+    import skops.io
+
+    buffer = BytesIO(skops.io.dumps(_plain(value)))
+    with ZipFile(buffer, "a") as archive:
+        archive.comment = b"%d" % FORMAT
+    return buffer.getvalue()
+
+
+def loads(data: bytes) -> Any:
+    import skops.io
+
+    with ZipFile(BytesIO(data)) as archive:
+        version = int(archive.comment or 1)
+    if version > FORMAT:
+        raise IgarapeError("This model was saved by a newer Igarapé. Upgrade to use it.")
+    data = migration.from_version_1(data, MARK) if version == 1 else data
+    types = skops.io.get_untrusted_types(data=data)
+    if foreign := [name for name in types if not name.startswith(_TRUSTED_PACKAGES) and name not in _TRUSTED_TYPES]:
+        raise IgarapeError(f"The model holds {listed(foreign)}, which no Igarapé model does. Train it again.")
+    return _built(skops.io.loads(data, trusted=types), version)
+
+
+def _plain(value: Any) -> Any:
+    if tag := vars(type(value)).get("stored_as"):
+        names = [field.name for field in fields(value)] if is_dataclass(value) else vars(value)
+        return MARK, tag, {name: _plain(getattr(value, name)) for name in names}
+    if type(value).__module__.startswith("igarape."):
+        raise TypeError(f"{type(value)} cannot be stored. Mark it with `stored`.")
+    return _each(value, _plain)
+
+
+def _built(value: Any, version: int) -> Any:
+    if not (type(value) is tuple and len(value) == 3 and isinstance(value[0], str) and value[0] == MARK):
+        return _each(value, lambda item: _built(item, version))
+    _, tag, state = value
+    state = _built(migration.upgraded(tag, state, MARK) if version == 1 else state, version)
+    if is_dataclass(cls := CLASSES[tag]):
+        return cls(**state)
+    instance: Any = object.__new__(cls)
+    vars(instance).update(state)
+    return instance
+
+
+def _each(value: Any, convert: Callable[[Any], Any]) -> Any:
+    if type(value) is dict:
+        return {key: convert(item) for key, item in value.items()}
+    return type(value)(map(convert, value)) if type(value) in (list, tuple) else value

@@ -1,1 +1,0 @@
-"""What a workspace keeps: raw snapshots, stage outputs and their manifests."""

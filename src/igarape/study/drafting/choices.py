@@ -1,0 +1,160 @@
+"""What a drafted study says, as the data suggests it."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from igarape.core.errors import DataError, StudyError, listed, nearest
+from igarape.core.names import require_column
+from igarape.data.reading.read import Reading
+from igarape.kinds import kinds
+from igarape.study.load import parse_study
+
+_FEW_VALUES = 10
+_MOST_CLASSES = 200
+_MOST_CHECKED = 30
+_NOT_WHEN_OBSERVED = re.compile(r"nasc|birth|\bdob\b|funda|found|venc|valid|expir", re.I)
+_CODE = re.compile(r"(^|[\W_])(id|c[oó]d(igo|e)?|cd|ano|year)($|[\W_])|[a-z](?-i:Id|ID)$", re.I)
+
+
+@dataclass
+class Draft:
+    """A study's keys, and the reason for each that was chosen rather than given."""
+
+    keys: dict[str, Any]
+    reasons: dict[str, str] = field(default_factory=dict)
+
+
+def choose(reading: Reading, given: dict[str, Any]) -> Draft:
+    """Complete the keys that the user gave. The result is a valid study."""
+    table, draft = reading.table, Draft(dict(given))
+    keys = draft.keys
+    if table.empty:
+        raise DataError(f"{reading.parts[0][0]} has no rows to draft a study from.")
+    if "target" in keys:
+        keys["target"] = require_column(str(keys["target"]), table.columns, "--target")
+    if "kind" not in keys:
+        if "target" not in keys:
+            raise StudyError(
+                f"Name the column to predict with --target, one of {listed(table.columns, most=20)}; or choose a kind "
+                "that needs none, as in --kind clustering."
+            )
+        keys["kind"], draft.reasons["kind"] = _kind_for(table[keys["target"]])
+    keys["kind"] = str(keys["kind"]).casefold()
+    if keys["kind"] not in kinds():
+        raise StudyError(f"--kind: there is no kind '{keys['kind']}'. {nearest(keys['kind'], kinds())}")
+    _choose_time(table, draft)
+    _learn_from_time_if_alone(table, draft)
+    keys["source"] = keys["source"] | _pinned(reading, keys["source"])
+    keys.setdefault("checks", _checks(table, keys.get("target"), keys.get("time")))
+    parse_study(keys, f"The {keys['kind']} draft (give its keys with --set KEY=VALUE)")
+    return draft
+
+
+def _kind_for(target: pd.Series) -> tuple[str, str]:
+    values = target.dropna()
+    distinct = values.nunique()
+    if distinct < 2:
+        raise DataError(
+            f"--target: '{target.name}' is {'constant' if distinct else 'empty'}, so nothing can be learnt."
+        )
+    if target.dtype.kind == "M":
+        raise DataError(f"--target: '{target.name}' holds dates. Choose a number or a class, and give dates to --time.")
+    if target.dtype.kind not in "if":
+        if distinct > _MOST_CLASSES or (distinct > _FEW_VALUES and distinct * 2 > len(values)):
+            raise DataError(
+                f"--target: '{target.name}' is text with {distinct:,} different values, such as "
+                f"{listed(values.unique()[:3])}: too many for classes. If they are numbers, see how the file is read "
+                "with 'igarape read'; else confirm with --kind classification."
+            )
+        return "classification", f"The target has {distinct} classes."
+    few = distinct <= _FEW_VALUES and len(values) >= 5 * distinct and (values % 1 == 0).all()
+    if distinct == 2 or few:
+        return "classification", f"The target has only {distinct} values. If they are amounts, write regression."
+    return "regression", "The target is a number. If its values stand for classes, write classification."
+
+
+def _choose_time(table: pd.DataFrame, draft: Draft) -> None:
+    keys = draft.keys
+    if "time" in keys:
+        named = str(keys.pop("time"))
+        if named.casefold() != "none" or named in table:
+            keys["time"] = require_column(named, table.columns, "--time")
+        return
+    dates = [
+        name
+        for name, cells in table.items()
+        if cells.dtype.kind == "M" and cells.notna().all() and cells.nunique() >= _FEW_VALUES
+        if not _NOT_WHEN_OBSERVED.search(str(name))
+    ]
+    years = [name for name, cells in table.items() if _are_years(cells) and name != keys.get("target")]
+    ordered = [
+        name for name in dates or years if table[name].is_monotonic_increasing or table[name].is_monotonic_decreasing
+    ]
+    if "target" in keys and (evident := dates if len(dates) == 1 else ordered):
+        keys["time"] = evident[0]
+        draft.reasons["time"] = "The model is tested on the latest rows. Remove this line if their order means nothing."
+
+
+def _learn_from_time_if_alone(table: pd.DataFrame, draft: Draft) -> None:
+    """The time is no feature by default, which would leave a bare series with none."""
+    keys = draft.keys
+    if {"time", "target"} <= keys.keys() and not {"features", "prepare"} & keys.keys():
+        others = (cells for name, cells in table.items() if name not in (keys["time"], keys["target"]))
+        if not any(cells.nunique() > 1 for cells in others):
+            keys["features"] = [keys["time"]]
+            draft.reasons["features"] = "No other column varies. To learn from earlier values, add a 'lag' step."
+
+
+def _are_years(cells: pd.Series) -> bool:
+    named = str(cells.name).casefold() in ("ano", "año", "year", "yr")
+    return named and cells.dtype.kind == "i" and cells.between(1700, 2200).all() and cells.nunique() >= _FEW_VALUES
+
+
+def _pinned(reading: Reading, source: dict[str, Any]) -> dict[str, Any]:
+    """Write down what today's cells prove, as a later file may lack the proof: a day past 12, a leading zero."""
+    columns = reading.inferred_schema["columns"]
+    orders = {rule["day_first"] for rule in columns.values() if rule["type"] == "date"} - {None}
+    codes = {name: "text" for name, rule in columns.items() if rule["code_widths"] or rule["like_numbers"]}
+    pinned: dict[str, Any] = {"day_first": orders.pop()} if len(orders) == 1 else {}
+    return pinned | ({"types": codes | source.get("types", {})} if codes else {})
+
+
+def _checks(table: pd.DataFrame, target: str | None, time: str | None) -> list[dict[str, Any]]:
+    """Only a table that has all but vanished stops a run. What is merely unlike today's data warns."""
+    checks: list[dict[str, Any]] = [{"rows": {"min": max(1, int(_rounded(len(table) / 10, up=False)))}}]
+    for name in sorted(table.columns, key=lambda name: name not in (target, time))[:_MOST_CHECKED]:
+        rules = _rules_for(table[name].dropna())
+        if name in (target, time) and table[name].notna().all():
+            rules["not_null"] = True
+        if rules:
+            checks.append({"column": name, **rules, "on_fail": "warn"})
+    return checks
+
+
+def _rules_for(values: pd.Series) -> dict[str, Any]:
+    distinct = values.nunique()
+    if values.dtype == "str" and 1 < distinct <= _FEW_VALUES and values.value_counts().min() >= 5:
+        return {"in": sorted(values.unique())} if values.str.len().max() <= 40 else {}
+    if values.dtype.kind not in "if" or distinct < 2 or _CODE.search(str(values.name)):
+        return {}
+    low, high = float(values.min()), float(values.max())
+    if (low, high, distinct) == (0, 1, 2):
+        return {"min": 0, "max": 1}
+    least = 0 if low >= 0 else _rounded(2 * low - high, up=False)
+    # What only grows, such as a counter, will pass any bound.
+    return (
+        {"min": least} if values.is_monotonic_increasing else {"min": least, "max": _rounded(2 * high - low, up=True)}
+    )
+
+
+def _rounded(number: float, *, up: bool) -> float:
+    """Round outwards to one significant digit."""
+    if not number or not math.isfinite(number):
+        return 0
+    power = math.floor(math.log10(abs(number)))
+    rounded = float(f"{(math.ceil if up else math.floor)(number / 10.0**power)}e{power}")
+    return int(rounded) if 0 <= power < 15 else rounded

@@ -1,0 +1,90 @@
+"""A drafted study as commented YAML."""
+
+import json
+import re
+import textwrap
+from typing import Any
+
+from igarape.core.shell import command_line
+from igarape.data.reading.read import Reading
+from igarape.kinds import kinds
+from igarape.study.drafting.choices import Draft
+
+SCHEMA_FILE = "study.schema.json"
+_PLAIN = re.compile(r"(?!(true|false|null|yes|no|on|off|y|n)$)([^\W\d]|\.\./)[\w./-]*", re.I)
+_MOST_LISTED = 12
+
+
+def write_out(draft: Draft, reading: Reading, file_name: str) -> str:
+    keys = dict(draft.keys)
+    source, checks = keys.pop("source"), keys.pop("checks")
+    blocks = [
+        [
+            f"# yaml-language-server: $schema={SCHEMA_FILE}",
+            *_comment(f"Drafted from {len(reading.table):,} rows. Run it with: igarape run {command_line(file_name)}"),
+            *_entries({name: keys.pop(name) for name in ("name", "kind")}, draft),
+            "# description: The question that this study answers.",
+            "# language: pt-BR   # for a report in Portuguese",
+        ],
+        _source(source, reading),
+        [*_entries(keys, draft), *_suggestions(draft, reading)],
+        [
+            *_comment("Inferred from today's data, with wide margins. Tighten them to what you know must hold, and"),
+            *_comment("remove 'on_fail: warn' from those that should stop a run."),
+            "checks:",
+            *(f"  - {_flow(check)}" for check in checks),
+        ],
+        ['# schedule: "0 6 * * *"   # with `igarape up`, rerun every day at 06:00'],
+    ]
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _source(source: dict[str, Any], reading: Reading) -> list[str]:
+    lines = ["source:", *(f"  {key}: {_flow(value)}" for key, value in source.items())]
+    credits = {"citation": "Who published the data", "licence": "Its terms of use"}
+    lines += [f"  # {key}: {hint}" for key, hint in credits.items() if key not in source]
+    for title, said in (("How it was read:", reading.decisions), ("To look at:", reading.findings)):
+        if said:
+            lines += _comment(title, "  ")
+            lines += [line for sentence in said[:_MOST_LISTED] for line in _comment(f"- {sentence}", "  ")]
+    return lines
+
+
+def _entries(keys: dict[str, Any], draft: Draft) -> list[str]:
+    return [
+        line
+        for key, value in keys.items()
+        for line in (*_comment(draft.reasons.get(key, "")), f"{key}: {_flow(value)}")
+    ]
+
+
+def _suggestions(draft: Draft, reading: Reading) -> list[str]:
+    fields = kinds()[draft.keys["kind"]].study.model_fields.keys() - draft.keys.keys()
+    others = [name for name in reading.table if name not in (draft.keys.get("target"), draft.keys.get("time"))]
+    lines = []
+    if "features" in fields:
+        lines += _comment("Every usable column is a feature. Leave out those not yet known when you would predict.")
+        lines += [f"# features: {_flow(others[:_MOST_LISTED])}", "# exclude: []"]
+    if "positive" in fields and "target" in draft.keys and reading.table[draft.keys["target"]].nunique() == 2:
+        rarer = reading.table[draft.keys["target"]].value_counts().index.tolist()[-1]
+        lines.append(f"# positive: {_flow(rarer)}   # the class that precision and recall are about")
+    return lines
+
+
+def _flow(value: Any) -> str:
+    """Write a value on one line. Text that YAML could take for anything else goes between quotes."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_flow(key)}: {_flow(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_flow, value)) + "]"
+    if isinstance(value, str) and _PLAIN.fullmatch(value):
+        return value
+    written = json.dumps(value, ensure_ascii=False, default=str)
+    return "".join(letter if letter.isprintable() else f"\\U{ord(letter):08x}" for letter in written)
+
+
+def _comment(sentence: str, indent: str = "") -> list[str]:
+    plain = "".join(letter if letter.isprintable() else " " for letter in sentence)
+    return textwrap.wrap(
+        plain, 118, initial_indent=f"{indent}# ", subsequent_indent=f"{indent}#   ", break_long_words=False
+    )

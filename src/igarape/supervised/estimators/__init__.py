@@ -1,1 +1,0 @@
-"""The two estimators that scikit-learn lacks. Stored models hold them, so they import little."""

@@ -1,0 +1,41 @@
+"""Score the model beside its baseline, and draw its figures."""
+
+from dataclasses import replace
+
+from igarape.lifecycle.excerpts import excerpt
+from igarape.lifecycle.record import Figure, Notes, Scores
+from igarape.pipeline.fits import read_fit
+from igarape.pipeline.job import Job, Services
+from igarape.pipeline.stage_io import StageIO
+from igarape.report.charts.draw import draw
+from igarape.storage.codec import dumps
+from igarape.tasks.stage import stage
+
+
+@stage(
+    reads=["split/train.parquet", "split/test.parquet", "split/gap.parquet", "train/*"],
+    writes=["scores.json", "lessons.skops", "figures/*.png", "tables/*.parquet"],
+)
+def evaluate(job: Job, io: StageIO, services: Services) -> Notes:
+    """The kind scores the test rows, and describes the figures and tables that are saved here."""
+    fit = replace(read_fit(io), gap=io.table_if_any("split/gap.parquet"))
+    train, test = io.table_if_any("split/train.parquet"), io.table_if_any("split/test.parquet")
+    evaluation = job.kind.method.evaluate(job.study, fit, train, test)
+    for chart in evaluation.charts:
+        io.write(f"figures/{chart.name}.png", draw(chart, job.study.language))
+    for table in evaluation.tables:
+        io.write_table(f"tables/{table.name}.parquet", table.frame)
+    scores = Scores(
+        model=fit.name,
+        answer=evaluation.answer,
+        headline=evaluation.headline,
+        metrics=evaluation.metrics,
+        baselines=[(baseline.name, baseline.metrics) for baseline in evaluation.baselines],
+        beats_baseline=bool(evaluation.beats_baseline),
+        intervals=evaluation.intervals,
+        figures=[Figure(chart.name, chart.title, chart.caption) for chart in evaluation.charts],
+        tables=[excerpt(table, table.title) for table in evaluation.tables if table.title],
+    )
+    io.write_document("scores.json", scores)
+    io.write("lessons.skops", dumps(evaluation.lessons))
+    return Notes(evaluation.findings)

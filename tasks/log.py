@@ -1,0 +1,134 @@
+"""Set the new model beside the champion, write the report, log the run to MLflow, and promote the model if it won."""
+
+import json
+from datetime import UTC, datetime
+from functools import partial
+
+from igarape.core.contract import Predictor
+from igarape.core.findings import Finding
+from igarape.data.prepare.apply import unknown_history
+from igarape.data.prepare.facts import SeriesFacts
+from igarape.lifecycle import webhook
+from igarape.lifecycle.model import StudyModel, open_stored
+from igarape.lifecycle.ownership import claim_name, require_own_name
+from igarape.lifecycle.pending_predictions import keep_predictions
+from igarape.lifecycle.record import RECORD, REPORT, TREND, Notes, Origin, Review, RunRecord, Scores, gathered
+from igarape.lifecycle.tracking.champion import find_champion, set_champion
+from igarape.lifecycle.tracking.connection import connect
+from igarape.lifecycle.tracking.history import logged_runs
+from igarape.lifecycle.tracking.runs import OpenRun, open_run
+from igarape.pipeline.artifacts import log_record
+from igarape.pipeline.fits import REFITTED, read_predictors
+from igarape.pipeline.job import Job, Services
+from igarape.pipeline.rerun import rerun
+from igarape.pipeline.review import review_run
+from igarape.pipeline.stage_io import StageIO
+from igarape.report.index import Trend
+from igarape.report.page import render_report
+from igarape.storage.manifest import library_versions
+from igarape.storage.pins import pin
+from igarape.tasks.features import features
+from igarape.tasks.ingest import ingest
+from igarape.tasks.prepare import prepare
+from igarape.tasks.split import split
+from igarape.tasks.stage import stage
+from igarape.tasks.train import train
+from igarape.tasks.validate import validate
+
+ORIGIN, SCHEMA, SERIES, LABELS = (
+    "ingest/origin.json",
+    "ingest/schema.json",
+    "prepare/series.json",
+    "prepare/labels.json",
+)
+REBUILDING = [task.code for task in (ingest, validate, prepare, split, features, train)]
+"""The stages through which the review takes an earlier run's raw snapshots."""
+
+
+@stage(reads=["*.json", "*.parquet", "train/*", "evaluate/*"], writes=[RECORD, REPORT, TREND, "tables/*.parquet"])
+def log(job: Job, io: StageIO, services: Services) -> Notes:
+    """The review holds a refresh that looks broken, and says whether the new model takes over."""
+    tracker = connect(job.workspace)
+    require_own_name(job.workspace, job.name, job.path)  # again: another file may have run while this one waited
+    job, scores, (scored, in_use) = job.with_files(), io.document(Scores, "evaluate/scores.json"), read_predictors(io)
+    review, findings = review_run(job, io, partial(rerun, job, REBUILDING), tracker, scored, in_use, scores)
+    with open_run(tracker, job.name) as run:
+        record = _register(job, io, run, in_use, scores, review, findings)
+        _write_report(io, run, record)
+        log_record(run, io, record)
+        if review.takes_over:  # last, so that a run cut short leaves the champion as it was
+            _promote(job, io, run, in_use, record.version)
+    io.write_document(TREND, Trend.of(record, logged_runs(tracker, job.name)))
+    find_champion(job.workspace, job.name)  # caches MLflow's answer, for a quick `predict`
+    claim_name(job.workspace, job.name, job.path)
+    return Notes(_notify(job, record))
+
+
+def _register(
+    job: Job, io: StageIO, run: OpenRun, predictor: Predictor, scores: Scores, review: Review, findings: list[Finding]
+) -> RunRecord:
+    """Register the model as a new version, and write the run's record."""
+    origin = io.document(Origin, ORIGIN) if io.has(ORIGIN) else Origin()
+    pin(job.workspace, run.run_id, (file.digest for files in origin.files.values() for file in files))
+    notes = [io.document(Notes, name) for name in io.inputs if name.endswith("/notes.json")]
+    first = sum(finding.level == "alert" for finding in findings)  # A hold comes before whatever it explains.
+    record = RunRecord(
+        study=job.study.published(),
+        file=job.file,
+        experiment=bool(job.overrides),
+        code=job.code,
+        run_id=run.run_id,
+        version=run.register(_model(job, io, predictor), scores.metrics),
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        day=job.today,
+        refitted=io.has(REFITTED),
+        scores=scores,
+        notes=gathered([Notes(findings[:first]), *notes, Notes(findings[first:])]),
+        origin=origin,
+        review=review,
+        libraries=library_versions(),
+    )
+    io.write_document(RECORD, record)
+    return record
+
+
+def _model(job: Job, io: StageIO, predictor: Predictor) -> StudyModel:
+    """Bundle the predictor with all that takes it from raw columns to predictions."""
+    read = io.document(dict, SCHEMA) if io.has(SCHEMA) else {"columns": [], "settled": {}}
+    joined = io.names("ingest/side-") if getattr(job.study, "prepare", ()) else []
+    return StudyModel(
+        json.dumps(job.study.published()),
+        job.kind.method.for_use(predictor, open_stored(io.read("evaluate/lessons.skops"))),
+        read["columns"],
+        json.dumps(read["settled"] | (io.document(dict, LABELS) if io.has(LABELS) else {})),
+        {name.removeprefix("ingest/side-").removesuffix(".parquet"): io.read(name) for name in joined},
+        job.code,
+        io.read(SERIES).decode() if io.has(SERIES) else None,
+    )
+
+
+def _write_report(io: StageIO, run: OpenRun, record: RunRecord) -> None:
+    figures = {each.name: io.read(f"evaluate/figures/{each.name}.png") for each in record.scores.figures}
+    io.write(REPORT, render_report(record, figures, record.left_in_use, logged_runs(run.tracker, run.name)).encode())
+
+
+def _promote(job: Job, io: StageIO, run: OpenRun, predictor: Predictor, version: int) -> None:
+    """Also predict the rows whose outcome is not known yet, so that a later run can say how it went."""
+    pending = io.table_if_any("split/pending.parquet")
+    if io.has(SERIES):
+        pending = pending[~unknown_history(pending, io.document(SeriesFacts, SERIES), predictor.inputs).any(axis=1)]
+    if len(pending) and job.data_study.identity_columns():
+        keep_predictions(job.workspace, job.data_study, pending, predictor.predict(pending).table, version)
+    set_champion(run.tracker, job.name, version)
+
+
+def _notify(job: Job, record: RunRecord) -> list[Finding]:
+    """Call the study's webhook on a promotion or a hold, and return why that failed, if it did."""
+    review, unsent = record.review, None
+    notice = {"study": job.name, "run_id": record.run_id, "version": record.version}
+    if review.takes_over:
+        unsent = webhook.call(job.study.notify, "promotion", notice | {"metrics": record.scores.metrics})
+    elif review.held and not job.overrides:  # The alert may quote rows, and stays here.
+        cause = f"The refresh looks broken, so version {review.champion_before} stays in use. See the study's report."
+        unsent = webhook.call(job.study.notify, "failure", notice | {"held": True, "error": cause})
+    return [unsent] if unsent else []

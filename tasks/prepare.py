@@ -1,0 +1,67 @@
+"""Give each label one spelling, and apply the study's steps, then the checks that waited for them."""
+
+from igarape.core.errors import StudyError, nearest
+from igarape.core.findings import RowCount
+from igarape.core.names import find_column, respellings
+from igarape.data.columns.labels import unify_labels
+from igarape.data.prepare.apply import apply_steps
+from igarape.data.prepare.settings import side_name
+from igarape.data.prepare.steps.join import JOINED, joined_columns
+from igarape.data.study import DataStudy
+from igarape.lifecycle.record import Notes
+from igarape.pipeline.checking import check, waits_for_steps
+from igarape.pipeline.job import Job, Services
+from igarape.pipeline.stage_io import StageIO
+from igarape.tasks.stage import stage
+
+SOURCE, PREPARED = "ingest/source.parquet", "table.parquet"
+
+
+@stage(
+    reads=["ingest/*.parquet", "validate/dropped.parquet"],
+    writes=["table.parquet", "labels.json", "series.json", "expectations.json", "offending.parquet"],
+)
+def prepare(job: Job, io: StageIO, services: Services) -> Notes:
+    """Drop the rows that failed a check, and apply the steps under `prepare`."""
+    study, columns = job.data_study, io.columns(SOURCE)
+    dropped = io.table("validate/dropped.parquet")["row"]
+    read = io.table(SOURCE)
+    source = unify_labels(read.drop(index=dropped) if len(dropped) else read, study)
+    del read
+    io.write_document("labels.json", {"labels": source.labels, "merged_labels": source.merged})
+    if not (study.prepare or len(dropped) or source.findings or respellings(columns, study.named_columns())):
+        _require_kept_columns(study, columns)
+        io.copy(SOURCE, PREPARED)
+        return Notes()
+    lookup_tables = io.tables("ingest/side-")
+    prepared = apply_steps(
+        source.table,
+        study.prepare,
+        lookup_tables=lookup_tables,
+        merged_labels=source.merged,
+        code=job.code,
+        target=study.outcome,
+        memory=study.source.limits.memory,
+    )
+    io.write_document("series.json", prepared.facts)
+    table = prepared.table.rename(columns=respellings(list(prepared.table), study.named_columns()))
+    _require_kept_columns(study, [*columns, *table.columns])
+    notes, findings = Notes(), [*source.findings, *prepared.findings]
+    if study.prepare:
+        checks = [each for each in study.checks if waits_for_steps(each, study, columns)]
+        notes, failing = check(job, io, table, checks, final=True)
+        table = table.drop(index=failing) if len(failing) else table
+        made = unify_labels(table, study)  # Steps bring and make labels of their own.
+        table, findings = made.table, [*findings, *made.findings]
+    if lookup_tables:
+        brought = [lookup_tables.get(side_name(number), ()) for number in range(1, len(study.prepare) + 1)]
+        table.attrs[JOINED] = joined_columns([step.action for step in study.prepare], brought)
+    io.write_table(PREPARED, table)
+    counts: list[RowCount] = [*prepared.counts, *(notes.rows if len(table) < len(prepared.table) else ())]
+    return Notes([*findings, *notes.findings], counts, notes.checks, notes.failure)
+
+
+def _require_kept_columns(study: DataStudy, columns: list[str]) -> None:
+    for name in [] if isinstance(study.keep_spellings, bool) else study.keep_spellings:
+        if find_column(name, columns) is None:
+            raise StudyError(f"keep_spellings: there is no column '{name}'. {nearest(name, columns)}")

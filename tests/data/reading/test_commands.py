@@ -1,0 +1,116 @@
+"""`igarape read` and `igarape new`."""
+
+import json
+from pathlib import Path
+
+import jsonschema
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from igarape.cli.main import app
+from igarape.core.errors import IgarapeError
+from igarape.storage.workspace import Workspace
+from igarape.study.drafting.choices import choose
+from igarape.study.load import load_study
+from igarape.study.yaml_text import parse_yaml
+
+AWKWARD = 'no: "x" #1'
+ROWS = [f"{day:02}/01/2024;0{day};{day * 7 % 40},5;{('no', 'a: b')[day % 2]};{day % 2}" for day in range(1, 31)]
+
+
+@pytest.fixture(autouse=True)
+def data(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("dados [1].csv").write_text("\n".join([f"data;cep;Nível;{AWKWARD};choveu", *ROWS]), "utf-8")
+
+
+def igarape(command, *arguments):
+    return CliRunner().invoke(app, [command, "dados [1].csv", *arguments], catch_exceptions=False).stdout
+
+
+def drafted(*arguments):
+    igarape("new", "-o", "studies/s.yaml", *arguments)
+    return load_study("studies/s.yaml", Workspace(Path.cwd())).study
+
+
+def test_read_shows_columns_and_decisions():
+    shown = igarape("read")
+    assert all(part in shown for part in ("30 rows, 5 columns", "Nível", "7.5", "Day first: 'data'"))
+
+
+def test_read_as_json_with_settings_and_output():
+    document = json.loads(
+        igarape("read", "--json", "--set", "source.missing=7,5", "--set", "separator=;", "-o", "o.parquet")
+    )
+    assert document["rows"] == len(pd.read_parquet("o.parquet")) == 30
+    assert document["columns"][2] == {"name": "Nível", "type": "number", "non_null": 29}
+    assert document["findings"] == []
+
+
+def test_read_never_writes_over_its_input():
+    with pytest.raises(IgarapeError, match="the data itself"):
+        igarape("read", "-o", "dados [1].csv")
+
+
+def test_draft_is_a_valid_study_with_its_schema_beside_it():
+    study = drafted("--target", "nível")
+    assert (study.kind, study.target, study.time) == ("regression", "Nível", "data")
+    assert (study.source.path, study.source.day_first, study.source.types) == (
+        "../dados [1].csv",
+        True,
+        {"cep": "text"},
+    )
+    assert next(check.allowed for check in study.checks if check.column == AWKWARD) == ["a: b", "no"]
+    content = Path("studies/s.yaml").read_text("utf-8")
+    assert content.startswith("# yaml-language-server: $schema=study.schema.json\n")
+    schema = json.loads(Path("studies/study.schema.json").read_text("utf-8"))
+    jsonschema.Draft202012Validator(schema).validate(parse_yaml(content, "s"))
+
+
+def test_drafted_checks_pass_today_and_only_a_vanished_table_stops():
+    checks = drafted("--target", "Nível").checks
+    assert [check.rows.min for check in checks if check.on_fail == "stop"] == [3]
+    level = next(check for check in checks if check.column == "Nível")
+    assert level.min == 0
+    assert level.max >= 2 * 37
+
+
+@pytest.mark.parametrize(
+    ("arguments", "kind", "time"),
+    [
+        (["--target", AWKWARD], "classification", "data"),
+        (["--target", "choveu", "--time", "none"], "classification", None),
+        (["--target", "choveu", "--kind", "regression"], "regression", "data"),
+        (["--kind", "clustering"], "clustering", None),
+        (["--kind", "recommendation", "--set", "user=cep", "--set", "item=choveu"], "recommendation", None),
+    ],
+)
+def test_kind_and_time(arguments, kind, time):
+    study = drafted(*arguments)
+    assert (study.kind, study.time) == (kind, time)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [([], "--target"), (["--target", "nivel"], "Did you mean 'Nível'"), (["--target", "cep"], "too many for classes")],
+)
+def test_no_draft_is_written_for_a_wrong_target(arguments, message):
+    with pytest.raises(IgarapeError, match=message):
+        drafted(*arguments)
+    assert not Path("studies").exists()
+
+
+def test_existing_study_is_replaced_only_when_asked():
+    drafted("--target", "Nível")
+    with pytest.raises(IgarapeError, match="--force"):
+        drafted("--target", "choveu")
+    assert drafted("--target", "choveu", "--force").target == "choveu"
+
+
+def test_a_sorted_column_of_years_is_the_time_and_a_bare_series_learns_from_it(read):
+    given = {"name": "s", "source": {"path": "a.csv"}, "target": "co2"}
+    rows = [f"{year},{year / 7:.2f}\n" for year in range(2000, 2012)]
+    keys = choose(read("Ano,co2\n" + "".join(rows)), given).keys
+    assert (keys["time"], keys["features"]) == ("Ano", ["Ano"])
+    assert "time" not in choose(read("Ano,co2\n" + "".join(rows[5:] + rows[:5])), given).keys
