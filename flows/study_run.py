@@ -24,7 +24,7 @@ FLOW_NAME = "study"
 
 
 class StudyRun:
-    """The `remote` stages are submitted to the flow's task runner."""
+    """One run in progress. Call it with a task to run that stage. The `remote` ones go to the task runner."""
 
     # With no `__dict__`, Prefect stores only the class's name as the parameter, and no webhook's address from the job.
     __slots__ = ("done", "job", "remote", "result", "services")

@@ -14,7 +14,7 @@ from igarape.tasks.stage import stage
 
 @stage(
     reads=["split/train.parquet", "split/test.parquet", "split/gap.parquet", "train/*"],
-    writes=["scores.json", "lessons.skops", "figures/*.png", "tables/*.parquet"],
+    writes=["scores.json", "caveats.skops", "figures/*.png", "tables/*.parquet"],
 )
 def evaluate(job: Job, io: StageIO, services: Services) -> Notes:
     """The kind scores the test rows, and describes the figures and tables that are saved here."""
@@ -37,5 +37,5 @@ def evaluate(job: Job, io: StageIO, services: Services) -> Notes:
         tables=[excerpt(table, table.title) for table in evaluation.tables if table.title],
     )
     io.write_document("scores.json", scores)
-    io.write("lessons.skops", dumps(evaluation.lessons))
+    io.write("caveats.skops", dumps(evaluation.caveats))
     return Notes(evaluation.findings)

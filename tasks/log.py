@@ -17,9 +17,9 @@ from igarape.lifecycle.tracking.champion import find_champion, set_champion
 from igarape.lifecycle.tracking.connection import connect
 from igarape.lifecycle.tracking.history import logged_runs
 from igarape.lifecycle.tracking.runs import OpenRun, open_run
-from igarape.pipeline.artifacts import log_record
 from igarape.pipeline.fits import REFITTED, read_predictors
 from igarape.pipeline.job import Job, Services
+from igarape.pipeline.mlflow_record import log_record
 from igarape.pipeline.rerun import rerun
 from igarape.pipeline.review import review_run
 from igarape.pipeline.stage_io import StageIO
@@ -42,12 +42,12 @@ ORIGIN, SCHEMA, SERIES, LABELS = (
     "prepare/labels.json",
 )
 REBUILDING = [task.code for task in (ingest, validate, prepare, split, features, train)]
-"""The stages through which the review takes an earlier run's raw snapshots."""
+"""The stages that are rerun on an earlier run's raw snapshots, to rebuild its tables and model."""
 
 
 @stage(reads=["*.json", "*.parquet", "train/*", "evaluate/*"], writes=[RECORD, REPORT, TREND, "tables/*.parquet"])
 def log(job: Job, io: StageIO, services: Services) -> Notes:
-    """The review holds a refresh that looks broken, and says whether the new model takes over."""
+    """Compare with the champion, register and report. Promote the model if it won and the new data looks sound."""
     tracker = connect(job.workspace)
     require_own_name(job.workspace, job.name, job.path)  # again: another file may have run while this one waited
     job, scores, (scored, in_use) = job.with_files(), io.document(Scores, "evaluate/scores.json"), read_predictors(io)
@@ -98,7 +98,7 @@ def _model(job: Job, io: StageIO, predictor: Predictor) -> StudyModel:
     joined = io.names("ingest/side-") if getattr(job.study, "prepare", ()) else []
     return StudyModel(
         json.dumps(job.study.published()),
-        job.kind.method.for_use(predictor, open_stored(io.read("evaluate/lessons.skops"))),
+        job.kind.method.with_caveats(predictor, open_stored(io.read("evaluate/caveats.skops"))),
         read["columns"],
         json.dumps(read["settled"] | (io.document(dict, LABELS) if io.has(LABELS) else {})),
         {name.removeprefix("ingest/side-").removesuffix(".parquet"): io.read(name) for name in joined},

@@ -11,7 +11,7 @@ from igarape.tasks.stage import stage
 
 @stage(reads=["ingest/source.parquet"], writes=["dropped.parquet", "expectations.json", "offending.parquet"])
 def validate(job: Job, io: StageIO, services: Services) -> Notes:
-    """Run the checks with Great Expectations, but for those about columns that `prepare` makes."""
+    """Run the checks with Great Expectations, except those on columns that `prepare` makes."""
     study, table = job.data_study, io.table("ingest/source.parquet")
     checks = [each for each in study.checks if not waits_for_steps(each, study, list(table))]
     notes, dropped = check(job, io, table, checks, final=not study.prepare)

@@ -147,8 +147,8 @@ class Evaluation:
     charts: list[Chart] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
-    lessons: Any = None
-    """What the test rows showed that predictions should say. It is stored, and given to `for_use`."""
+    caveats: Any = None
+    """What the test rows showed that predictions should say. It is stored, and given to `with_caveats`."""
 
     def extended(self, account: Sequence[Text], *parts: Chart | Table | Finding) -> "Evaluation":
         """Add the kind's `account` of the result, and its figures, tables and findings.
@@ -225,8 +225,8 @@ class Method(ABC, Generic[S]):
     def evaluate(self, study: S, fit: Fit, train: pd.DataFrame, test: pd.DataFrame) -> Evaluation:
         """Score `fit.predictor` beside a baseline."""
 
-    def for_use(self, predictor: Any, lessons: Any) -> Predictor:
-        """Return the predictor to register, given the evaluation's `lessons`. It must predict the same."""
+    def with_caveats(self, predictor: Any, caveats: Any) -> Predictor:
+        """Return the predictor to register, given the evaluation's `caveats`. It must predict the same."""
         return predictor
 
     @abstractmethod

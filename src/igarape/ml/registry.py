@@ -1,4 +1,4 @@
-"""The model registry, and the parser of a study's `models`, for every kind.
+"""The registry of the models that a study can name, and the parser of a study's `models`, for every kind.
 
 A kind has a folder of models. Each is a `Model` whose fields are its parameters. Their modules are loaded with every
 study, so they import heavy libraries only inside their methods.
@@ -30,7 +30,7 @@ class Model(Settings):
     """The values that `search` tries for the parameters which the study leaves out."""
 
     def suits(self, problem: Any) -> bool:
-        """Return whether `auto` tries it."""
+        """Return whether `auto` tries it. Regression and classification choose in `supervised/models/auto.py`."""
         return True
 
     def members(self, problem: Any) -> Sequence[Any]:

@@ -111,7 +111,7 @@ def test_a_check_reaches_the_target_through_a_rename_and_a_future_and_retrains_o
 def test_an_interval_that_failed_on_the_test_rows_says_so_in_every_note():
     trained = case_study("outgrown-interval", "sales.csv", models="linear")
     evaluation = trained.evaluation
-    in_use = loads(dumps(trained.method.for_use(trained.fit.predictor, evaluation.lessons)))
+    in_use = loads(dumps(trained.method.with_caveats(trained.fit.predictor, evaluation.caveats)))
     predicted = in_use.predict(case("outgrown-interval", "new.csv"))
     assert predicted.table["note"].str.contains("90% interval failed on the test rows").all()
     assert "interval-failed" in [finding.code for finding in predicted.findings]
@@ -124,7 +124,7 @@ def test_only_the_series_where_it_failed_gets_the_note():
     table.loc[late, "y"] *= 3
     trained = train(table, "regression", models="linear", **keys)
     evaluation = trained.evaluation
-    notes = trained.method.for_use(trained.fit.predictor, evaluation.lessons).predict(trained.test).table["note"]
+    notes = trained.method.with_caveats(trained.fit.predictor, evaluation.caveats).predict(trained.test).table["note"]
     assert notes.str.contains("of this town").equals(trained.test["town"] == largest)
     assert any(
         finding.code == "interval-too-narrow" and f"{largest} (" in str(finding) for finding in evaluation.findings

@@ -5,14 +5,14 @@ from typing import Literal
 
 from igarape.core.text import Text
 
-Action = Literal["stop", "warn", "drop"]
+OnFail = Literal["stop", "warn", "drop"]
 
 
 @dataclass(frozen=True)
 class CheckOutcome:
     description: Text
     passed: bool
-    action: Action
+    action: OnFail
     examined: int
     """How many rows or values were looked at."""
     failed: int

@@ -13,7 +13,7 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 from igarape.core.errors import closest
 from igarape.core.names import find_column
 from igarape.core.text import Text, text
-from igarape.data.checks.outcome import Action
+from igarape.data.checks.outcome import OnFail
 from igarape.data.checks.patterns import for_arrow
 from igarape.data.checks.settings import Check, RowLimits
 from igarape.data.checks.suite import Expectation
@@ -33,7 +33,7 @@ class CompiledCheck:
     """The table's columns whose values show why a row offends."""
     views: dict[str, pd.Series] = field(default_factory=dict)
     """The columns that the expectation reads, by the names that it knows them by."""
-    action: Action = "stop"
+    action: OnFail = "stop"
     spares_first: bool = False
     """Dropping keeps one of the rows that offend together."""
 

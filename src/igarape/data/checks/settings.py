@@ -9,7 +9,7 @@ from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from igarape.core.durations import parse_length
 from igarape.core.settings import Cell, Column, Columns, Settings, as_list
-from igarape.data.checks.outcome import Action
+from igarape.data.checks.outcome import OnFail
 
 
 def _as_bound(value: object) -> object:
@@ -100,7 +100,7 @@ class Check(Settings):
     """How old the column's newest date may be, such as `10 days` or `2 months`."""
     rows: Annotated[RowLimits, BeforeValidator(_as_limits, json_schema_input_type=RowLimits | int)] | None = None
     """How many rows the table has: a number, or `min` and `max`."""
-    on_fail: Action = "stop"
+    on_fail: OnFail = "stop"
     """Stop the run, warn and go on, or drop the offending rows."""
     after: Literal["ingest", "prepare"] = "ingest"
     """With `prepare`, examine the prepared table. A check on a column that a step makes does so by itself."""

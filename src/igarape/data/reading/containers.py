@@ -1,4 +1,4 @@
-"""What a file is, going by its content, and the files inside a zip or a gzip."""
+"""Choosing the reader for a file by its content, and unpacking the files inside a zip or a gzip."""
 
 import bz2
 import gzip

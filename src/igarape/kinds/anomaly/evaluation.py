@@ -9,7 +9,7 @@ from igarape.core.contract import Evaluation, Fit
 from igarape.core.findings import Finding, warning
 from igarape.core.text import Text, text
 from igarape.data.splitting.folds import dependence
-from igarape.kinds.anomaly import scoring, views
+from igarape.kinds.anomaly import charts, scoring
 from igarape.kinds.anomaly.fitting import independent
 from igarape.kinds.anomaly.labels import is_odd
 from igarape.kinds.anomaly.predictor import Anomalies
@@ -25,10 +25,10 @@ MANY = 0.25
 def evaluate(study: AnomalyStudy, fit: Fit, train: pd.DataFrame, test: pd.DataFrame) -> Evaluation:
     model: Anomalies = fit.predictor
     x, odd = model.matrix(test), is_odd(test[study.target], model.positive) if study.target else None
-    scored = views.FlaggedRows.of(model, test, x, model.scorer.score(x), odd)
+    scored = charts.FlaggedRows.of(model, test, x, model.scorer.score(x), odd)
     flagged, held_out = scored.flagged, study.split_method != "none"
     ours = scoring.labelled(scored.scores, flagged, odd, blocks=dependence(test, study) if study.target else None)
-    parts: list[Any] = [*views.charts(scored, study.time), *views.tables(scored, study.identity_columns())]
+    parts: list[Any] = [*charts.charts(scored, study.time), *charts.tables(scored, study.identity_columns())]
     parts += [*_too_many(flagged), *model.blank_findings(x)]
     if odd is not None and isinstance(ours, Classes):
         baseline = Baseline(text("Ranking at random"), [scoring.by_chance(flagged, odd)])
@@ -69,7 +69,7 @@ def _what_was_flagged(study: AnomalyStudy, fit: Fit, flagged: np.ndarray) -> Tex
     return text("Flagged as anomalies: {n} of {rows:test row|test rows}, for {rule}.", **facts)
 
 
-def _why(scored: views.FlaggedRows) -> list[Text]:
+def _why(scored: charts.FlaggedRows) -> list[Text]:
     causes = scored.causes()
     if causes.empty or len(scored.model.inputs) == 1:
         return []

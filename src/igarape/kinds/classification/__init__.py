@@ -1,4 +1,4 @@
-"""Classification: predicting one of two or more classes."""
+"""Classification: predicting one of two or more classes. Its models are in `ml/supervised/models/`."""
 
 from igarape.core.kind import Kind
 from igarape.core.text import text

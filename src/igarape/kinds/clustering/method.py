@@ -10,7 +10,7 @@ from igarape.core.contract import CandidateScores, Evaluation, Fit, Training
 from igarape.core.errors import DataError
 from igarape.core.findings import Finding, note, warning
 from igarape.core.text import Text, text
-from igarape.kinds.clustering import choosing, kmeans, views
+from igarape.kinds.clustering import charts, choosing, kmeans
 from igarape.kinds.clustering.models import CentresModel
 from igarape.kinds.clustering.numbering import numbered
 from igarape.kinds.clustering.predictor import Clusters, nearest_centre
@@ -86,11 +86,11 @@ class Clustering(DescriptiveMethod[ClusteringStudy]):
         )
         return evaluation.extended(
             list(_account(study, evaluation, list(favoured.values()), list(space.inputs), len(test), explained)),
-            *views.cluster_charts(clusters, x, members),
-            *views.choice_charts(criteria, k),
-            views.profiles(clusters, test, x, members),
-            *views.choice_tables(criteria, favoured),
-            views.assignments(clusters, test, members, distances),
+            *charts.cluster_charts(clusters, x, members),
+            *charts.choice_charts(criteria, k),
+            charts.profiles(clusters, test, x, members),
+            *charts.choice_tables(criteria, favoured),
+            charts.assignments(clusters, test, members, distances),
             *_doubts(clusters, seen, evaluation.metrics),
         )
 

@@ -8,7 +8,7 @@ import pandas as pd
 from igarape.core.contract import Evaluation, Fit, Training
 from igarape.core.findings import Finding, warning
 from igarape.core.text import Text, text
-from igarape.kinds.pca import views
+from igarape.kinds.pca import charts
 from igarape.kinds.pca.decomposition import aligned, decompose, shuffled_shares
 from igarape.kinds.pca.predictor import Components
 from igarape.kinds.pca.settings import PcaStudy
@@ -69,8 +69,8 @@ class PrincipalComponents(DescriptiveMethod[PcaStudy]):
         )
         return evaluation.extended(
             _answer(components, evaluation.metrics, chance),
-            *views.charts(components, coordinates, errors, chance),
-            *views.tables(components, seen, test, coordinates, errors),
+            *charts.charts(components, coordinates, errors, chance),
+            *charts.tables(components, seen, test, coordinates, errors),
             *_unrelated(components.shares, chance),
         )
 

@@ -8,7 +8,7 @@ from igarape.core.contract import Evaluation, Fit
 from igarape.core.errors import DataError
 from igarape.core.findings import Finding, note, warning
 from igarape.core.text import Text, text
-from igarape.kinds.recommendation import figures
+from igarape.kinds.recommendation import charts
 from igarape.kinds.recommendation.ranker import Ranker
 from igarape.kinds.recommendation.scoring import MOST_LISTS, HeldOut, outcomes_of
 from igarape.kinds.recommendation.settings import RecommendationStudy
@@ -41,20 +41,20 @@ def evaluate(study: RecommendationStudy, fit: Fit, held: HeldOut) -> Evaluation:
         seed=study.seed,
         held_out=study.split_method != "none",
     )
-    popular, charts = (
+    popular, drawn = (
         scores("recommendation", *theirs),
-        figures.rating_charts(ranker, held, study.rating) if study.rating else [],
+        charts.rating_charts(ranker, held, study.rating) if study.rating else [],
     )
     if "coverage" in evaluation.metrics:
-        charts.append(figures.lists_chart(evaluation.metrics, popular, fit.name, study.k))
+        drawn.append(charts.lists_chart(evaluation.metrics, popular, fit.name, study.k))
     tables = [
-        figures.similar_table(fit.details["similar_items"], rated=study.rating is not None),
-        figures.examples_table(fit.predictor, held, study.seed),
+        charts.similar_table(fit.details["similar_items"], rated=study.rating is not None),
+        charts.examples_table(fit.predictor, held, study.seed),
     ]
     return evaluation.extended(
         list(_account(study, fit, evaluation, popular)),
-        *charts,
-        figures.popularity_chart(ranker),
+        *drawn,
+        charts.popularity_chart(ranker),
         *(table for table in tables if len(table.frame)),
         *_list_findings(study, evaluation.metrics, popular, lists=len(ours[1])),
         *_cold_start(ranker, held),

@@ -1,4 +1,4 @@
-"""Regression: predicting a number."""
+"""Regression: predicting a number. Its models are in `ml/supervised/models/`."""
 
 from igarape.core.kind import Kind
 from igarape.core.text import text

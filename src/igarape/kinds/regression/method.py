@@ -81,10 +81,10 @@ class Regression(SupervisedMethod[RegressionStudy]):
             study.interval, held, width, scored.estimate, scored.rows[study.group] if study.group else None
         )
         told = evaluation.extended([errors, coverage.sentence()], *figures, *coverage.findings(), *coverage.tables())
-        return replace(told, lessons=coverage.shortfalls())
+        return replace(told, caveats=coverage.shortfalls())
 
-    def for_use(self, predictor: Regressor, lessons: Shortfalls | None) -> Regressor:
-        return replace(predictor, shortfalls=lessons)
+    def with_caveats(self, predictor: Regressor, caveats: Shortfalls | None) -> Regressor:
+        return replace(predictor, shortfalls=caveats)
 
 
 def _plain(error: float, scored: Scored) -> float:

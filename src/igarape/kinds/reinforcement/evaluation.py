@@ -7,7 +7,7 @@ from igarape.core.chart import Chart
 from igarape.core.contract import Evaluation, Fit, Table
 from igarape.core.findings import Finding, warning
 from igarape.core.text import Text, text
-from igarape.kinds.reinforcement import figures
+from igarape.kinds.reinforcement import charts
 from igarape.kinds.reinforcement.predictor import Agent
 from igarape.kinds.reinforcement.settings import ReinforcementStudy
 from igarape.kinds.reinforcement.world import Episode, World, returns_of, seeds_for
@@ -26,20 +26,20 @@ def evaluate(study: ReinforcementStudy, world: World, fit: Fit) -> Evaluation:
     returns, baseline = returns_of(episodes), returns_of(at_random)
     visited = np.array([state for episode in episodes for state in episode.states[:-1]], float)
     review = world.review(agent, episodes)
-    charts = [*_training_charts(fit, returns, baseline), *review.charts]
+    drawn = [*_training_charts(fit, returns, baseline), *review.charts]
     summary = {"episode": np.arange(len(returns)) + 1, "return": returns, "random_return": baseline}
     tables = [Table("test_episodes", pd.DataFrame(summary)), Table("test_steps", world.steps_table(episodes))]
     if agent.values is not None and world.space.count:
-        charts.append(figures.action_values_chart(agent, visited))
-        tables.insert(0, figures.values_table(agent))
+        drawn.append(charts.action_values_chart(agent, visited))
+        tables.insert(0, charts.values_table(agent))
     naive = Baseline(text("Random actions"), [world.outcomes(at_random)])
     evaluation, _ = against_baselines(
         study.kind, [world.outcomes(episodes)], [naive], ["episode_return"], seed=study.seed, held_out=True
     )
-    charts.append(figures.returns_chart(returns, baseline))
+    drawn.append(charts.returns_chart(returns, baseline))
     return evaluation.extended(
         [_answer(fit.name, returns, baseline), *review.answer],
-        *charts,
+        *drawn,
         *tables,
         *review.findings,
         *_unmet(agent, visited),
@@ -47,12 +47,12 @@ def evaluate(study: ReinforcementStudy, world: World, fit: Fit) -> Evaluation:
 
 
 def _training_charts(fit: Fit, returns: np.ndarray, baseline: np.ndarray) -> list[Chart]:
-    charts = []
+    drawn = []
     if fit.details["returns"]:
-        charts.append(figures.learning_chart(fit.details["returns"], returns.mean(), baseline.mean()))
+        drawn.append(charts.learning_chart(fit.details["returns"], returns.mean(), baseline.mean()))
     if "largest_change" in fit.curves:
-        charts.append(figures.convergence_chart(fit.curves["largest_change"]))
-    return charts
+        drawn.append(charts.convergence_chart(fit.curves["largest_change"]))
+    return drawn
 
 
 def _answer(name: str, returns: np.ndarray, baseline: np.ndarray) -> Text:

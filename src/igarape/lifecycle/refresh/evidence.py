@@ -30,8 +30,8 @@ class Fitted:
     ledger: pd.DataFrame
     scored: Predictor
     in_use: Predictor
-    make: str
-    """The model's name. Two of one make, other than blends, repeat their training rows equally well."""
+    model_name: str
+    """Models of one name, blends aside, have comparable errors on their training rows."""
 
     @cached_property
     def train(self) -> np.ndarray:
@@ -63,7 +63,7 @@ def log_losses(study: DataStudy, losses: Losses, rows: pd.DataFrame, offset: flo
 
 
 @dataclass(frozen=True)
-class Usual:
+class UsualLoss:
     """A model's loss on each of its own table's rows, in time order, and which of them it had not seen then."""
 
     losses: np.ndarray
@@ -88,15 +88,15 @@ class Usual:
 
 
 @dataclass(frozen=True)
-class Record:
+class ErrorHistory:
     """How a model has done so far. For counts and skewed amounts, also on a log scale, with its `offset`."""
 
-    plain: Usual
-    logarithmic: Usual | None = None
+    plain: UsualLoss
+    logarithmic: UsualLoss | None = None
     offset: float = 0.0
 
 
-def record_of(study: DataStudy, fitted: Fitted) -> Record | None:
+def record_of(study: DataStudy, fitted: Fitted) -> ErrorHistory | None:
     """The test rows are scored by the model that did not see them. With no split, every row counts as unseen."""
     known = np.flatnonzero((fitted.train | fitted.test) & has_outcome(fitted.table, study))
     if len(known) < FEWEST_ROWS:
@@ -108,9 +108,9 @@ def record_of(study: DataStudy, fitted: Fitted) -> Record | None:
     if (losses := losses_on(study, fitted.scored, rows)) is None:
         return None
     unseen, sampled = unseen if unseen.any() else ~unseen, len(positions) / len(known)
-    plain = Usual(losses.model, unseen, EXACT * float(np.abs(losses.baseline).mean()), sampled)
+    plain = UsualLoss(losses.model, unseen, EXACT * float(np.abs(losses.baseline).mean()), sampled)
     outcomes = as_numbers(rows[study.outcome]) if losses.squared and losses.estimate is not None else np.empty(0)
     if not is_skewed(outcomes):
-        return Record(plain)
+        return ErrorHistory(plain)
     offset = float(np.median(outcomes[outcomes > 0]))
-    return Record(plain, Usual(log_losses(study, losses, rows, offset), unseen, EXACT, sampled), offset)
+    return ErrorHistory(plain, UsualLoss(log_losses(study, losses, rows, offset), unseen, EXACT, sampled), offset)

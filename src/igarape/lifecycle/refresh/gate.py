@@ -19,9 +19,9 @@ CONFIRMATIONS = 2
 """So many further refreshes must bear a change out. A slip that is made twice is still a slip."""
 FAILED_ROW = 4.0
 """A row's loss, as a multiple of the usual, from which the champion counts as failing on it."""
-THE_RULE, A_FEW = 1 / 3, 5
-"""From this share of a series' rows, or half of it if they are more than a few, odd readings are the rule."""
-ANOTHER_FAULT = 25.0
+LASTING_SHARE, A_FEW = 1 / 3, 5
+"""From this share of a series' rows, or half of it if they are more than a few, odd values are a lasting change."""
+NEW_FAULT_RATIO = 25.0
 """Later rows whose mean loss is so many times the worst of those that were held do not confirm them."""
 FEWEST_STUCK = 3
 UNLUCKY = 2.0
@@ -66,7 +66,7 @@ def examine(refresh: Refresh, last: LastRun) -> Examination:
     latest = np.intersect1d(latest, refresh.changed, assume_unique=True)
     tried = signs.trials(refresh)
     worse = list(signs.much_worse(refresh, tried))
-    found = [*signs.lost_rows(refresh), *signs.far_out(refresh), *signs.errors_out(refresh, latest), *worse]
+    found = [*signs.lost_rows(refresh), *signs.extreme_values(refresh), *signs.champion_errors(refresh, latest), *worse]
 
     rows = refresh.scorable(latest)
     champion = losses_on(refresh.study, refresh.champion.in_use, rows)
@@ -118,7 +118,7 @@ def _changed_series(
         usual, mean = refresh.record.plain.mean, champion.model.mean()
         before = refresh.scorable(np.setdiff1d(refresh.changed, latest, assume_unique=True))
         earlier = losses_on(refresh.study, refresh.champion.in_use, before)
-        if not earlier or mean > ANOTHER_FAULT * max(earlier.model.max(), usual):
+        if not earlier or mean > NEW_FAULT_RATIO * max(earlier.model.max(), usual):
             return []
         nearer = held and (held.model < champion.model).mean() > 0.5 and held.model.mean() < mean
         odd = odd | (champion.model > FAILED_ROW * usual)
@@ -129,7 +129,9 @@ def _changed_series(
     elif not odd.any():  # With no errors to go by, a file that stays short while it gains rows is as it is meant to be.
         return [rows] if any(signs.lost_rows(refresh)) else []
     counts = pd.Series(odd).groupby(refresh.series(rows)).agg(["mean", "sum"])
-    changed = counts.index[(counts["mean"] >= THE_RULE) | ((counts["mean"] >= THE_RULE / 2) & (counts["sum"] > A_FEW))]
+    changed = counts.index[
+        (counts["mean"] >= LASTING_SHARE) | ((counts["mean"] >= LASTING_SHARE / 2) & (counts["sum"] > A_FEW))
+    ]
     since = table.take(refresh.arrived) if len(rows) < FEWEST_STUCK * len(counts) else rows
     series = refresh.series(since)
     return [since[series == each] for each in changed[:100]]

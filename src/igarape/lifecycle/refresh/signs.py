@@ -18,7 +18,7 @@ from igarape.data.columns.values import as_numbers
 from igarape.data.study import DataStudy
 from igarape.kinds import kinds
 from igarape.lifecycle.refresh.changes import completed_rows, is_measure
-from igarape.lifecycle.refresh.evidence import MOST_ROWS, Fitted, Record, log_losses, losses_on, record_of
+from igarape.lifecycle.refresh.evidence import MOST_ROWS, ErrorHistory, Fitted, log_losses, losses_on, record_of
 from igarape.lifecycle.refresh.extremes import Extremes, extremes
 from igarape.lifecycle.refresh.matching import Match, match_rows, shared_columns, union, which_rows
 from igarape.lifecycle.refresh.revisions import in_incomplete_periods
@@ -79,7 +79,7 @@ class Refresh:
         return union(self.arrived, self.revised)
 
     @cached_property
-    def record(self) -> Record | None:
+    def record(self) -> ErrorHistory | None:
         return record_of(self.study, self.champion)
 
     @cached_property
@@ -139,7 +139,7 @@ def far_values(refresh: Refresh, positions: np.ndarray) -> dict[str, Extremes]:
     }
 
 
-def far_out(refresh: Refresh) -> Iterator[Finding]:
+def extreme_values(refresh: Refresh) -> Iterator[Finding]:
     """Name the first such column. Steps add theirs after it, and carry its values into them."""
     if found := far_values(refresh, refresh.changed):
         (column, far), *others = found.items()
@@ -194,7 +194,7 @@ def error_in_words(losses: Losses, mean: float, rows: Text, usual: float) -> Tex
     )
 
 
-def errors_out(refresh: Refresh, latest: np.ndarray) -> Iterator[Finding]:
+def champion_errors(refresh: Refresh, latest: np.ndarray) -> Iterator[Finding]:
     """`latest` are the rows that came since the last run, which the champion's own may precede by several."""
     since_champion = () if np.array_equal(latest, refresh.arrived) else (refresh.arrived,)
     if how := next(filter(None, (champion_fails(refresh, rows) for rows in (latest, *since_champion))), None):
@@ -264,12 +264,12 @@ def trials(refresh: Refresh) -> list[PairedLosses]:
 
 
 def much_worse(refresh: Refresh, tried: list[PairedLosses]) -> Iterator[Finding]:
-    """Some models repeat their training rows better than others, so another make is allowed the usual loss on them."""
+    """Some models repeat their training rows better than others, so another type is allowed the usual loss on them."""
     for trial in tried if refresh.record else ():
         assert refresh.record
         theirs, ours = float(trial.champion.model.mean()), float(trial.new.model.mean())
         usual, differences = max(theirs, refresh.record.plain.mean), trial.new.model - trial.champion.model
-        alike = trial.alike and refresh.new.make == refresh.champion.make != BLEND
+        alike = trial.alike and refresh.new.model_name == refresh.champion.model_name != BLEND
         if not trial.new.squared and differences.sum() < FEWEST_MISSES:
             continue
         if ours > (theirs if alike else usual) + HARM * usual / trial.weight and (
