@@ -1,1 +1,1 @@
-"""The Prefect flow. `study.py` lists a run's stages, and `tasks/` has a file for each."""
+"""The Prefect flows. `study.py` lists a run's stages, of which `tasks/` has a file each; `studies.py` runs several."""

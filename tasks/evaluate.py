@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from igarape.lifecycle.excerpts import excerpt
+from igarape.lifecycle.predicting import beside
 from igarape.lifecycle.record import Figure, Notes, Scores
 from igarape.pipeline.fits import read_fit
 from igarape.pipeline.job import Job, Services
@@ -14,7 +15,7 @@ from igarape.tasks.stage import stage
 
 @stage(
     reads=["split/train.parquet", "split/test.parquet", "split/gap.parquet", "train/*"],
-    writes=["scores.json", "caveats.skops", "figures/*.png", "tables/*.parquet"],
+    writes=["scores.json", "predictions.parquet", "caveats.skops", "figures/*.png", "tables/*.parquet"],
 )
 def evaluate(job: Job, io: StageIO, services: Services) -> Notes:
     """The kind scores the test rows, and describes the figures and tables that are saved here."""
@@ -25,6 +26,8 @@ def evaluate(job: Job, io: StageIO, services: Services) -> Notes:
         io.write(f"figures/{chart.name}.png", draw(chart, job.study.language))
     for table in evaluation.tables:
         io.write_table(f"tables/{table.name}.parquet", table.frame)
+    if len(test):
+        io.write_table("predictions.parquet", beside(test, fit.predictor.predict(test).table)[0].reset_index(drop=True))
     scores = Scores(
         model=fit.name,
         answer=evaluation.answer,
@@ -38,4 +41,4 @@ def evaluate(job: Job, io: StageIO, services: Services) -> Notes:
     )
     io.write_document("scores.json", scores)
     io.write("caveats.skops", dumps(evaluation.caveats))
-    return Notes(evaluation.findings)
+    return Notes(evaluation.findings, account=list(map(str, evaluation.answer)))

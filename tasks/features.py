@@ -10,6 +10,7 @@ from igarape.tasks.stage import stage
 @stage(reads=["split/train.parquet", "split/test.parquet"], writes=["transformer.skops"])
 def features(job: Job, io: StageIO, services: Services) -> Notes:
     """Choose the features, and learn to fill, encode and scale them. The test rows are only checked."""
-    fitted = job.kind.method.features(job.study, io.table("split/train.parquet"), io.table("split/test.parquet"))
+    train = io.table("split/train.parquet")
+    fitted = job.kind.method.features(job.study, train, io.table("split/test.parquet"))
     io.write("transformer.skops", dumps(fitted.transformer))
-    return Notes(fitted.findings)
+    return Notes(fitted.findings, account=[f"Learnt to fill, encode and scale from {len(train):,} training rows."])

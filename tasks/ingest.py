@@ -19,7 +19,7 @@ from igarape.tasks.stage import stage
 
 @stage(writes=["source.parquet", "side-*.parquet", "origin.json", "schema.json"])
 def ingest(job: Job, io: StageIO, services: Services) -> Notes:
-    """Parse the raw snapshots, which `Job.with_files` fetched, of the source and of any table that it joins."""
+    """Parse the raw snapshots of the source and of any table that it joins, into typed columns."""
     fetched = job.fetched or {}
     findings: list[Finding] = []
     readings = {}
@@ -35,7 +35,8 @@ def ingest(job: Job, io: StageIO, services: Services) -> Notes:
     files = {each: list(kept.files) for each, kept in fetched.items()}
     io.write_document("origin.json", Origin(files, main.decisions))
     io.write_document("schema.json", {"columns": list(main.table), "settled": main.inferred_schema})
-    return Notes(findings, [RowCount(text("Read from the source"), len(main.table))])
+    said = "Read {:,} rows of {:,} columns.".format(*main.table.shape)
+    return Notes(findings, [RowCount(text("Read from the source"), len(main.table))], account=[said])
 
 
 def _require_room(table: pd.DataFrame, source: Source) -> None:

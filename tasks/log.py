@@ -1,8 +1,11 @@
 """Set the new model beside the champion, write the report, log the run to MLflow, and promote the model if it won."""
 
 import json
+import time
 from datetime import UTC, datetime
 from functools import partial
+
+import pandas as pd
 
 from igarape.core.contract import Predictor
 from igarape.core.findings import Finding
@@ -16,12 +19,13 @@ from igarape.lifecycle.record import RECORD, REPORT, TREND, Notes, Origin, Revie
 from igarape.lifecycle.tracking.champion import find_champion, set_champion
 from igarape.lifecycle.tracking.connection import connect
 from igarape.lifecycle.tracking.history import logged_runs
-from igarape.lifecycle.tracking.runs import OpenRun, open_run
+from igarape.lifecycle.tracking.runs import OpenRun, finishing, start_run
 from igarape.pipeline.fits import REFITTED, read_predictors
 from igarape.pipeline.job import Job, Services
 from igarape.pipeline.mlflow_record import log_record
 from igarape.pipeline.rerun import rerun
 from igarape.pipeline.review import review_run
+from igarape.pipeline.sources import with_files
 from igarape.pipeline.stage_io import StageIO
 from igarape.report.index import Trend
 from igarape.report.page import render_report
@@ -48,20 +52,27 @@ REBUILDING = [task.code for task in (ingest, validate, prepare, split, features,
 @stage(reads=["*.json", "*.parquet", "train/*", "evaluate/*"], writes=[RECORD, REPORT, TREND, "tables/*.parquet"])
 def log(job: Job, io: StageIO, services: Services) -> Notes:
     """Compare with the champion, register and report. Promote the model if it won and the new data looks sound."""
-    tracker = connect(job.workspace)
-    require_own_name(job.workspace, job.name, job.path)  # again: another file may have run while this one waited
-    job, scores, (scored, in_use) = job.with_files(), io.document(Scores, "evaluate/scores.json"), read_predictors(io)
-    review, findings = review_run(job, io, partial(rerun, job, REBUILDING), tracker, scored, in_use, scores)
-    with open_run(tracker, job.name) as run:
+    began = time.perf_counter()
+    run = services.mlflow_run() if services.mlflow_run else start_run(connect(job.workspace), job.name)
+    tracker = run.tracker
+    with finishing(run):
+        require_own_name(job.workspace, job.name, job.path)  # again: another file may have run while this one waited
+        job, scores = with_files(job), io.document(Scores, "evaluate/scores.json")
+        scored, in_use = read_predictors(io)
+        review, findings = review_run(job, io, partial(rerun, job, REBUILDING), tracker, scored, in_use, scores)
         record = _register(job, io, run, in_use, scores, review, findings)
         _write_report(io, run, record)
         log_record(run, io, record)
+        run.log_seconds(log=time.perf_counter() - began)
         if review.takes_over:  # last, so that a run cut short leaves the champion as it was
             _promote(job, io, run, in_use, record.version)
+        else:
+            run.set_challenger(record.version)
     io.write_document(TREND, Trend.of(record, logged_runs(tracker, job.name)))
     find_champion(job.workspace, job.name)  # caches MLflow's answer, for a quick `predict`
     claim_name(job.workspace, job.name, job.path)
-    return Notes(_notify(job, record))
+    said = [f"Logged version {record.version} to MLflow, as run {run.run_id}.", *review.summary, *findings]
+    return Notes(_notify(job, record), account=list(map(str, said)))
 
 
 def _register(
@@ -72,13 +83,14 @@ def _register(
     pin(job.workspace, run.run_id, (file.digest for files in origin.files.values() for file in files))
     notes = [io.document(Notes, name) for name in io.inputs if name.endswith("/notes.json")]
     first = sum(finding.level == "alert" for finding in findings)  # A hold comes before whatever it explains.
+    model = _model(job, io, predictor)
     record = RunRecord(
         study=job.study.published(),
         file=job.file,
         experiment=bool(job.overrides),
         code=job.code,
         run_id=run.run_id,
-        version=run.register(_model(job, io, predictor), scores.metrics),
+        version=run.register(model, _raw_rows(io, model), scores.metrics, scores.in_short),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         day=job.today,
         refitted=io.has(REFITTED),
@@ -87,6 +99,7 @@ def _register(
         origin=origin,
         review=review,
         libraries=library_versions(),
+        experiment_id=run.experiment_id,
     )
     io.write_document(RECORD, record)
     return record
@@ -105,6 +118,13 @@ def _model(job: Job, io: StageIO, predictor: Predictor) -> StudyModel:
         job.code,
         io.read(SERIES).decode() if io.has(SERIES) else None,
     )
+
+
+def _raw_rows(io: StageIO, model: StudyModel) -> pd.DataFrame:
+    """Return the first rows of the source or, for a simulation, of a table that has the model's inputs."""
+    needed = {name for name, must in model.raw_inputs().items() if must}
+    tables = [*io.names("ingest/source."), *io.names("evaluate/tables/")]
+    return next((io.head(name, 2000) for name in tables if needed <= set(io.columns(name))), pd.DataFrame())
 
 
 def _write_report(io: StageIO, run: OpenRun, record: RunRecord) -> None:

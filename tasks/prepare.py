@@ -32,7 +32,7 @@ def prepare(job: Job, io: StageIO, services: Services) -> Notes:
     if not (study.prepare or len(dropped) or source.findings or respellings(columns, study.named_columns())):
         _require_kept_columns(study, columns)
         io.copy(SOURCE, PREPARED)
-        return Notes()
+        return Notes(account=["There was nothing to prepare."])
     lookup_tables = io.tables("ingest/side-")
     prepared = apply_steps(
         source.table,
@@ -58,7 +58,9 @@ def prepare(job: Job, io: StageIO, services: Services) -> Notes:
         table.attrs[JOINED] = joined_columns([step.action for step in study.prepare], brought)
     io.write_table(PREPARED, table)
     counts: list[RowCount] = [*prepared.counts, *(notes.rows if len(table) < len(prepared.table) else ())]
-    return Notes([*findings, *notes.findings], counts, notes.checks, notes.failure)
+    said = [*(f"{each.step}: {each.rows:,} rows." for each in counts), *notes.account]
+    said.append("The prepared table has {:,} rows of {:,} columns.".format(*table.shape))
+    return Notes([*findings, *notes.findings], counts, notes.checks, notes.failure, said)
 
 
 def _require_kept_columns(study: DataStudy, columns: list[str]) -> None:

@@ -28,4 +28,4 @@ def split(job: Job, io: StageIO, services: Services) -> Notes:
     rows.append(RowCount(text("Used for training"), len(train)))
     if not np.array_equal(train, test):
         rows.append(RowCount(text("Held out for the test"), len(test)))
-    return Notes(made.findings, rows)
+    return Notes(made.findings, rows, account=[f"{each.step}: {each.rows:,} rows." for each in rows])

@@ -44,7 +44,8 @@ def train(job: Job, io: StageIO, services: Services) -> Notes:
         refitted = method.refit(job.study, fit, replace(training, rows=pd.concat([training.rows, test])))
         if refitted is not None:
             io.write("refitted.skops", dumps(refitted))
-    return Notes(fit.findings)
+    tried = f", the best of {len(fit.candidates)} candidates" * (len(fit.candidates) > 1)
+    return Notes(fit.findings, account=[f"Fitted {fit.name}{tried}."])
 
 
 def _previous(job: Job) -> Predictor | None:

@@ -97,6 +97,13 @@ def test_the_python_examples_run(user, capsys):
     assert int(capsys.readouterr().out.split()[-1]) == pytest.approx(569 * 0.3, abs=25)
 
 
+def test_the_tables_and_the_saved_suite_are_reached_as_described(user, capsys):
+    follow(user, "runs.md")
+    follow(user, "tools.md")
+    exec(blocks("tools.md", "python")[0][1], {})
+    assert (user.root / "test.xlsx").exists() and capsys.readouterr().out.split()[-1] == "True"
+
+
 def test_every_command_and_option_is_described():
     manual = "".join(map(content, PAGES))
     for name, command in get_command(app).commands.items():

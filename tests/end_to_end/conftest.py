@@ -1,8 +1,9 @@
+import json
 import time
 
 import pytest
 from prefect.client.orchestration import SyncPrefectClient
-from prefect.client.schemas.filters import FlowRunFilter
+from prefect.client.schemas.filters import ArtifactFilter, FlowRunFilter, LogFilter
 
 
 class Prefect:
@@ -10,16 +11,27 @@ class Prefect:
         self.client = client
 
     def flow_runs(self, name):
-        return self.client.read_flow_runs(flow_run_filter=FlowRunFilter(name={"any_": [name]}))
+        found = self.client.read_flow_runs(flow_run_filter=FlowRunFilter(name={"any_": [name]}))
+        return sorted(found, key=lambda run: run.created)
 
-    def task_states(self, flow_run, count=0):
+    def logs(self, flow_run):
+        wanted = LogFilter(flow_run_id={"any_": [flow_run.id]})
+        return [log.message for log in self.client.read_logs(wanted, limit=200)]
+
+    def artifacts(self, flow_run):
+        found = self.client.read_artifacts(artifact_filter=ArtifactFilter(flow_run_id={"any_": [flow_run.id]}))
+        return {
+            each.key.rpartition("-")[2]: json.loads(each.data) if each.type == "table" else each.data for each in found
+        }
+
+    def task_states(self, flow_run, count=0, of=lambda run: run.state_type.value):
         """The server records tasks a moment after they happen."""
         for _ in range(150):
             runs = self.client.read_task_runs(flow_run_filter=FlowRunFilter(id={"any_": [flow_run.id]}))
             if len(runs) >= count and all(run.state and run.state.is_final() for run in runs):
                 break
             time.sleep(0.1)
-        return {run.name: run.state_type.value for run in runs}
+        return {run.name: of(run) for run in runs}
 
 
 @pytest.fixture

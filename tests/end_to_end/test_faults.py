@@ -53,11 +53,11 @@ def test_killed_at_each_stage_in_turn_a_study_still_ends_as_if_undisturbed(user,
         assert child.exitcode == (-sign if sign == signal.SIGKILL else 128 + sign), stage
         assert user.champion("killed") == 1
         assert sign == signal.SIGKILL or not [*user.root.rglob(f"{PARTIAL}*"), *temporary.iterdir()]
-    assert statuses(user, "killed") == ["FINISHED", "RUNNING"]
+        assert statuses(user, "killed").count("RUNNING") == (stage != "ingest")
     resumed = user.runs()
     assert resumed["metrics"] == undisturbed["metrics"]
     assert list(resumed["stages"].values()) == ["reused"] * 7 + ["ran"]
-    assert statuses(user, "killed") == ["FINISHED", "FINISHED", "KILLED"]
+    assert statuses(user, "killed") == ["FINISHED"] * 2 + ["KILLED"] * 7
     assert len(user.mlflow.search_model_versions("name = 'killed'")) == 2
     flow_runs = prefect.flow_runs("killed")
     assert sorted(run.state_type.value for run in flow_runs) == ["COMPLETED"] * 2 + ["CRASHED"] * 10

@@ -23,9 +23,17 @@ def test_a_run_is_eight_tasks_and_one_mlflow_run_however_often_it_is_repeated(us
     assert {name: run.data.metrics[name] for name in result["metrics"]} == result["metrics"]
     assert run.data.metrics["baseline_r2"] == result["baseline"]["r2"]
     assert (run.data.params["study.split.test"], run.data.tags["validation"]) == ("0.2", "passed")
-    assert run.inputs.dataset_inputs[0].dataset.name == "data.csv" and "version.scikit-learn" in run.data.tags
+    assert run.inputs.dataset_inputs[0].dataset.name == "data.csv"
     artifacts = {each.path for each in user.mlflow.list_artifacts(run.info.run_id)}
-    assert {"report.html", "study.yaml", "findings.txt", "figures", "validation", "record.json"} <= artifacts
+    assert {
+        "report.html",
+        "study.yaml",
+        "findings.txt",
+        "figures",
+        "validation",
+        "record.json",
+        "libraries.txt",
+    } <= artifacts
     assert (
         list(user.pyfunc("eight").predict(line(9, seed=5)))
         == igarape.predict("eight", line(9, seed=5))["prediction"].tolist()

@@ -187,3 +187,11 @@ def test_a_running_worker_registers_again_only_when_a_deployment_changes(workspa
     follower.catch_up()
     registered = deployments(Path(run.call_args.args[0][-3]).read_text("utf-8"))
     assert (run.call_count, registered["wind"]["parameters"]["mirror"]) == (2, str(tmp_path))
+
+
+def test_a_deployment_is_registered_with_tags_and_a_trigger_on_the_study_that_it_reads(workspace):
+    write(workspace, "river")
+    (workspace.root / "studies/odd.yaml").write_text("kind: anomaly\nsource: {study: river.yaml}\n")
+    odd = deployments(list_studies(workspace).content)["odd"]
+    assert odd["tags"] == ["odd", "anomaly"] and "tags" not in saved(workspace)["odd"]
+    assert [each["match_related"]["prefect.resource.name"] for each in odd["triggers"]] == ["river"]

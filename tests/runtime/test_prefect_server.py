@@ -8,8 +8,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from igarape.runtime.prefect_server import LIGHT, prefect_api
-from igarape.storage.service_lock import ServiceLock
+from igarape.runtime.prefect_server import prefect_api
+from igarape.storage.service_lock import LIGHT, ServiceLock
 from igarape.storage.workspace import Workspace
 from tests.runtime.tools import FOREIGN, eventually, finish, processes_of, query, start
 

@@ -175,7 +175,7 @@ def test_mlflows_client_moves_the_champion_only_with_the_credential(site, monkey
     client.set_registered_model_alias("river", "champion", version)
 
 
-def test_both_pages_work_in_a_browser_and_call_nobody(site):
+def test_a_browser_goes_from_a_scheduled_run_to_its_scores_and_reruns_it_and_calls_nobody(site):
     chromium = shutil.which("chromium") or shutil.which("google-chrome") or pytest.skip("Chromium is not installed")
     from playwright.sync_api import expect, sync_playwright
 
@@ -188,35 +188,56 @@ def test_both_pages_work_in_a_browser_and_call_nobody(site):
             outside.append(route.request.url)
             route.abort()
 
-    run = eventually(lambda: flow_runs(site, "Completed"))[0]
+    run = eventually(lambda: [run for run in flow_runs(site, "Completed") if run["auto_scheduled"]])[0]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
-        context = browser.new_context()
+        context = browser.new_context(viewport={"width": 1400, "height": 3000})
         context.route("**/*", keep_inside)
         page = context.new_page()
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(20_000)
+        expect.set_options(timeout=20_000)
         page.goto(site.prefect)
         page.locator("input[type=password]").fill(site.secret)
         page.keyboard.press("Enter")
         page.wait_for_url("**/dashboard*")
-        page.goto(f"{site.prefect}/v2/runs/flow-run/{run['id']}")
-        expect(page.get_by_text(run["name"]).first).to_be_visible(timeout=120_000)
         page.goto(site.mlflow)
         expect(page.get_by_role("heading")).to_have_text("Log in to MLflow")
         page.goto(site.redirect_file.as_uri(), wait_until="commit")
         page.wait_for_url(f"{site.mlflow}/**")
         assert site.token not in page.url and "igarape" not in page.evaluate("document.cookie")
-        page.goto(f"{site.mlflow}/#/models/river")
-        expect(page.get_by_text("champion").first).to_be_visible(timeout=120_000)
+        expect(page.get_by_role("columnheader", name="baseline_r2").first).to_be_visible()
+        assert page.locator("[data-assistant-ui]").count() > page.locator("[data-assistant-ui]:visible").count() == 0
+
+        page.goto(f"{site.prefect}/runs/flow-run/{run['id']}")
+        expect(page.get_by_text("rows.csv:").first).to_be_visible()
+        page.get_by_role("tab", name="Artifacts").click()
+        page.get_by_text("river-scores").click()
+        expect(page.get_by_role("cell", name="rmse")).to_be_visible()
+        page.go_back()
+        page.get_by_text("river-mlflow").click()
+        page.goto(page.get_by_role("link", name="Open the MLflow run").get_attribute("href"))
+        expect(page.get_by_role("link", name="baseline_r2")).to_be_visible()
+        back = page.get_by_role("link", name="Flow run in Prefect").get_attribute("href")
+        assert back.startswith(f"{site.prefect}/runs/flow-run/")
+        page.get_by_role("tab", name="Artifacts").click()
+        page.get_by_text("report.html", exact=True).first.click()
+        expect(page.frame_locator("iframe").get_by_role("heading", name="river")).to_be_visible()
+        page.get_by_text("figures", exact=True).click()
+        page.get_by_text(".png").first.click()
+        page.wait_for_function("[...document.images].some(image => image.naturalWidth > 500)")
+
+        page.goto(f"{site.prefect}/v2/deployments/deployment/{deployment(site)['id']}/run")
+        page.get_by_label("Run Name").fill("asked")
+        page.get_by_text("str", exact=True).first.click()
+        page.get_by_role("button", name=re.compile("Select", re.I)).first.click()
+        page.get_by_role("option", name="train").click()
+        page.get_by_role("button", name="Submit").click()
+        (asked,) = eventually(lambda: [run for run in flow_runs(site, "Completed") if run["name"] == "asked"])
+        page.goto(f"{site.prefect}/runs/flow-run/{asked['id']}")
+        expect(page.get_by_text("Reused: nothing changed.")).to_have_count(5)
+        expect(page.get_by_text("Ran: asked to start from train.").first).to_be_attached()
         browser.close()
     assert outside == []
-
-
-def test_a_run_can_be_asked_for_from_a_stage(site):
-    river = deployment(site)
-    assert "evaluate" in str(river["parameter_openapi_schema"])
-    ask(site, f"deployments/{river['id']}/create_flow_run", {"name": "asked", "parameters": {"start": "evaluate"}})
-    eventually(lambda: "asked" in [run["name"] for run in flow_runs(site, "Completed")])
 
 
 def test_a_second_up_follows_the_study_and_restarts_nothing(site):

@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from igarape.cli import init, new, predict, read, run, serve, status, ui, up, upkeep
+from igarape.cli import init, new, predict, read, run, serve, status, table, ui, up, upkeep
 from igarape.cli.output import out, print_error
 from igarape.cli.termination import leaving_no_files
 from igarape.core.errors import IgarapeError
@@ -24,6 +24,7 @@ app.command()(read.read)
 app.command()(new.new)
 app.command()(run.run)
 app.command()(status.status)
+app.command()(table.table)
 app.command()(predict.predict)
 app.command()(ui.ui)
 app.command()(up.up)
@@ -54,6 +55,10 @@ def options(
     else:
         warnings.simplefilter("ignore")
         logging.disable(logging.CRITICAL)
+        for name in ("prefect.flow_runs", "prefect.task_runs"):  # These go to Prefect's server, not the terminal.
+            logger = logging.getLogger(name)
+            logger.propagate = False
+            logger.isEnabledFor = lambda level: level >= logging.INFO  # type: ignore[method-assign]
 
 
 def execute(arguments: list[str], ending: Callable[[int], object] = lambda status: None) -> None:

@@ -48,8 +48,9 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], console: 
         console.print(f"  {line}".rstrip(), style="dim" if position == 0 else None)
 
 
-def shortened(path: Path) -> Path:
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+def shortened(place: Path | str) -> str:
+    """Return a path from the current folder if it lies within, and any other path or address as it is."""
+    return str(Path(place).relative_to(Path.cwd()) if Path(place).is_relative_to(Path.cwd()) else place)
 
 
 @contextmanager

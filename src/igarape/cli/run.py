@@ -74,18 +74,24 @@ def _run_all(
         except IgarapeError as error:
             outcomes[position] = error
             print_error(error)
+
+    def report(job: Job, outcome: "Result | Exception") -> None:
+        position = next((position for position, asked in jobs.items() if asked is job), None)
+        if position is not None:
+            outcomes[position] = outcome
+        if isinstance(outcome, IgarapeError):
+            print_error(f"{job.name}: {outcome}" if len(references) > 1 or position is None else outcome)
+        elif isinstance(outcome, Exception):
+            print_error(f"{job.name}: a fault in Igarapé:\n{''.join(traceback.format_exception(outcome))}")
+        else:
+            with redirect_stdout(stdout):
+                show(job.name if position is None else references[position], outcome)
+
     if jobs:
         with working("Starting") as progress, session(workspace, Services(progress), dask) as running:
-            results = running.run_all(list(jobs.values()))
-            for position, job in jobs.items():
-                with redirect_stdout(sys.stderr):  # what a user's own step prints must not spoil the JSON
-                    outcome = outcomes[position] = next(results)
-                if isinstance(outcome, IgarapeError):
-                    print_error(f"{job.name}: {outcome}" if len(references) > 1 else outcome)
-                elif isinstance(outcome, Exception):
-                    print_error(f"{job.name}: a fault in Igarapé:\n{''.join(traceback.format_exception(outcome))}")
-                else:
-                    show(references[position], outcome)
+            stdout = sys.stdout
+            with redirect_stdout(sys.stderr):  # what a user's own step prints must not spoil the JSON
+                running.run_all(list(jobs.values()), report)
     return [outcomes[position] for position in range(len(references))]
 
 

@@ -6,12 +6,22 @@ from itertools import groupby
 from rich.console import Console
 
 from igarape.cli.output import print_findings, print_table, printable, shortened
+from igarape.cli.table import print_first_rows
 from igarape.core.shell import command_line
 from igarape.core.text import show
 from igarape.lifecycle.record import ABOUT_USE
 from igarape.pipeline.plan import StageResults
 from igarape.pipeline.result import Result
 from igarape.storage.workspace import Workspace
+
+_SHOWN = {
+    "ingest": ["ingest/source"],
+    "validate": ["validate/offending", "ingest/source"],
+    "prepare": ["prepare/table"],
+    "split": ["split/train"],
+    "evaluate": ["evaluate/predictions"],
+}
+"""The tables to show after a stage, where that is not its first."""
 
 
 def print_result(reference: str, result: Result, console: Console) -> None:
@@ -28,18 +38,28 @@ def print_result(reference: str, result: Result, console: Console) -> None:
         print_findings([finding for finding in alerts if finding.code in ABOUT_USE], console)
         console.print(printable(" ".join(map(str, scores.answer))))
         print_findings([finding for finding in alerts if finding.code not in ABOUT_USE], console)
-        rows = [
-            [name, show(value), show(result.baseline.get(name)), " to ".join(map(show, scores.intervals.get(name, ())))]
-            for name, value in scores.metrics.items()
-        ]
-        print_table(["metric", "model", "baseline", "95% interval"], rows, console)
+        rows = result.score_rows()
+        print_table(list(rows[0]), [list(row.values()) for row in rows], console)
     print_findings([finding for finding in result.findings if not scores or finding.level != "alert"], console)
     for sentence in record.review.summary if record and record.review.champion_before and not unchanged else ():
         console.print(printable(sentence))
     print_steps(result.steps, console, "ran", "reused")
+    if record is None:
+        _print_last_table(command_line(reference), result, console)
     if result.report:
         console.print(f"Report: {shortened(result.report)}")
     console.print(f"Next: {_next_command(command_line(reference), result)}\n", style="bold")
+
+
+def _print_last_table(reference: str, result: Result, console: Console) -> None:
+    """Show what the stage that a run stopped at has made."""
+    tables, stage = result.stage_tables, result.job.stages[-1]
+    made = [name for name in tables.files if name.startswith(f"{stage}/")]
+    if name := next((name for name in (*_SHOWN.get(stage, ()), *made) if name in tables.files), None):
+        print_first_rows(tables, name, console)
+    if outputs := result.steps[stage].outputs:
+        console.print(printable(f"Outputs of {stage}: {shortened(result.job.store.place(outputs))}"))
+    console.print(f"All tables: igarape table {reference}", style="dim")
 
 
 def print_steps(steps: StageResults, console: Console, ran: str, reused: str) -> None:

@@ -6,6 +6,7 @@ import typer
 
 from igarape.cli.options import Port
 from igarape.cli.output import out, printable, working
+from igarape.core.errors import without_login
 from igarape.storage.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -19,8 +20,7 @@ def ui(
     """Open the MLflow UI, with the workspace's runs and models."""
     from igarape.runtime import control, loopback, mlflow_servers
     from igarape.runtime.login import Login
-    from igarape.runtime.supervisor import MLFLOW
-    from igarape.storage.service_lock import ServiceLock
+    from igarape.storage.service_lock import MLFLOW, USUAL_PORTS, ServiceLock
 
     def show(mlflow: "Login | str") -> None:
         print_mlflow(mlflow)
@@ -33,8 +33,8 @@ def ui(
     with working("Starting MLflow"):
         store = control.tracking_store(workspace)
         if control.is_server(store):
-            return show(loopback.without_password(store))
-        listener = loopback.listen(mlflow_servers.USUAL_UI_PORT) if port is None else loopback.listen_on(port)
+            return show(without_login(store))
+        listener = loopback.listen(USUAL_PORTS[MLFLOW]) if port is None else loopback.listen_on(port)
         login = Login.of(workspace, listener.getsockname()[1])
         app = mlflow_servers.ui_app(login, store)
     try:

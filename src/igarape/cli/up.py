@@ -51,12 +51,12 @@ def down() -> None:
 
 
 def _show(services: "RunningServices", workspace: Workspace) -> None:
+    from igarape.core.errors import without_login
     from igarape.runtime.credential import credential_file
-    from igarape.runtime.loopback import without_password
 
     for problem in services.problems:
         err.print(f"! {printable(problem)}", style="yellow")
-    out.print(printable(f"Prefect  {without_password(services.api.url).rstrip('/').removesuffix('/api')}"))
+    out.print(printable(f"Prefect  {without_login(services.api.url).rstrip('/').removesuffix('/api')}"))
     if services.api.server:
         # Output that is not a terminal ends up in somebody's log.
         login = services.api.credential if out.file.isatty() else f"the line in {credential_file(workspace)}"

@@ -40,3 +40,8 @@ def listed(values: Iterable[object], most: int = 5) -> str:
     quoted = [f"'{value}'" for value in values]
     rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + rest
+
+
+def without_login(url: str) -> str:
+    """Return an address less its user and password."""
+    return re.sub(r"(?<=//)[^/]*@", "", url, count=1)

@@ -87,7 +87,7 @@ def predict_with(
         answers = _with_standing(model.answer(typed, where, top), trained, opened.standing)
     if isinstance(trained, DataStudy):
         keep_predictions(workspace, trained, answers.prepared, answers.predictions, version.version)
-    table, clashes = _beside(_given(spelt, answers, trained), answers)
+    table, clashes = beside(_given(spelt, answers, trained), answers.predictions)
     if isinstance(rows, pd.DataFrame) and answers.aligned:
         table.index = rows.index[table.index]
     findings = [*opened.findings, *findings, *answers.findings, *clashes]
@@ -156,8 +156,8 @@ def _given(spelt: pd.DataFrame, answers: Answers, trained: Study) -> pd.DataFram
     return spelt.join(answers.prepared[moment]) if moment in answers.prepared and moment not in spelt else spelt
 
 
-def _beside(given: pd.DataFrame, answers: Answers) -> tuple[pd.DataFrame, list[Finding]]:
-    predictions = answers.predictions
+def beside(given: pd.DataFrame, predictions: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
+    """Put each prediction after the columns of the row that it is about."""
     clashing = [name for name in given if name in predictions]
     left = given.rename(columns={name: f"{name} (input)" for name in clashing}).loc[predictions.index]
     table = pd.concat([left.reset_index(drop=True), predictions.reset_index(drop=True)], axis=1)

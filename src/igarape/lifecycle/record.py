@@ -9,7 +9,7 @@ from typing import Any, get_args
 from igarape.core.errors import IgarapeError
 from igarape.core.findings import Finding, Level, RowCount
 from igarape.core.study import Study
-from igarape.core.text import Label, Text
+from igarape.core.text import Label, Text, show
 from igarape.data.checks.outcome import CheckOutcome
 from igarape.lifecycle.refresh.values import Failing, Incomplete, Probation, Standing
 from igarape.storage.documents import from_json
@@ -31,6 +31,8 @@ class Notes:
     checks: list[CheckOutcome] = field(default_factory=list)
     failure: str | None = None
     """Why the checks stop the run. It is kept, so that a reused stage fails again."""
+    account: list[str] = field(default_factory=list)
+    """What the stage did, for Prefect's log."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,11 @@ class Scores:
         """The metrics of the strongest baseline."""
         return self.baselines[0][1] if self.baselines else {}
 
+    @property
+    def in_short(self) -> str:
+        ours, theirs = (show(each.get(self.headline)) for each in (self.metrics, self.baseline))
+        return f"{self.model}: {self.headline} {ours}, against the baseline's {theirs}."
+
 
 @dataclass(frozen=True)
 class Review:
@@ -122,6 +129,8 @@ class RunRecord:
     review: Review
     libraries: dict[str, str]
     format: int = FORMAT
+    experiment_id: str | None = None
+    """MLflow's, for links to the run."""
 
     @property
     def left_in_use(self) -> int:

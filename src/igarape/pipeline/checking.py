@@ -36,5 +36,6 @@ def check(job: Job, io: StageIO, table: pd.DataFrame, checks: Sequence[Check], f
     io.write_document("expectations.json", verdict.report)
     if len(verdict.offending):
         io.write_table("offending.parquet", verdict.offending)
+    said = f"{sum(each.passed for each in verdict.outcomes)} of {len(verdict.outcomes)} checks passed."
     left = [RowCount(text("Passed the checks"), len(table) - len(verdict.dropped))]
-    return Notes(verdict.findings, left, verdict.outcomes, verdict.failure), verdict.dropped
+    return Notes(verdict.findings, left, verdict.outcomes, verdict.failure, [said]), verdict.dropped

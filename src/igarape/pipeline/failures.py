@@ -7,6 +7,9 @@ from contextlib import contextmanager
 from igarape.core.errors import IgarapeError, without_passwords
 from igarape.core.schedule import Notify
 from igarape.lifecycle import webhook
+from igarape.pipeline.job import Job
+from igarape.pipeline.plan import FailedChecks, outputs_of
+from igarape.pipeline.suites import save_suite
 
 _KEPT = "The champion is untouched, and the next run resumes from the last good stage."
 
@@ -42,3 +45,15 @@ def in_plain_words(error: BaseException) -> IgarapeError | None:
     if isinstance(error, OSError) and error.filename:
         return IgarapeError(f"{error.filename}: {error.strerror}. Check the path, and that no other program holds it.")
     return None
+
+
+@contextmanager
+def keeping_failed_checks(job: Job) -> Iterator[None]:
+    """Leave the verdict of checks that stop a run where `igarape table` and Great Expectations look for it."""
+    try:
+        yield
+    except FailedChecks as error:
+        job.store.note_lane()
+        for outputs in outputs_of(error.done).values():
+            save_suite(job, outputs)
+        raise

@@ -2,17 +2,16 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from igarape.core.errors import StudyError, listed
 from igarape.core.kind import Kind
 from igarape.core.settings import STAGES, Stage
 from igarape.core.study import Study
 from igarape.data.fetching.fetched import Fetched
-from igarape.data.sources.fetch import fetch
 from igarape.data.study import DataStudy
 from igarape.kinds import kinds
 from igarape.lifecycle.ownership import require_own_name
@@ -20,6 +19,9 @@ from igarape.storage.outputs import StageStore
 from igarape.storage.raw import RawStore
 from igarape.storage.workspace import Workspace
 from igarape.study.load import StudyFile
+
+if TYPE_CHECKING:
+    from igarape.lifecycle.tracking.runs import OpenRun
 
 STORAGE_VARIABLE = "IGARAPE_STORAGE"
 
@@ -34,6 +36,8 @@ class Services:
 
     progress: Callable[[str], None] = quietly
     parallel_map: Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]] | None = None
+    mlflow_run: "Callable[[], OpenRun] | None" = None
+    """Gives the flow's MLflow run, and starts it if it has not started. Without it, `log` starts one of its own."""
 
 
 @dataclass(frozen=True)
@@ -94,18 +98,12 @@ class Job:
     def raw(self) -> RawStore:
         return RawStore(self.workspace.raw)
 
+    @property
+    def downloads(self) -> bool:
+        return self.mirror is None and any(source.downloads for source in self.study.sources().values())
+
     def forces(self, stage: Stage) -> bool:
         return self.start is not None and STAGES.index(stage) >= STAGES.index(self.start)
-
-    def with_files(self, progress: Callable[[str], None] = quietly) -> Self:
-        """Return the job with its sources' current bytes kept, unless it already has them."""
-        if self.fetched is not None:
-            return self
-        fetched = {
-            name: fetch(source, self.path.parent, self.raw, mirror=self.mirror, progress=progress)
-            for name, source in self.study.sources().items()
-        }
-        return replace(self, fetched=fetched)
 
 
 def storage_of(workspace: Workspace, name: str) -> str:

@@ -34,6 +34,12 @@ class StageResult:
 StageResults = Mapping[Stage, StageResult]
 
 
+class FailedChecks(DataError):
+    """`done` ends with the stage whose checks stop the run."""
+
+    done: StageResults
+
+
 def outputs_of(done: StageResults) -> dict[str, Outputs]:
     """Return the outputs of the stages that have any, in order."""
     return {stage: step.outputs for stage, step in done.items() if step.outputs}
@@ -50,9 +56,13 @@ def inputs_of(reads: Sequence[str], done: StageResults) -> dict[str, Outputs]:
     return {name: outputs for name, outputs in every.items() if matches(name, reads)}
 
 
+def _digests(reads: Sequence[str], done: StageResults) -> dict[str, str]:
+    hashed = {name: outputs for name, outputs in inputs_of(reads, done).items() if name != _NOT_HASHED}
+    return {name: outputs.files[name.partition("/")[2]] for name, outputs in hashed.items()}
+
+
 def manifest_of(job: Job, stage: Stage, reads: Sequence[str], done: StageResults) -> Manifest:
-    inputs = {name: outputs.files[name.partition("/")[2]] for name, outputs in inputs_of(reads, done).items()}
-    inputs.pop(_NOT_HASHED, None)
+    inputs = _digests(reads, done)
     code = {"igarape": product_digest()}
     if stage == "ingest":
         for source, fetched in (job.fetched or {}).items():
@@ -116,6 +126,20 @@ def plan(job: Job) -> dict[Stage, StageResult]:
     return steps
 
 
+def latest(job: Job) -> StageResults:
+    """Return what the job's lane last made, as far as each stage's outputs came from those before it."""
+    done: dict[Stage, StageResult] = {}
+    for stage in job.kind.stages:
+        manifest = job.store.last(stage)
+        stale = manifest and stage != "ingest" and manifest.inputs != _digests(manifest.reads, done)
+        if manifest is None or stale or (outputs := job.store.find(manifest)) is None:
+            break
+        done[stage] = StageResult(outputs)
+        if notes_of(job, outputs).failure:
+            break
+    return done
+
+
 def notes_of(job: Job, outputs: Outputs) -> Notes:
     return from_json(Notes, job.store.read(outputs, "notes.json"))
 
@@ -127,4 +151,6 @@ def stop_if_failed(job: Job, done: StageResults) -> None:
         files = from_json(Origin, job.store.read(made["ingest"], "origin.json")).files[MAIN]
         names = [file.name for file in files] or [job.name]
         where = names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more files"
-        raise DataError(f"{where}: {failure}\nNo model was trained; an earlier champion stays in use.")
+        error = FailedChecks(f"{where}: {failure}\nNo model was trained; an earlier champion stays in use.")
+        error.done = done
+        raise error

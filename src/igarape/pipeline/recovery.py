@@ -1,8 +1,9 @@
-"""Closing the flow runs and task runs that a killed process left open."""
+"""Closing the runs, in Prefect and in MLflow, that a killed process left open."""
 
 from contextlib import suppress
 from uuid import UUID
 
+from filelock import Timeout
 from prefect import get_client
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.filters import FlowFilter, FlowRunFilter, FlowRunFilterId, TaskRunFilter
@@ -10,7 +11,10 @@ from prefect.exceptions import ObjectNotFound
 from prefect.runtime import flow_run as current
 from prefect.states import Crashed
 
+from igarape.core.errors import IgarapeError
+from igarape.lifecycle.tracking.connection import connect
 from igarape.pipeline.run_liveness import abandoned_flow_runs, claim_flow_run
+from igarape.storage.locks import known_studies, logging_mark, study_lock
 from igarape.storage.workspace import Workspace
 
 _MESSAGE = "Its process ended without a word. The next run resumes from the last stage that finished."
@@ -28,16 +32,27 @@ def close_abandoned(workspace: Workspace) -> None:
         for flow_run in abandoned_flow_runs(workspace):
             with suppress(ObjectNotFound):
                 _close(client, flow_run)
+    for name in known_studies(workspace):
+        if logging_mark(workspace, name).exists():
+            _close_in_mlflow(workspace, name)
 
 
-def close_late_tasks(flow_name: str) -> None:
+def _close_in_mlflow(workspace: Workspace, name: str) -> None:
+    """A study whose lock is taken is still running, or about to close the run itself."""
+    from igarape.lifecycle.tracking import runs
+
+    with suppress(Timeout, IgarapeError), study_lock(workspace, name, blocking=False):
+        runs.close_abandoned(connect(workspace), name)
+
+
+def close_late_tasks(*flow_names: str) -> None:
     """Close the tasks that still run in a crashed flow run. Call it last thing in a flow.
 
     The server records a task a moment after it starts, which may be after `close_abandoned` has looked.
     """
     crashed = FlowRunFilter.model_validate({"state": {"type": {"any_": ["CRASHED"]}}})
     open_tasks = TaskRunFilter.model_validate({"state": {"type": {"any_": ["PENDING", "RUNNING"]}}})
-    ours = FlowFilter.model_validate({"name": {"any_": [flow_name]}})
+    ours = FlowFilter.model_validate({"name": {"any_": flow_names}})
     with get_client(sync_client=True) as client:
         for task_run in client.read_task_runs(flow_filter=ours, flow_run_filter=crashed, task_run_filter=open_tasks):
             client.set_task_run_state(task_run.id, Crashed(message=_MESSAGE), force=True)

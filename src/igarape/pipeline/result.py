@@ -4,9 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from igarape.core.errors import IgarapeError, nearest
 from igarape.core.findings import Finding
-from igarape.core.text import Text
+from igarape.core.text import Text, show
 from igarape.lifecycle.record import RECORD, RunRecord, Scores, gathered, read_record
 from igarape.lifecycle.tracking.champion import find_champion
 from igarape.lifecycle.tracking.connection import connect
@@ -14,6 +13,8 @@ from igarape.pipeline.job import Job
 from igarape.pipeline.plan import StageResults, notes_of, outputs_of
 from igarape.pipeline.promotion import promote_version
 from igarape.pipeline.publishing import publish
+from igarape.pipeline.stage_tables import StageTables
+from igarape.pipeline.suites import save_suite
 from igarape.storage.documents import from_json
 from igarape.storage.locks import logging_mark
 
@@ -46,26 +47,30 @@ class Result:
         """The metrics of the strongest baseline."""
         return self.scores.baseline if self.scores else {}
 
+    def score_rows(self) -> list[dict[str, str]]:
+        """Return each metric beside the baseline's and its interval, as text."""
+        intervals = self.scores.intervals if self.scores else {}
+        return [
+            {
+                "metric": name,
+                "model": show(value),
+                "baseline": show(self.baseline.get(name)),
+                "95% interval": " to ".join(map(show, intervals.get(name, ()))),
+            }
+            for name, value in self.metrics.items()
+        ]
+
+    @property
+    def stage_tables(self) -> StageTables:
+        return StageTables(self.job.name, self.job.store, self.steps)
+
     def tables(self) -> list[str]:
         """Return the names of the run's tables, such as `split/test`."""
-        made = outputs_of(self.steps).values()
-        files = [f"{outputs.stage}/{name}" for outputs in made for name in outputs.files]
-        encoded = ["features/train", "features/test"] * ("features/transformer.skops" in files)
-        return [name.removesuffix(".parquet") for name in files if name.endswith(".parquet")] + encoded
+        return list(self.stage_tables.files)
 
     def table(self, name: str) -> "pd.DataFrame":
         """Read one of `tables()`. It is there until a later run of the study replaces it."""
-        from igarape.storage.tables import from_bytes
-
-        if name not in self.tables():
-            raise IgarapeError(f"{self.job.name} has no table '{name}'. {nearest(name, self.tables())}")
-        stage, _, file = name.partition("/")
-        if stage == "features":  # every fold and model encodes for itself, so the stage stores no rows
-            from igarape.lifecycle.model import open_stored
-
-            encoder = open_stored(self.job.store.read(outputs_of(self.steps)[stage], "transformer.skops"))
-            return encoder.table(self.table(f"split/{file}"))
-        return from_bytes(self.job.store.read(outputs_of(self.steps)[stage], f"{file}.parquet"))
+        return self.stage_tables.read(name)
 
     def summary(self) -> dict[str, Any]:
         """Return the document that `igarape run --json` prints."""
@@ -98,11 +103,14 @@ class Result:
 def conclude(job: Job, steps: StageResults) -> Result:
     """Put the report where people look for it, drop superseded outputs, and gather the result."""
     job.store.prune()
+    job.store.note_lane()
     if logging_mark(job.workspace, job.name).exists():
         from igarape.lifecycle.tracking.runs import close_abandoned
 
         close_abandoned(connect(job.workspace), job.name)
     made = outputs_of(steps)
+    for outputs in made.values():
+        save_suite(job, outputs)
     findings = gathered([notes_of(job, outputs) for outputs in made.values()]).findings
     if "log" not in made:
         scores = from_json(Scores, job.store.read(made["evaluate"], "scores.json")) if "evaluate" in made else None

@@ -8,6 +8,7 @@ from igarape.core.contract import Predictor
 from igarape.core.errors import IgarapeError
 from igarape.core.findings import Finding, alert, warning
 from igarape.core.text import text
+from igarape.data.checks.verify import MOST_OFFENDING, numbered
 from igarape.data.study import DataStudy
 from igarape.lifecycle.champion import Champion, open_champion, record_of
 from igarape.lifecycle.comparison import Challenger, Summary, compare_models
@@ -89,6 +90,8 @@ def review_run(
     observed = changed.observed + said + Summary([*examination.sentences, decision.reason])
     for each in observed.tables:
         io.write_table(f"tables/{each.name}.parquet", each.frame)
+    if examination.held and examination.offending is not None:
+        io.write_table("tables/offending.parquet", numbered(examination.offending.head(MOST_OFFENDING)))
     review = Review(
         decision.takes_over,
         observed.sentences,
@@ -167,7 +170,7 @@ def _against_last_sound(
         return None
     unchanged = LastRun(new.table, Match.of_appended(len(new.table), len(new.table)))
     found = _examination(job, rerun, _champion(tracker, version, new.table), new, changed, unchanged)
-    return Examination(found.signs) if found.held else None
+    return Examination(found.signs, offending=found.offending) if found.held else None
 
 
 def _examination(

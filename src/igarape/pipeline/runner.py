@@ -10,6 +10,7 @@ from igarape.core.settings import Stage
 from igarape.lifecycle.record import Notes
 from igarape.pipeline.job import Job, Services
 from igarape.pipeline.plan import StageResult, StageResults, inputs_of, look_up, manifest_of, stop_if_failed
+from igarape.pipeline.sources import with_files
 from igarape.pipeline.stage_io import StageIO
 from igarape.storage.manifest import Manifest
 from igarape.storage.outputs import Outputs
@@ -29,15 +30,18 @@ class StageCode:
 def run_stage(job: Job, stage: StageCode, done: StageResults, services: Services) -> StageResult:
     """Bring one stage up to date, given the earlier ones. The caller holds the study's lock."""
     began = time.perf_counter()
-    job = job.with_files(services.progress) if stage.name == "ingest" else job
+    job = with_files(job, services.progress) if stage.name == "ingest" else job
     manifest = manifest_of(job, stage.name, stage.reads, done)
     found = look_up(job, manifest)
     if found.outputs is None:
         services.progress(f"{job.name}: {stage.name}")
+        if services.mlflow_run and stage.name != "ingest":  # New bytes may parse to the same table.
+            services.mlflow_run()
     outputs = found.outputs or compute(job, stage, manifest, done, services)
     job.store.remember(manifest)
-    stop_if_failed(job, {**done, stage.name: StageResult(outputs)})
-    return StageResult(outputs, found.reason, time.perf_counter() - began)
+    result = StageResult(outputs, found.reason, time.perf_counter() - began)
+    stop_if_failed(job, {**done, stage.name: result})
+    return result
 
 
 def run_stages(job: Job, stages: Sequence[StageCode], services: Services | None = None) -> StageResults:

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from igarape.pipeline.plan import matches
 from igarape.storage.documents import from_json, to_json
 from igarape.storage.outputs import Outputs, StageStore
-from igarape.storage.tables import read_parquet, write_parquet
+from igarape.storage.tables import read_head, read_parquet, shape_of, write_parquet
 
 T = TypeVar("T")
 
@@ -46,13 +46,21 @@ class StageIO:
     def document(self, shape: type[T], name: str) -> T:
         return from_json(shape, self.read(name))
 
-    def table(self, name: str) -> pd.DataFrame:
+    def table(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
         with self.store.open(*self._place(name)) as stream:
-            return read_parquet(self.store.local(*self._place(name)) or stream)
+            return read_parquet(self.store.local(*self._place(name)) or stream, columns)
 
     def table_if_any(self, name: str) -> pd.DataFrame:
         """Return a declared input, or an empty table for a kind that has no rows, such as a simulation."""
         return self.table(name) if self.has(name) else pd.DataFrame()
+
+    def head(self, name: str, rows: int) -> pd.DataFrame:
+        with self.store.open(*self._place(name)) as stream:
+            return read_head(stream, rows)
+
+    def shape(self, name: str) -> tuple[int, int]:
+        with self.store.open(*self._place(name)) as stream:
+            return shape_of(stream)
 
     def columns(self, name: str) -> list[str]:
         with self.store.open(*self._place(name)) as stream:

@@ -9,6 +9,7 @@ from igarape.lifecycle.tracking.champion import Version, find_champion, noted_ru
 from igarape.lifecycle.tracking.history import LoggedRun
 from igarape.pipeline.job import Job
 from igarape.pipeline.plan import StageResults, plan, stop_if_failed
+from igarape.pipeline.sources import with_files
 from igarape.study.timetable import next_run
 
 
@@ -27,7 +28,7 @@ def status_of(job: Job, now: datetime, progress: Callable[[str], None]) -> Statu
     steps: StageResults = {}
     problem = None
     try:
-        steps = plan(job.with_files(progress))
+        steps = plan(with_files(job, progress))
         stop_if_failed(job, steps)
     except DataError as error:
         problem = str(error)

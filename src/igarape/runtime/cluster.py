@@ -30,10 +30,10 @@ WAIT_SECONDS = 60
 class Cluster:
     client: Client
 
-    def run_job(self, job: Job, services: Services) -> Result:
+    def run_job(self, job: Job, services: Services, failure: IgarapeError | None) -> Result:
         self._require_shared_storage(job)
         runner = DaskTaskRunner(address=self.client.scheduler.address, client_kwargs={"security": self.client.security})
-        return run_job(job, replace(services, parallel_map=self._parallel_map), runner, REMOTE)
+        return run_job(job, replace(services, parallel_map=self._parallel_map), failure, runner, REMOTE)
 
     def _parallel_map(self, work: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
         # Sent inside the graph rather than scattered, so that the scheduler can give it out again if a worker dies.

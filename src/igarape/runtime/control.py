@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from igarape.core.errors import IgarapeError
-from igarape.runtime import loopback, processes
+from igarape.core.errors import IgarapeError, without_login
+from igarape.runtime import processes
 from igarape.runtime.listing import Listing, list_studies
 from igarape.runtime.login import Login
-from igarape.runtime.prefect_server import FULL, START_SECONDS, Api, prefect_api
+from igarape.runtime.prefect_server import START_SECONDS, Api, prefect_api
 from igarape.runtime.registration import register, registering
-from igarape.runtime.supervisor import MLFLOW, POOL_VARIABLE, STORE_VARIABLE, SUPERVISOR, WORKER
-from igarape.storage.service_lock import ServiceLock
+from igarape.runtime.supervisor import POOL_VARIABLE, STORE_VARIABLE, SUPERVISOR, WORKER
+from igarape.storage.service_lock import FULL, MLFLOW, ServiceLock
 from igarape.storage.workspace import Workspace
 
 _STOP_SECONDS = 90
@@ -73,7 +73,7 @@ def up(
             _await(ServiceLock(workspace, WORKER))
             ui = None if is_server(store) else ui_login(workspace, _await(ServiceLock(workspace, MLFLOW)))
         on_failure.pop_all()
-        yield RunningServices(api, ui or loopback.without_password(store), deployments, listing.problems)
+        yield RunningServices(api, ui or without_login(store), deployments, listing.problems)
 
 
 def down(workspace: Workspace) -> bool:

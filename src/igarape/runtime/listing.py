@@ -3,11 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString as Quoted
 
 from igarape.core.errors import IgarapeError
 from igarape.storage.workspace import Workspace
 from igarape.study.deployment_file import DeploymentFile, Listed, dump
-from igarape.study.load import bundled_studies, load_study, workspace_studies
+from igarape.study.load import bundled_studies, load_study, load_upstream, workspace_studies
 
 
 @dataclass(frozen=True)
@@ -16,7 +19,7 @@ class Listing:
 
     pool: str
     content: str
-    """`prefect.yaml` with the mirror, less the deployments whose study is gone."""
+    """`prefect.yaml` with the mirror, tags and triggers, less the deployments whose study is gone."""
     problems: list[str]
     files: list[Path]
     mirror: Path | None
@@ -44,9 +47,21 @@ def list_studies(workspace: Workspace, also: Sequence[str] = (), mirror: Path | 
         if reference in missing:
             problems.append(f"prefect.yaml names the study '{reference}', which is gone. It is left out.")
             file.remove(entry)
-        elif mirror:
-            entry["parameters"]["mirror"] = str(mirror)
+        else:
+            _complete(entry, next((each for each in studies.values() if each.reference == reference), None), mirror)
     return Listing(file.pool, dump(file.document), problems, list(paths), mirror)
+
+
+def _complete(entry: Any, study: Listed | None, mirror: Path | None) -> None:
+    """Add what is registered but not saved: the mirror, the tags, and a trigger on each study that this one reads."""
+    if mirror:
+        entry["parameters"]["mirror"] = str(mirror)
+    if study:
+        entry["tags"] = [Quoted(tag) for tag in dict.fromkeys([*(entry.get("tags") or []), study.name, study.kind])]
+    for name in study.upstream if study and entry.get("name") == study.name else ():
+        after = {"prefect.resource.role": "deployment", "prefect.resource.name": Quoted(name)}
+        trigger = {"type": "event", "expect": ["prefect.flow-run.Completed"], "match_related": after}
+        entry["triggers"] = [*(entry.get("triggers") or []), trigger]
 
 
 def _load(references: Mapping[Path, str], workspace: Workspace) -> tuple[dict[str, Listed], list[str]]:
@@ -56,10 +71,12 @@ def _load(references: Mapping[Path, str], workspace: Workspace) -> tuple[dict[st
     for path, reference in references.items():
         try:
             study = load_study(path, workspace).study
+            read = [load_upstream(path, each.study, workspace) for each in study.sources().values() if each.study]
         except (IgarapeError, OSError) as error:
             problems.append(str(error))
             continue
-        first = studies.setdefault(study.name, Listed(study.name, reference, study.schedule))
+        upstream = tuple(each.study.name for each in read)
+        first = studies.setdefault(study.name, Listed(study.name, reference, study.schedule, study.kind, upstream))
         if first.reference != reference:
             problems.append(f"{reference} is left out: {first.reference} is also named '{study.name}'. Rename one.")
     return studies, problems

@@ -8,7 +8,7 @@ and valid until this server stops.
 import hmac
 import secrets
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -16,9 +16,8 @@ from urllib.parse import parse_qs
 
 from igarape.runtime import loopback
 from igarape.runtime.credential import credential, write_private
-from igarape.runtime.supervisor import MLFLOW
 from igarape.storage.files import remove
-from igarape.storage.service_lock import ServiceLock
+from igarape.storage.service_lock import MLFLOW, ServiceLock
 from igarape.storage.workspace import Workspace
 
 _REDIRECT_PAGE = """<!doctype html>
@@ -99,7 +98,7 @@ class Login:
         return hmac.new(self.credential.encode(), purpose.encode(), "sha256").hexdigest()[:40]
 
 
-def requiring(login: Login, app: loopback.App) -> loopback.App:
+def requiring(login: Login, app: loopback.App, first_page: Callable[[], str] = lambda: "/") -> loopback.App:
     """Wrap a web application so that it answers only requests with the login's cookie or the credential."""
     basic = f"Basic {b64encode(login.credential.encode()).decode()}"
     # Not Strict, with which a browser that comes from the redirect file withholds the cookie that it was just given.
@@ -112,7 +111,7 @@ def requiring(login: Login, app: loopback.App) -> loopback.App:
         known = _among(login.cookie, cookies) or _among(basic, [headers.get("authorization", "")])
         tokens = parse_qs(scope["query_string"].decode("latin-1")).get("token", []) if scope.get("path") == "/" else []
         if tokens and (known or _among(login.token, tokens)):
-            await loopback.reply(scope, send, 303, "", {"location": "/", "set-cookie": set_cookie})
+            await loopback.reply(scope, send, 303, "", {"location": first_page(), "set-cookie": set_cookie})
         elif known or scope["type"] == "lifespan":
             await app(scope, receive, send)
         elif "text/html" in headers.get("accept", ""):  # no WWW-Authenticate, whose dialog would hide the page

@@ -1,6 +1,5 @@
 """Listening on this computer alone, and keeping other sites' pages out."""
 
-import re
 import socket
 from collections.abc import Awaitable, Callable, Mapping, MutableMapping
 from http.client import HTTPException
@@ -45,10 +44,6 @@ def _listener(port: int) -> socket.socket:
 
 def address(port: int) -> str:
     return f"http://{HOST}:{port}"
-
-
-def without_password(url: str) -> str:
-    return re.sub(r"(?<=//)[^/]*@", "", url, count=1)
 
 
 def answers(url: str, timeout: float) -> bool:

@@ -10,16 +10,23 @@ import threading
 import warnings
 import webbrowser
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from igarape.lifecycle.tracking.addresses import file_uri
+from igarape.lifecycle.tracking.history import STUDY_TAG, VIEW, VIEW_TAG
 from igarape.runtime import loopback
 from igarape.runtime.login import Login, requiring
-from igarape.runtime.supervisor import MLFLOW, STORE_VARIABLE, with_supervisor
-from igarape.storage.service_lock import ServiceLock
+from igarape.runtime.supervisor import STORE_VARIABLE, with_supervisor
+from igarape.storage.service_lock import MLFLOW, USUAL_PORTS, ServiceLock
 from igarape.storage.workspace import Workspace
 
-USUAL_UI_PORT = 5000
+_DEFAULTS = """<script>
+localStorage["mlflow.assistant.fab.autoOpenedOnFirstLoad_v1"] = true;
+localStorage["mlflow.assistant.panelOpen_v1"] = false;
+localStorage["mlflow.workflowType_v1"] ??= '"machine_learning"';
+</script>
+<style>[data-assistant-ui] { display: none !important }</style>"""
 
 
 def ui_app(login: Login, store: str) -> loopback.App:
@@ -39,15 +46,32 @@ def ui_app(login: Login, store: str) -> loopback.App:
         {BACKEND_STORE_URI_ENV_VAR: store, REGISTRY_STORE_URI_ENV_VAR: store, ARTIFACT_ROOT_ENV_VAR: artifacts}
     )
     initialize_backend_stores(store, store, artifacts)
-    return requiring(login, _without_assistant(create_fastapi_app()))
+    return requiring(login, _without_assistant(create_fastapi_app()), partial(_first_page, store))
+
+
+def _first_page(store: str) -> str:
+    """Return the runs of the study that last ran, with their scores."""
+    from mlflow import MlflowClient
+
+    client = MlflowClient(store, store)
+    studies = {each.experiment_id: each.tags for each in client.search_experiments() if STUDY_TAG in each.tags}
+    for run in client.search_runs(list(studies), max_results=1):
+        view = f"&viewStateShareKey={VIEW}" * (VIEW_TAG in studies[run.info.experiment_id])
+        return f"/#/experiments/{run.info.experiment_id}/runs?workflowType=machine_learning{view}"
+    return "/#/experiments?workflowType=machine_learning"
 
 
 def _without_assistant(app: loopback.App) -> loopback.App:
-    """The UI's chat assistant can run commands and write to the home folder."""
+    """The UI's chat assistant can run commands and write to the home folder. Only the browser can keep it shut."""
+    from mlflow.server import app as pages
+
+    index = Path(str(pages.static_folder), "index.html").read_text("utf-8").replace("<head>", f"<head>{_DEFAULTS}", 1)
 
     async def filtered(scope: loopback.Message, receive: loopback.Receive, send: loopback.Send) -> None:
         if "/mlflow/assistant" in scope.get("path", ""):
             await loopback.reply(scope, send, 403, "MLflow's assistant is switched off.")
+        elif scope.get("path") == "/":
+            await loopback.reply(scope, send, 200, index, {"content-type": "text/html; charset=utf-8"})
         else:
             await app(scope, receive, send)
 
@@ -69,7 +93,7 @@ def open_in_browser(url: str) -> None:
 def main(root: str) -> None:
     workspace = Workspace(Path(root)).activate()
     service = ServiceLock(workspace, MLFLOW)
-    with service.claim(), loopback.listen(USUAL_UI_PORT) as listener:
+    with service.claim(), loopback.listen(USUAL_PORTS[MLFLOW]) as listener:
         login = Login.of(workspace, listener.getsockname()[1])
         with_supervisor(workspace, login.remove_redirect_file)
         app = ui_app(login, os.environ[STORE_VARIABLE])

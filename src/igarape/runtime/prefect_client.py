@@ -10,8 +10,7 @@ from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
 from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
 
-from igarape.core.errors import IgarapeError
-from igarape.runtime.loopback import without_password
+from igarape.core.errors import IgarapeError, without_login
 from igarape.runtime.prefect_server import Api
 
 FLUSH_SECONDS = 20
@@ -43,7 +42,7 @@ def require_answer() -> None:
     except (httpx.HTTPError, httpx.InvalidURL, RuntimeError) as error:
         found = f"HTTP {error.response.status_code}" if isinstance(error, httpx.HTTPStatusError) else "no answer"
         raise IgarapeError(
-            f"PREFECT_API_URL is {without_password(PREFECT_API_URL.value())}, which gave {found}. Check the address, "
+            f"PREFECT_API_URL is {without_login(PREFECT_API_URL.value())}, which gave {found}. Check the address, "
             "the server and PREFECT_API_AUTH_STRING, or unset PREFECT_API_URL to use the workspace's own server."
         ) from error
 

@@ -16,10 +16,9 @@ import psutil
 from igarape.core.errors import IgarapeError
 from igarape.runtime import loopback, processes
 from igarape.runtime.credential import credential
-from igarape.storage.service_lock import ServiceLock
+from igarape.storage.service_lock import FULL, LIGHT, ServiceLock
 from igarape.storage.workspace import Workspace
 
-FULL, LIGHT = "prefect", "prefect-light"
 START_SECONDS = 300
 STOP_SECONDS = 30
 

@@ -19,12 +19,9 @@ from filelock import FileLock
 
 from igarape.runtime import loopback, processes
 from igarape.runtime.credential import credential
-from igarape.runtime.prefect_server import FULL
 from igarape.storage.files import remove, write_text
-from igarape.storage.service_lock import ServiceLock
+from igarape.storage.service_lock import FULL, USUAL_PORTS, ServiceLock
 from igarape.storage.workspace import Workspace
-
-USUAL_PORT = 4200
 
 # Task runs are recorded from events. Large batches keep the recorder from waiting on the database between two
 # events, so all that was received is in the batch that it writes when the server stops.
@@ -142,7 +139,7 @@ def watch(service: ServiceLock, unused: threading.Event, busy: threading.Lock) -
 def main(root: str, name: str) -> None:
     gc.disable()  # nearly all that start-up allocates stays alive
     service = ServiceLock(Workspace(Path(root)).activate(), name)
-    with service.claim(), loopback.listen(USUAL_PORT if name == FULL else 0) as listener:
+    with service.claim(), loopback.listen(USUAL_PORTS.get(name, 0)) as listener:
         port = listener.getsockname()[1]
         os.environ.update(settings(service.workspace, port, name == FULL))
         service.announce(port=port)

@@ -1,22 +1,27 @@
 """Running studies from the command or from Python: Prefect is started only if there is something to do."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing, contextmanager
 from contextvars import copy_context
 from dataclasses import dataclass, field
 from importlib.util import find_spec
+from typing import Any
 
-from igarape.core.errors import IgarapeError
+from igarape.core.errors import DataError, IgarapeError
 from igarape.core.shell import command_line
-from igarape.pipeline.failures import watched
+from igarape.pipeline.failures import keeping_failed_checks, watched
 from igarape.pipeline.job import Job, Services
 from igarape.pipeline.plan import plan, stop_if_failed
 from igarape.pipeline.result import Result, conclude
 from igarape.pipeline.run_liveness import left_open
+from igarape.pipeline.sources import is_same_run, not_after, upstream_of, with_files, with_upstream
 from igarape.storage.locks import study_lock
 from igarape.storage.workspace import Workspace
 
+Outcome = Result | Exception
+Outcomes = Generator[tuple[Job, Outcome | None], None, None]
+RunFlow = Callable[[Job, Services, IgarapeError | None], Result]
 STUDIES_AT_ONCE = 4
 _INSTALL_DASK = command_line("pip", "install", ".[dask]")
 
@@ -29,42 +34,109 @@ class Session:
     services: Services
     dask: str | None
     stack: ExitStack
-    _run_flow: Callable[[Job, Services], Result] | None = field(default=None, init=False)
+    _run_flow: RunFlow | None = field(default=None, init=False)
 
     def run(self, job: Job) -> Result:
-        with watched(job.name, job.study.notify), study_lock(self.workspace, job.name, self.services.progress):
-            job = job.with_files(self.services.progress)
-            steps = plan(job)
-            if any(step.reason for step in steps.values()) or left_open(self.workspace):
-                return self._flow(job)(job, self.services)
-            stop_if_failed(job, steps)
-            return conclude(job, steps)
+        outcomes: list[Outcome] = []
+        self.run_all([job], lambda _, outcome: outcomes.append(outcome))
+        if isinstance(outcomes[-1], Exception):
+            raise next(
+                each for each in outcomes if isinstance(each, Exception)
+            )  # that of a study that it reads, if any
+        return outcomes[-1]
 
-    def run_all(self, jobs: Sequence[Job]) -> Iterator[Result | Exception]:
-        """Give each job's result or error, in order. One that fails does not stop the others."""
-        if not self.dask or len(jobs) < 2:
-            yield from map(self._attempt, jobs)
-            return
+    def run_all(self, jobs: Sequence[Job], report: Callable[[Job, Outcome], None]) -> None:
+        """Run the jobs after the studies that they read, and report each. One that fails does not stop the others.
+
+        From the first that needs a flow onwards, several are subflows of one.
+        """
+        sound = []
+        for job in jobs:
+            try:
+                with_upstream([job])
+                sound.append(job)
+            except IgarapeError as error:
+                report(job, error)
+        ordered = with_upstream(sound)
+        outcomes = self._together(ordered) if self.dask and len(ordered) > 1 else self._in_turn(ordered)
+
+        def drain() -> list[str]:
+            failed = []
+            for job, outcome in outcomes:
+                if outcome is not None:
+                    report(job, outcome)
+                    failed += [job.name] * isinstance(outcome, Exception)
+            return failed
+
+        with closing(outcomes):
+            for job, outcome in outcomes:
+                if outcome is not None:
+                    report(job, outcome)
+                elif len(ordered) > 1:
+                    from igarape.flows.studies import run_studies
+
+                    names = [each.name for each in ordered]
+                    named = run_studies.with_options(flow_run_name=", ".join(names)[:100])
+                    named(names, str(self.workspace.root), given=drain, return_state=True)
+
+    def _in_turn(self, jobs: Sequence[Job], failed: list[Job] | None = None) -> Outcomes:
+        """Give each job's outcome and, just before it starts a flow, `None`. `failed` gains those that fail."""
+        failed = [] if failed is None else failed
+        for job in jobs:
+            outcome: Outcome
+            try:
+                lock = study_lock(self.workspace, job.name, self.services.progress)
+                with watched(job.name, job.study.notify), lock, keeping_failed_checks(job):
+                    for other in upstream_of(job):
+                        if any(is_same_run(other, each) for each in failed):
+                            raise not_after(other)
+                    fetched, failure = self._fetched(job)
+                    steps = {} if failure else plan(fetched)
+                    if failure or any(step.reason for step in steps.values()) or left_open(self.workspace):
+                        run_flow = self._flow(job)
+                        yield job, None
+                        outcome = run_flow(fetched, self.services, failure)
+                    else:
+                        stop_if_failed(fetched, steps)
+                        outcome = conclude(fetched, steps)
+            except Exception as error:
+                outcome = error
+                failed.append(job)
+            yield job, outcome
+
+    def _together(self, jobs: Sequence[Job]) -> Outcomes:
+        """The same, with several jobs running at once."""
         self._flow(jobs[0])
-        threads = ThreadPoolExecutor(STUDIES_AT_ONCE)
+        yield jobs[0], None
+        threads, failed = ThreadPoolExecutor(STUDIES_AT_ONCE), list[Job]()
         self.stack.callback(threads.shutdown, cancel_futures=True)
-        for started in [threads.submit(copy_context().run, self._attempt, job) for job in jobs]:
-            yield started.result()
+        started: list[Future[tuple[Job, Outcome | None]]] = []
 
-    def _attempt(self, job: Job) -> Result | Exception:
+        def run(job: Job, earlier: list[Future[Any]]) -> tuple[Job, Outcome | None]:
+            wait(earlier if upstream_of(job) else [])
+            return list(self._in_turn([job], failed))[-1]
+
+        for job in jobs:
+            started.append(threads.submit(copy_context().run, run, job, started.copy()))
+        yield from (each.result() for each in started)
+
+    def _fetched(self, job: Job) -> tuple[Job, DataError | None]:
+        """A download that fails is left to the flow, which may retry it, and records it."""
         try:
-            return self.run(job)
-        except Exception as error:
-            return error
+            return with_files(job, self.services.progress), None
+        except DataError as error:
+            if not job.downloads:
+                raise
+            return job, error
 
-    def _flow(self, job: Job) -> Callable[[Job, Services], Result]:
+    def _flow(self, job: Job) -> RunFlow:
         if self._run_flow is None:
             with ExitStack() as starting:
                 self._run_flow = self._start(job, starting)
                 self.stack.enter_context(starting.pop_all())
         return self._run_flow
 
-    def _start(self, job: Job, stack: ExitStack) -> Callable[[Job, Services], Result]:
+    def _start(self, job: Job, stack: ExitStack) -> RunFlow:
         from igarape.runtime.prefect_server import prefect_api
 
         if self.dask and not find_spec("prefect_dask"):

@@ -14,11 +14,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from igarape.runtime import forkserver_client, processes
-from igarape.runtime.prefect_server import CONSOLE_LEVEL, FULL, Api, prefect_api
-from igarape.storage.service_lock import ServiceLock
+from igarape.runtime.prefect_server import CONSOLE_LEVEL, Api, prefect_api
+from igarape.storage.service_lock import FULL, MLFLOW, ServiceLock
 from igarape.storage.workspace import Workspace
 
-SUPERVISOR, WORKER, MLFLOW = "up", "worker", "mlflow"
+SUPERVISOR, WORKER = "up", "worker"
 STORE_VARIABLE = "IGARAPE_MLFLOW_STORE"
 """Carries the tracking store's address, which may hold a password, to the UI. Absent: no UI is needed."""
 POOL_VARIABLE = "IGARAPE_WORK_POOL"

@@ -10,12 +10,16 @@ from igarape.storage.workspace import Workspace
 
 
 @contextmanager
-def study_lock(workspace: Workspace, name: str, waiting: Callable[[str], None] = lambda _: None) -> Iterator[None]:
+def study_lock(
+    workspace: Workspace, name: str, waiting: Callable[[str], None] = lambda _: None, *, blocking: bool = True
+) -> Iterator[None]:
     """Runs of one study never overlap: a second one waits here."""
     lock = FileLock(workspace.state / "studies" / f"{name}.lock")
     try:
         lock.acquire(blocking=False)
     except Timeout:
+        if not blocking:
+            raise
         waiting(f"{name}: waiting for another run of this study to end")
         lock.acquire()
     try:
@@ -26,7 +30,7 @@ def study_lock(workspace: Workspace, name: str, waiting: Callable[[str], None] =
 
 
 def logging_mark(workspace: Workspace, name: str) -> Path:
-    """A file that exists while a run is being logged. Found by the lock's next holder, it tells of a crash."""
+    """A file that exists while an MLflow run is open. Found by the lock's next holder, it tells of a crash."""
     return workspace.state / "studies" / f"{name}.logging"
 
 

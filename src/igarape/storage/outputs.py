@@ -114,6 +114,21 @@ class StageStore:
                 self._path(manifest.stage, f"{self.lane}.json"), json.dumps(asdict(manifest)).encode()
             )
 
+    def note_lane(self) -> None:
+        """Note that the study's latest run was in this lane."""
+        if self.latest_lane() != self.lane:
+            self._files.makedirs(self._path(), exist_ok=True)
+            self._files.pipe_file(self._path("lane"), self.lane.encode())
+
+    def latest_lane(self) -> Lane:
+        with suppress(OSError):
+            return "experiment" if self._files.cat_file(self._path("lane")) == b"experiment" else "study"
+        return "study"
+
+    def place(self, outputs: Outputs, name: str = "") -> str:
+        """Return the path or address of an output, or of the stage's folder."""
+        return self.local(outputs, name) or "/".join([self.address, outputs.stage, outputs.key, name])
+
     def prune(self) -> None:
         """Remove the outputs that neither lane uses any more, and whatever a killed run left half written."""
         for stage in STAGES:

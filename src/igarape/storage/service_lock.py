@@ -18,6 +18,10 @@ from filelock import lock_descriptor, unlock_descriptor
 from igarape.storage.files import remove, write_json
 from igarape.storage.workspace import Workspace
 
+FULL, LIGHT, MLFLOW = "prefect", "prefect-light", "mlflow"
+"""The services that listen: Prefect's server with its pages and without, and MLflow's UI."""
+USUAL_PORTS = {FULL: 4200, MLFLOW: 5000}
+
 
 @contextmanager
 def lock(path: Path) -> Iterator[None]:

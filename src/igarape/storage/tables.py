@@ -1,5 +1,6 @@
 """Frames as Parquet."""
 
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -24,9 +25,20 @@ def write_parquet(frame: pd.DataFrame, target: Any) -> None:
     )
 
 
-def read_parquet(source: Any) -> pd.DataFrame:
+def read_parquet(source: Any, columns: list[str] | None = None) -> pd.DataFrame:
     # Each column is freed as it is converted, which halves the peak memory.
-    return pq.ParquetFile(source).read().to_pandas(split_blocks=True, self_destruct=True)
+    return pq.ParquetFile(source).read(columns).to_pandas(split_blocks=True, self_destruct=True)
+
+
+def read_head(source: Any, rows: int) -> pd.DataFrame:
+    with pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False) as file:
+        return pa.Table.from_batches(islice(file.iter_batches(rows), 1), file.schema_arrow).to_pandas()
+
+
+def shape_of(source: Any) -> tuple[int, int]:
+    """Return a file's rows and columns, without reading them."""
+    file = pq.ParquetFile(source)
+    return file.metadata.num_rows, sum(not name.startswith("__index_level_") for name in file.schema_arrow.names)
 
 
 def from_bytes(data: bytes) -> pd.DataFrame:

@@ -78,6 +78,10 @@ class Workspace:
         return self.root / "reports"
 
     @property
+    def gx(self) -> Path:
+        return self.root / "gx"
+
+    @property
     def state(self) -> Path:
         """Locks, credentials, logs and Prefect's database: private to the user, and never committed."""
         return self.root / ".igarape"

@@ -53,6 +53,9 @@ class Listed:
     name: str
     reference: str
     schedule: Schedule | None = None
+    kind: str = ""
+    upstream: tuple[str, ...] = ()
+    """The names of the studies whose tables it reads."""
 
 
 def _yaml() -> YAML:

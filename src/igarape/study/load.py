@@ -22,6 +22,7 @@ from igarape.storage.workspace import Workspace
 from igarape.study.overrides import apply_overrides
 from igarape.study.problems import Location, validated
 from igarape.study.reserved import has_folders, unreserved, why_reserved
+from igarape.study.suites import expanded
 from igarape.study.yaml_text import line_of, parse_yaml
 
 MOST_BYTES = 1_000_000
@@ -62,12 +63,23 @@ def load_study(reference: str | Path, workspace: Workspace, overrides: Sequence[
         return f"{path.name}, line {line}" if line else path.name
 
     study = parse_study(changed, where)
+    if isinstance(study, DataStudy) and any(check.suite for check in study.checks):
+        study = parse_study(changed | {"checks": list(expanded(changed["checks"], path.parent, workspace))}, path.name)
     if (reason := why_reserved(study.name)) and not has_folders(workspace, study.name):
         raise StudyError(
             f"{where(['name'])}: name: '{study.name}' cannot name the study's folders, since {reason}. "
             f"Give it another, such as 'name: {unreserved(study.name)}'."
         )
     return StudyFile(study, path, tuple(overrides))
+
+
+def load_upstream(reader: Path, reference: str, workspace: Workspace) -> StudyFile:
+    """Load the study that the file `reader` names as a source."""
+    beside = reader.parent / reference
+    try:
+        return load_study(beside if beside.is_file() else reference, workspace)
+    except StudyError as error:
+        raise StudyError(f"{reader.name}: source.study: {error}") from None
 
 
 def parse_study(document: dict[str, Any], where: str | Callable[[Location], str] = "The study") -> Study:
@@ -167,6 +179,6 @@ def _use_typed_path(document: dict[str, Any], overrides: Sequence[str], folder: 
     source = document["source"]
     typed = source["path"]
     if isinstance(typed, str):
-        for key in (*ORIGINS, "mirror", *(() if "{year}" in typed else ["years"])):
+        for key in (*ORIGINS, "mirror", "table", *(() if "{year}" in typed else ["years"])):
             source.pop(key, None)
         source["path"] = typed if glob.glob(typed, root_dir=folder) else str(Path(typed).absolute())  # noqa: PTH207

@@ -44,7 +44,7 @@ def test_a_good_file_passes_quietly(capfd):
     assert [outcome.passed for outcome in verdict.outcomes] == [True] * 4
     assert verdict.outcomes[-1].examined == 10
     assert verdict.report["success"]
-    assert verdict.report["results"][-1]["expectation_config"]["type"] == "expect_column_values_to_be_between"
+    assert verdict.report["results"][-2]["expectation_config"]["type"] == "expect_column_values_to_be_between"
     assert capfd.readouterr() == ("", "")
 
 
@@ -196,10 +196,10 @@ def test_freshness():
 
 def test_an_exception_inside_the_library_is_a_failure():
     broken = Expectation("ExpectColumnValuesToBeBetween", {"column": "x", "min_value": 0})
-    [result], report = run_suite(pd.DataFrame({"x": ["a"]}), [broken])
+    [result] = run_suite(pd.DataFrame({"x": ["a"]}), [broken])
     assert not result.success
     assert result.error
-    assert "site-packages" not in json.dumps(report)
+    assert "site-packages" not in str(result)
 
 
 def test_the_report_is_the_same_every_time():

@@ -58,6 +58,7 @@ def through_mlflow(trained, rows, folder):
             {},
             {},
         ),
+        trained.train,
         folder / "model",
     )
     return pyfunc.load_model(str(folder / "model")).predict(rows)

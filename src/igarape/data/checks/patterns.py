@@ -9,14 +9,14 @@ _CAPTURING_GROUP = r"\((?:\?P?<\w+>|(?!\?))"
 # Arrow's own \w and \s leave out accented letters and the no-break space.
 _WIDENED = {"w": r"\pL\pN_", "s": r"\s\pZ"}
 # pandas hands some patterns to Python's engine, which can backtrack for ever, but none that Python cannot parse.
-_ARROW_ONLY = r"\pL{0}"
+ARROW_ONLY = r"\pL{0}"
 
 
 def for_arrow(pattern: str) -> str:
     """Return an expression for the whole value, unless `pattern` has an anchor of its own."""
     rewritten = re.sub(f"{_ESCAPE}|{_SET}|{_CAPTURING_GROUP}", _rewrite, unicodedata.normalize("NFC", pattern))
     anchored = pattern.startswith("^") or (pattern.endswith("$") and not pattern.endswith(r"\$"))
-    return (rewritten if anchored else f"^(?:{rewritten})$") + _ARROW_ONLY
+    return (rewritten if anchored else f"^(?:{rewritten})$") + ARROW_ONLY
 
 
 def _rewrite(part: re.Match[str]) -> str:

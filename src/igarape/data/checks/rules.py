@@ -1,5 +1,6 @@
 """Each thing that must hold, as an expectation and the words that describe it."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
@@ -12,13 +13,16 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from igarape.core.errors import closest
 from igarape.core.names import find_column
+from igarape.core.settings import as_list
 from igarape.core.text import Text, text
 from igarape.data.checks.outcome import OnFail
-from igarape.data.checks.patterns import for_arrow
-from igarape.data.checks.settings import Check, RowLimits
+from igarape.data.checks.patterns import ARROW_ONLY, for_arrow
+from igarape.data.checks.settings import COLUMN_ARGUMENTS, Check, RowLimits
 from igarape.data.checks.suite import Expectation
 from igarape.data.checks.values import as_text, comparable_set, timestamp, wall_clock
 from igarape.data.reading.lone_sentinels import with_lone_sentinels
+
+NUMBERS = ["int64", "float64"]
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,10 @@ class CompiledCheck:
     action: OnFail = "stop"
     spares_first: bool = False
     """Dropping keeps one of the rows that offend together."""
+    plain: Expectation | None = None
+    """The same rule on the user's own columns, where `expectation` reads a converted view or there is none."""
+    verbatim: bool = False
+    """Whether the study named the expectation itself. It then sees the whole table, and has the last word."""
 
 
 def standing_rules(table: pd.DataFrame, required: Sequence[str], target: str | None) -> list[CompiledCheck]:
@@ -54,6 +62,8 @@ def own_rules(table: pd.DataFrame, check: Check, today: date) -> list[CompiledCh
     rules = [_on_columns(table, names, build, description) for names, build, description in _wanted(check, today)]
     if check.rows is not None:
         rules.append(_row_count(table, check.rows))
+    if check.expect is not None:
+        rules.append(_on_columns(table, check.columns, partial(_verbatim, check), _describe_verbatim(check)))
     return [replace(rule, action=check.on_fail) for rule in rules]
 
 
@@ -85,7 +95,8 @@ def _wanted(check: Check, today: date) -> Iterator[tuple[list[str], Build, Text]
 def _on_columns(table: pd.DataFrame, names: Sequence[str], build: Build, description: Text) -> CompiledCheck:
     found = {name: find_column(name, table.columns) for name in names}
     if absent := [name for name, column in found.items() if column is None]:
-        return CompiledCheck(description, problem=_no_such_column(absent[0], table))
+        exists = Expectation("ExpectColumnToExist", {"column": absent[0]})
+        return CompiledCheck(description, problem=_no_such_column(absent[0], table), plain=exists)
     columns = list(dict.fromkeys(filter(None, found.values())))
     return replace(build(table[columns], description), columns=columns)
 
@@ -126,7 +137,31 @@ def _on_values(description: Text, kind: str, values: pd.Series, form: str = "", 
     """Make a rule about one column. A `form` names a conversion, since other rules may need the column as it is."""
     name = f"{values.name} ({form})" if form else str(values.name)
     expectation = Expectation(kind, {"column": name, **arguments})
-    return CompiledCheck(description, expectation, examined=int(values.count()), views={name: values})
+    plain = Expectation(kind, {"column": values.name} | {key: _naive(value) for key, value in arguments.items()})
+    return CompiledCheck(description, expectation, examined=int(values.count()), views={name: values}, plain=plain)
+
+
+def _naive(value: object) -> object:
+    return value.replace(tzinfo=None) if isinstance(value, datetime) else value
+
+
+def _misfit(description: Text, values: pd.Series, wanted: list[str], problem: Text) -> CompiledCheck:
+    """Make the rule for a column whose type is not among the `wanted` ones."""
+    plain = Expectation("ExpectColumnValuesToBeInTypeList", {"column": values.name, "type_list": wanted})
+    return CompiledCheck(description, problem=problem, plain=plain)
+
+
+def _describe_verbatim(check: Check) -> Text:
+    arguments = ", ".join(f"{name}={value}" for name, value in check.arguments.items())
+    return text("{expectation} holds for {arguments}", expectation=check.expect, arguments=arguments or "—")
+
+
+def _verbatim(check: Check, columns: pd.DataFrame, description: Text) -> CompiledCheck:
+    arguments = dict(check.arguments)
+    for key in arguments.keys() & COLUMN_ARGUMENTS:
+        found = [find_column(str(name), columns) for name in as_list(arguments[key])]
+        arguments[key] = found if key == "column_list" else found[0]
+    return CompiledCheck(description, Expectation(str(check.expect), arguments), examined=len(columns), verbatim=True)
 
 
 def _usable_target(columns: pd.DataFrame, description: Text) -> CompiledCheck:
@@ -169,14 +204,15 @@ def _in_range(
     if is_numeric_dtype(values):
         return between(values.astype("float64"), "as numbers", min_value=low, max_value=high)
     if is_datetime64_any_dtype(values):
-        return CompiledCheck(description, problem=text("the column holds dates, so write the limits as in 2024-12-31"))
+        problem = text("the column holds dates, so write the limits as in 2024-12-31")
+        return _misfit(description, values, NUMBERS, problem)
     distinct = values.dropna().drop_duplicates().head(10_000).astype("str")
     words = distinct[pd.to_numeric(distinct.str.replace(",", "."), errors="coerce").isna()]
     problem = text(
         "the column is text, such as '{value}', and not numbers (see source.missing and source.types)",
         value=(distinct if words.empty else words).iloc[0],
     )
-    return CompiledCheck(description, problem=problem)
+    return _misfit(description, values, NUMBERS, problem)
 
 
 def _blank(values: pd.Series, description: Text) -> CompiledCheck:
@@ -188,7 +224,7 @@ def _not_dates(values: pd.Series, description: Text) -> CompiledCheck:
     if not values.count():
         return _blank(values, description)
     problem = text("the column holds values such as '{value:.15g}', and not dates", value=values.dropna().iloc[0])
-    return CompiledCheck(description, problem=problem)
+    return _misfit(description, values, ["datetime64", "Timestamp"], problem)
 
 
 def _in_set(allowed: Sequence[Any], columns: pd.DataFrame, description: Text) -> CompiledCheck:
@@ -197,15 +233,29 @@ def _in_set(allowed: Sequence[Any], columns: pd.DataFrame, description: Text) ->
         return _blank(original, description)
     values, value_set = comparable_set(original, allowed)
     if not value_set:
-        return CompiledCheck(description, problem=text("the column holds values of another type than those listed"))
+        return _misfit(
+            description, original, ["str"], text("the column holds values of another type than those listed")
+        )
     form = "" if values.dtype == original.dtype else "converted"
-    return _on_values(description, "ExpectColumnValuesToBeInSet", values, form, value_set=value_set)
+    rule = _on_values(description, "ExpectColumnValuesToBeInSet", values, form, value_set=value_set)
+    if is_datetime64_any_dtype(original):  # A saved set holds text, which no date equals.
+        days = "|".join(each.replace(" 00:00:00", "(?: 00:00:00)?") for each in value_set)
+        return replace(rule, plain=_matching(original, f"^(?:{days})$"))
+    return rule
 
 
 def _matches(pattern: str, columns: pd.DataFrame, description: Text) -> CompiledCheck:
     values = as_text(columns.iloc[:, 0])
     form = "" if values.dtype == columns.dtypes.iloc[0] else "as text"
-    return _on_values(description, "ExpectColumnValuesToMatchRegex", values, form, regex=for_arrow(pattern))
+    rule = _on_values(description, "ExpectColumnValuesToMatchRegex", values, form, regex=for_arrow(pattern))
+    plain = for_arrow(pattern).removesuffix(ARROW_ONLY)
+    if columns.dtypes.iloc[0] == "float64":  # The library writes 12 as 12.0.
+        plain = re.sub(r"\$$", lambda _: r"(?:\.0)?$", plain)
+    return replace(rule, plain=_matching(values, plain))
+
+
+def _matching(values: pd.Series, regex: str) -> Expectation:
+    return Expectation("ExpectColumnValuesToMatchRegex", {"column": values.name, "regex": regex})
 
 
 def _unique(columns: pd.DataFrame, description: Text) -> CompiledCheck:

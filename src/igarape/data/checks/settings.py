@@ -2,14 +2,17 @@
 
 import re
 from datetime import date, datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
-from pydantic_core import SchemaError, SchemaValidator, core_schema
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
+from pydantic_core import SchemaError, SchemaValidator, core_schema, to_jsonable_python
 
 from igarape.core.durations import parse_length
 from igarape.core.settings import Cell, Column, Columns, Settings, as_list
 from igarape.data.checks.outcome import OnFail
+
+COLUMN_ARGUMENTS = ("column", "column_A", "column_B", "column_list")
+"""The arguments of an expectation that name columns."""
 
 
 def _as_bound(value: object) -> object:
@@ -100,6 +103,12 @@ class Check(Settings):
     """How old the column's newest date may be, such as `10 days` or `2 months`."""
     rows: Annotated[RowLimits, BeforeValidator(_as_limits, json_schema_input_type=RowLimits | int)] | None = None
     """How many rows the table has: a number, or `min` and `max`."""
+    expect: Annotated[str, Field(min_length=1)] | None = None
+    """Any of Great Expectations' built-in expectations, such as `expect_column_mean_to_be_between`."""
+    given: Annotated[dict[str, JsonValue], BeforeValidator(to_jsonable_python), Field(alias="with")] = {}
+    """The arguments of `expect`, as Great Expectations names them."""
+    suite: Annotated[str, Field(min_length=1)] | None = None
+    """A saved suite: its name in the workspace's `gx` project, or its JSON file."""
     on_fail: OnFail = "stop"
     """Stop the run, warn and go on, or drop the offending rows."""
     after: Literal["ingest", "prepare"] = "ingest"
@@ -113,7 +122,14 @@ class Check(Settings):
     @property
     def columns(self) -> list[str]:
         """Every column that the check names."""
-        return list(dict.fromkeys([*self.subjects, *self.meant_by(self.unique), *self.meant_by(self.not_null)]))
+        given = [str(name) for key in COLUMN_ARGUMENTS for name in as_list(self.given.get(key, []))]
+        return list(dict.fromkeys([*self.subjects, *self.meant_by(self.unique), *self.meant_by(self.not_null), *given]))
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """Those of `expect`, among them the check's own `column` or `columns`."""
+        own = {"column": self.column, "column_list": self.column_list}
+        return {key: value for key, value in own.items() if value} | self.given
 
     @property
     def depends_on_clock(self) -> bool:
@@ -135,7 +151,13 @@ class Check(Settings):
         needs_column = on_values or self.unique is True or self.not_null is True
         if needs_column and not self.subjects:
             raise ValueError("this check has no column. Add 'column', as in {column: humidity, min: 0}.")
-        if not needs_column and (self.subjects or not (self.unique or self.not_null or self.rows)):
+        if self.given and not self.expect:
+            raise ValueError("'with' gives the arguments of an expectation. Name one under 'expect'.")
+        if self.suite and self.model_fields_set - {"suite", "on_fail", "after"} and not self.expect:
+            raise ValueError("a check with 'suite' takes only 'on_fail' and 'after'. Put the rest in another check.")
+        if not (needs_column or self.expect or self.suite) and (
+            self.subjects or not (self.unique or self.not_null or self.rows)
+        ):
             raise ValueError("this check asks nothing of a column. Add min, max, in, pattern, unique or not_null.")
         if self.on_fail == "drop" and (self.rows or self.max_age):
             raise ValueError("'rows' and 'max_age' have no offending rows to drop. Use 'on_fail: stop' or 'warn'.")

@@ -1,13 +1,16 @@
 """The one place that calls Great Expectations."""
 
+import re
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic_core import to_jsonable_python
 
+from igarape.core.errors import StudyError, nearest
 from igarape.storage.workspace import switch_off_telemetry
 
 # The current context is a global of the library's. Threads that share it validate one another's data.
@@ -17,10 +20,14 @@ _WITH_ROWS = {"result_format": "COMPLETE", "exclude_unexpected_values": True, "r
 
 @dataclass(frozen=True)
 class Expectation:
-    """The name of one of the library's classes, and its arguments."""
+    """One of the library's expectations, by the name of its class or of its type, and its arguments."""
 
     kind: str
     arguments: Mapping[str, Any]
+
+    def as_json(self) -> dict[str, Any]:
+        """Return it as the library saves one."""
+        return {"type": _built(self).expectation_type, "kwargs": to_jsonable_python(dict(self.arguments)), "meta": {}}
 
 
 @dataclass(frozen=True)
@@ -29,25 +36,24 @@ class ExpectationResult:
     positions: np.ndarray
     """Of the offending rows. Empty for an expectation about the whole table."""
     error: str | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+    """The library's counts and `observed_value`, as JSON."""
 
 
-def run_suite(
-    frame: pd.DataFrame, expectations: Sequence[Expectation]
-) -> tuple[list[ExpectationResult], dict[str, Any]]:
-    """Return a result for each expectation, and the library's own report. `frame` has a default index.
+def run_suite(frame: pd.DataFrame, expectations: Sequence[Expectation]) -> list[ExpectationResult]:
+    """Return a result for each expectation. `frame` has a default index.
 
     Finding the offending rows costs far more than a yes or no, so it is asked only of the expectations that failed.
     """
+    if not expectations:
+        return []
     with _ONE_AT_A_TIME:
         batch = _batch_of(frame)
-        report = batch.validate(_suite(dict(enumerate(expectations))), result_format="BOOLEAN_ONLY")
-        failed = {_place(each): expectations[_place(each)] for each in report.results if not each.success}
+        results = batch.validate(_suite(dict(enumerate(expectations))), result_format="BOOLEAN_ONLY").results
+        failed = {_place(each): expectations[_place(each)] for each in results if not each.success}
         detailed = batch.validate(_suite(failed), result_format=_WITH_ROWS).results if failed else []
-    by_place = {_place(each): each for each in [*report.results, *detailed]}
-    report.results = [by_place[place] for place in range(len(expectations))]
-    results = [_take_result(each) for each in report.results]
-    report.meta = {"great_expectations_version": report.meta["great_expectations_version"]}  # the rest holds the time
-    return results, report.to_json_dict()
+    by_place = {_place(each): each for each in [*results, *detailed]}
+    return [_take_result(by_place[place]) for place in range(len(expectations))]
 
 
 def _batch_of(frame: pd.DataFrame) -> Any:
@@ -69,11 +75,23 @@ def _suite(expectations: Mapping[int, Expectation]) -> Any:
     """Each expectation carries its place, since results come back in another order."""
     import great_expectations as gx
 
-    built = [
-        getattr(gx.expectations, each.kind)(**each.arguments, meta={"place": place})
-        for place, each in expectations.items()
-    ]
+    built = [_built(each, meta={"place": place}, catch_exceptions=True) for place, each in expectations.items()]
     return gx.ExpectationSuite(name="checks", expectations=built)
+
+
+def _built(expectation: Expectation, **options: Any) -> Any:
+    switch_off_telemetry()
+    from great_expectations import expectations
+
+    known = {cls.expectation_type: cls for name, cls in vars(expectations).items() if re.match("Expect[A-Z]", name)}
+    wanted = re.sub(r"[\W_]", "", expectation.kind).lower().removeprefix("expect")
+    name = next((name for name in known if name.replace("_", "") == f"expect{wanted}"), None)
+    if name is None:
+        raise StudyError(f"checks: there is no expectation '{expectation.kind}'. {nearest(expectation.kind, known)}")
+    try:
+        return known[name](**{**expectation.arguments, **options})
+    except Exception as error:  # pydantic's, or one of the library's own
+        raise StudyError(f"checks: the arguments of {name} are wrong: {' '.join(str(error).split())}") from None
 
 
 def _place(result: Any) -> int:
@@ -81,12 +99,9 @@ def _place(result: Any) -> int:
 
 
 def _take_result(result: Any) -> ExpectationResult:
-    """Move the list of rows out of the library's result, where it could fill a report with millions of numbers."""
     positions = np.array(result.result.pop("unexpected_index_list", ()), dtype=np.int64)
     # An exception is reported rather than raised: alone, or under the name of each metric that it broke.
     reported = result.exception_info or {}
     exceptions = [reported] if "raised_exception" in reported else list(reported.values())
     error = next((str(each["exception_message"]) for each in exceptions if each["raised_exception"]), None)
-    if error is not None:  # without the tracebacks, which name this computer's folders
-        result.exception_info = {"raised_exception": True, "exception_message": error, "exception_traceback": None}
-    return ExpectationResult(bool(result.success) and error is None, positions, error)
+    return ExpectationResult(bool(result.success) and error is None, positions, error, result.to_json_dict()["result"])

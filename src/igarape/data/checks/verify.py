@@ -13,6 +13,7 @@ from igarape.core.names import find_column
 from igarape.core.text import LIST_LENGTH, Text, text
 from igarape.data.checks.outcome import CheckOutcome
 from igarape.data.checks.rules import CompiledCheck, own_rules, standing_rules
+from igarape.data.checks.saved import saved_results
 from igarape.data.checks.settings import Check
 from igarape.data.checks.suite import ExpectationResult, run_suite
 from igarape.data.reading.lone_sentinels import with_lone_sentinels
@@ -33,7 +34,7 @@ class Verdict:
     """The first `MOST_OFFENDING` rows that fail each check, after the check's description and the row's number."""
     findings: list[Finding]
     report: dict[str, Any]
-    """Great Expectations' own result."""
+    """The results as Great Expectations saves them, in terms of the table's own columns."""
 
 
 def verify(
@@ -48,7 +49,7 @@ def verify(
     """Examine `table`, which messages call `where`. A row's number is its index label plus one."""
     own = [rule for check in checks for rule in own_rules(table, check, today)]
     rules = [*standing_rules(table, required, target), *own]
-    results, report = _run(table, rules)
+    results = _run(table, rules)
     offenders, dropped = _offenders(table, rules, results)
     written = with_lone_sentinels(table)
     outcomes = [_outcome(written, *judged) for judged in zip(rules, results, offenders, strict=True)]
@@ -60,17 +61,20 @@ def verify(
         dropped=table.index.to_numpy()[dropped],
         offending=_offending_rows(written, rules, offenders),
         findings=[_finding(outcome) for outcome in outcomes if not outcome.passed and outcome.action != "stop"],
-        report=report,
+        report=saved_results(rules, results),
     )
 
 
-def _run(table: pd.DataFrame, rules: Sequence[CompiledCheck]) -> tuple[list[ExpectationResult], dict[str, Any]]:
-    """Hand over only the columns that are examined, since the library hashes all that it gets."""
+def _run(table: pd.DataFrame, rules: Sequence[CompiledCheck]) -> list[ExpectationResult]:
+    """Our own rules get only the columns that they examine, since the library hashes all that it is given."""
     views = {name: values.array for rule in rules for name, values in rule.views.items()}
-    frame = pd.DataFrame(views, index=pd.RangeIndex(len(table)), copy=False)
-    results, report = run_suite(frame, [rule.expectation for rule in rules if rule.expectation])
-    in_order = iter(results)
-    return [next(in_order) if rule.expectation else ExpectationResult(False, _NO_ROWS) for rule in rules], report
+    frames = {False: pd.DataFrame(views, index=pd.RangeIndex(len(table)), copy=False)}
+    frames[True] = with_lone_sentinels(table).reset_index(drop=True)
+    results: dict[int, ExpectationResult] = {}
+    for verbatim, frame in frames.items():
+        due = {at: rule.expectation for at, rule in enumerate(rules) if rule.expectation and rule.verbatim == verbatim}
+        results |= zip(due, run_suite(frame, list(due.values())), strict=True)
+    return [results.get(at, ExpectationResult(False, _NO_ROWS)) for at in range(len(rules))]
 
 
 def _offenders(
@@ -103,6 +107,9 @@ def _outcome(
         action = "stop" if action == "drop" else action  # the rows that it should drop would otherwise get through
     elif len(offenders):
         problem = _offence(examples, len(offenders), rule.examined)
+    elif rule.verbatim and not result.success:
+        problem = text("it found {value}", value=_shortened(str(result.details.get("observed_value"))))
+        action = "stop" if action == "drop" else action  # it names no rows to drop
     elif not (result.success or len(result.positions)):
         problem = rule.problem
     passed = problem is None and (result.success or len(result.positions) > 0)
@@ -173,7 +180,13 @@ def _offending_rows(
     kept = [positions[:MOST_OFFENDING] for positions in offenders]
     rows = table.iloc[np.concatenate(kept)]
     descriptions = pd.array([str(rule.description) for rule in rules], dtype="str").repeat([len(each) for each in kept])
-    for name, values in (("row", rows.index + 1), ("check", descriptions)):
+    return numbered(rows, check=descriptions)
+
+
+def numbered(rows: pd.DataFrame, **others: Any) -> pd.DataFrame:
+    """Put each row's number first, and before it any `others`, under names that the table does not have."""
+    rows = rows.copy(deep=False)
+    for name, values in {"row": rows.index + 1, **others}.items():
         while name in rows:
             name += "_"
         rows.insert(0, name, values)

@@ -35,6 +35,10 @@ class Refusal(DataError):
         self.status = status
 
 
+class Unavailable(Refusal):
+    """The server failed in a way that may pass. `status` is 0 where it gave none."""
+
+
 class Setback(Exception):
     """Something that another attempt may not meet."""
 
@@ -84,7 +88,7 @@ class Web:
             return retrying(self._attempt, url, address, take, headers)
         except Setback as setback:
             message = self.secrets.conceal(f"{address}: {setback}. {setback.advice}")
-            raise (Refusal(message, setback.status) if setback.status else DataError(message)) from None
+            raise (Unavailable if setback.wait <= LONGEST_WAIT else Refusal)(message, setback.status or 0) from None
         except Obstacle as obstacle:
             raise type(obstacle)(self.secrets.conceal(f"{address}: {obstacle}")) from None
 

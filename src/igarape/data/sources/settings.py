@@ -1,7 +1,7 @@
 """A study's `source`."""
 
 import re
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, create_model, model_validator
 
@@ -15,7 +15,7 @@ from igarape.data.sources.portals import Portal
 
 PORTALS = subclasses_in("igarape.data.sources.portals", Portal, "key")
 DOWNLOADED = ("url", *PORTALS)
-ORIGINS = ("path", *DOWNLOADED, "dataset", "generate", "rows")
+ORIGINS = ("path", *DOWNLOADED, "study", "dataset", "generate", "rows")
 
 Year = Annotated[int, Field(ge=1700, le=2200)]
 
@@ -66,6 +66,10 @@ class Source(_WithPortals):
     """The years that stand for `{year}` in `url`, such as `2013-2020` or `2013-now`."""
     mirror: Annotated[str, Field(min_length=1)] | None = None
     """Where the download's copies are in the folder given to `--mirror`: a path or a glob, which may hold `{year}`."""
+    study: Annotated[str, Field(min_length=1)] | None = None
+    """Another study, by its name or its file, which then runs first."""
+    table: Literal["prepared", "predictions"] | None = None
+    """Which table of that study: `prepared`, the default, or its held-out `predictions`."""
     dataset: Dataset | None = None
     """A table that comes with scikit-learn or statsmodels."""
     generate: Simulation | None = None
@@ -92,6 +96,8 @@ class Source(_WithPortals):
             raise ValueError(f"say where the data is, with one of {listed(ORIGINS, most=len(ORIGINS))}.")
         if len(given) > 1:
             raise ValueError(f"the data comes from one place, but found {listed(given)}. Remove or null the others.")
+        if self.table and not self.study:
+            raise ValueError("'table' chooses among another study's tables. Name that study under 'study'.")
         if re.match(r"https?://", self.path or ""):
             raise ValueError("'path' is for a file on this computer. Give a web address as 'url'.")
         return self

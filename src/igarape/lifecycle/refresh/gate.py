@@ -52,6 +52,8 @@ class Examination:
     """How the champion fails on the latest rows, if it does."""
     failing_if_replaced: Failing | None = None
     """The same for the new model, which may have learnt only a little of a change."""
+    offending: pd.DataFrame | None = None
+    """The rows behind the signs."""
 
     @property
     def held(self) -> bool:
@@ -90,7 +92,8 @@ def examine(refresh: Refresh, last: LastRun) -> Examination:
                 "The new model takes over: the rows that were held did it no harm, and later ones are sound."
             )
     sentences = [*_in_use(refresh, tried), *_on_later_rows(champion, challenger)]
-    return Examination(found, release, probation, sentences, *_failing(refresh, latest, last.failing))
+    offending = signs.offending_rows(refresh) if found else None
+    return Examination(found, release, probation, sentences, *_failing(refresh, latest, last.failing), offending)
 
 
 def _extended(before: Probation, champion: Losses | None, challenger: Losses | None) -> Probation:

@@ -110,15 +110,29 @@ def arrived_rows(old: pd.DataFrame, new: pd.DataFrame, match: Match, study: Data
 def lost_rows(refresh: Refresh) -> Iterator[Finding]:
     old, new = (int(has_outcome(each.table, refresh.study).sum()) for each in (refresh.champion, refresh.new))
     if 2 * new < old:
-        kept = refresh.match.partner[has_outcome(refresh.new.table, refresh.study)]
-        gone = refresh.champion.table.take(np.setdiff1d(np.arange(len(refresh.champion.table)), kept))
         yield alert(
             "rows-lost",
             "Most of the rows are gone: {new} can be learnt from, where the champion had {old}. Missing: {rows}.",
             new=new,
             old=old,
-            rows=which_rows(gone, refresh.study),
+            rows=which_rows(_gone(refresh), refresh.study),
         )
+
+
+def _gone(refresh: Refresh) -> pd.DataFrame:
+    kept = refresh.match.partner[has_outcome(refresh.new.table, refresh.study)]
+    return refresh.champion.table.take(np.setdiff1d(np.arange(len(refresh.champion.table)), kept))
+
+
+def offending_rows(refresh: Refresh) -> pd.DataFrame:
+    """Return the rows that are gone or have far values; else those that changed, the champion's worst first."""
+    if any(lost_rows(refresh)) or not len(refresh.changed):
+        return _gone(refresh)
+    if far := far_values(refresh, refresh.changed):
+        return refresh.new.table.take(union(*(each.rows for each in far.values())))
+    rows = refresh.scorable(refresh.changed)
+    losses = losses_on(refresh.study, refresh.champion.in_use, rows)
+    return rows.take(np.argsort(-losses.model, kind="stable")) if losses else refresh.new.table.take(refresh.changed)
 
 
 def far_values(refresh: Refresh, positions: np.ndarray) -> dict[str, Extremes]:

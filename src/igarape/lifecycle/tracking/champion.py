@@ -20,7 +20,8 @@ from igarape.storage.workspace import Workspace
 if TYPE_CHECKING:
     from mlflow.entities.model_registry import ModelVersion
 
-ALIAS = "champion"
+ALIAS, CHALLENGER = "champion", "challenger"
+"""The version in use, and the newest one that was kept out of use since."""
 MODEL_FILE = "model.skops"
 DIGEST_TAG = "igarape.digest"
 
@@ -68,6 +69,8 @@ def still_logged(workspace: Workspace, name: str, run_id: str) -> bool:
 
 def set_champion(tracker: Tracker, name: str, version: int) -> None:
     tracker.client.set_registered_model_alias(name, ALIAS, str(version))
+    if int(tracker.client.get_registered_model(name).aliases.get(CHALLENGER, version + 1)) <= version:
+        tracker.client.delete_registered_model_alias(name, CHALLENGER)
 
 
 def versions(tracker: Tracker, name: str) -> list["ModelVersion"]:

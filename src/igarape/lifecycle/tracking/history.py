@@ -12,6 +12,10 @@ from igarape.core.errors import IgarapeError
 from igarape.lifecycle.tracking.addresses import local_folder
 from igarape.lifecycle.tracking.connection import Tracker
 
+STUDY_TAG = "igarape.study"
+VIEW = "scores"
+VIEW_TAG = f"mlflow.sharedViewState.{VIEW}"
+"""An experiment's tag: the columns that the printed link shows."""
 VERSION_TAG = "igarape.version"
 DEFINITION_TAG = "igarape.definition"
 EXPERIMENT_TAG = "igarape.experiment"
@@ -74,7 +78,7 @@ def deleted_runs(tracker: Tracker, run_ids: list[str]) -> set[str]:
             info = tracker.client.get_run(run_id).info
         except MlflowException:
             continue
-        if info.lifecycle_stage == "deleted" or info.status == "KILLED":
+        if info.lifecycle_stage == "deleted" or info.status in ("KILLED", "FAILED"):
             gone.add(run_id)
     return gone
 

@@ -1,19 +1,33 @@
 """A `StudyModel` as an MLflow model folder, of the pyfunc flavour."""
 
+import json
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import product
 from pathlib import Path
 
+import pandas as pd
+
 from igarape.core.errors import IgarapeError
+from igarape.core.names import fold
+from igarape.data.study import DataStudy
 from igarape.lifecycle.model import StudyModel, open_stored
 from igarape.lifecycle.tracking.champion import MODEL_FILE, Version
 from igarape.lifecycle.tracking.model_code import carry_code, requirements
 from igarape.storage.codec import FORMAT, dumps
 from igarape.storage.manifest import library_versions
 
+EXAMPLE_ROWS = 5
 
-def save_model(model: StudyModel, folder: Path) -> None:
+
+def column_type(cells: pd.Series) -> str:
+    """Return MLflow's name for a column's type."""
+    return {"f": "double", "i": "long", "u": "long", "b": "boolean", "M": "datetime"}.get(cells.dtype.kind, "string")
+
+
+def save_model(model: StudyModel, rows: pd.DataFrame, folder: Path) -> None:
+    """`rows` are raw ones. The example has a few of them, or all where the study's steps need a history."""
     from mlflow import pyfunc
     from mlflow.models import ModelSignature
     from mlflow.types.schema import AnyType, ColSpec, Schema
@@ -21,16 +35,37 @@ def save_model(model: StudyModel, folder: Path) -> None:
     # Typed columns would refuse whole numbers where training had fractions, and blanks where it had none. The model
     # converts and checks the values itself, as `igarape predict` does.
     inputs = [ColSpec(AnyType(), name, required=needed) for name, needed in model.raw_inputs().items()]
+    example, output = _example(model, rows.filter(items=list(model.raw_inputs())))
+    outputs = [ColSpec(column_type(cells), str(name)) for name, cells in output.items()]
     warnings.filterwarnings("ignore", ".*An input example was not provided")
     pyfunc.save_model(
         str(folder),
         loader_module="igarape",
-        signature=ModelSignature(Schema([*inputs]), Schema([ColSpec(AnyType(), "prediction")])),
+        signature=ModelSignature(Schema([*inputs]), Schema([*outputs] or [ColSpec(AnyType(), "prediction")])),
+        input_example=example,
         pip_requirements=requirements(model.code),
         metadata={"igarape_format": FORMAT, "kind": model.study.kind},
     )
     (folder / MODEL_FILE).write_bytes(dumps(model))
     carry_code(folder)
+
+
+def _example(model: StudyModel, rows: pd.DataFrame) -> tuple[pd.DataFrame | None, pd.DataFrame]:
+    """Return rows for which the model makes a prediction, and what it returns for them; else neither.
+
+    A model travels, so a column that neither it nor a step names is left out, if the steps can do without it.
+    """
+    steps = fold(json.dumps(json.loads(model.study_json).get("prepare"), ensure_ascii=False))
+    roles = model.study.role_columns() if isinstance(model.study, DataStudy) else []
+    used = {fold(name) for name in (*model.predictor.inputs, *roles)}
+    named = [name for name in rows if fold(name) in used or fold(name) in steps]
+    for columns, count in dict.fromkeys(product([tuple(named), tuple(rows)], [EXAMPLE_ROWS, 100, len(rows)])):
+        with suppress(IgarapeError):
+            output = model.predict(example := rows[list(columns)].head(count).reset_index(drop=True))
+            output = output if isinstance(output, pd.DataFrame) else pd.DataFrame({"prediction": output})
+            if output.filter(regex="^prediction").notna().any(axis=None):
+                return example, output.infer_objects()
+    return None, pd.DataFrame()
 
 
 def load_model(version: Version) -> StudyModel:

@@ -7,25 +7,27 @@ import time
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from math import isfinite
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import pandas as pd
 from mlflow.entities import Dataset, DatasetInput, InputTag, LoggedModelOutput, Metric, Param, RunTag
 from mlflow.exceptions import MlflowException
 
 from igarape.core.digests import digest_of_file, digest_of_value
+from igarape.core.markdown import escaped
+from igarape.kinds import kinds
 from igarape.lifecycle.model import StudyModel
-from igarape.lifecycle.tracking.champion import ALIAS, DIGEST_TAG, MODEL_FILE, versions
+from igarape.lifecycle.tracking.champion import ALIAS, CHALLENGER, DIGEST_TAG, MODEL_FILE, versions
 from igarape.lifecycle.tracking.connection import Tracker, users_uri
-from igarape.lifecycle.tracking.model_format import save_model
+from igarape.lifecycle.tracking.history import STUDY_TAG, VIEW_TAG
+from igarape.lifecycle.tracking.model_format import column_type, save_model
 from igarape.storage.files import write_text
 from igarape.storage.locks import logging_mark
-from igarape.storage.raw import Snapshot
 
-STUDY_TAG = "igarape.study"
 _WRITER_TAG = "igarape.writer"
 LONGEST_NAME = 250
 LONGEST_VALUE = 6000
@@ -46,6 +48,9 @@ class OpenRun:
     name: str
     experiment_id: str
     run_id: str
+    flow_run_url: str | None = None
+    seconds: Mapping[str, float] = field(default_factory=dict)
+    """What the flow's stages have taken so far."""
 
     def log(
         self,
@@ -69,12 +74,28 @@ class OpenRun:
             [RunTag(name, value) for name, value in _as_text(tags or {}).items()],
         )
 
-    def log_sources(self, files: Sequence[Snapshot]) -> None:
-        datasets = [
-            Dataset(file.name[:500], file.digest[:32], "local", json.dumps({"uri": file.address})) for file in files
-        ]
-        context = [InputTag("mlflow.data.context", "source")]
-        self.tracker.client.log_inputs(self.run_id, [DatasetInput(dataset, context) for dataset in datasets])
+    def log_seconds(self, **more: float) -> None:
+        """Call it after the scores are logged, as MLflow's page lists metrics in that order."""
+        self.log(metrics={f"seconds_{stage}": round(each, 3) for stage, each in {**self.seconds, **more}.items()})
+
+    def log_dataset(self, context: str, name: str, digest: str, address: str, head: pd.DataFrame, rows: int) -> None:
+        """Log the rows used for `context`, such as training. `head` gives their columns and types."""
+        kind, source = ("http", {"url": address}) if address.startswith("http") else ("local", {"uri": address})
+        schema = {"mlflow_colspec": [{"type": column_type(cells), "name": name} for name, cells in head.items()]}
+        profile = {"num_rows": rows, "num_elements": rows * head.shape[1]}
+        dataset = Dataset(name[:500], digest[:32], kind, *(json.dumps(each) for each in (source, schema, profile)))
+        self.tracker.client.log_inputs(self.run_id, [DatasetInput(dataset, [InputTag("mlflow.data.context", context)])])
+
+    def note(self, *paragraphs: object) -> dict[str, str]:
+        """Return the tag that holds the run's description, which starts with the link to its flow run."""
+        link = [f"[Flow run in Prefect]({self.flow_run_url})"] * bool(self.flow_run_url)
+        return {"mlflow.note.content": "\n\n".join([*link, *map(escaped, paragraphs)])}
+
+    def show_first(self, metrics: Sequence[str]) -> None:
+        """Save the view of the experiment's runs that the printed link opens."""
+        columns = ["attributes.`Created`", *(f"metrics.`{safe_name(name)}`" for name in metrics)]
+        view = json.dumps({"selectedColumns": [*columns, "params.`data.rows`", "tags.`comparison`"]})
+        self.tracker.client.set_experiment_tag(self.experiment_id, VIEW_TAG, view)
 
     def log_files(self, folder: Path) -> None:
         self.tracker.client.log_artifacts(self.run_id, str(folder))
@@ -85,47 +106,58 @@ class OpenRun:
         OpenRun(self.tracker, self.name, self.experiment_id, child.info.run_id).log(params, metrics)
         self.tracker.client.set_terminated(child.info.run_id)
 
-    def register(self, model: StudyModel, metrics: Mapping[str, float]) -> int:
-        """Log the model with its metrics, and return its new version."""
+    def register(self, model: StudyModel, example: pd.DataFrame, metrics: Mapping[str, float], summary: str) -> int:
+        """Log the model with its metrics and some raw rows that it takes, and return its new version."""
         client = self.tracker.client
         logged = client.create_logged_model(self.experiment_id, "model", self.run_id)
         with TemporaryDirectory() as scratch:
-            save_model(model, folder := Path(scratch, "model"))
+            save_model(model, example, folder := Path(scratch, "model"))
             client.log_model_artifacts(logged.model_id, str(folder))
             tags = {DIGEST_TAG: digest_of_file(folder / MODEL_FILE)}
         client.finalize_logged_model(logged.model_id, "READY")
         client.log_outputs(self.run_id, [LoggedModelOutput(logged.model_id, 0)])
         self.log(metrics=metrics, model_id=logged.model_id)
         if not client.search_registered_models(f"name = '{self.name}'"):
-            client.create_registered_model(self.name)
+            about = model.study.description or kinds()[model.study.kind].title
+            client.create_registered_model(self.name, description=escaped(about))
         source = logged.artifact_location  # MLflow would look `models:/ID` up on its global address, not on ours
-        return int(client.create_model_version(self.name, source, self.run_id, tags, model_id=logged.model_id).version)
+        options: dict[str, Any] = {"description": escaped(summary), "model_id": logged.model_id}
+        return int(client.create_model_version(self.name, source, self.run_id, tags, **options).version)
+
+    def set_challenger(self, version: int) -> None:
+        self.tracker.client.set_registered_model_alias(self.name, CHALLENGER, str(version))
 
 
-@contextmanager
-def open_run(tracker: Tracker, name: str) -> Iterator[OpenRun]:
-    """Start a run in the study's experiment. The caller holds the study's lock."""
+def start_run(tracker: Tracker, name: str, began: float | None = None, flow_run_url: str | None = None) -> OpenRun:
+    """Start a run in the study's experiment, dated `began` in Unix seconds. The caller holds the study's lock."""
     experiment_id = _experiment(tracker, name)
     close_abandoned(tracker, name)
     tags = {STUDY_TAG: name, _WRITER_TAG: _writer(tracker), "mlflow.source.name": "igarape"}
+    run = OpenRun(tracker, name, experiment_id, "", flow_run_url)
     write_text(logging_mark(tracker.workspace, name), "")
-    run_id = tracker.client.create_run(experiment_id, tags=tags).info.run_id
+    created = tracker.client.create_run(experiment_id, int(1000 * (began or time.time())), tags | run.note(), name)
+    return replace(run, run_id=created.info.run_id)
+
+
+@contextmanager
+def finishing(run: OpenRun) -> Iterator[None]:
+    """End the run with the block. If that fails, so does the run, and any version that it registered is withdrawn."""
     try:
-        yield OpenRun(tracker, name, experiment_id, run_id)
-    except BaseException:
+        yield
+    except BaseException as error:
         with suppress(Exception):  # on a full disk this fails too, and the next run does it
-            close_abandoned(tracker, name)
+            close_abandoned(run.tracker, run.name, "FAILED" if isinstance(error, Exception) else "KILLED")
         raise
-    tracker.client.set_terminated(run_id)
-    logging_mark(tracker.workspace, name).unlink()
+    run.tracker.client.set_terminated(run.run_id)
+    logging_mark(run.tracker.workspace, run.name).unlink()
 
 
-def close_abandoned(tracker: Tracker, name: str) -> None:
+def close_abandoned(tracker: Tracker, name: str, ending: str = "KILLED") -> None:
     """End the runs that were cut short, and withdraw their model versions. The caller holds the study's lock."""
     client, experiment = tracker.client, tracker.client.get_experiment_by_name(name)
     unfinished = f"attributes.status = 'RUNNING' AND tags.`{_WRITER_TAG}` = '{_writer(tracker)}'"
     for run in client.search_runs([experiment.experiment_id], unfinished) if experiment else []:
-        status = "KILLED"
+        status = ending
         for version in (each for each in versions(tracker, name) if each.run_id == run.info.run_id):
             if str(client.get_registered_model(name).aliases.get(ALIAS)) == str(version.version):
                 status = "FINISHED"  # moving the alias is the last thing that a run does
