@@ -2,11 +2,15 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
+from prefect import get_run_logger
 from prefect.artifacts import create_link_artifact, create_markdown_artifact, create_table_artifact
 
 from igarape.core.digests import digest_of_value
+from igarape.core.errors import without_passwords
 from igarape.core.markdown import escaped
 from igarape.core.text import show
 from igarape.lifecycle.record import gathered
@@ -20,6 +24,16 @@ from igarape.storage.documents import from_json
 MOST_ROWS = 200
 
 
+@contextmanager
+def only_for_show() -> Iterator[None]:
+    """A run is no worse for something that could not be shown."""
+    try:
+        yield
+    except Exception as error:
+        get_run_logger().warning("%s", f"Something could not be shown: {without_passwords(str(error))}")
+
+
+@only_for_show()
 def show_sources(job: Job) -> None:
     """Call it before `ingest`, whose last manifest says what the files were."""
     before = last.inputs if (last := job.store.last("ingest")) else {}
@@ -41,6 +55,7 @@ def show_sources(job: Job) -> None:
     )
 
 
+@only_for_show()
 def show_checks(job: Job, done: StageResults) -> None:
     checks = gathered([notes_of(job, outputs) for outputs in outputs_of(done).values()]).checks
     rows = [
@@ -55,6 +70,7 @@ def show_checks(job: Job, done: StageResults) -> None:
     _table(job, "checks", "The checks of the data", rows)
 
 
+@only_for_show()
 def show_result(result: Result) -> None:
     job, scores, record, made = result.job, result.scores, result.record, outputs_of(result.steps)
     if "train" in made:
@@ -78,6 +94,7 @@ def show_result(result: Result) -> None:
             create_link_artifact(report, "Open the report", _key(job, "report"), "The report")
 
 
+@only_for_show()
 def show_mlflow_run(job: Job, experiment_id: str, run_id: str) -> None:
     link = links.mlflow_run(job.workspace, experiment_id, run_id)
     create_link_artifact(link, "Open the MLflow run", _key(job, "mlflow"), "The run in MLflow")

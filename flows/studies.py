@@ -6,13 +6,14 @@ from prefect import flow
 from prefect.states import Completed, Failed
 from pydantic.json_schema import SkipJsonSchema
 
-from igarape.core.errors import listed
+from igarape.core.errors import IgarapeError, listed
 from igarape.core.settings import Stage
-from igarape.flows.study import run_subflow
+from igarape.flows.study import run_study, run_subflow
 from igarape.flows.study_run import leave, open_workspace, reference_in
 from igarape.pipeline.job import Job
 from igarape.pipeline.recovery import close_abandoned
-from igarape.pipeline.sources import with_upstream
+from igarape.pipeline.sources import failed_upstream, with_upstream
+from igarape.storage.workspace import Workspace
 from igarape.study.load import load_study
 
 
@@ -36,10 +37,24 @@ def run_studies(
         given: A function of a caller in this process, which runs the subflows and names the studies that failed.
     """
     close_abandoned(place := open_workspace(workspace))
-    if given:
-        failed = given()
-    else:
-        jobs = [Job.of(load_study(reference_in(place, each), place), place, start=start, stop=stop) for each in studies]
-        failed = [job.name for job in with_upstream(jobs) if not run_subflow(job, mirror).is_completed()]
+    failed = given() if given else _run_each(studies, place, start, stop, mirror)
     leave(place)
     return Failed(message=f"These studies failed: {listed(failed)}.") if failed else Completed()
+
+
+def _run_each(
+    studies: list[str], place: Workspace, start: Stage | None, stop: Stage | None, mirror: str | None
+) -> list[str]:
+    """Return the names of those that failed. One that cannot be loaded is still run, to say so and call its webhook."""
+    jobs, broken, failed = [], [], list[Job]()
+    for study in studies:
+        try:
+            job = Job.of(load_study(reference_in(place, study), place), place, start=start, stop=stop)
+            jobs.append(with_upstream([job])[-1])
+        except IgarapeError:
+            run_study(study, str(place.root), start, stop, mirror=mirror, return_state=True)
+            broken.append(study)
+    for job in with_upstream(jobs):
+        if failed_upstream(job, failed) or not run_subflow(job, mirror).is_completed():
+            failed.append(job)
+    return broken + [job.name for job in failed]

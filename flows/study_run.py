@@ -1,7 +1,7 @@
 """What the flow holds while it runs: the locked job, its stages' results so far, and its MLflow run."""
 
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from igarape.core.errors import IgarapeError, without_passwords
 from igarape.core.settings import Stage
 from igarape.flows import artifacts
 from igarape.pipeline import links
-from igarape.pipeline.failures import keeping_failed_checks, watched
+from igarape.pipeline.failures import in_plain_words, keeping_failed_checks, watched
 from igarape.pipeline.job import Job, Services
 from igarape.pipeline.plan import FailedChecks, StageResults
 from igarape.pipeline.recovery import close_abandoned, close_late_tasks
@@ -89,7 +89,7 @@ class StudyRun:
     def recorded(self) -> Iterator[None]:
         """Tag the flow run, and leave in Prefect and MLflow what became of the stages that run in the block."""
         job = self.job
-        with get_client(sync_client=True) as client:
+        with artifacts.only_for_show(), get_client(sync_client=True) as client:
             client.update_flow_run(flow_run.id, tags={*flow_run.tags, job.name, job.study.kind})
         pages = PREFECT_API_URL.value().rstrip("/").removesuffix("/api")
         pages = pages if pages.startswith("http://127.0.0.1") else PREFECT_UI_URL.value() or pages
@@ -100,7 +100,8 @@ class StudyRun:
             self._record_failure(error)
             raise
         if "log" in self.done and not self.done["log"].reason:
-            self.tracked.discard()
+            with artifacts.only_for_show():
+                self.tracked.discard()
         self.result = conclude(self.job, self.done)
         artifacts.show_checks(job, self.done)
         artifacts.show_result(self.result)
@@ -110,10 +111,9 @@ class StudyRun:
         if "log" in self.job.stages:
             self.tracked.fail(error, done)
         if isinstance(error, Exception):
-            with suppress(Exception):  # The first error is the one to report.
-                if self.tracked.run:
-                    artifacts.show_mlflow_run(self.job, self.tracked.run.experiment_id, self.tracked.run.run_id)
-                artifacts.show_checks(self.job, done)
+            if self.tracked.run:
+                artifacts.show_mlflow_run(self.job, self.tracked.run.experiment_id, self.tracked.run.run_id)
+            artifacts.show_checks(self.job, done)
 
 
 @contextmanager
@@ -142,10 +142,10 @@ def study_run(
                 run = StudyRun(job, Services())
             with run.recorded():
                 yield run
-    except IgarapeError as error:
-        if run is None:
+    except Exception as error:
+        if run is None or (plain := in_plain_words(error)) is None:
             raise
-        run.error = error
+        run.error = plain
     leave(place)
 
 

@@ -9,6 +9,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed, Failed
 
 from igarape.core.errors import IgarapeError, without_passwords
+from igarape.pipeline.failures import in_plain_words
 from igarape.pipeline.job import Job, Services
 from igarape.pipeline.plan import FailedChecks, StageResult, StageResults, notes_of
 from igarape.pipeline.runner import StageCode, run_stage
@@ -23,10 +24,12 @@ class StageTask(Task[..., StageResults]):
         def run(job: Job, done: StageResults | None = None, services: Services | None = None) -> Any:
             try:
                 result = run_stage(job, code, done or {}, services or Services())
-            except IgarapeError as error:
+            except Exception as error:
                 if isinstance(error, FailedChecks):
                     _say(job, error.done[code.name])
-                return failed_state(error)
+                if plain := in_plain_words(error):
+                    return failed_state(plain)
+                raise
             _say(job, result)
             done = {**(done or {}), code.name: result}
             return Completed(name="Completed" if result.reason else "Reused", message=result.reason or _SAME, data=done)

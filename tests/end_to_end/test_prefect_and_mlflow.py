@@ -81,13 +81,13 @@ def test_a_held_and_a_failed_run_say_so_and_name_their_rows(user, prefect):
     save(user, pd.concat([line(), line(3, seed=1, first=300).assign(y=5000)]))
     assert user.runs()["held"]
     save(user, pd.concat([line(), line(2, seed=1, first=300).assign(x=-50)]))
-    assert [user.types("run", "study.yaml").status for _ in range(2)] == [1, 1]
+    assert [user.types("run", "study.yaml", *to).status for to in (["--to", "validate"], [], [])] == [1, 1, 1]
 
     flow_runs, (good, held, failed) = prefect.flow_runs("troubled"), mlflow_runs(user, "troubled")
-    assert [run.state_name for run in flow_runs] == ["Completed", "Held", "ChecksFailed"]
-    assert prefect.task_states(flow_runs[2], 2, lambda run: run.state_name)["validate"] == "ChecksFailed"
-    assert prefect.artifacts(flow_runs[2])["checks"][0]["offending rows"] == "2"
-    assert failed.info.run_id in prefect.artifacts(flow_runs[2])["mlflow"]
+    assert [run.state_name for run in flow_runs] == ["Completed", "Held", "ChecksFailed", "ChecksFailed"]
+    assert prefect.task_states(flow_runs[3], 2, lambda run: run.state_name)["validate"] == "ChecksFailed"
+    assert prefect.artifacts(flow_runs[3])["checks"][0]["offending rows"] == "2"
+    assert failed.info.run_id in prefect.artifacts(flow_runs[3])["mlflow"]
     assert "far outside its history" in held.data.tags["cause"] and "row 301 (-50)" in failed.data.tags["cause"]
     assert (offending(user, held)["id"].tolist(), offending(user, failed)["id"].tolist()) == (
         [300, 301, 302],
@@ -154,7 +154,7 @@ def test_a_download_is_retried_only_for_what_may_pass(user, prefect, monkeypatch
 
 
 def test_a_study_runs_after_the_one_that_it_reads_as_subflows_of_one_flow(user, prefect):
-    save(user, line().assign(owner="private"))
+    save(user, line().assign(ice="private"))
     user.writes("upper.yaml", **LINE, prepare=[{"derive": {"twice": "2 * x"}}], features=["x", "zone"])
     user.writes("lower.yaml", **LINE | {"source": {"study": "upper"}}, features=["twice"])
     user.writes(
@@ -162,7 +162,7 @@ def test_a_study_runs_after_the_one_that_it_reads_as_subflows_of_one_flow(user, 
     )
     lower, errors = json.loads(user.types("run", "lower.yaml", "errors.yaml", "--json").out)
     example = Model.load(folder := champion(user.workspace, "upper").folder).load_input_example(str(folder))
-    assert "x" in example and "owner" not in example
+    assert "x" in example and "ice" not in example
     assert lower["metrics"]["r2"] > 0.6 and errors["metrics"]["r2"] > 0.3
     (parent,) = prefect.flow_runs("upper, lower, errors")
     subflows = [prefect.flow_runs(name)[0] for name in ("upper", "lower", "errors")]
@@ -176,7 +176,7 @@ def test_a_study_runs_after_the_one_that_it_reads_as_subflows_of_one_flow(user, 
     assert "the last refresh of upper was held" in user.types("run", "lower.yaml").err
     (user.root / "data.csv").unlink()
     assert "upper failed, so this study did not run" in user.types("run", "lower.yaml").err
-    assert deployed(user, run_studies, ["lower"]).message == "These studies failed: 'upper', 'lower'."
+    assert deployed(user, run_studies, ["typo", "lower"]).message == "These studies failed: 'typo', 'upper', 'lower'."
     assert user.champion("lower") == 2
 
 

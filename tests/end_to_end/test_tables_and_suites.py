@@ -42,6 +42,8 @@ def test_the_tables_are_listed_shown_and_written(user):
     assert "Did you mean 'evaluate/predictions'" in user.types("table", "study", "predictions").text
     assert "Nothing was written" in user.types("table", "study", "split/test", "-o", "data.csv").text
 
+    user.runs("--to", "features", "--set", "models=[tree]")
+    assert "evaluate/predictions" not in user.types("table", "study").out, "those are another model's"
     save(user, line(320))
     user.runs("--to", "prepare")
     assert "split/test" not in user.types("table", "study").out, "it was made from the older rows"
@@ -80,3 +82,14 @@ def test_a_study_points_to_a_suite_which_is_never_overwritten(user):
     shutil.copy(file.with_stem("study-igarape"), "mine.json")
     user.writes(**LINE, checks=[{"suite": "mine.json", "on_fail": "warn"}])
     assert len(user.runs("--to", "validate")["findings"]) == 2
+
+
+def test_a_suite_goes_with_its_steps_and_one_that_cannot_be_saved_fails_no_run(user):
+    save(user, line())
+    user.trains("--to", "prepare", **LINE, prepare=[{"filter": "x > 0"}])
+    assert (prepared := user.root / "gx/expectations/study/prepared.json").exists()
+    user.trains("--to", "prepare", **LINE)
+    assert not prepared.exists()
+    shutil.rmtree("gx")
+    (user.root / "gx").touch()
+    assert "could not be saved" in user.runs("--to", "prepare")["findings"][0]

@@ -36,8 +36,8 @@ def table(
 
     workspace = Workspace.find()
     job = Job.of(file := load_study(study, workspace), workspace)
-    job = replace(job, store=replace(job.store, lane=job.store.latest_lane()))
-    if job.store.last(job.stages[0]) is None:
+    job = replace(job, store=replace(job.store, lane=job.store.reached().get("latest", "study")))
+    if not job.store.reached() or job.store.last(job.stages[0]) is None:
         raise IgarapeError(f"{job.name} has no tables yet. Make them with: {command_line('igarape', 'run', study)}")
     if job.store.lane == "experiment":
         err.print("The latest run was an experiment, with --set.", style="dim")

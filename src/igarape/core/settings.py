@@ -1,9 +1,14 @@
 """The base of every block of a study file, and the stages that may read a study's keys."""
 
+import ast
+import inspect
 import math
+import textwrap
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from typing import Annotated, Literal, get_args
+from itertools import pairwise
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 from pydantic_core import PydanticCustomError
@@ -43,6 +48,20 @@ Cell = Annotated[bool | int | float | str | None, BeforeValidator(_as_cell)]
 """One value of a table, typed in a study."""
 
 
+def _describe_fields(schema: dict[str, Any], settings: type[BaseModel]) -> None:
+    """Pydantic's `use_attribute_docstrings` would parse every class's source as it loads, which slows each command."""
+    for owner in (each for each in reversed(settings.__mro__) if issubclass(each, BaseModel) and each is not BaseModel):
+        with suppress(OSError):  # a class that was made by a call has no source
+            (definition,) = ast.parse(textwrap.dedent(inspect.getsource(owner))).body
+            for field, below in pairwise(getattr(definition, "body", ())):
+                match field, below:
+                    case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(said))) if (
+                        name in settings.model_fields
+                    ):
+                        key = settings.model_fields[name].alias or name
+                        schema["properties"].get(key, {})["description"] = inspect.cleandoc(said)
+
+
 class Settings(BaseModel):
     """Frozen, and strict about unknown keys. A docstring under a field is its description in the JSON Schema.
 
@@ -52,7 +71,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(
         frozen=True,
         extra="forbid",
-        use_attribute_docstrings=True,
+        json_schema_extra=_describe_fields,
         validate_by_name=True,
         serialize_by_alias=True,
         defer_build=True,

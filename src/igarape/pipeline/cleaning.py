@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import get_args
 
@@ -12,7 +11,7 @@ from igarape.lifecycle.tracking.connection import connect
 from igarape.lifecycle.tracking.history import deleted_runs
 from igarape.pipeline.job import storage_of
 from igarape.storage.files import PARTIAL, remove
-from igarape.storage.locks import known_studies, study_lock
+from igarape.storage.locks import known_studies, study_locks
 from igarape.storage.outputs import Lane, StageStore
 from igarape.storage.pins import pins
 from igarape.storage.raw import RawStore
@@ -35,9 +34,7 @@ def clean(workspace: Workspace, waiting: Callable[[str], None]) -> Freed:
     # On Windows, two spellings of a name have one lock, which cannot be taken twice.
     names = sorted({os.path.normcase(name): name for name in (*known_studies(workspace), *made_here)}.values())
     raw = RawStore(workspace.raw)
-    with ExitStack() as locks:
-        for name in names:
-            locks.enter_context(study_lock(workspace, name, waiting))
+    with study_locks(workspace, names, waiting):
         pinned = pins(workspace)
         gone = deleted_runs(connect(workspace), list(pinned)) if pinned else set()
         gone -= {champion.run_id for name in names if (champion := find_champion(workspace, name))}

@@ -13,7 +13,7 @@ from igarape.lifecycle.comparison import Summary
 from igarape.lifecycle.pending_predictions import earlier_predictions
 from igarape.lifecycle.record import RunRecord
 from igarape.lifecycle.refresh.changes import changes
-from igarape.lifecycle.refresh.matching import Match, match_rows
+from igarape.lifecycle.refresh.matching import Match, match_rows, natural_key
 from igarape.lifecycle.refresh.outcomes import score_earlier
 from igarape.lifecycle.refresh.revisions import Revisions, incomplete_periods, revisions
 from igarape.lifecycle.refresh.signs import arrived_rows
@@ -77,10 +77,12 @@ def _revisions(
             continue
         key = study.identity_columns() if source == MAIN else []
         is_prepared = all(io.digest(name) == io.digest(PREPARED) for io in (before, now))
-        if key and is_prepared:
+        old, new, match = prepared
+        if is_prepared and (key or not (match.differs or len(match.removed)) or not natural_key(old, new)):
             found += revisions(*prepared)
             continue
-        old, new = prepared[:2] if is_prepared else (before.table(name), now.table(name))
+        if not is_prepared:
+            old, new = before.table(name), now.table(name)
         named = key and set(key) <= set(new) and not study.prepare
         found += revisions(old, new, match_rows(old, new, key if named else None, study.outcome))
     return found

@@ -8,8 +8,8 @@ from igarape.core.errors import IgarapeError, without_passwords
 from igarape.core.schedule import Notify
 from igarape.lifecycle import webhook
 from igarape.pipeline.job import Job
-from igarape.pipeline.plan import FailedChecks, outputs_of
-from igarape.pipeline.suites import save_suite
+from igarape.pipeline.plan import FailedChecks
+from igarape.pipeline.suites import save_suites
 
 _KEPT = "The champion is untouched, and the next run resumes from the last good stage."
 
@@ -53,7 +53,6 @@ def keeping_failed_checks(job: Job) -> Iterator[None]:
     try:
         yield
     except FailedChecks as error:
-        job.store.note_lane()
-        for outputs in outputs_of(error.done).values():
-            save_suite(job, outputs)
+        job.store.note_reached(list(error.done)[-1])
+        save_suites(job, error.done)
         raise

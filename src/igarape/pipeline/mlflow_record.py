@@ -27,7 +27,7 @@ from igarape.lifecycle.tracking.history import (
 from igarape.lifecycle.tracking.runs import OpenRun
 from igarape.pipeline.fits import FitSummary
 from igarape.pipeline.job import Job
-from igarape.pipeline.plan import StageResults, inputs_of, notes_of, outputs_of
+from igarape.pipeline.plan import StageResults, failed_stage, inputs_of
 from igarape.pipeline.rerun import PREPARED
 from igarape.pipeline.stage_io import StageIO
 from igarape.storage.documents import to_json
@@ -109,7 +109,7 @@ def log_failure(run: OpenRun, job: Job, cause: str, done: StageResults) -> None:
     tags = {"mlflow.runName": "failed", CAUSE_TAG: cause, **run.note(*cause.splitlines())}
     with TemporaryDirectory() as scratch:
         io = StageIO(job.store, inputs_of(["*"], done), Path(scratch))
-        if done and notes_of(job, last := list(outputs_of(done).values())[-1]).failure:
+        if last := failed_stage(job, done):
             tags |= {"mlflow.runName": "failed its checks", "validation": "failed"}
             if io.has(offending := f"{last.stage}/offending.parquet"):
                 write_table(io.head(offending, MOST_SHOWN), Path(scratch, OFFENDING))

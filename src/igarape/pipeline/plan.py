@@ -13,6 +13,7 @@ from igarape.lifecycle.record import RECORD, Notes, Origin, read_record
 from igarape.lifecycle.tracking.champion import still_logged
 from igarape.pipeline.job import Job
 from igarape.storage.documents import from_json
+from igarape.storage.locks import failure_mark
 from igarape.storage.manifest import Manifest, library_versions, product_digest
 from igarape.storage.outputs import Outputs
 
@@ -56,13 +57,9 @@ def inputs_of(reads: Sequence[str], done: StageResults) -> dict[str, Outputs]:
     return {name: outputs for name, outputs in every.items() if matches(name, reads)}
 
 
-def _digests(reads: Sequence[str], done: StageResults) -> dict[str, str]:
-    hashed = {name: outputs for name, outputs in inputs_of(reads, done).items() if name != _NOT_HASHED}
-    return {name: outputs.files[name.partition("/")[2]] for name, outputs in hashed.items()}
-
-
 def manifest_of(job: Job, stage: Stage, reads: Sequence[str], done: StageResults) -> Manifest:
-    inputs = _digests(reads, done)
+    inputs = {name: outputs.files[name.partition("/")[2]] for name, outputs in inputs_of(reads, done).items()}
+    inputs.pop(_NOT_HASHED, None)
     code = {"igarape": product_digest()}
     if stage == "ingest":
         for source, fetched in (job.fetched or {}).items():
@@ -127,16 +124,13 @@ def plan(job: Job) -> dict[Stage, StageResult]:
 
 
 def latest(job: Job) -> StageResults:
-    """Return what the job's lane last made, as far as each stage's outputs came from those before it."""
+    """Return the outputs of the latest run in the job's lane, as far as it came and they are still whole."""
     done: dict[Stage, StageResult] = {}
-    for stage in job.kind.stages:
-        manifest = job.store.last(stage)
-        stale = manifest and stage != "ingest" and manifest.inputs != _digests(manifest.reads, done)
-        if manifest is None or stale or (outputs := job.store.find(manifest)) is None:
+    reached = job.store.reached().get(job.store.lane)
+    for stage in job.kind.stages if reached else ():
+        if reached in done or not (outputs := (manifest := job.store.last(stage)) and job.store.find(manifest)):
             break
         done[stage] = StageResult(outputs)
-        if notes_of(job, outputs).failure:
-            break
     return done
 
 
@@ -144,10 +138,22 @@ def notes_of(job: Job, outputs: Outputs) -> Notes:
     return from_json(Notes, job.store.read(outputs, "notes.json"))
 
 
+def failed_stage(job: Job, done: StageResults) -> Outputs | None:
+    """Return the outputs of the last stage done, if its checks stop the study."""
+    last = next(reversed(outputs_of(done).values()), None)
+    return last if last and notes_of(job, last).failure else None
+
+
+def is_unlogged_failure(job: Job, done: StageResults) -> bool:
+    """Whether checks stop a run that goes up to `log`, and MLflow has not been told of it yet."""
+    failed, mark = failed_stage(job, done), failure_mark(job.workspace, job.name)
+    return failed is not None and "log" in job.stages and not (mark.exists() and mark.read_text("utf-8") == failed.key)
+
+
 def stop_if_failed(job: Job, done: StageResults) -> None:
     """Raise if the checks of the last stage done, now or on an earlier run, stop the study."""
-    made = outputs_of(done)
-    if made and (failure := notes_of(job, made[next(reversed(made))]).failure):
+    if failed := failed_stage(job, done):
+        made, failure = outputs_of(done), notes_of(job, failed).failure
         files = from_json(Origin, job.store.read(made["ingest"], "origin.json")).files[MAIN]
         names = [file.name for file in files] or [job.name]
         where = names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more files"

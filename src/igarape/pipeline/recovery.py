@@ -3,7 +3,6 @@
 from contextlib import suppress
 from uuid import UUID
 
-from filelock import Timeout
 from prefect import get_client
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.filters import FlowFilter, FlowRunFilter, FlowRunFilterId, TaskRunFilter
@@ -11,7 +10,6 @@ from prefect.exceptions import ObjectNotFound
 from prefect.runtime import flow_run as current
 from prefect.states import Crashed
 
-from igarape.core.errors import IgarapeError
 from igarape.lifecycle.tracking.connection import connect
 from igarape.pipeline.run_liveness import abandoned_flow_runs, claim_flow_run
 from igarape.storage.locks import known_studies, logging_mark, study_lock
@@ -38,10 +36,10 @@ def close_abandoned(workspace: Workspace) -> None:
 
 
 def _close_in_mlflow(workspace: Workspace, name: str) -> None:
-    """A study whose lock is taken is still running, or about to close the run itself."""
+    """A study whose lock is taken is still running, or about to close the run itself. No other run fails for this."""
     from igarape.lifecycle.tracking import runs
 
-    with suppress(Timeout, IgarapeError), study_lock(workspace, name, blocking=False):
+    with suppress(Exception), study_lock(workspace, name, blocking=False):
         runs.close_abandoned(connect(workspace), name)
 
 

@@ -14,7 +14,7 @@ from igarape.pipeline.plan import StageResults, notes_of, outputs_of
 from igarape.pipeline.promotion import promote_version
 from igarape.pipeline.publishing import publish
 from igarape.pipeline.stage_tables import StageTables
-from igarape.pipeline.suites import save_suite
+from igarape.pipeline.suites import save_suites
 from igarape.storage.documents import from_json
 from igarape.storage.locks import logging_mark
 
@@ -103,25 +103,24 @@ class Result:
 def conclude(job: Job, steps: StageResults) -> Result:
     """Put the report where people look for it, drop superseded outputs, and gather the result."""
     job.store.prune()
-    job.store.note_lane()
+    job.store.note_reached(list(steps)[-1])
     if logging_mark(job.workspace, job.name).exists():
         from igarape.lifecycle.tracking.runs import close_abandoned
 
         close_abandoned(connect(job.workspace), job.name)
     made = outputs_of(steps)
-    for outputs in made.values():
-        save_suite(job, outputs)
+    unsaved = save_suites(job, steps)
     findings = gathered([notes_of(job, outputs) for outputs in made.values()]).findings
     if "log" not in made:
         scores = from_json(Scores, job.store.read(made["evaluate"], "scores.json")) if "evaluate" in made else None
-        return Result(job, steps, findings, scores)
+        return Result(job, steps, findings + unsaved, scores)
     record = read_record(job.store.read(made["log"], RECORD))
     ran = steps["log"].reason is not None
     changed = ran and record.review.takes_over
     if job.promote and not ran:
         changed = promote_version(job, record.version).before != record.version
     in_use = champion.version if (champion := find_champion(job.workspace, job.name)) else record.left_in_use
-    findings = [*record.findings_while(in_use), *(notes_of(job, made["log"]).findings if ran else ())]
+    findings = [*record.findings_while(in_use), *(notes_of(job, made["log"]).findings if ran else ()), *unsaved]
     held = record.review.held and in_use == record.left_in_use
     return Result(
         job, steps, findings, record.scores, record, publish(job, made), changed, held, record.summary_while(in_use)

@@ -39,6 +39,7 @@ def run_stage(job: Job, stage: StageCode, done: StageResults, services: Services
             services.mlflow_run()
     outputs = found.outputs or compute(job, stage, manifest, done, services)
     job.store.remember(manifest)
+    job.store.note_reached(stage.name)
     result = StageResult(outputs, found.reason, time.perf_counter() - began)
     stop_if_failed(job, {**done, stage.name: result})
     return result

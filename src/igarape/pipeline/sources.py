@@ -61,6 +61,10 @@ def is_same_run(upstream: Job, other: Job) -> bool:
     return other.path == upstream.path and not other.overrides and other.stages == upstream.stages
 
 
+def failed_upstream(job: Job, failed: Sequence[Job]) -> Job | None:
+    return next((other for other in upstream_of(job) for each in failed if is_same_run(other, each)), None)
+
+
 def not_after(upstream: Job) -> DataError:
     return DataError(f"source.study: {upstream.name} failed, so this study did not run. Mend that one first.")
 

@@ -11,7 +11,9 @@ from igarape.lifecycle.tracking.runs import OpenRun, close_abandoned, start_run
 from igarape.pipeline.failures import in_plain_words
 from igarape.pipeline.job import Job
 from igarape.pipeline.mlflow_record import log_failure
-from igarape.pipeline.plan import FailedChecks, StageResults
+from igarape.pipeline.plan import StageResults, failed_stage, is_unlogged_failure
+from igarape.storage.files import write_text
+from igarape.storage.locks import failure_mark
 
 
 @dataclass
@@ -41,15 +43,17 @@ class TrackedRun:
 
     def fail(self, error: BaseException, done: StageResults) -> None:
         """End the run with its cause. Checks that fail as they did in an earlier run are not logged again."""
-        known = isinstance(error, FailedChecks) and not any(result.reason for result in done.values())
-        failed = isinstance(error, Exception)
+        job, failed, checks = self.job, isinstance(error, Exception), failed_stage(self.job, done)
+        known = checks and not (self.run or is_unlogged_failure(job, done))
         if self.unreachable or known or not (failed or self.run):
             return
         with suppress(Exception):  # MLflow or the disk may be the cause, which must not be hidden.
             run = self.open(done)
             if failed and run.tracker.client.get_run(run.run_id).info.status != "FINISHED":
-                cause = str(in_plain_words(error) or f"{type(error).__name__}: {error}")
                 run.log_seconds()
-                log_failure(run, self.job, without_passwords(cause), done)
-            close_abandoned(run.tracker, self.job.name, "FAILED" if failed else "KILLED")
-            find_champion(self.job.workspace, self.job.name)  # caches MLflow's answer, for a quick `predict`
+                log_failure(run, job, without_passwords(str(in_plain_words(error) or repr(error))), done)
+                write_text(failure_mark(job.workspace, job.name), checks.key if checks else "")
+        with suppress(Exception):
+            if self.run:
+                close_abandoned(self.run.tracker, job.name, "FAILED" if failed else "KILLED")
+                find_champion(job.workspace, job.name)  # caches MLflow's answer, for a quick `predict`

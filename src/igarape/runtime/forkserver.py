@@ -11,6 +11,7 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
+from igarape.kinds import kinds
 from igarape.runtime.forkserver_client import ACCEPTED, is_same_user, socket_address
 from igarape.runtime.supervisor import with_supervisor
 from igarape.storage.files import discard_temporary
@@ -90,7 +91,7 @@ def main(root: str) -> None:
     with_supervisor(workspace, lambda: None)
     for name in [name for name in os.environ if name.startswith("PREFECT_API")]:
         del os.environ[name]  # each run joins the server by itself
-    for library in LIBRARIES:
+    for library in (*LIBRARIES, *(f"{kind.package}.method" for kind in kinds().values())):
         import_module(library)
     gc.freeze()
     become_caller(*wait_for_command(place))

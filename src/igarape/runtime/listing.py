@@ -9,7 +9,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString as Quoted
 
 from igarape.core.errors import IgarapeError
 from igarape.storage.workspace import Workspace
-from igarape.study.deployment_file import DeploymentFile, Listed, dump
+from igarape.study.deployment_file import ENTRYPOINT, GROUP_ENTRYPOINT, DeploymentFile, Listed, dump
 from igarape.study.load import bundled_studies, load_study, load_upstream, workspace_studies
 
 
@@ -48,14 +48,15 @@ def list_studies(workspace: Workspace, also: Sequence[str] = (), mirror: Path | 
             problems.append(f"prefect.yaml names the study '{reference}', which is gone. It is left out.")
             file.remove(entry)
         else:
-            _complete(entry, next((each for each in studies.values() if each.reference == reference), None), mirror)
+            _complete(entry, next((each for each in studies.values() if each.reference == reference), None))
+    for entry in file.document["deployments"]:
+        if mirror and entry.get("entrypoint") in (ENTRYPOINT, GROUP_ENTRYPOINT) and entry.get("parameters"):
+            entry["parameters"]["mirror"] = str(mirror)
     return Listing(file.pool, dump(file.document), problems, list(paths), mirror)
 
 
-def _complete(entry: Any, study: Listed | None, mirror: Path | None) -> None:
-    """Add what is registered but not saved: the mirror, the tags, and a trigger on each study that this one reads."""
-    if mirror:
-        entry["parameters"]["mirror"] = str(mirror)
+def _complete(entry: Any, study: Listed | None) -> None:
+    """Add what is registered but not saved: the tags, and a trigger on each study that this one reads."""
     if study:
         entry["tags"] = [Quoted(tag) for tag in dict.fromkeys([*(entry.get("tags") or []), study.name, study.kind])]
     for name in study.upstream if study and entry.get("name") == study.name else ():

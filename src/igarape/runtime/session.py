@@ -5,17 +5,19 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager
 from contextvars import copy_context
 from dataclasses import dataclass, field
+from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
 from igarape.core.errors import DataError, IgarapeError
+from igarape.core.settings import Stage
 from igarape.core.shell import command_line
 from igarape.pipeline.failures import keeping_failed_checks, watched
 from igarape.pipeline.job import Job, Services
-from igarape.pipeline.plan import plan, stop_if_failed
+from igarape.pipeline.plan import is_unlogged_failure, plan, stop_if_failed
 from igarape.pipeline.result import Result, conclude
 from igarape.pipeline.run_liveness import left_open
-from igarape.pipeline.sources import is_same_run, not_after, upstream_of, with_files, with_upstream
+from igarape.pipeline.sources import failed_upstream, not_after, upstream_of, with_files, with_upstream
 from igarape.storage.locks import study_lock
 from igarape.storage.workspace import Workspace
 
@@ -87,13 +89,13 @@ class Session:
             try:
                 lock = study_lock(self.workspace, job.name, self.services.progress)
                 with watched(job.name, job.study.notify), lock, keeping_failed_checks(job):
-                    for other in upstream_of(job):
-                        if any(is_same_run(other, each) for each in failed):
-                            raise not_after(other)
+                    if other := failed_upstream(job, failed):
+                        raise not_after(other)
                     fetched, failure = self._fetched(job)
                     steps = {} if failure else plan(fetched)
-                    if failure or any(step.reason for step in steps.values()) or left_open(self.workspace):
-                        run_flow = self._flow(job)
+                    due = any(step.reason for step in steps.values()) or is_unlogged_failure(job, steps)
+                    if failure or due or left_open(self.workspace):
+                        run_flow = self._flow(job, [stage for stage, step in steps.items() if step.reason])
                         yield job, None
                         outcome = run_flow(fetched, self.services, failure)
                     else:
@@ -129,14 +131,14 @@ class Session:
                 raise
             return job, error
 
-    def _flow(self, job: Job) -> RunFlow:
+    def _flow(self, job: Job, due: Sequence[Stage] = ()) -> RunFlow:
         if self._run_flow is None:
             with ExitStack() as starting:
-                self._run_flow = self._start(job, starting)
+                self._run_flow = self._start(job, due, starting)
                 self.stack.enter_context(starting.pop_all())
         return self._run_flow
 
-    def _start(self, job: Job, stack: ExitStack) -> RunFlow:
+    def _start(self, job: Job, due: Sequence[Stage], stack: ExitStack) -> RunFlow:
         from igarape.runtime.prefect_server import prefect_api
 
         if self.dask and not find_spec("prefect_dask"):
@@ -146,6 +148,9 @@ class Session:
         from igarape.flows.study import run_job  # the libraries load while the server starts
         from igarape.runtime.prefect_client import connected
 
+        needs = {"validate": "great_expectations", "train": "skops.io", "evaluate": f"{job.kind.package}.method"}
+        for stage in (stage for stage in due if stage in needs):
+            import_module(needs[stage])
         stack.enter_context(connected(api))
         if not self.dask:
             return run_job

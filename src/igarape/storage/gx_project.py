@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from uuid import NAMESPACE_OID, uuid5
 
-from igarape.storage.files import write_text
+from igarape.storage.files import remove, write_text
 from igarape.storage.workspace import Workspace
 
 WRITTEN_BY = "Igarapé writes this suite from a study's checks. To edit it, save a copy under another name."
@@ -49,6 +49,11 @@ def is_written_by_us(file: Path) -> bool:
         return file.with_suffix("").as_posix().endswith("/" + json.loads(file.read_bytes())["meta"]["igarape"])
     except (ValueError, LookupError, TypeError):
         return False
+
+
+def remove_suite(workspace: Workspace, name: str) -> None:
+    if (file := suite_file(workspace, name)).exists() and is_written_by_us(file):
+        remove(file)
 
 
 def save_validation(workspace: Workspace, name: str, run_name: str, report: dict[str, Any]) -> None:

@@ -1,7 +1,7 @@
 """Locks that the system releases when their holder dies."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -27,6 +27,25 @@ def study_lock(
         yield
     finally:
         lock.release()
+
+
+def study_locks(workspace: Workspace, names: Sequence[str], waiting: Callable[[str], None]) -> ExitStack:
+    """Take several locks, holding none while waiting: a run may hold its own and need that of a study that it reads."""
+    while True:
+        with ExitStack() as held:
+            try:
+                for name in names:
+                    held.enter_context(study_lock(workspace, name, blocking=False))
+                return held.pop_all()
+            except Timeout:
+                pass
+        with study_lock(workspace, name, waiting):
+            pass
+
+
+def failure_mark(workspace: Workspace, name: str) -> Path:
+    """A file with the key of the stage whose failed checks MLflow was last told of."""
+    return workspace.state / "studies" / f"{name}.failed"
 
 
 def logging_mark(workspace: Workspace, name: str) -> Path:

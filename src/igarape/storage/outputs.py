@@ -114,16 +114,16 @@ class StageStore:
                 self._path(manifest.stage, f"{self.lane}.json"), json.dumps(asdict(manifest)).encode()
             )
 
-    def note_lane(self) -> None:
-        """Note that the study's latest run was in this lane."""
-        if self.latest_lane() != self.lane:
-            self._files.makedirs(self._path(), exist_ok=True)
-            self._files.pipe_file(self._path("lane"), self.lane.encode())
+    def note_reached(self, stage: Stage) -> None:
+        """Note that the study's latest run is in this lane, and how far it has come."""
+        if (reached := (before := self.reached()) | {"latest": self.lane, self.lane: stage}) != before:
+            self._files.pipe_file(self._path("reached.json"), json.dumps(reached).encode())
 
-    def latest_lane(self) -> Lane:
-        with suppress(OSError):
-            return "experiment" if self._files.cat_file(self._path("lane")) == b"experiment" else "study"
-        return "study"
+    def reached(self) -> dict[str, Any]:
+        """Return the last stage that each lane's latest run finished and, under `latest`, the lane that ran last."""
+        with suppress(OSError, ValueError):
+            return json.loads(self._files.cat_file(self._path("reached.json")))
+        return {}
 
     def place(self, outputs: Outputs, name: str = "") -> str:
         """Return the path or address of an output, or of the stage's folder."""

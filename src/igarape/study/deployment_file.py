@@ -19,6 +19,7 @@ from igarape.storage.workspace import Workspace
 from igarape.study.timetable import for_prefect
 
 ENTRYPOINT = "igarape.flows.study:run_study"
+GROUP_ENTRYPOINT = "igarape.flows.studies:run_studies"
 STUDY_SLUG = re.compile(r"study-[0-9a-f]{8}")
 
 _TEMPLATE = """\

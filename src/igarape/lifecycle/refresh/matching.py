@@ -60,14 +60,18 @@ def match_rows(old: pd.DataFrame, new: pd.DataFrame, key: Sequence[str] | None, 
     columns = shared_columns(old, new)
     if columns and len(new) >= len(old) and not any(_unequal(old[n], new[n][: len(old)]).any() for n in columns):
         return Match.of_appended(len(old), len(new))  # The usual refresh, which needs no hashing.
-    key = _natural_key(old, new, columns) if key is None else list(key) if set(key) <= set(columns) else []
-    before, now = hash_rows(old, columns), hash_rows(new, columns)
+    key = natural_key(old, new) if key is None else list(key) if set(key) <= set(columns) else []
+    halves = [(hash_rows(old, half), hash_rows(new, half)) for half in (columns[::2], columns[1::2])]
+    before, now = (first + second for first, second in zip(*halves, strict=True))
     partner = _pair(before, now) if columns else np.full(len(new), -1)
     equal = partner >= 0
     # Among a few columns, two unrelated rows may well differ in one cell alone.
     loose = sorted(columns, key=lambda name: name != outcome) if len(columns) > 2 else [outcome] * (outcome in columns)
+    left, arrived = np.delete(np.arange(len(old)), partner[equal]), np.flatnonzero(~equal)
+    for _ in range(0 if key else 2):  # Rows that differ in one cell agree in one half of their columns.
+        left = left[union(*(_maybe_among(was[left], now_is[arrived]) for was, now_is in halves))]
+        arrived = arrived[union(*(_maybe_among(now_is[arrived], was[left]) for was, now_is in halves))]
     for revised in [None] if key else loose:
-        left, arrived = np.delete(np.arange(len(old)), partner[partner >= 0]), np.flatnonzero(partner < 0)
         if not (len(left) and len(arrived)):
             break
         if revised is None:
@@ -76,6 +80,7 @@ def match_rows(old: pd.DataFrame, new: pd.DataFrame, key: Sequence[str] | None, 
             others = before[left] - hash_cells(old[revised].take(left), revised)
             found = _pair(others, now[arrived] - hash_cells(new[revised].take(arrived), revised))
         partner[arrived[found >= 0]] = left[found[found >= 0]]
+        left, arrived = np.delete(left, found[found >= 0]), arrived[found < 0]
     paired = np.flatnonzero((partner >= 0) & ~equal)
     differs = {name: paired[_unequal(old[name].take(partner[paired]), new[name].take(paired))] for name in columns}
     removed = np.delete(np.arange(len(old)), partner[partner >= 0])
@@ -119,14 +124,11 @@ def as_said(moment: object) -> object:
 
 def _pair(old: np.ndarray, new: np.ndarray) -> np.ndarray:
     """Return the position in `old` of each of `new`, or -1. No old hash is used twice."""
-    # A Bloom filter first: in the passes by column nearly nothing pairs, and a hash table of all rows is dear.
-    left, right, found = _maybe_among(old, new), _maybe_among(new, old), np.full(len(new), -1)
-    found[right] = np.append(left, -1)[pd.Index(number_repeats(old[left])).get_indexer(number_repeats(new[right]))]
-    return found
+    return pd.Index(number_repeats(old)).get_indexer(number_repeats(new))
 
 
 def _maybe_among(hashes: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Return the positions of all the hashes that stand in `others`, and of about an eighth of the rest."""
+    """Return the positions of all the hashes that stand in `others`, and of up to an eighth of the rest."""
     seen = np.zeros(2 ** (len(others).bit_length() + 3), bool)
     seen[others.view(np.int64) & (len(seen) - 1)] = True
     return np.flatnonzero(seen[hashes.view(np.int64) & (len(seen) - 1)])
@@ -145,8 +147,9 @@ def _unequal(old: pd.Series, new: pd.Series) -> np.ndarray:
     return ((old != new).fillna(True) & ~(old.isna() & new.isna())).to_numpy(bool)
 
 
-def _natural_key(old: pd.DataFrame, new: pd.DataFrame, columns: list[str]) -> list[str]:
+def natural_key(old: pd.DataFrame, new: pd.DataFrame) -> list[str]:
     """Return the first dates, texts and whole numbers that tell the rows of both tables apart; none if none do."""
+    columns = shared_columns(old, new)
     dates = [name for name in columns if is_datetime64_any_dtype(new[name])]
     texts = [name for name in columns if column_type(new[name]) == "text"]
     whole = [name for name in columns if is_whole(new[name])]

@@ -1,10 +1,10 @@
 """A `StudyModel` as an MLflow model folder, of the pyfunc flavour."""
 
 import json
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -53,15 +53,24 @@ def save_model(model: StudyModel, rows: pd.DataFrame, folder: Path) -> None:
 def _example(model: StudyModel, rows: pd.DataFrame) -> tuple[pd.DataFrame | None, pd.DataFrame]:
     """Return rows for which the model makes a prediction, and what it returns for them; else neither.
 
-    A model travels, so a column that neither it nor a step names is left out, if the steps can do without it.
+    A model travels, so a column that neither it nor a step uses is left out.
     """
-    steps = fold(json.dumps(json.loads(model.study_json).get("prepare"), ensure_ascii=False))
-    roles = model.study.role_columns() if isinstance(model.study, DataStudy) else []
-    used = {fold(name) for name in (*model.predictor.inputs, *roles)}
-    named = [name for name in rows if fold(name) in used or fold(name) in steps]
-    for columns, count in dict.fromkeys(product([tuple(named), tuple(rows)], [EXAMPLE_ROWS, 100, len(rows)])):
-        with suppress(IgarapeError):
-            output = model.predict(example := rows[list(columns)].head(count).reset_index(drop=True))
+    study = model.study
+    steps = study.model_dump(mode="json", exclude_defaults=True).get("prepare", [])
+    used = {
+        fold(name)
+        for name in (*model.predictor.inputs, *(study.role_columns() if isinstance(study, DataStudy) else ()))
+    }
+    written = fold(" ".join([json.dumps(steps, ensure_ascii=False).replace('\\"', " "), *model.code.values()]))
+    named = [
+        name for name in rows if fold(name) in used or re.search(rf"(?<!\w){re.escape(fold(name))}(?!\w)", written)
+    ]
+    rows = (
+        rows if any("melt" in step for step in steps) else rows[named]
+    )  # which takes the columns that it does not name
+    for count in dict.fromkeys([EXAMPLE_ROWS, 100, len(rows)]):
+        with suppress(Exception):  # The model is sound even if a user's step fails on so few rows.
+            output = model.predict(example := rows.head(count).reset_index(drop=True))
             output = output if isinstance(output, pd.DataFrame) else pd.DataFrame({"prediction": output})
             if output.filter(regex="^prediction").notna().any(axis=None):
                 return example, output.infer_objects()
