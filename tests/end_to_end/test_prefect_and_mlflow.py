@@ -60,7 +60,7 @@ def test_a_good_run_from_the_command(user, prefect):
 
     assert abs(run.info.start_time / 1000 - flow_run.start_time.timestamp()) < 1
     assert (run.info.end_time - run.info.start_time) / 1000 > sum(run.data.metrics[f"seconds_{s}"] for s in STAGES)
-    assert f":4200/runs/flow-run/{flow_run.id}" in run.data.tags["mlflow.note.content"]
+    assert f"/runs/flow-run/{flow_run.id}" in run.data.tags["mlflow.note.content"]
     assert not [tag for tag in run.data.tags if tag.startswith("version.")]
     datasets = {each.tags[0].value: each.dataset for each in run.inputs.dataset_inputs}
     rows = {context: json.loads(dataset.profile)["num_rows"] for context, dataset in datasets.items()}

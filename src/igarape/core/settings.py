@@ -10,7 +10,7 @@ from datetime import date
 from itertools import pairwise
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, GetJsonSchemaHandler, model_validator
 from pydantic_core import PydanticCustomError
 
 from igarape.core.errors import nearest
@@ -59,7 +59,7 @@ def _describe_fields(schema: dict[str, Any], settings: type[BaseModel]) -> None:
                         name in settings.model_fields
                     ):
                         key = settings.model_fields[name].alias or name
-                        schema["properties"].get(key, {})["description"] = inspect.cleandoc(said)
+                        schema.get("properties", {}).get(key, {})["description"] = inspect.cleandoc(said)
 
 
 class Settings(BaseModel):
@@ -71,11 +71,15 @@ class Settings(BaseModel):
     model_config = ConfigDict(
         frozen=True,
         extra="forbid",
-        json_schema_extra=_describe_fields,
         validate_by_name=True,
         serialize_by_alias=True,
         defer_build=True,
     )
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core: Any, handler: GetJsonSchemaHandler) -> Any:
+        _describe_fields(handler.resolve_ref_schema(schema := handler(core)), cls)
+        return schema
 
     @model_validator(mode="before")
     @classmethod
