@@ -5,7 +5,8 @@ from igarape.storage.workspace import Workspace
 
 def test_a_link_leads_to_where_the_pages_will_be_and_holds_no_password(tmp_path, monkeypatch):
     workspace = Workspace(tmp_path).create()
-    with (light := ServiceLock(workspace, LIGHT)).claim():
+    (light := ServiceLock(workspace, LIGHT)).folder.mkdir(parents=True)
+    with light.claim():
         light.announce(port=40001)
         assert links.prefect_run(workspace, "http://127.0.0.1:40001", "a") == "http://127.0.0.1:4200/runs/flow-run/a"
     assert links.prefect_run(workspace, "https://me:pw@team.test/", "a") == "https://team.test/runs/flow-run/a"

@@ -208,7 +208,7 @@ def test_a_browser_goes_from_a_scheduled_run_to_its_scores_and_reruns_it_and_cal
         expect(page.get_by_role("columnheader", name="baseline_r2").first).to_be_visible()
         assert page.locator("[data-assistant-ui]").count() > page.locator("[data-assistant-ui]:visible").count() == 0
 
-        page.goto(f"{site.prefect}/runs/flow-run/{run['id']}")
+        page.goto(f"{site.prefect}/v2/runs/flow-run/{run['id']}")
         expect(page.get_by_text("rows.csv:").first).to_be_visible()
         page.get_by_role("tab", name="Artifacts").click()
         page.get_by_text("river-scores").click()
@@ -234,7 +234,7 @@ def test_a_browser_goes_from_a_scheduled_run_to_its_scores_and_reruns_it_and_cal
         page.get_by_role("button", name="Submit").click()
         expect(page.get_by_text("scheduled to start now")).to_be_visible()
         (asked,) = eventually(lambda: [run for run in flow_runs(site, "Completed") if run["name"] == "asked"])
-        page.goto(f"{site.prefect}/runs/flow-run/{asked['id']}")
+        page.goto(f"{site.prefect}/v2/runs/flow-run/{asked['id']}")
         expect(page.get_by_text("Reused: nothing changed.")).to_have_count(5)
         expect(page.get_by_text("Ran: asked to start from train.").first).to_be_attached()
         browser.close()
