@@ -145,12 +145,11 @@ class Session:
             raise IgarapeError(f"--dask needs the extra 'dask'. In Igarapé's folder, run: {_INSTALL_DASK}")
         self.services.progress(f"{job.name}: starting")
         api = stack.enter_context(prefect_api(self.workspace))
+        if "train" in due:  # It searches every loaded module as it loads, and so goes before the others.
+            import_module("skops.io")
         from igarape.flows.study import run_job  # the libraries load while the server starts
         from igarape.runtime.prefect_client import connected
 
-        needs = {"validate": "great_expectations", "train": "skops.io", "evaluate": f"{job.kind.package}.method"}
-        for stage in (stage for stage in due if stage in needs):
-            import_module(needs[stage])
         stack.enter_context(connected(api))
         if not self.dask:
             return run_job
