@@ -1,7 +1,5 @@
 """What a flow run shows under Artifacts. Each is keyed by its study, so Prefect also lists it from run to run."""
 
-import re
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -12,6 +10,7 @@ from prefect.artifacts import create_link_artifact, create_markdown_artifact, cr
 from igarape.core.digests import digest_of_value
 from igarape.core.errors import without_passwords
 from igarape.core.markdown import escaped
+from igarape.core.names import slug
 from igarape.core.text import show
 from igarape.lifecycle.record import gathered
 from igarape.pipeline import links
@@ -108,7 +107,5 @@ def _table(job: Job, name: str, description: str, rows: list[dict[str, Any]]) ->
 
 def _key(job: Job, name: str) -> str:
     """A key has only small letters, digits and dashes. A digest keeps apart the studies whose names lose others."""
-    plain = "-".join(
-        re.findall("[a-z0-9]+", unicodedata.normalize("NFKD", job.name).encode("ascii", "ignore").decode().lower())
-    )
+    plain = slug(job.name)
     return "-".join(filter(None, [plain, digest_of_value(job.name)[:4] * (plain != job.name), name]))

@@ -77,3 +77,13 @@ def is_code_name(name: str) -> bool:
 def is_cycle_name(name: str) -> bool:
     """Whether a column is a sine or a cosine that the `calendar` step made, or a lag of one."""
     return _CYCLE.search(name) is not None
+
+
+def slug(name: str) -> str:
+    """Return a name in small ASCII letters, digits and dashes, as Prefect wants its keys.
+
+    >>> slug("Chuva e Vazão")
+    'chuva-e-vazao'
+    """
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    return "-".join(re.findall("[a-z0-9]+", plain))

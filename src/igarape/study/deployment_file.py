@@ -3,7 +3,6 @@
 import hashlib
 import io
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +12,7 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString as Quoted
 
 from igarape.core.errors import IgarapeError
+from igarape.core.names import slug
 from igarape.core.schedule import Schedule
 from igarape.storage.files import write_text
 from igarape.storage.workspace import Workspace
@@ -75,8 +75,7 @@ def dump(document: Any) -> str:
 
 def template(workspace: Workspace) -> str:
     """The work pool is named after the folder, so that workspaces on a team's server do not take each other's runs."""
-    plain = unicodedata.normalize("NFKD", workspace.root.name).encode("ascii", "ignore").decode().lower()
-    return _TEMPLATE.format(pool="-".join(["igarape", *re.findall(r"[a-z0-9]+", plain)]))
+    return _TEMPLATE.format(pool=slug(f"igarape {workspace.root.name}"))
 
 
 class DeploymentFile:

@@ -69,7 +69,8 @@ def _run(table: pd.DataFrame, rules: Sequence[CompiledCheck]) -> list[Expectatio
     """Our own rules get only the columns that they examine, since the library hashes all that it is given."""
     views = {name: values.array for rule in rules for name, values in rule.views.items()}
     frames = {False: pd.DataFrame(views, index=pd.RangeIndex(len(table)), copy=False)}
-    frames[True] = with_lone_sentinels(table).reset_index(drop=True)
+    if any(rule.verbatim for rule in rules):
+        frames[True] = with_lone_sentinels(table).reset_index(drop=True)
     results: dict[int, ExpectationResult] = {}
     for verbatim, frame in frames.items():
         due = {at: rule.expectation for at, rule in enumerate(rules) if rule.expectation and rule.verbatim == verbatim}
