@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from igarape.core.contract import Forecasts
 from igarape.lifecycle.excerpts import excerpt
 from igarape.lifecycle.predicting import beside
 from igarape.lifecycle.record import Figure, Notes, Scores
@@ -26,7 +27,7 @@ def evaluate(job: Job, io: StageIO, services: Services) -> Notes:
         io.write(f"figures/{chart.name}.png", draw(chart, job.study.language))
     for table in evaluation.tables:
         io.write_table(f"tables/{table.name}.parquet", table.frame)
-    if len(test):
+    if len(test) and not isinstance(fit.predictor, Forecasts):
         io.write_table("predictions.parquet", beside(test, fit.predictor.predict(test).table)[0].reset_index(drop=True))
     scores = Scores(
         model=fit.name,

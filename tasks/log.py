@@ -7,7 +7,7 @@ from functools import partial
 
 import pandas as pd
 
-from igarape.core.contract import Predictor
+from igarape.core.contract import Forecasts, Predictor
 from igarape.core.findings import Finding
 from igarape.data.prepare.apply import unknown_history
 from igarape.data.prepare.facts import SeriesFacts
@@ -21,6 +21,7 @@ from igarape.lifecycle.tracking.connection import connect
 from igarape.lifecycle.tracking.history import logged_runs
 from igarape.lifecycle.tracking.runs import OpenRun, finishing, start_run
 from igarape.pipeline.fits import REFITTED, read_predictors
+from igarape.pipeline.forecasting import with_all_rows, write_forecast
 from igarape.pipeline.job import Job, Services
 from igarape.pipeline.mlflow_record import log_record
 from igarape.pipeline.rerun import rerun
@@ -49,7 +50,10 @@ REBUILDING = [task.code for task in (ingest, validate, prepare, split, features,
 """The stages that are rerun on an earlier run's raw snapshots, to rebuild its tables and model."""
 
 
-@stage(reads=["*.json", "*.parquet", "train/*", "evaluate/*"], writes=[RECORD, REPORT, TREND, "tables/*.parquet"])
+@stage(
+    reads=["*.json", "*.parquet", "train/*", "evaluate/*"],
+    writes=[RECORD, REPORT, TREND, "tables/*.parquet", "figures/*.png", "*.csv"],
+)
 def log(job: Job, io: StageIO, services: Services) -> Notes:
     """Compare with the champion, register and report. Promote the model if it won and the new data looks sound."""
     began = time.perf_counter()
@@ -60,7 +64,7 @@ def log(job: Job, io: StageIO, services: Services) -> Notes:
         job, scores = with_files(job), io.document(Scores, "evaluate/scores.json")
         scored, in_use = read_predictors(io)
         review, findings = review_run(job, io, partial(rerun, job, REBUILDING), tracker, scored, in_use, scores)
-        record = _register(job, io, run, in_use, scores, review, findings)
+        record = _register(job, io, run, with_all_rows(job, io, in_use, review), scores, review, findings)
         _write_report(io, run, record)
         log_record(run, io, record)
         run.log_seconds(log=time.perf_counter() - began)
@@ -84,22 +88,25 @@ def _register(
     notes = [io.document(Notes, name) for name in io.inputs if name.endswith("/notes.json")]
     first = sum(finding.level == "alert" for finding in findings)  # A hold comes before whatever it explains.
     model = _model(job, io, predictor)
+    version = run.register(model, _raw_rows(io, model), scores.metrics, scores.in_short)
+    forecast, remarks = write_forecast(job, io, predictor, version, review)
     record = RunRecord(
         study=job.study.published(),
         file=job.file,
         experiment=bool(job.overrides),
         code=job.code,
         run_id=run.run_id,
-        version=run.register(model, _raw_rows(io, model), scores.metrics, scores.in_short),
+        version=version,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         day=job.today,
         refitted=io.has(REFITTED),
         scores=scores,
-        notes=gathered([Notes(findings[:first]), *notes, Notes(findings[first:])]),
+        notes=gathered([Notes(findings[:first]), *notes, Notes([*remarks, *findings[first:]])]),
         origin=origin,
         review=review,
         libraries=library_versions(),
         experiment_id=run.experiment_id,
+        forecast=forecast,
     )
     io.write_document(RECORD, record)
     return record
@@ -128,7 +135,10 @@ def _raw_rows(io: StageIO, model: StudyModel) -> pd.DataFrame:
 
 
 def _write_report(io: StageIO, run: OpenRun, record: RunRecord) -> None:
-    figures = {each.name: io.read(f"evaluate/figures/{each.name}.png") for each in record.scores.figures}
+    figures = {
+        name: (io.folder / file.removeprefix("log/")).read_bytes() if file.startswith("log/") else io.read(file)
+        for name, file in record.figure_files.items()
+    }
     io.write(REPORT, render_report(record, figures, record.left_in_use, logged_runs(run.tracker, run.name)).encode())
 
 
@@ -137,7 +147,7 @@ def _promote(job: Job, io: StageIO, run: OpenRun, predictor: Predictor, version:
     pending = io.table_if_any("split/pending.parquet")
     if io.has(SERIES):
         pending = pending[~unknown_history(pending, io.document(SeriesFacts, SERIES), predictor.inputs).any(axis=1)]
-    if len(pending) and job.data_study.identity_columns():
+    if len(pending) and job.data_study.identity_columns() and not isinstance(predictor, Forecasts):
         keep_predictions(job.workspace, job.data_study, pending, predictor.predict(pending).table, version)
     set_champion(run.tracker, job.name, version)
 

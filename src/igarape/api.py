@@ -40,13 +40,16 @@ def run(
 
 
 def predict(
-    study: Place, rows: "pd.DataFrame | Place", *, top: int | None = None, workspace: Place | None = None
+    study: Place, rows: "pd.DataFrame | Place | None" = None, *, top: int | None = None, workspace: Place | None = None
 ) -> "pd.DataFrame":
-    """Apply the study's champion to a frame or a raw file. The result's `attrs` hold `version` and `findings`."""
+    """Apply the study's champion to a frame or a raw file. The result's `attrs` hold `version` and `findings`.
+
+    A forecast study needs no `rows`, and gives the periods after its latest data.
+    """
     from igarape.lifecycle import predicting
 
     place = _workspace(workspace)
-    given = [Path(rows)] if isinstance(rows, str | Path) else rows
+    given = [Path(rows)] if isinstance(rows, str | Path) else [] if rows is None else rows
     predicted = predicting.predict(place, load_study(study, place), given, top)
     predicted.table.attrs = {"version": predicted.version, "findings": [str(each) for each in predicted.findings]}
     return predicted.table

@@ -1,5 +1,6 @@
 """`igarape predict`."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -16,18 +17,21 @@ SHOWN_ROWS = 10
 def predict(
     study: StudyName,
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", exists=True, dir_okay=False, help="Raw files; several stack.")
-    ],
+        list[Path] | None,
+        typer.Argument(
+            metavar="[FILE]...", exists=True, dir_okay=False, help="Raw files; several stack. A forecast needs none."
+        ),
+    ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="A .csv, .parquet or .xlsx to write.")] = None,
     top: Annotated[int | None, typer.Option(min=1, help="How many items to recommend to each user.")] = None,
     overrides: Set = None,
     as_json: Json = False,
 ) -> None:
-    """Apply a study's champion to a raw file."""
+    """Apply a study's champion to a raw file, or forecast the periods after its latest data."""
     from igarape.pipeline.overwriting import refuse_overwriting
     from igarape.study.load import load_study
 
-    workspace = Workspace.find().activate()
+    workspace, files = Workspace.find().activate(), files or []
     loaded = load_study(study, workspace, overrides or [])
     if output:
         refuse_overwriting(output, files, loaded)
@@ -40,8 +44,10 @@ def predict(
     if output:
         write_table(table, output)
     else:
-        last = table.tail(SHOWN_ROWS)
+        last, ahead = table.tail(SHOWN_ROWS), "q10" in predicted.answers.predictions
         kept = [position for position in range(last.shape[1]) if position < 2 or position >= predicted.given_columns]
+        if ahead:  # The deciles would not fit across a terminal.
+            kept = [at for at, name in enumerate(last) if not re.fullmatch(r"q\d0|origin|probability_.*_by_then", name)]
         cells = last.iloc[:, kept].astype(object).where(last.iloc[:, kept].notna(), None).to_numpy().tolist()
         print_table(
             list(last.columns[kept]),

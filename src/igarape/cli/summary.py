@@ -19,7 +19,7 @@ _SHOWN = {
     "validate": ["validate/offending", "ingest/source"],
     "prepare": ["prepare/table"],
     "split": ["split/train"],
-    "evaluate": ["evaluate/predictions"],
+    "evaluate": ["evaluate/predictions", "evaluate/backtest"],
 }
 """The tables to show after a stage, where that is not its first."""
 
@@ -36,7 +36,7 @@ def print_result(reference: str, result: Result, console: Console) -> None:
     alerts = [finding for finding in result.findings if finding.level == "alert"]
     if scores:
         print_findings([finding for finding in alerts if finding.code in ABOUT_USE], console)
-        console.print(printable(" ".join(map(str, scores.answer))))
+        console.print(printable(" ".join(map(str, record.answer if record else scores.answer))))
         print_findings([finding for finding in alerts if finding.code not in ABOUT_USE], console)
         rows = result.score_rows()
         print_table(list(rows[0]), [list(row.values()) for row in rows], console)

@@ -31,6 +31,7 @@ class Line:
     guide: bool = False
     markers: bool = False
     band: tuple[Values, Values] | None = None
+    inner_band: tuple[Values, Values] | None = None
 
 
 @dataclass(frozen=True)

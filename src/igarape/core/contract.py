@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -123,6 +123,49 @@ class Table:
     """Headings for the columns that we named. Others are the user's, and are shown as they are."""
     words: Mapping[str, Text] = field(default_factory=dict)
     """Translations for the words of ours that stand in the cells of those columns."""
+    shown: int = 20
+    """The most rows that the report shows."""
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """A forecast as a report opens with it. Each of `files` is written beside the report as CSV."""
+
+    answer: list[Text]
+    charts: list[Chart]
+    tables: list[Table]
+    files: dict[str, pd.DataFrame]
+    findings: list[Finding]
+
+
+@runtime_checkable
+class Forecasts(Predictor, Protocol):
+    """A predictor that holds its series' history. It answers with rows for the periods ahead, not for those given."""
+
+    @property
+    def judged_rows(self) -> int:
+        """The most rows on which `Method.losses` is quick."""
+
+    def with_history(self, rows: pd.DataFrame, late: int = 0) -> Self:
+        """Return it with these prepared rows for its history. The `late` last periods are not yet fully reported."""
+
+    def following(self, newer: Self) -> Self:
+        """Return it with another's history."""
+
+    def forecast(self) -> Predictions:
+        """Return the periods after its history."""
+
+    def outlook(self) -> Outlook: ...
+
+
+def beside_table(predictor: Predictor, table: pd.DataFrame) -> Predictor:
+    """Return the predictor that `Method.losses` needs for rows of this table: a forecaster looks back in it."""
+    return predictor.with_history(table) if isinstance(predictor, Forecasts) else predictor
+
+
+def judged_rows(predictor: Predictor, most: int) -> int:
+    """Return how many rows a comparison may score this predictor on, up to `most`."""
+    return min(predictor.judged_rows, most) if isinstance(predictor, Forecasts) else most
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,11 @@ class Study(Settings):
         """The column that predictions are scored against, where the kind has one."""
         return None
 
+    @property
+    def packages(self) -> list[str]:
+        """What its model needs in order to predict that other models do not, by the names on the package index."""
+        return []
+
     @classmethod
     def keys_of(cls, stage: Stage) -> set[str]:
         """Return the keys that `stage` may read."""

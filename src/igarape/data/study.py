@@ -43,12 +43,17 @@ class DataStudy(Study):
 
     @model_validator(mode="after")
     def _tell_steps_the_roles(self) -> Self:
-        self.__dict__["prepare"] = with_roles(self.prepare, Roles(self.time, self.group, self.outcome))
+        self.__dict__["prepare"] = with_roles(self.prepare, Roles(self.time, self.groups, self.outcome))
         return self
 
     def side_sources(self) -> dict[str, Source]:
         """Return the lookup tables to ingest besides `source`, by a name that is safe in a file's name."""
         return joined_sources(self.prepare)
+
+    @property
+    def groups(self) -> list[str]:
+        """The columns of `group`, which in a forecast may be several."""
+        return [self.group] if self.group else []
 
     @property
     def forecast(self) -> Forecast | None:
@@ -67,11 +72,11 @@ class DataStudy(Study):
 
     def identity_columns(self) -> list[str]:
         """Return the columns that tell a row from the others across refreshes; none when only its content does."""
-        return self.key or ([name for name in (self.time, self.group) if name] if self.time else [])
+        return self.key or ([self.time, *self.groups] if self.time else [])
 
     def role_columns(self) -> list[str]:
         """Return the outcome, the time, the group and the key, as far as the study names them."""
-        return [name for name in (self.outcome, self.time, self.group, *self.key) if name]
+        return [name for name in (self.outcome, self.time, *self.groups, *self.key) if name]
 
     def named_columns(self) -> list[str]:
         """Return the columns that the prepared table must have."""
@@ -79,7 +84,7 @@ class DataStudy(Study):
 
     def label_columns(self) -> list[str]:
         """Return the named columns whose values are only told apart, such as a user's id, and never computed with."""
-        return [name for name in self.named_columns() if name not in (self.outcome, self.time, self.group, *self.key)]
+        return [name for name in self.named_columns() if name not in (self.outcome, self.time, *self.groups, *self.key)]
 
 
 class TableStudy(DataStudy):

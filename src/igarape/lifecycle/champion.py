@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from igarape.core.contract import Predictor
+from igarape.core.contract import Forecasts, Predictor
 from igarape.core.errors import IgarapeError
 from igarape.core.study import Study
 from igarape.lifecycle.model import open_stored
@@ -49,7 +49,9 @@ def open_champion(tracker: Tracker, version: Version, record: RunRecord | None, 
     with opening(version):
         scored = open_stored(read_artifact(tracker, version.run_id, SCORED)) if record.refitted else served.predictor
         try:
-            if len(rows) and served.predictor.inputs.keys() <= set(rows):
+            if isinstance(served.predictor, Forecasts):
+                served.predictor.forecast()
+            elif len(rows) and served.predictor.inputs.keys() <= set(rows):
                 served.predictor.predict(rows.head())
         except (IgarapeError, KeyError, ValueError):  # These come of the rows, not of the model.
             pass

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from igarape.core.arrays import sample
-from igarape.core.contract import Predictor, Table
+from igarape.core.contract import Forecasts, Predictor, Table, beside_table, judged_rows
 from igarape.core.errors import IgarapeError
 from igarape.core.kind import Kind
 from igarape.core.study import Study
@@ -84,13 +84,17 @@ def _compare(new: Challenger, champion: Champion) -> tuple[Comparison | None, Su
         if len(positions) == 0:
             said = text("No comparison was possible: there are no rows that neither model trained on.")
             return None, observed + Summary([new.kind.judged_by if study.default_split == "none" else said])
-        fresh = new.table.take(sample(positions, MOST_ROWS))
+        fresh = new.table.take(sample(positions, judged_rows(new.predictor, MOST_ROWS)))
         blocks = dependence(fresh, study)
         held_out = (ledger["side"] == "test").to_numpy()
         tested = positions[held_out[positions]]
-        if 2 * len(tested) > held_out.sum():  # a few of the test rows cannot explain the score of them all
+        # A few of the test rows cannot explain the score of them all, nor can one fit explain a backtest's.
+        if 2 * len(tested) > held_out.sum() and not isinstance(new.predictor, Forecasts):
             observed = _score_move(new, champion, new.table.take(sample(tested, MOST_ROWS))) + observed
-    old_losses, new_losses = (new.kind.method.losses(study, model, fresh) for model in (champion.scored, new.predictor))
+    old_losses, new_losses = (
+        new.kind.method.losses(study, beside_table(model, new.table), fresh)
+        for model in (champion.scored, new.predictor)
+    )
     if old_losses is None or new_losses is None:
         return None, observed + Summary([new.kind.judged_by])
     comparison = compare(old_losses, new_losses, blocks)

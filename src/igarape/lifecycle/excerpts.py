@@ -10,13 +10,12 @@ from igarape.core.contract import Table
 from igarape.core.text import Text, text
 from igarape.lifecycle.record import Excerpt
 
-MOST_ROWS = 20
 MOST_COLUMNS = 12
 LONGEST_CELL = 300
 
 
 def excerpt(table: Table, title: Text) -> Excerpt:
-    corner = table.frame.iloc[:MOST_ROWS, :MOST_COLUMNS]
+    corner = table.frame.iloc[: table.shown, :MOST_COLUMNS]
     words = [table.words if name in table.headers else {} for name in corner.columns]
     rows = [[_cell(*pair) for pair in zip(row, words, strict=True)] for row in corner.itertuples(index=False)]
     headers = [table.headers.get(name, str(name)) for name in corner.columns]

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from igarape.core.contract import Predictions, Predictor, with_note
-from igarape.core.errors import DataError, listed
+from igarape.core.contract import Forecasts, Predictions, Predictor, with_note
+from igarape.core.errors import DataError, IgarapeError, listed
 from igarape.core.findings import Finding, warning
 from igarape.core.names import find_column, fold, is_code_name, respellings
 from igarape.core.study import Study
@@ -101,14 +101,27 @@ class StudyModel:
             predictions = with_note(predictions, notes.reindex(predictions.index, fill_value="").to_numpy(object))
         return replace(answers, predictions=predictions, findings=[*summed_up(remarks), *answers.findings])
 
+    def forecast(self) -> Answers:
+        """Return the periods after the history that the model holds."""
+        if not isinstance(self.predictor, Forecasts):
+            raise IgarapeError(f"{self.study.name} is no forecast, so it needs rows. Give it a file to predict for.")
+        return self._ahead(self.predictor.forecast())
+
+    def _ahead(self, made: Predictions, *findings: Finding) -> Answers:
+        """A forecast's rows are about the series and the times in its first columns."""
+        at = made.table.columns.get_loc("origin")
+        return Answers(made.table.iloc[:, :at], made.table.iloc[:, at:], False, [*findings, *made.findings])
+
     def _answer(
         self, study: Study, table: pd.DataFrame, where: str, top: int | None, merged_labels: dict[str, list[str]]
     ) -> Answers:
-        inputs = self.predictor.inputs
+        inputs, forecasts = self.predictor.inputs, isinstance(self.predictor, Forecasts)
         if not isinstance(study, DataStudy) or not study.prepare:
             rows = _with_inputs(table, inputs, where)
             predictions = self.predictor.predict(rows, top)
-            return Answers(rows, predictions.table, True, predictions.findings)
+            return (
+                self._ahead(predictions) if forecasts else Answers(rows, predictions.table, True, predictions.findings)
+            )
         from igarape.data.prepare.apply import apply_steps
         from igarape.data.prepare.facts import SeriesFacts
         from igarape.storage.documents import from_json
@@ -123,7 +136,7 @@ class StudyModel:
                 code=self.code,
                 predicting=True,
                 needed=needed,
-                target=study.outcome,
+                target=None if forecasts else study.outcome,  # A history is filtered as training's was.
                 memory=study.source.limits.memory,
                 facts=from_json(SeriesFacts, self.series_json.encode()) if self.series_json else None,
                 merged_labels=merged_labels,
@@ -136,6 +149,8 @@ class StudyModel:
             reasons = " ".join(map(str, prepared.findings))
             raise DataError(f"{where}: the preparation steps left no row to predict. {reasons} Give a fuller file.")
         predictions = self.predictor.predict(usable, top)
+        if forecasts:
+            return self._ahead(predictions, *prepared.findings)
         every = table.index if prepared.aligned else rows.index
         whole = _for_every_row(predictions, every, prepared.notes)
         return Answers(rows, whole.table, prepared.aligned, [*prepared.findings, *whole.findings])

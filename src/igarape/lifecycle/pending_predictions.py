@@ -11,6 +11,8 @@ from igarape.storage.tables import read_parquet, write_parquet
 from igarape.storage.workspace import Workspace
 
 FORMAT = 1
+ORIGIN = "origin"
+"""A forecast's column. One period may be forecast from several origins, and each forecast is kept."""
 
 
 def keep_predictions(
@@ -22,7 +24,8 @@ def keep_predictions(
     if not study.outcome or not identity or any(name not in rows for name in identity):
         return
     unknown = rows[rows[study.outcome].isna()] if study.outcome in rows else rows
-    made = predictions.filter(regex="^(prediction$|probability_)").dropna(subset="prediction")
+    wanted = "^(origin|prediction|lower|upper)$" if ORIGIN in predictions else "^(prediction$|probability_)"
+    made = predictions.filter(regex=wanted).dropna(subset="prediction")
     kept = unknown[identity].join(made, how="inner").assign(version=version)
     kept.attrs = {"format": FORMAT}
     if len(kept):
@@ -36,4 +39,7 @@ def earlier_predictions(workspace: Workspace, study: DataStudy) -> pd.DataFrame:
     files = sorted((workspace.predictions / study.name).glob("*.parquet"))
     frames = [read_parquet(file) for file in files if not file.name.startswith(PARTIAL)]
     fitting = [frame for frame in frames if identity and set(identity) <= set(frame)]
-    return pd.concat(fitting, ignore_index=True).drop_duplicates(identity, keep="last") if fitting else pd.DataFrame()
+    made = pd.concat(fitting, ignore_index=True) if fitting else pd.DataFrame()
+    return (
+        made.drop_duplicates([name for name in (*identity, ORIGIN) if name in made], keep="last") if fitting else made
+    )

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from igarape.core.contract import with_note
+from igarape.core.contract import Forecasts, with_note
 from igarape.core.findings import Finding, note, warning
 from igarape.core.study import Study
 from igarape.data.reading.read import conform, read_files
@@ -18,7 +18,8 @@ from igarape.lifecycle.model import Answers, StudyModel
 from igarape.lifecycle.ownership import require_own_name
 from igarape.lifecycle.pending_predictions import keep_predictions
 from igarape.lifecycle.refresh.values import Standing
-from igarape.lifecycle.tracking.champion import Version, champion, noted_runs
+from igarape.lifecycle.tracking.champion import Version, champion, find_version, noted_runs
+from igarape.lifecycle.tracking.connection import connect
 from igarape.lifecycle.tracking.model_format import load_model, opening
 from igarape.storage.documents import from_json
 from igarape.storage.workspace import Workspace
@@ -72,19 +73,24 @@ def predict_with(
     top: int | None = None,
     reading_overrides: Sequence[str] = (),
 ) -> Predicted:
-    """Predict for a frame, or for files, each a name to show and a path. The command, Python and HTTP all end here."""
-    version, model = opened.version, opened.model
+    """Predict for a frame, or for files, each a name to show and a path. The command, Python and HTTP all end here.
+
+    With no files, a forecast study gives the periods after its latest data.
+    """
+    version, model = opened.version, with_latest_data(workspace, opened.version, opened.model)
     trained, findings = model.study, []
+    spelt = typed = pd.DataFrame()
     if isinstance(rows, pd.DataFrame):
         spelt, where = rows.reset_index(drop=True), "The table"
         typed = conform(spelt, model.inferred_schema)
-    else:
+    elif rows:
         settings = _read_settings(trained, reading_overrides)
         reading = read_files(rows, settings, inferred_schema=model.inferred_schema, as_spelt=True)
         assert reading.spelt is not None
         spelt, typed, findings, where = reading.spelt, reading.table, reading.findings, rows[0][0]
     with opening(version, only_if_upgraded=True):
-        answers = _with_standing(model.answer(typed, where, top), trained, opened.standing)
+        answers = model.answer(typed, where, top) if isinstance(rows, pd.DataFrame) or rows else model.forecast()
+        answers = _with_standing(answers, trained, opened.standing)
     if isinstance(trained, DataStudy):
         keep_predictions(workspace, trained, answers.prepared, answers.predictions, version.version)
     table, clashes = beside(_given(spelt, answers, trained), answers.predictions)
@@ -97,7 +103,24 @@ def predict_with(
     return Predicted(table, given_columns, version.version, findings, answers, len(typed))
 
 
-@lru_cache(maxsize=1)
+def with_latest_data(workspace: Workspace, version: Version, model: StudyModel) -> StudyModel:
+    """Give a forecaster the history of the study's last sound run, which that run's own model holds."""
+    if not isinstance(model.predictor, Forecasts):
+        return model
+    sound = [run.version for run in noted_runs(workspace, version.name) if not (run.held or run.experiment)]
+    if max(sound, default=0) <= version.version or not (
+        last := find_version(connect(workspace), version.name, sound[-1])
+    ):
+        return model
+    newer = _last_opened(last)
+    keys = {"kind", "prepare", "time", "group", "target", "known", "past"}
+    if newer.study.model_dump(include=keys) != model.study.model_dump(include=keys) or newer.code != model.code:
+        return model  # An edit has made another table of the data. `study_changes` says so.
+    assert isinstance(newer.predictor, Forecasts)
+    return replace(model, predictor=model.predictor.following(newer.predictor))
+
+
+@lru_cache(maxsize=2)
 def _last_opened(version: Version) -> StudyModel:
     """Spare a program that predicts in a loop from opening the same model each time."""
     return load_model(version)
@@ -128,7 +151,7 @@ def _with_standing(answers: Answers, trained: Study, standing: Standing) -> Answ
     if standing.incomplete and time in answers.prepared:
         from igarape.lifecycle.refresh.revisions import in_incomplete_periods
 
-        late = answers.prepared.index[in_incomplete_periods(answers.prepared[time], standing.incomplete)]
+        late = answers.prepared.index[in_incomplete_periods(answers.prepared, str(time), standing.incomplete)]
         findings += [standing.incomplete.finding] * bool(len(late))
         remark = "starts from a period that is likely to be revised upwards"
         predictions = with_note(predictions, np.where(predictions.index.isin(late), remark, ""))

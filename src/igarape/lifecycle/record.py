@@ -88,6 +88,16 @@ class Scores:
 
 
 @dataclass(frozen=True)
+class Opening:
+    """The forecast that a run left in use, with its figures drawn. `version` is the model's that made it."""
+
+    version: int
+    answer: list[Text]
+    figures: list[Figure]
+    tables: list[Excerpt]
+
+
+@dataclass(frozen=True)
 class Review:
     """How a run stands to the earlier ones. `summary` says all of it in sentences."""
 
@@ -131,6 +141,18 @@ class RunRecord:
     format: int = FORMAT
     experiment_id: str | None = None
     """MLflow's, for links to the run."""
+    forecast: Opening | None = None
+
+    @property
+    def answer(self) -> list[Text]:
+        """The run's result in sentences: any forecast, then how well the model did."""
+        return [*(self.forecast.answer if self.forecast else ()), *self.scores.answer]
+
+    @property
+    def figure_files(self) -> dict[str, str]:
+        """Where the stages keep the report's figures, by name."""
+        drawn = {"log": self.forecast.figures if self.forecast else [], "evaluate": self.scores.figures}
+        return {each.name: f"{stage}/figures/{each.name}.png" for stage, figures in drawn.items() for each in figures}
 
     @property
     def left_in_use(self) -> int:

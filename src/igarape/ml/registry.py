@@ -29,6 +29,9 @@ class Model(Settings):
     usual: ClassVar[dict[str, list[Any]]] = {}
     """The values that `search` tries for the parameters which the study leaves out."""
 
+    packages: ClassVar[tuple[str, ...]] = ()
+    """What it needs in order to predict that other models do not, by the names on the package index."""
+
     def suits(self, problem: Any) -> bool:
         """Return whether `auto` tries it. Regression and classification choose in `supervised/models/auto.py`."""
         return True

@@ -8,14 +8,14 @@ import pandas as pd
 from igarape.core.contract import Table
 from igarape.core.findings import Finding
 from igarape.core.text import text
-from igarape.data.study import MAIN
+from igarape.data.study import MAIN, DataStudy
 from igarape.lifecycle.comparison import Summary
 from igarape.lifecycle.pending_predictions import earlier_predictions
 from igarape.lifecycle.record import RunRecord
 from igarape.lifecycle.refresh.changes import changes
-from igarape.lifecycle.refresh.matching import Match, match_rows, natural_key
+from igarape.lifecycle.refresh.matching import Match, match_rows, natural_key, union
 from igarape.lifecycle.refresh.outcomes import score_earlier
-from igarape.lifecycle.refresh.revisions import Revisions, incomplete_periods, revisions
+from igarape.lifecycle.refresh.revisions import Revisions, incomplete_periods, revisions, still_reported
 from igarape.lifecycle.refresh.signs import arrived_rows
 from igarape.lifecycle.refresh.values import Changes, Incomplete
 from igarape.pipeline.job import Job
@@ -56,7 +56,7 @@ def data_changes(job: Job, io: StageIO, rerun: Rerun, table: pd.DataFrame, last:
     incomplete = known if last.review.held else incomplete_periods(old, table, match, study)
     incomplete = incomplete or (None if len(match.added) else known)
     # A row whose outcome the last run already had may have trained the model that predicted it.
-    arrived = table.take(arrived_rows(old, table, match, study))
+    arrived = table.take(_newly_complete(old, table, match, study, known, incomplete))
     findings = [
         *revised.findings(),
         *([incomplete.finding] if incomplete else []),
@@ -64,6 +64,24 @@ def data_changes(job: Job, io: StageIO, rerun: Rerun, table: pd.DataFrame, last:
         *score_earlier(earlier_predictions(job.workspace, study), arrived, study),
     ]
     return DataChanges(old, match, before.inputs[PREPARED], _observed(changed, revised), findings, incomplete)
+
+
+def _newly_complete(
+    old: pd.DataFrame,
+    new: pd.DataFrame,
+    match: Match,
+    study: DataStudy,
+    before: Incomplete | None,
+    now: Incomplete | None,
+) -> np.ndarray:
+    """Return the positions of the rows whose outcome has come. One that is still being reported waits until it is."""
+    arrived = arrived_rows(old, new, match, study)
+    if not study.time or study.forecast:
+        return arrived
+    was_open, is_open = (still_reported(table, study, how) for table, how in ((old, before), (new, now)))
+    return np.setdiff1d(
+        union(arrived, np.flatnonzero(was_open[match.partner] & (match.partner >= 0))), np.flatnonzero(is_open)
+    )
 
 
 def _revisions(

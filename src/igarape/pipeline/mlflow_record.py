@@ -89,7 +89,7 @@ def log_record(run: OpenRun, io: StageIO, record: RunRecord) -> None:
         STANDING_TAG: to_json(record.standing).decode(),
         **({"comparison": review.verdict} if review.champion_before else {}),
         **({CAUSE_TAG: str(alerts[0])} if review.held else {}),
-        **run.note(*alerts[: review.held], " ".join(map(str, scores.answer)), " ".join(map(str, review.summary))),
+        **run.note(*alerts[: review.held], " ".join(map(str, record.answer)), " ".join(map(str, review.summary))),
     }
     run.log(params, metrics | {f"refresh_{name}": value for name, value in review.numbers.items()}, tags)
     run.show_first([scores.headline, f"baseline_{scores.headline}"])

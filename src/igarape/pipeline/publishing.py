@@ -17,6 +17,9 @@ def publish(job: Job, made: Mapping[str, Outputs]) -> Path:
     reports = job.workspace.reports
     folder = reports / job.name / "experiment" if job.overrides else reports / job.name
     contents = {REPORT: _report(job, made), TREND: job.store.read(made["log"], TREND)}
+    contents |= {name: job.store.read(made["log"], name) for name in made["log"].files if name.endswith(".csv")}
+    for stale in {"forecast-total.csv"} - contents.keys():
+        (folder / stale).unlink(missing_ok=True)
     rewritten = [_copy_if_other(content, folder / name) for name, content in contents.items()]
     if any(rewritten) or not (reports / "index.html").exists():
         from igarape.report.index import read_trends, render_index
@@ -36,13 +39,13 @@ def republish(job: Job) -> None:
 
 def _report(job: Job, made: Mapping[str, Outputs]) -> bytes:
     record, champion = read_record(job.store.read(made["log"], RECORD)), find_champion(job.workspace, job.name)
-    names = {each.name: f"figures/{each.name}.png" for each in record.scores.figures}
-    drawn = made["evaluate"].files.keys() >= set(names.values())
+    names = {name: file.split("/", 1) for name, file in record.figure_files.items()}
+    drawn = all(file in made[stage].files for stage, file in names.values())
     if champion is None or champion.version == record.left_in_use or not drawn:
         return job.store.read(made["log"], REPORT)
     from igarape.report.page import render_report
 
-    figures = {name: job.store.read(made["evaluate"], file) for name, file in names.items()}
+    figures = {name: job.store.read(made[stage], file) for name, (stage, file) in names.items()}
     return render_report(record, figures, champion.version, noted_runs(job.workspace, job.name)).encode()
 
 

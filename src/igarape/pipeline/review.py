@@ -20,7 +20,7 @@ from igarape.lifecycle.refresh.matching import Match
 from igarape.lifecycle.refresh.signs import Refresh
 from igarape.lifecycle.refresh.values import Decision
 from igarape.lifecycle.refresh.verdict import decide
-from igarape.lifecycle.tracking.champion import Version, find_champion, locate, versions
+from igarape.lifecycle.tracking.champion import Version, find_champion, find_version
 from igarape.lifecycle.tracking.connection import Tracker
 from igarape.lifecycle.tracking.history import logged_runs
 from igarape.pipeline.data_changes import DataChanges, data_changes
@@ -153,20 +153,16 @@ def _last_run(tracker: Tracker, champion: InUse, last: RunRecord | None, changed
     if last is None or last.review.takes_over or last.review.champion_before != champion.version.version:
         return run
     run = replace(run, held=last.review.held, probation=last.review.probation)
-    waiting = _version(tracker, champion.version.name, last.version)
+    waiting = find_version(tracker, champion.version.name, last.version)
     opened = _champion(tracker, waiting, changed.table).opened if waiting else None
     return replace(run, challenger=opened.in_use if opened else None)
-
-
-def _version(tracker: Tracker, name: str, number: int) -> Version | None:
-    return next((locate(tracker, each) for each in versions(tracker, name) if int(each.version) == number), None)
 
 
 def _against_last_sound(
     job: Job, rerun: Rerun, tracker: Tracker, number: int, new: Fitted, changed: DataChanges
 ) -> Examination | None:
     """Return the hold that an older champion's data calls for, if any."""
-    if (version := _version(tracker, job.name, number)) is None:
+    if (version := find_version(tracker, job.name, number)) is None:
         return None
     unchanged = LastRun(new.table, Match.of_appended(len(new.table), len(new.table)))
     found = _examination(job, rerun, _champion(tracker, version, new.table), new, changed, unchanged)

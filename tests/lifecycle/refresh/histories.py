@@ -41,7 +41,7 @@ class Life:
         refresh = Refresh(study, old, new, incomplete_periods(last.table, table, match, study))
         examination = examine(refresh, replace(last, match=match))
         rows = table.take(unseen(table, study, old.ledger, new.ledger))
-        losses = [losses_on(study, each.scored, rows) for each in (old, new)]
+        losses = [losses_on(study, each.scored, rows, rows) for each in (old, new)]
         comparison = compare(*losses, dependence(rows, study)) if all(losses) else None
         decision = decide(examination, comparison, lost_to_baseline=self.beat_baseline and not beats)
         self.new, self.before = new, old
@@ -147,7 +147,7 @@ def history(seed, models=("linear", "linear", "linear", "tree"), refreshes=6):
         published = world.spoilt(published, added, event) if event in FAULTS else published
         examination, decision = life.refresh(published)
         fresh = world.rows(2000, advance=False)
-        new, old = (losses_on(study, each.in_use, fresh).model.mean() for each in (life.new, life.before))
+        new, old = (losses_on(study, each.in_use, fresh, fresh).model.mean() for each in (life.new, life.before))
         yield Step(
             seed,
             str(event),

@@ -108,7 +108,9 @@ def test_other_faults_never_put_a_far_worse_model_into_use(kind, model, fault):
     table, fresh = world.rows(900), world.rows(2000)
     life = Life(study_of(kind, models=[model]), table[:800])
     life.refresh(fault(table))
-    before, now = (losses_on(life.study, each.in_use, fresh).model.mean() for each in (life.before, life.champion))
+    before, now = (
+        losses_on(life.study, each.in_use, fresh, fresh).model.mean() for each in (life.before, life.champion)
+    )
     assert now < 1.5 * before
 
 

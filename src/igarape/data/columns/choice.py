@@ -33,7 +33,7 @@ def candidates(table: pd.DataFrame, study: DataStudy) -> list[str]:
     excluded = study.exclude if isinstance(study, TableStudy) else []
     if features := listed_features(study):
         return [name for name in features if name not in excluded]
-    taken = {study.outcome, study.time, study.group, *study.key, *excluded}
+    taken = {*study.role_columns(), *excluded}
     from_the_future = {fold(name) for name in study.forecast.hidden} if study.forecast else set()
     return [name for name in table.columns if name not in taken and fold(name) not in from_the_future]
 

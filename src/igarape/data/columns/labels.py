@@ -90,7 +90,7 @@ def _tells_spellings_apart(name: str, study: DataStudy) -> Iterator[bool]:
 
 
 def _roles(study: DataStudy) -> set[str]:
-    return {fold(name) for name in (study.outcome, study.group) if name}
+    return {fold(name) for name in (study.outcome, *study.groups) if name}
 
 
 def _is_used(name: str, study: DataStudy) -> bool:

@@ -63,7 +63,7 @@ class Roles:
     """The columns that the study names, which steps fall back on."""
 
     time: str | None
-    group: str | None
+    groups: list[str]
     target: str | None
 
 
@@ -128,5 +128,5 @@ class AlongTime(Action, Settings):
     """Whether rows that skip the same weekdays every week are business days. With `false`, those days are gaps."""
 
     def with_roles(self, roles: Roles) -> Self:
-        group = [roles.group] if self.group is None and roles.group else self.group
+        group = (roles.groups or None) if self.group is None else self.group
         return self.model_copy(update={"time": self.time or roles.time, "group": group})

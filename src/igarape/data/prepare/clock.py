@@ -34,7 +34,7 @@ def days_of(column: str, work: StepContext) -> pd.Series:
 
 
 def days_from_parts(year: str, month: str | None, day: str | None, work: StepContext) -> pd.Series:
-    names = _month_names()
+    names = month_names()
     parts = {
         "year": _years(year, work),
         "month": 1,
@@ -130,7 +130,7 @@ def _whole(cell: str, least: int, most: int) -> int | None:
     return int(cell) if cell.isdecimal() and len(cell) <= 4 and least <= int(cell) <= most else None
 
 
-def _month_names() -> dict[str, int]:
+def month_names() -> dict[str, int]:
     return {"sept": 9, "marco": 3} | {
         name.lower().rstrip("."): number
         for locale in ("en", "pt_BR")

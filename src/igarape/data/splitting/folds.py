@@ -51,7 +51,7 @@ def dependence(rows: pd.DataFrame, study: DataStudy) -> np.ndarray | None:
     too few moments for that, groups serve, else copies.
     """
     if study.group and study.split_method in ("stable", "random"):
-        return _groups(rows, study.group, content_of(rows, study))
+        return _groups(rows, study.groups, content_of(rows, study))
     if study.time and can_order(rows[study.time]) and rows[study.time].nunique() >= FEWEST_BLOCKS:
         return _blocks(TimeOrder.of(rows, study), len(rows))
     return _units(rows, study)
@@ -59,13 +59,13 @@ def dependence(rows: pd.DataFrame, study: DataStudy) -> np.ndarray | None:
 
 def _units(rows: pd.DataFrame, study: DataStudy) -> np.ndarray | None:
     content = content_of(rows, study)
-    if study.group and rows[study.group].nunique() > 1:
-        return _groups(rows, study.group, content)
+    if study.group and (rows[study.groups].nunique() > 1).any():
+        return _groups(rows, study.groups, content)
     return None if content.coarse or content.distinct == len(rows) else content.codes
 
 
-def _groups(rows: pd.DataFrame, group: str, content: RowContent) -> np.ndarray:
-    return pd.factorize(group_hashes(rows, [group], content))[0]
+def _groups(rows: pd.DataFrame, groups: list[str], content: RowContent) -> np.ndarray:
+    return pd.factorize(group_hashes(rows, groups, content))[0]
 
 
 def _dealt(

@@ -15,8 +15,8 @@ from scipy import sparse
 
 from igarape.core.arrays import blocks
 from igarape.core.row_hashes import hash_rows
+from igarape.ml.limits import Limits
 from igarape.ml.preprocessing.encoder import Encoder
-from igarape.ml.supervised.pipeline import Limits
 from igarape.storage.codec import stored
 
 ROWS_PER_KNOT, MOST_KNOTS = 40, 8

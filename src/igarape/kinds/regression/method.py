@@ -14,9 +14,9 @@ from igarape.data.splitting.split import split_rows
 from igarape.kinds.regression.calibration import interval_of
 from igarape.kinds.regression.charts import charts
 from igarape.kinds.regression.coverage import Coverage
-from igarape.kinds.regression.limits import possible_values
 from igarape.kinds.regression.predictor import Regressor, Shortfalls
 from igarape.kinds.regression.settings import RegressionStudy
+from igarape.ml.limits import possible_values
 from igarape.ml.supervised.choosing import Choice
 from igarape.ml.supervised.method import SupervisedMethod, winners_of
 from igarape.ml.supervised.predictor import SupervisedPredictor

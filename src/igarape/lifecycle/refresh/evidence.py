@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from igarape.core.arrays import sample
-from igarape.core.contract import Losses, Predictor
+from igarape.core.contract import Losses, Predictor, beside_table, judged_rows
 from igarape.core.errors import IgarapeError
 from igarape.data.columns.values import as_numbers, is_skewed
 from igarape.data.splitting.timeline import can_order
@@ -47,10 +47,10 @@ class Fitted:
         return self.train if self.in_use is self.scored else self.train | self.test
 
 
-def losses_on(study: DataStudy, predictor: Predictor, rows: pd.DataFrame) -> Losses | None:
-    """Return a loss per row; `None` with no rows, for a kind with no losses, or if the model cannot read the rows."""
+def losses_on(study: DataStudy, predictor: Predictor, rows: pd.DataFrame, table: pd.DataFrame) -> Losses | None:
+    """Score rows of a table; `None` with no rows, for a kind with no losses, or if the model cannot read them."""
     try:
-        return kinds()[study.kind].method.losses(study, predictor, rows) if len(rows) else None
+        return kinds()[study.kind].method.losses(study, beside_table(predictor, table), rows) if len(rows) else None
     except (IgarapeError, KeyError, ValueError):  # it was fitted on columns that have since gone or changed their type
         return None
 
@@ -103,9 +103,9 @@ def record_of(study: DataStudy, fitted: Fitted) -> ErrorHistory | None:
         return None
     if study.time and can_order(fitted.table[study.time]):
         known = known[fitted.table[study.time].take(known).argsort(kind="stable").to_numpy()]
-    positions = sample(known, MOST_ROWS)
+    positions = sample(known, judged_rows(fitted.scored, MOST_ROWS))
     rows, unseen = fitted.table.take(positions), fitted.test[positions]
-    if (losses := losses_on(study, fitted.scored, rows)) is None:
+    if (losses := losses_on(study, fitted.scored, rows, fitted.table)) is None:
         return None
     unseen, sampled = unseen if unseen.any() else ~unseen, len(positions) / len(known)
     plain = UsualLoss(losses.model, unseen, EXACT * float(np.abs(losses.baseline).mean()), sampled)

@@ -10,7 +10,7 @@ from igarape.core.findings import Finding
 from igarape.core.text import Text, text
 from igarape.lifecycle.refresh import signs
 from igarape.lifecycle.refresh.drift import CALENDAR_VALUES
-from igarape.lifecycle.refresh.evidence import FEWEST_ROWS, losses_on
+from igarape.lifecycle.refresh.evidence import FEWEST_ROWS
 from igarape.lifecycle.refresh.matching import Match, union, which_rows
 from igarape.lifecycle.refresh.signs import HARM, Refresh
 from igarape.lifecycle.refresh.values import Failing, Probation
@@ -71,8 +71,8 @@ def examine(refresh: Refresh, last: LastRun) -> Examination:
     found = [*signs.lost_rows(refresh), *signs.extreme_values(refresh), *signs.champion_errors(refresh, latest), *worse]
 
     rows = refresh.scorable(latest)
-    champion = losses_on(refresh.study, refresh.champion.in_use, rows)
-    challenger = losses_on(refresh.study, last.challenger, rows) if last.challenger else None
+    champion = refresh.losses(refresh.champion.in_use, rows)
+    challenger = refresh.losses(last.challenger, rows) if last.challenger else None
     probation, release = _extended(last.probation, champion, challenger) if last.challenger else Probation(), None
     if found and last.held and len(latest):
         revised = np.intersect1d(last.match.revised(refresh.columns), refresh.revised, assume_unique=True)
@@ -120,7 +120,7 @@ def _changed_series(
     if champion and refresh.record:
         usual, mean = refresh.record.plain.mean, champion.model.mean()
         before = refresh.scorable(np.setdiff1d(refresh.changed, latest, assume_unique=True))
-        earlier = losses_on(refresh.study, refresh.champion.in_use, before)
+        earlier = refresh.losses(refresh.champion.in_use, before)
         if not earlier or mean > NEW_FAULT_RATIO * max(earlier.model.max(), usual):
             return []
         nearer = held and (held.model < champion.model).mean() > 0.5 and held.model.mean() < mean
@@ -165,7 +165,7 @@ def _passed_harmlessly(refresh: Refresh, fresh: np.ndarray, later: Probation) ->
     if later.rows >= FEWEST_ROWS and later.challenger > (1 + HARM) * later.champion:
         return False
     rows = refresh.scorable(refresh.changed)
-    old, new = (losses_on(refresh.study, each.in_use, rows) for each in (refresh.champion, refresh.new))
+    old, new = (refresh.losses(each.in_use, rows) for each in (refresh.champion, refresh.new))
     if old is None or new is None:
         return False
     moved = (old.model - new.model).sum()
@@ -186,7 +186,7 @@ def _failing(refresh: Refresh, latest: np.ndarray, before: Failing | None) -> tu
 
 def _still_failing(refresh: Refresh, model: Predictor, rows: pd.DataFrame, before: Failing) -> Failing | None:
     """A model that was tested on rows of a new level has a large usual error, so the one from before counts."""
-    losses = losses_on(refresh.study, model, rows)
+    losses = refresh.losses(model, rows)
     if losses is None:
         return None
     many = FAILED_ROW if losses.squared else signs.MANY_TIMES_IF_BOUNDED

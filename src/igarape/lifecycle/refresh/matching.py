@@ -98,8 +98,8 @@ def which_rows(rows: pd.DataFrame, study: DataStudy) -> Text:
         first, last = (as_said(end) for end in times.agg(["min", "max"]).tolist())
         said = text("{rows}, from {first} to {last}", rows=count, first=first, last=last)
         said = text("{rows}, of {moment}", rows=count, moment=first) if first == last else said
-        if study.group in rows and len(groups := rows[study.group].unique()) <= EXAMPLES:
-            return text("{rows}, in {groups}", rows=said, groups=[spelt(group) for group in groups.tolist()])
+        if study.groups and len(groups := rows.filter(items=study.groups).drop_duplicates()) <= EXAMPLES:
+            return text("{rows}, in {groups}", rows=said, groups=key_names(groups))
         return said
     if study.key and set(study.key) <= set(rows):
         return text("{rows}, such as {examples}", rows=count, examples=key_names(rows[study.key].head(EXAMPLES)))

@@ -31,6 +31,9 @@ def score_earlier(predictions: pd.DataFrame, table: pd.DataFrame, study: DataStu
     if numbers and not any(name.startswith(PROBABILITY) for name in made):
         errors = scores("regression", Numbers(actual.to_numpy(np.float64), made["prediction"].to_numpy(np.float64)))
         score = text("MAE {mae}, RMSE {rmse}", mae=errors["mae"], rmse=errors["rmse"])
+        if "lower" in made:
+            held = (made["lower"].to_numpy() <= actual.to_numpy()) & (actual.to_numpy() <= made["upper"].to_numpy())
+            score = text("{score}, {share:.0%} within their band", score=score, share=held.mean())
     elif set(_labels(made["prediction"])).isdisjoint(_labels(outcomes.drop_duplicates())):
         return []  # Such as an anomaly's flag, beside labels in the user's own words.
     else:

@@ -74,15 +74,23 @@ def incomplete_periods(old: pd.DataFrame, new: pd.DataFrame, match: Match, study
     periods = int(np.argmin(np.append((shares > SLIPPED) & (shares < COMPLETE), False)))
     if not 0 < periods <= len(totals) / 4:
         return None
-    after = _as_numbers(new[study.time]).drop_duplicates().nlargest(periods + 1).iloc[-1]
+    after = _as_numbers(new[study.time][new[column].notna()]).drop_duplicates().nlargest(periods + 1).iloc[-1]
     return Incomplete(str(column), shares[:periods][::-1].tolist(), float(after))
 
 
-def in_incomplete_periods(times: pd.Series, incomplete: Incomplete) -> np.ndarray:
-    """Return which rows lie in the last periods of `times`, unless those are known to be complete by now."""
-    numbers = _as_numbers(times)
-    latest = numbers.drop_duplicates().nlargest(len(incomplete.shares))
+def in_incomplete_periods(table: pd.DataFrame, time: str, incomplete: Incomplete) -> np.ndarray:
+    """Return which rows lie in the last periods that have a value, unless those are known to be complete by now."""
+    numbers = _as_numbers(table[time])
+    reported = numbers[table[incomplete.column].notna()] if incomplete.column in table else numbers
+    latest = reported.drop_duplicates().nlargest(len(incomplete.shares))
     return (numbers.isin(latest) & (numbers > incomplete.after)).to_numpy()
+
+
+def still_reported(table: pd.DataFrame, study: DataStudy, found: Incomplete | None) -> np.ndarray:
+    """Return which rows lie in periods that refreshes have `found` incomplete, or that a forecast study says are."""
+    declared = Incomplete(str(study.outcome), [0.0] * getattr(study, "incomplete", 0), -np.inf)
+    late = [in_incomplete_periods(table, str(study.time), each) for each in (found, declared) if each and each.shares]
+    return np.any([np.zeros(len(table), bool), *late], axis=0)
 
 
 def _as_numbers(times: pd.Series) -> pd.Series:

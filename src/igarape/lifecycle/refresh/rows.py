@@ -28,9 +28,9 @@ def ledger(table: pd.DataFrame, study: DataStudy, train: np.ndarray, test: np.nd
     if (
         study.split_method == "random"
     ):  # It parts rows with equal features itself, so a copy must equal in all else too.
-        features = [name for name in table if name not in (study.outcome, study.time, study.group, *study.key)]
+        features = [name for name in table if name not in study.role_columns()]
     by_group = study.group and study.split_method in ("stable", "random")
-    alike = [study.group] if by_group else [name for name in (*features, study.time, study.group) if name]
+    alike = study.groups if by_group else [name for name in (*features, study.time, *study.groups) if name]
     sources = {
         "identity": named or [name for name in table if name != study.outcome],
         "content": list(table),

@@ -9,7 +9,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from igarape.core.arrays import sample
-from igarape.core.contract import Losses
+from igarape.core.contract import Losses, Predictor, judged_rows
 from igarape.core.findings import Finding, alert
 from igarape.core.row_hashes import hash_rows
 from igarape.core.text import Text, text
@@ -87,19 +87,25 @@ class Refresh:
         study, table = self.study, self.new.table
         known = self.new.train | self.new.test
         if self.incomplete and study.time:
-            waiting = in_incomplete_periods(table[study.time], self.incomplete)
+            waiting = in_incomplete_periods(table, study.time, self.incomplete)
             moment = study.forecast.moment if study.forecast else None
             known = known & ~waiting & ~table[moment or study.time].isin(table[study.time][waiting]).to_numpy()
         return known & has_outcome(table, study)
 
     def scorable(self, positions: np.ndarray) -> pd.DataFrame:
         """Return those of the rows whose outcome is known and complete."""
-        return self.new.table.take(sample(positions[self._scorable[positions]], 100_000))
+        return self.new.table.take(
+            sample(positions[self._scorable[positions]], judged_rows(self.champion.in_use, 100_000))
+        )
+
+    def losses(self, predictor: Predictor, rows: pd.DataFrame) -> Losses | None:
+        """Score some rows of the new table."""
+        return losses_on(self.study, predictor, rows, self.new.table)
 
     def series(self, rows: pd.DataFrame) -> np.ndarray:
         """Return a number per row that names its series."""
-        grouped = self.study.time and self.study.group in self.champion.table
-        return hash_rows(rows, [str(self.study.group)] if grouped else [])
+        grouped = self.study.time and set(self.study.groups) <= set(self.champion.table)
+        return hash_rows(rows, self.study.groups if grouped else [])
 
 
 def arrived_rows(old: pd.DataFrame, new: pd.DataFrame, match: Match, study: DataStudy) -> np.ndarray:
@@ -131,7 +137,7 @@ def offending_rows(refresh: Refresh) -> pd.DataFrame:
     if far := far_values(refresh, refresh.changed):
         return refresh.new.table.take(union(*(each.rows for each in far.values())))
     rows = refresh.scorable(refresh.changed)
-    losses = losses_on(refresh.study, refresh.champion.in_use, rows)
+    losses = refresh.losses(refresh.champion.in_use, rows)
     return rows.take(np.argsort(-losses.model, kind="stable")) if losses else refresh.new.table.take(refresh.changed)
 
 
@@ -174,7 +180,7 @@ def extreme_values(refresh: Refresh) -> Iterator[Finding]:
 def champion_fails(refresh: Refresh, positions: np.ndarray, *, revised: bool = False) -> Text | None:
     """Say so if the champion's error on these rows is many times its usual, or enough to spoil a model of them."""
     rows, record = refresh.scorable(positions), refresh.record
-    if record is None or (losses := losses_on(refresh.study, refresh.champion.in_use, rows)) is None:
+    if record is None or (losses := refresh.losses(refresh.champion.in_use, rows)) is None:
         return None
     count, mean, usual = len(rows), float(losses.model.mean()), record.plain
     many = MANY_TIMES if losses.squared else MANY_TIMES_IF_BOUNDED
@@ -228,7 +234,7 @@ def _skill_is_lost(refresh: Refresh) -> Text | None:
     if refresh.record is None or len(refresh.revised) < MUCH_OF_A_TABLE * len(old.table):
         return None
     before = old.table.take(partner[refresh.new.table.index.get_indexer(rows.index)])
-    then, now = (losses_on(refresh.study, old.in_use, each) for each in (before, rows))
+    then, now = losses_on(refresh.study, old.in_use, before, old.table), refresh.losses(old.in_use, rows)
     if not (then and now and then.model.mean() < then.baseline.mean() and now.model.mean() > now.baseline.mean()):
         return None
     if not (_surely_positive(now.model - then.model) and now.model.mean() > refresh.record.plain.mean):
@@ -270,8 +276,8 @@ def trials(refresh: Refresh) -> list[PairedLosses]:
             sets.append((removed, False, len(removed) / len(old.table)))
     tried = []
     for positions, alike, weight in sets:
-        rows = old.table.take(sample(positions, MOST_ROWS))
-        theirs, ours = (losses_on(refresh.study, each.in_use, rows) for each in (old, new))
+        rows = old.table.take(sample(positions, judged_rows(old.in_use, MOST_ROWS)))
+        theirs, ours = (losses_on(refresh.study, each.in_use, rows, old.table) for each in (old, new))
         if theirs and ours:
             tried.append(PairedLosses(rows, theirs, ours, alike, weight))
     return tried

@@ -51,7 +51,7 @@ class Incomplete:
         return warning(
             "revised-upwards",
             "The latest {n:period|periods} of {column} tend to be revised upwards: those of the last file held only "
-            "{shares:.0%} of what they hold now. A forecast that starts from them is likely to be too low.",
+            "{shares:.0%} of what they hold now. A forecast that takes them as complete is likely to be too low.",
             n=len(self.shares),
             column=self.column,
             shares=self.shares,

@@ -128,3 +128,7 @@ def _stamp(workspace: Workspace) -> list[Any]:
     """The files are not opened: closing one would drop the locks that SQLite holds on it in other threads."""
     files = [file.stat() for file in (workspace.mlflow_db, workspace.mlflow_db.with_suffix(".db-wal")) if file.exists()]
     return [str(workspace.root), *([file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns] for file in files)]
+
+
+def find_version(tracker: Tracker, name: str, number: int) -> Version | None:
+    return next((locate(tracker, each) for each in versions(tracker, name) if int(each.version) == number), None)

@@ -42,9 +42,11 @@ _NOT_CARRIED = ("locales", "pipeline", "report", "tasks", "lifecycle/refresh", "
 _OWN_REQUIREMENT = re.compile(r"^([ -]*)igarape==.*$", re.MULTILINE)
 
 
-def requirements(user_code: Mapping[str, str]) -> list[str]:
+def requirements(user_code: Mapping[str, str], packages: Iterable[str] = ()) -> list[str]:
     """Return pinned requirements for a model whose `python` steps have these files, given as text by path."""
-    names = dict.fromkeys([*REQUIRED, *_indexed_distributions(outside_imports(user_code) - sys.stdlib_module_names)])
+    names = dict.fromkeys(
+        [*REQUIRED, *packages, *_indexed_distributions(outside_imports(user_code) - sys.stdlib_module_names)]
+    )
     return [f"{name}=={version(name).partition('+')[0]}" for name in names]  # no index has local versions: 2.1+cpu
 
 

@@ -43,7 +43,7 @@ def save_model(model: StudyModel, rows: pd.DataFrame, folder: Path) -> None:
         loader_module="igarape",
         signature=ModelSignature(Schema([*inputs]), Schema([*outputs] or [ColSpec(AnyType(), "prediction")])),
         input_example=example,
-        pip_requirements=requirements(model.code),
+        pip_requirements=requirements(model.code, model.study.packages),
         metadata={"igarape_format": FORMAT, "kind": model.study.kind},
     )
     (folder / MODEL_FILE).write_bytes(dumps(model))

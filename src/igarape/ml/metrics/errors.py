@@ -5,7 +5,7 @@ from math import inf
 from igarape.core.text import text
 from igarape.ml.metrics import Metric
 
-NUMBERS, RATINGS = ("regression",), ("regression", "recommendation")
+NUMBERS, RATINGS = ("regression",), ("regression", "recommendation", "forecast")
 
 METRICS = (
     Metric("r2", text("R²"), True, NUMBERS, lambda o: 1 - o.total(o.errors**2) / o.variation(), (-inf, 1)),

@@ -10,12 +10,11 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from igarape.core.arrays import blocks
+from igarape.ml.limits import Limits
 from igarape.ml.preprocessing.encoder import Encoder
 from igarape.storage.codec import stored
 
 FOLD_SHARE = 0.4
-Limits = tuple[float, float]
-"""The least and the greatest value that a target can take."""
 
 
 @stored("pipeline")

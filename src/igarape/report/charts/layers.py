@@ -192,8 +192,10 @@ def _lines(canvas: Canvas, layers: Sequence[Line]) -> None:
         if on_grid:
             # A broad pale ribbon, through which the cells' text can still be read.
             style |= {"color": ORANGE, "lw": 9, "alpha": 0.8, "marker": "", "solid_capstyle": "round"}
-        if layer.band is not None:
-            lower, upper = (canvas.place("y", edge)[kept] for edge in layer.band)
+        for band in filter(None, (layer.band, layer.inner_band)):
+            lower, upper = (canvas.place("y", edge)[kept] for edge in band)
+            if len(kept) == 1:
+                canvas.axes.vlines(x[kept], lower, upper, color=style["color"], alpha=0.18, lw=12)
             canvas.axes.fill_between(x[kept], lower, upper, color=style["color"], alpha=0.18, lw=0)
         canvas.explain(layer.label, canvas.axes.plot(x[kept], y[kept], **style)[0])
 

@@ -2,15 +2,17 @@
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
-from igarape.core.errors import DataError, StudyError, listed, nearest
-from igarape.core.names import require_column
+from igarape.core.errors import DataError, IgarapeError, StudyError, listed, nearest
+from igarape.core.names import find_column, require_column
 from igarape.data.reading.read import Reading
 from igarape.kinds import kinds
+from igarape.study.drafting.series import date_steps, prepared, series_keys
 from igarape.study.load import parse_study
 
 _FEW_VALUES = 10
@@ -34,6 +36,7 @@ def choose(reading: Reading, given: dict[str, Any]) -> Draft:
     keys = draft.keys
     if table.empty:
         raise DataError(f"{reading.parts[0][0]} has no rows to draft a study from.")
+    table = _as_a_series(table, draft)
     if "target" in keys:
         keys["target"] = require_column(str(keys["target"]), table.columns, "--target")
     if "kind" not in keys:
@@ -52,6 +55,37 @@ def choose(reading: Reading, given: dict[str, Any]) -> Draft:
     keys.setdefault("checks", _checks(table, keys.get("target"), keys.get("time")))
     parse_study(keys, f"The {keys['kind']} draft (give its keys with --set KEY=VALUE)")
     return draft
+
+
+def _as_a_series(table: pd.DataFrame, draft: Draft) -> pd.DataFrame:
+    """Make the draft a forecast if the table is a series. Return the table as the draft's steps leave it."""
+    keys = draft.keys
+    insist = str(keys.get("kind")).casefold() == "forecast"
+    forecast_keys = kinds()["forecast"].study.model_fields.keys() - {"kind", "split", "models", "metric", "prepare"}
+    if "prepare" in keys or not (insist or keys.keys() <= forecast_keys):
+        return table
+    target = find_column(str(keys["target"]), table.columns) or keys["target"] if "target" in keys else None
+    years = [name for name, cells in table.items() if _are_years(cells)]
+    tried = Draft(keys | ({} if "time" in keys else date_steps(table, years, target)))
+    with suppress(*[] if insist else [IgarapeError]):
+        rows = prepared(table, tried.keys["prepare"]) if "prepare" in tried.keys else table
+        amounts = [name for name, cells in rows.items() if cells.dtype.kind in "if" and not _CODE.search(str(name))]
+        if "target" not in tried.keys and len(amounts) != 1:
+            return table
+        target = tried.keys["target"] = require_column(str(tried.keys.get("target") or amounts[0]), rows, "--target")
+        _choose_time(rows, tried, in_any_order=True)
+        if "time" not in tried.keys or not (insist or _kind_for(rows[target])[0] == "regression"):
+            return table
+        if found := series_keys(rows, tried.keys["time"], target, insist=insist):
+            keys |= (
+                tried.keys | {name: value for name, value in found.items() if name not in keys} | {"kind": "forecast"}
+            )
+            draft.reasons["kind"] = (
+                "The table is a series. To explain the target by the other columns, draft it with --kind regression."
+            )
+            draft.reasons["horizon"] = "How far ahead: a number of periods, or a length such as 14 days."
+            return rows
+    return table
 
 
 def _kind_for(target: pd.Series) -> tuple[str, str]:
@@ -77,7 +111,7 @@ def _kind_for(target: pd.Series) -> tuple[str, str]:
     return "regression", "The target is a number. If its values stand for classes, write classification."
 
 
-def _choose_time(table: pd.DataFrame, draft: Draft) -> None:
+def _choose_time(table: pd.DataFrame, draft: Draft, *, in_any_order: bool = False) -> None:
     keys = draft.keys
     if "time" in keys:
         named = str(keys.pop("time"))
@@ -94,7 +128,7 @@ def _choose_time(table: pd.DataFrame, draft: Draft) -> None:
     ordered = [
         name for name in dates or years if table[name].is_monotonic_increasing or table[name].is_monotonic_decreasing
     ]
-    if "target" in keys and (evident := dates if len(dates) == 1 else ordered):
+    if "target" in keys and (evident := dates if len(dates) == 1 else ordered or (dates or years) * in_any_order):
         keys["time"] = evident[0]
         draft.reasons["time"] = "The model is tested on the latest rows. Remove this line if their order means nothing."
 
@@ -102,7 +136,7 @@ def _choose_time(table: pd.DataFrame, draft: Draft) -> None:
 def _learn_from_time_if_alone(table: pd.DataFrame, draft: Draft) -> None:
     """The time is no feature by default, which would leave a bare series with none."""
     keys = draft.keys
-    if {"time", "target"} <= keys.keys() and not {"features", "prepare"} & keys.keys():
+    if {"time", "target"} <= keys.keys() and not {"features", "prepare", "horizon"} & keys.keys():
         others = (cells for name, cells in table.items() if name not in (keys["time"], keys["target"]))
         if not any(cells.nunique() > 1 for cells in others):
             keys["features"] = [keys["time"]]

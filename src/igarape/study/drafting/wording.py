@@ -52,16 +52,30 @@ def _source(source: dict[str, Any], reading: Reading) -> list[str]:
 
 def _entries(keys: dict[str, Any], draft: Draft) -> list[str]:
     return [
-        line
-        for key, value in keys.items()
-        for line in (*_comment(draft.reasons.get(key, "")), f"{key}: {_flow(value)}")
+        line for key, value in keys.items() for line in (*_comment(draft.reasons.get(key, "")), *_entry(key, value))
     ]
+
+
+def _entry(key: str, value: Any) -> list[str]:
+    if key == "prepare" and isinstance(value, list) and value:
+        return ["prepare:", *(f"  - {_flow(step)}" for step in value)]
+    return [f"{key}: {_flow(value)}"]
 
 
 def _suggestions(draft: Draft, reading: Reading) -> list[str]:
     fields = kinds()[draft.keys["kind"]].study.model_fields.keys() - draft.keys.keys()
     others = [name for name in reading.table if name not in (draft.keys.get("target"), draft.keys.get("time"))]
     lines = []
+    if "horizon" in draft.keys:
+        amounts = [name for name in others if reading.table[name].dtype.kind == "f" and "prepare" not in draft.keys]
+        hints = {
+            "holidays": "BR   # if the series follows them; BR-AM adds a state's",
+            "thresholds": "[100]   # for the chance of passing a value",
+            "incomplete": "1   # if the latest period is not yet fully reported",
+            "total": "false   # if the series do not add up, as temperatures do not" * ("group" in draft.keys),
+            "past": f"{_flow(amounts[:3])}   # other columns to learn from" * bool(amounts),
+        }
+        lines += [f"# {key}: {hint}" for key, hint in hints.items() if hint and key in fields]
     if "features" in fields:
         lines += _comment("Every usable column is a feature. Leave out those not yet known when you would predict.")
         lines += [f"# features: {_flow(others[:_MOST_LISTED])}", "# exclude: []"]

@@ -3,8 +3,9 @@
 import numpy as np
 
 from igarape.core.names import words_of
-from igarape.ml.supervised.pipeline import Limits
 
+Limits = tuple[float, float]
+"""The least and the greatest value that a target can take."""
 PERCENT_WORDS = {"percent", "percentage", "pct", "perc", "percentual", "porcentagem", "percentagem"}
 
 

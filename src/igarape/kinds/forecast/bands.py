@@ -1,0 +1,115 @@
+"""From a blend's three quantiles to a whole distribution, calibrated on the errors of earlier windows."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import ndtri, stdtr, stdtrit
+
+from igarape.core.arrays import blocks
+from igarape.kinds.forecast.scales import Scale
+from igarape.kinds.forecast.windows import Windows
+from igarape.storage.codec import stored
+
+DEGREES = np.array([2.5, 3, 4, 6, 10, 30])
+"""The tails that are tried, as the degrees of freedom of Student's t."""
+PRIOR_WINDOWS = 8
+"""The models' own bands count for as much as the errors of so many windows."""
+PATHS = 4000
+
+
+@stored("forecast-calibration")
+@dataclass(frozen=True)
+class Calibration:
+    """`widening` is by step ahead, and `correlation` between the errors of one window, shaped (steps, steps)."""
+
+    widening: np.ndarray
+    degrees: float
+    correlation: np.ndarray
+    together: float = 0.5
+    """The correlation between the errors of different series in one period."""
+
+    @classmethod
+    def of(cls, errors: np.ndarray, independent: float) -> Self:
+        """`errors`, shaped (windows, steps), are as `Spreads.errors` gives them; NaN where they say nothing."""
+        steps = np.arange(1, errors.shape[1] + 1)
+        walk = np.sqrt(np.minimum.outer(steps, steps) / np.maximum.outer(steps, steps))
+        prior = 0.7 * walk + 0.3 * np.eye(len(steps))
+        if not (known := np.isfinite(errors)).any():
+            return cls(np.ones(len(steps)), 4.0, prior)
+        trust, sizes = independent / (independent + PRIOR_WINDOWS), np.abs(errors)
+        overall = max(np.nanquantile(sizes, 0.8), 1e-3)
+        stretches = [
+            each
+            for each in np.split(steps - 1, np.unique(np.geomspace(1, len(steps), 4).astype(int))[:-1])
+            if known[:, each].any()
+        ]
+        own = [max(np.nanquantile(sizes[:, each], 0.8), 1e-3) for each in stretches]
+        by_step = np.interp(np.log(steps), [np.log(each + 1).mean() for each in stretches], np.log(own))
+        widening = np.exp(trust * (trust * by_step + (1 - trust) * np.log(overall)))
+        ratio = np.nanquantile(sizes / np.exp(by_step), 0.95) if independent >= 4 * PRIOR_WINDOWS else 1.8
+        degrees = DEGREES[np.abs(stdtrit(DEGREES, 0.975) / stdtrit(DEGREES, 0.9) - ratio).argmin()]
+        scores = np.nan_to_num(ndtri(stdtr(degrees, errors / widening * stdtrit(degrees, 0.9)).clip(1e-4, 1 - 1e-4)))
+        products = trust * scores.T @ scores / max(np.square(scores).sum(axis=0).mean(), 1e-9) + (1 - trust) * prior
+        return cls(widening, float(degrees), products / np.sqrt(np.outer(*[np.diag(products)] * 2)))
+
+
+@dataclass(frozen=True)
+class Spreads:
+    """Medians and their distances to the 10% and 90% quantiles, on the series' scales, shaped (windows, steps)."""
+
+    scale: Scale
+    middle: np.ndarray
+    down: np.ndarray
+    up: np.ndarray
+
+    @classmethod
+    def of(cls, quantiles: np.ndarray, windows: Windows) -> Self:
+        low, middle, high = windows.scale.forward(np.sort(quantiles)).transpose(2, 0, 1)
+        least = np.maximum((high - low) / 10, windows.least_spread / 100)
+        return cls(windows.scale, middle, np.maximum(middle - low, least), np.maximum(high - middle, least))
+
+    def errors(self, values: np.ndarray) -> np.ndarray:
+        """Return how far values lie from the medians: -1 at the 10% quantile and 1 at the 90% one."""
+        away = self.scale.forward(values) - self.middle
+        return away / np.where(away > 0, self.up, self.down)
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """On either side of the median, Student's t. Values keep to the `limits`, and may be `whole` numbers."""
+
+    spreads: Spreads
+    steps: np.ndarray
+    calibration: Calibration
+    limits: tuple[float, float]
+    whole: bool
+
+    @property
+    def _unit(self) -> np.ndarray:
+        widening = self.calibration.widening
+        return widening[self.steps.clip(max=len(widening)) - 1] / stdtrit(self.calibration.degrees, 0.9)
+
+    def quantile(self, level: float) -> np.ndarray:
+        """Return a quantile in the target's units, shaped (windows, steps)."""
+        spreads, away = self.spreads, stdtrit(self.calibration.degrees, level) * (level != 0.5)
+        values = spreads.scale.back(spreads.middle + away * self._unit * (spreads.up if away > 0 else spreads.down))
+        return (values.round() if self.whole else values).clip(*self.limits) + 0.0
+
+    def above(self, threshold: float) -> np.ndarray:
+        """Return the chance of a value over the threshold, shaped (windows, steps)."""
+        if not self.limits[0] <= threshold < self.limits[1]:
+            return np.full(self.steps.shape, float(threshold < self.limits[0]))
+        edge = np.full(self.steps.shape, np.floor(threshold) + 0.5 if self.whole else threshold, float)
+        return stdtr(self.calibration.degrees, -self.spreads.errors(edge) / self._unit)
+
+    def above_by_then(self, threshold: float) -> np.ndarray:
+        """Return the chance of a value over the threshold at each step or an earlier one, by a Gaussian copula."""
+        chances = self.above(threshold)
+        count = chances.shape[1]
+        spectrum, axes = np.linalg.eigh(self.calibration.correlation[:count, :count])
+        paths = np.random.default_rng(0).standard_normal((PATHS, count)) @ (axes * np.sqrt(spectrum.clip(0))).T
+        edges, found = -ndtri(chances), np.empty(chances.shape)
+        for block in blocks(len(chances), PATHS * count // 8):
+            found[block] = np.logical_or.accumulate(paths > edges[block, None, :], axis=2).mean(axis=1)
+        return found.clip(np.maximum.accumulate(chances, axis=1), np.cumsum(chances, axis=1).clip(max=1))

@@ -1,0 +1,170 @@
+"""How the backtest's forecasts fared, beside the strongest baseline."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from igarape.core.chart import Chart, Line
+from igarape.core.contract import Evaluation, Table
+from igarape.core.errors import DataError
+from igarape.core.findings import Finding, warning
+from igarape.core.text import Label, Text, text
+from igarape.kinds.forecast.backtest import Backtest, Scored
+from igarape.kinds.forecast.charts import past_forecasts
+from igarape.kinds.forecast.predictor import Forecaster
+from igarape.kinds.forecast.settings import ForecastStudy
+from igarape.kinds.forecast.totals import has_total, totals
+from igarape.ml.baselines import Baseline, against_baselines
+
+TOO_FEW_HELD = 0.65
+"""Of the outcomes, in the 80% band."""
+
+
+def evaluate(study: ForecastStudy, forecaster: Forecaster, backtest: Backtest) -> Evaluation:
+    if not backtest.counted.any():
+        raise DataError(
+            f"backtest: no window has a usable value of '{study.target}' to score. Look at the latest rows, or ask "
+            "for more windows."
+        )
+    baselines = [Baseline(label, backtest.outcomes(scored)) for label, scored in backtest.baselines]
+    evaluation, strongest = against_baselines(
+        "forecast",
+        backtest.outcomes(backtest.own),
+        baselines,
+        [study.metric or "sql", "mae"],
+        seed=study.seed,
+        held_out=True,
+        target=study.target,
+    )
+    rows = backtest.table[backtest.counted]
+    theirs = next(scored for label, scored in backtest.baselines if label == strongest.name)
+    periods, first = forecaster.problem.layout.periods, backtest.history.panel.start + backtest.columns.min()
+    account = [
+        text(
+            "In {n:past forecast|past forecasts} since {since}, it was off by {mae} on average; the strongest baseline "
+            "({baseline}) was off by {naive}.",
+            n=backtest.windows,
+            since=periods.said(first),
+            mae=evaluation.metrics["mae"],
+            baseline=strongest.name,
+            naive=evaluation.baselines[0].metrics["mae"],
+        ),
+        text(
+            "The 80% band held {held:.0%} of the outcomes, and the {share:.0%} band held {wide:.0%}.",
+            held=evaluation.metrics["coverage"],
+            share=study.interval,
+            wide=_held(rows),
+        ),
+    ]
+    total = None
+    if study.total and has_total(backtest.history):
+        total = totals(rows, study.time, forecaster.blend.calibration.together, backtest.history.limits[0])
+        account.append(
+            text(
+                "The total was off by {mae} on average, and its band held {held:.0%} of the outcomes.",
+                mae=(total["prediction"] - total["actual"]).abs().mean(),
+                held=_held(total),
+            )
+        )
+    breakdowns = list(_breakdowns(study, backtest, theirs))
+    return evaluation.extended(
+        account,
+        Table("backtest", backtest.table),
+        *([] if total is None else [Table("backtest-total", total)]),
+        past_forecasts(backtest.history, rows, backtest.series[backtest.counted], total),
+        *_error_by_horizon(breakdowns[0].frame, strongest.name, study.target),
+        *breakdowns,
+        _weights(forecaster),
+        *_doubts(backtest, evaluation.metrics["coverage"]),
+    )
+
+
+def _held(rows: pd.DataFrame) -> float:
+    return float(rows["actual"].between(rows["lower"], rows["upper"]).mean())
+
+
+def _doubts(backtest: Backtest, coverage: float) -> Iterator[Finding]:
+    if coverage < TOO_FEW_HELD:
+        yield warning(
+            "band-too-narrow",
+            "The 80% band held only {held:.0%} of the backtest's outcomes. Take the bands and chances as too sure.",
+            held=coverage,
+        )
+    if (reached := int(backtest.table["horizon"].max())) < 0.75 * backtest.history.problem.horizon:
+        yield warning(
+            "horizon-untested",
+            "The history is short beside the horizon, so only the first {n:period|periods} ahead could be tested.",
+            n=reached,
+        )
+
+
+def _breakdowns(study: ForecastStudy, backtest: Backtest, theirs: Scored) -> Iterator[Table]:
+    own, actual, panel = backtest.own, backtest.table["actual"].to_numpy(), backtest.history.panel
+    measures = pd.DataFrame(
+        {
+            "mae": np.abs(own.prediction - actual),
+            "baseline_mae": np.abs(theirs.prediction - actual),
+            "sql": own.loss / backtest.scale,
+            "baseline_sql": theirs.loss / backtest.scale,
+            "coverage": own.held,
+        }
+    )[backtest.counted]
+    headers = {
+        "forecasts": text("Forecasts"),
+        "mae": text("Mean absolute error"),
+        "baseline_mae": text("The baseline's"),
+        "sql": text("Scaled quantile loss"),
+        "baseline_sql": text("The baseline's"),
+        "coverage": text("Share within the 80% band"),
+    }
+
+    def by(name: str, keys: np.ndarray) -> pd.DataFrame:
+        groups = measures.groupby(keys[backtest.counted])
+        return groups.size().to_frame("forecasts").join(groups.mean()).rename_axis(name).reset_index()
+
+    def table(name: str, frame: pd.DataFrame, title: Text, **more: Text) -> Table:
+        return Table(f"scores-by-{name}", frame, title, headers=headers | more)
+
+    yield table(
+        "horizon",
+        by("horizon", backtest.table["horizon"].to_numpy()),
+        text("Scores by periods ahead"),
+        horizon=text("Periods ahead"),
+    )
+    if study.groups:
+        scores = by("series", backtest.series).sort_values("mae", ascending=False, ignore_index=True)
+        frame = pd.concat([panel.labels(scores.pop("series").to_numpy()), scores], axis=1)
+        yield table(
+            "series", frame.loc[:, ~frame.columns.duplicated()], text("Scores by series, the largest errors first")
+        )
+    moments = backtest.history.problem.layout.periods.moments(panel.start + backtest.columns)
+    yield table(
+        "year", by("year", pd.DatetimeIndex(moments).year.to_numpy()), text("Scores by year"), year=text("Year")
+    )
+
+
+def _error_by_horizon(scores: pd.DataFrame, baseline: Label, target: str) -> Iterator[Chart]:
+    if len(scores) > 1:
+        yield Chart(
+            "error-by-horizon",
+            text("The error, by how far ahead"),
+            text("The mean distance between forecast and outcome. Where the model's line is the lower, it did better."),
+            [
+                Line(scores["horizon"], scores["mae"], text("Model")),
+                Line(scores["horizon"], scores["baseline_mae"], baseline),
+            ],
+            text("Periods ahead"),
+            target,
+        )
+
+
+def _weights(forecaster: Forecaster) -> Table:
+    blend = forecaster.blend
+    return Table(
+        "weights",
+        pd.DataFrame({"model": [member.name for member in blend.members], "weight": blend.weights}),
+        text("The models in the blend"),
+        text("As they were weighted at the backtest's first origin, on the windows before it."),
+        {"model": text("Model"), "weight": text("Weight")},
+    )

@@ -1,0 +1,40 @@
+"""The models that learn from all the series at once."""
+
+from typing import Any
+
+from pydantic import Field
+
+from igarape.kinds.forecast.models import ForecastModel
+
+
+class Autoregression(ForecastModel):
+    """One robust ridge regression on the latest values, their means and earlier seasons."""
+
+    name, learns = "autoregression", True
+
+    def fit(self, examples: Any, seed: int) -> Any:
+        from igarape.kinds.forecast.autoregression import Ridge
+
+        return Ridge.fit(examples)
+
+    def forecast(self, learnt: Any, windows: Any) -> Any:
+        return windows.in_units(windows.features.adjusted(learnt.quantiles(windows.features)))
+
+
+class Boosting(ForecastModel):
+    """Gradient-boosted trees for each of three quantiles, which also see the calendar and how restless a series is."""
+
+    name, aliases, learns, prior = "boosting", ("gradient_boosting",), True, 2.0
+
+    trees: int = Field(default=60, ge=1, le=5000)
+    """For each quantile."""
+    learning_rate: float = Field(default=0.1, gt=0, le=1)
+    """How much of each tree is taken."""
+
+    def fit(self, examples: Any, seed: int) -> Any:
+        from igarape.kinds.forecast.boosting import Trees
+
+        return Trees.fit(examples, self.trees, self.learning_rate, seed)
+
+    def forecast(self, learnt: Any, windows: Any) -> Any:
+        return windows.in_units(windows.features.adjusted(learnt.quantiles(windows.features)))

@@ -1,0 +1,55 @@
+"""Chronos-2, a model that was trained on other series (Ansari and others, 2025)."""
+
+from functools import cache
+from typing import Any
+
+from igarape.core.errors import StudyError
+from igarape.kinds.forecast.models import ForecastModel
+
+MOST_PERIODS = 2048
+
+
+class Pretrained(ForecastModel):
+    """Chronos-2. It needs Igarapé's extra `pretrained`."""
+
+    name, aliases, prior = "pretrained", ("chronos",), 5.0
+    most_cells, packages = 60_000, ("chronos-forecasting", "torch")
+
+    model: str = "amazon/chronos-2"
+    """Its name on Hugging Face, or the folder that holds it."""
+
+    def suits(self, problem: Any) -> bool:
+        return False
+
+    def forecast(self, learnt: Any, windows: Any) -> Any:
+        import numpy as np
+
+        from igarape.kinds.forecast.windows import LEVELS
+
+        history, width = windows.history, min(windows.history.panel.length, MOST_PERIODS)
+        plain = np.where(history.seen, history.scale.back(history.adjusted), np.nan)
+        contexts = np.where(windows.cut(history.seen, width), windows.cut(plain, width), np.nan)
+        # It computes in single precision.
+        centres = np.nanmean(contexts, axis=1, keepdims=True)
+        found, _ = _loaded(self.model).predict_quantiles(
+            (contexts - centres)[:, None, :], int(windows.steps.max()), LEVELS.tolist(), batch_size=32
+        )
+        quantiles = np.concatenate(found).astype(float) + centres[..., None]
+        return windows.in_units(windows.scale.forward(np.take_along_axis(quantiles, windows.steps[..., None] - 1, 1)))
+
+
+@cache
+def _loaded(model: str) -> Any:
+    try:
+        from chronos import Chronos2Pipeline
+    except ImportError:
+        raise StudyError(
+            "models: `pretrained` needs more packages. Install Igarapé with its extra [pretrained]."
+        ) from None
+    try:
+        return Chronos2Pipeline.from_pretrained(model, device_map="cpu")
+    except (OSError, ValueError) as error:
+        raise StudyError(
+            f"models: pretrained: '{model}' could not be loaded: {str(error).partition(chr(10))[0]} Give the name of a "
+            "Chronos-2 model on Hugging Face, or the full path of a folder that holds one."
+        ) from error

@@ -1,0 +1,145 @@
+"""The opening of a report: the forecast in sentences, fan charts and tables."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from igarape.core.chart import Chart
+from igarape.core.contract import Outlook, Predictions, Table
+from igarape.core.text import Label, Text, text
+from igarape.kinds.forecast.charts import fan, summed
+from igarape.kinds.forecast.coming import above
+from igarape.kinds.forecast.history import History
+from igarape.kinds.forecast.totals import has_total, totals
+
+MOST_PERIODS_SHOWN, MOST_SERIES_DRAWN, MOST_SERIES_LISTED = 62, 4, 10
+
+
+def outlook_of(
+    history: History, made: Predictions, interval: float, thresholds: Sequence[float], together: float | None
+) -> Outlook:
+    """`together` is the correlation of the series' errors; `None` where no total is wanted."""
+    layout, horizon, forecast = history.problem.layout, history.problem.horizon, made.table
+    by_series = forecast["prediction"].to_numpy().reshape(-1, horizon)
+    largest = np.argsort(-np.abs(by_series).mean(axis=1), kind="stable")
+    files = {"forecast": forecast}
+    charts: list[Chart] = []
+    for rank, place in enumerate(largest[:MOST_SERIES_DRAWN], 1):
+        series, rows = history.active[place], forecast[place * horizon : (place + 1) * horizon]
+        name = _name(history, place)
+        title = text("Forecast of {name}", name=name)
+        charts.append(fan(f"forecast-{rank}", title, history, history.values[series], rows, interval, thresholds))
+    lead, values = forecast[largest[0] * horizon :][:horizon], history.values[history.active[largest[0]]]
+    name = _name(history, largest[0])
+    if together is not None and has_total(history):
+        lead = files["forecast-total"] = totals(forecast, layout.time, together, history.limits[0])
+        values, name = summed(history), text("{target} (total of {n} series)", target=layout.target, n=len(largest))
+        charts = [
+            fan("forecast-total", text("Forecast of {name}", name=name), history, values, lead, interval),
+            *charts,
+        ]
+        charts = charts[: MOST_SERIES_DRAWN + (len(largest) == MOST_SERIES_DRAWN)]
+    answer = [*_sentences(history, name, values, lead, interval), *_chances(history, forecast, thresholds)]
+    tables = [_coming_periods(history, name, lead, interval, thresholds)]
+    if len(largest) > 1:
+        tables += _series_tables(history, forecast, largest, thresholds)
+    return Outlook(answer, charts, tables, files, made.findings)
+
+
+def _name(history: History, place: int) -> Label:
+    target, panel = history.problem.layout.target, history.panel
+    return (
+        text("{target} in {name}", target=target, name=panel.names(history.active[[place]])) if panel.keys else target
+    )
+
+
+def _said(history: History, rows: pd.DataFrame, at: int) -> object:
+    layout = history.problem.layout
+    return layout.periods.said(int(layout.numbers(rows.iloc[[at]])[0]))
+
+
+def _sentences(
+    history: History, name: Label, values: np.ndarray, rows: pd.DataFrame, interval: float
+) -> Iterator[Text]:
+    seen, medians = np.flatnonzero(np.isfinite(values))[-1], rows["prediction"].to_numpy()
+    yield text(
+        "For {when}, the forecast of {name} is {value}, with a {share:.0%} chance of lying between {lower} and "
+        "{upper}. The latest value is {latest}, of {then}.",
+        when=_said(history, rows, -1),
+        name=name,
+        value=medians[-1],
+        share=interval,
+        lower=rows["lower"].iloc[-1],
+        upper=rows["upper"].iloc[-1],
+        latest=values[seen],
+        then=history.problem.layout.periods.said(history.panel.start + seen),
+    )
+    if np.ptp(medians) and not {medians.argmin(), medians.argmax()} <= {0, len(medians) - 1}:
+        yield text(
+            "Until then, the forecast is highest for {high_when}, at {high}, and lowest for {low_when}, at {low}.",
+            high_when=_said(history, rows, int(medians.argmax())),
+            high=medians.max(),
+            low_when=_said(history, rows, int(medians.argmin())),
+            low=medians.min(),
+        )
+
+
+def _chances(history: History, forecast: pd.DataFrame, thresholds: Sequence[float]) -> Iterator[Text]:
+    horizon, end = history.problem.horizon, _said(history, forecast, -1)
+    for threshold in thresholds:
+        chances = forecast[f"{above(threshold)}_by_then"].to_numpy()[horizon - 1 :: horizon]
+        chance = chances.max()
+        words = text("under 1%") if chance < 0.01 else text("over 99%") if chance > 0.99 else text("{p:.0%}", p=chance)
+        yield text(
+            "The chance that {name} is above {threshold} at some time up to {end} is {chance}.",
+            name=_name(history, int(chances.argmax())),
+            threshold=threshold,
+            end=end,
+            chance=words,
+        )
+        if len(chances) > 1:
+            yield text(
+                "No other series has a higher chance, and {n} of the {all} are more likely than not to pass it.",
+                n=(chances > 0.5).sum(),
+                all=len(chances),
+            )
+
+
+def _coming_periods(
+    history: History, name: Label, rows: pd.DataFrame, interval: float, thresholds: Sequence[float]
+) -> Table:
+    headers = {"prediction": text("Forecast"), "lower": text("From"), "upper": text("To")}
+    chances = {above(each): text("Chance above {value} (%)", value=each) for each in thresholds if above(each) in rows}
+    frame = rows[[history.problem.layout.time, *headers]].join((100 * rows[list(chances)]).round())
+    caption = text("{share:.0%} of outcomes should lie within the range.", share=interval)
+    title = text("The coming periods of {name}", name=name)
+    return Table("coming-periods", frame, title, caption, headers | chances, shown=MOST_PERIODS_SHOWN)
+
+
+def _series_tables(
+    history: History, forecast: pd.DataFrame, largest: np.ndarray, thresholds: Sequence[float]
+) -> list[Table]:
+    horizon, rows = history.problem.horizon, history.active[:, None]
+    back = (history.latest[rows, -1] - np.arange(horizon)).clip(0)
+    before, ahead = (
+        history.filled[rows, back].mean(axis=1),
+        forecast["prediction"].to_numpy().reshape(-1, horizon).mean(axis=1),
+    )
+    last = forecast[horizon - 1 :: horizon].reset_index(drop=True)
+    headers = {"mean_before": text("Lately"), "mean_ahead": text("Forecast"), "mean_change": text("Change")}
+    chances = {f"{above(each)}_by_then": text("Chance above {value} (%)", value=each) for each in thresholds}
+    frame = history.panel.labels(history.active).assign(
+        mean_before=before, mean_ahead=ahead, mean_change=ahead - before
+    )
+    frame = frame.join((100 * last[list(chances)]).round())
+    caption = text("The mean of the last {n:period|periods}, and that of as many to come.", n=horizon)
+    # Neither the largest series nor the smallest, whose every move is a large share, should fill the list.
+    moves = np.abs(ahead - before) / (np.abs(before) + np.abs(before).mean() + 1e-300)
+    lists = {"largest": (largest, text("The largest series"))}
+    if len(largest) > MOST_SERIES_LISTED:
+        lists["changing-most"] = np.argsort(-moves, kind="stable"), text("The series that change most")
+    return [
+        Table(name, frame.take(order[:MOST_SERIES_LISTED]), title, caption, headers | chances)
+        for name, (order, title) in lists.items()
+    ]

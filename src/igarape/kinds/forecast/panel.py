@@ -1,0 +1,222 @@
+"""The series of a table, side by side on the same periods."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from igarape.core.errors import DataError
+from igarape.data.columns.values import as_numbers
+from igarape.data.prepare.cells import describe_row, kind_of
+from igarape.kinds.forecast.periods import Periods, form_of, moments_of
+from igarape.storage.codec import stored
+
+MOST_CELLS = 50_000_000
+MOST_CATEGORIES = 12
+"""Of a `known` or `past` column of text, the commonest values that get an effect of their own."""
+
+
+@stored("forecast-panel")
+@dataclass(frozen=True)
+class Panel:
+    """`values` is shaped (series, periods), with NaN for gaps. Its first column is the period numbered `start`."""
+
+    start: int
+    keys: dict[str, list]
+    """For each `group` column, every series' value."""
+    values: np.ndarray
+    known: np.ndarray
+    past: np.ndarray
+    """Both are shaped (series, periods, columns). `known` may go on past the values."""
+
+    @property
+    def length(self) -> int:
+        return self.values.shape[1]
+
+    @property
+    def origin(self) -> int:
+        """The number of the last period."""
+        return self.start + self.length - 1
+
+    def until(self, origin: int) -> Self:
+        """Return what was known at the end of a period."""
+        length = max(origin - self.start + 1, 0)
+        return replace(self, values=self.values[:, :length], past=self.past[:, :length])
+
+    def without_last(self, count: int) -> Self:
+        """Blank the last periods' values. The origin stays."""
+        return replace(self, values=np.where(np.arange(self.length) < self.length - count, self.values, np.nan))
+
+    def labels(self, series: np.ndarray) -> pd.DataFrame:
+        """Return the `group` columns of these series."""
+        return pd.DataFrame(self.keys, index=range(len(self.values))).take(series).reset_index(drop=True)
+
+    def names(self, series: np.ndarray) -> list[str]:
+        return [" / ".join(map(str, row)) for row in self.labels(series).to_numpy(object)]
+
+
+@stored("forecast-layout")
+@dataclass(frozen=True)
+class Layout:
+    """Which columns of a table make the panel, and on which periods."""
+
+    time: str
+    groups: list[str]
+    target: str
+    periods: Periods
+    known: dict[str, list[str] | None] = field(default_factory=dict)
+    past: dict[str, list[str] | None] = field(default_factory=dict)
+    """Each column with its categories; `None` for one of numbers."""
+
+    @classmethod
+    def of(
+        cls,
+        rows: pd.DataFrame,
+        time: str,
+        groups: list[str],
+        target: str,
+        known: Sequence[str] = (),
+        past: Sequence[str] = (),
+    ) -> Self:
+        rows = rows.dropna(subset=[time, *groups])
+        if rows[target].isna().all():
+            raise DataError(f"No row has a value in each of '{time}', '{target}' and the `group` columns.")
+        form = form_of(rows[time])
+        moments, series = moments_of(rows[time], form), series_of(rows, groups)
+        order = np.lexsort((moments, series))
+        periods = Periods.of(moments[order], series[order], form, time)
+        return cls(
+            time, groups, target, periods, *({name: _categories(rows[name]) for name in each} for each in (known, past))
+        )
+
+    def is_placed(self, rows: pd.DataFrame) -> np.ndarray:
+        """Return which rows have a series and an open period."""
+        moments = moments_of(rows[self.time], self.periods.form)
+        if len(odd := rows[self.time][np.isnat(moments)].dropna()):
+            raise DataError(f"The time column '{self.time}' must hold {self.periods.form}, but holds '{odd.iloc[0]}'.")
+        placed = ~np.isnat(moments) & rows[self.groups].notna().all(axis=1).to_numpy()
+        placed[placed] = self.periods.is_open(moments[placed])
+        return placed
+
+    def numbers(self, rows: pd.DataFrame) -> np.ndarray:
+        """Return the period of each row, all of which are placed."""
+        return self.periods.numbers(moments_of(rows[self.time], self.periods.form))
+
+    def cells(self, panel: Panel, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """Return the series and the column of each row in a panel, with -1 for a series that it lacks."""
+        series = np.zeros(len(rows), int)
+        if self.groups:
+            series = pd.MultiIndex.from_frame(pd.DataFrame(panel.keys)).get_indexer(
+                pd.MultiIndex.from_frame(rows[self.groups])
+            )
+        return series, self.numbers(rows) - panel.start
+
+    def panel(self, rows: pd.DataFrame) -> Panel:
+        """Lay the rows out, from the first period that has a value to the last. Later rows give `known` values."""
+        rows = rows if (placed := self.is_placed(rows)).all() else rows[placed]
+        values, numbers, series = self._target(rows), self.numbers(rows), series_of(rows, self.groups)
+        if not (seen := np.isfinite(values)).any():
+            raise DataError(f"No row has a value in each of '{self.time}', '{self.target}' and the `group` columns.")
+        start, end, count = int(numbers[seen].min()), int(numbers[seen].max()), int(series.max()) + 1
+        reach = min(int(numbers.max()), 2 * end - start + 1000) if self.known else end
+        self._require_room(count, start, reach)
+        self.refuse_repeats(rows, series, numbers)
+
+        def spread(columns: np.ndarray, last: int) -> np.ndarray:
+            laid = np.full((count, last - start + 1, columns.shape[1]), np.nan)
+            inside = (numbers >= start) & (numbers <= last)
+            laid[series[inside], numbers[inside] - start] = columns[inside]
+            return laid
+
+        keys = rows[self.groups].take(np.unique(series, return_index=True)[1])
+        return Panel(
+            start,
+            {
+                name: [str(each) if isinstance(each, pd.Timestamp) else each for each in keys[name].tolist()]
+                for name in keys
+            },
+            spread(np.where(seen, values, np.nan)[:, None], end)[..., 0],
+            spread(_encoded(rows, self.known), reach),
+            spread(_encoded(rows, self.past), end),
+        )
+
+    def rows(self, panel: Panel) -> pd.DataFrame:
+        """Return rows that would be laid out as this panel is."""
+        width = panel.known.shape[1] if self.known else panel.length
+        series, columns = np.divmod(np.arange(len(panel.values) * width), width)
+        values, past = (_lengthened(each, width) for each in (panel.values[..., None], panel.past))
+        table = panel.labels(series).assign(
+            **{self.time: self.periods.written(panel.start + columns), self.target: values.ravel()},
+            **_decoded(panel.known, self.known),
+            **_decoded(past, self.past),
+        )
+        return table.dropna(subset=[self.target, *self.known, *self.past], how="all")
+
+    def _target(self, rows: pd.DataFrame) -> np.ndarray:
+        if kind_of(cells := rows[self.target]) in ("dates", "text") and cells.notna().any():
+            odd = cells[pd.to_numeric(cells.astype(str), errors="coerce").isna()].dropna()
+            raise DataError(
+                f"The target '{self.target}' must hold numbers, but holds '{(odd if len(odd) else cells).iloc[0]}'. "
+                "If that stands for a missing value, list it under source.missing."
+            )
+        return as_numbers(cells)
+
+    def _require_room(self, count: int, start: int, end: int) -> None:
+        if count * (end - start + 1) * (1 + len(self.known) + len(self.past)) > MOST_CELLS:
+            first, last = self.periods.written(np.array([start, end])).astype(str)
+            raise DataError(
+                f"{count:,} series of {end - start + 1:,} periods, from {first[:10]} to {last[:10]}, are more than the "
+                f"limit of {MOST_CELLS:,} values. Look for a mistyped time, keep the later rows with a `filter` step, "
+                "or make longer periods with `resample`."
+            )
+
+    def refuse_repeats(self, rows: pd.DataFrame, series: np.ndarray, numbers: np.ndarray) -> None:
+        if (repeated := pd.Index(series * (int(np.ptp(numbers)) + 1) + numbers).duplicated()).any():
+            example = describe_row(rows.loc[repeated, [self.time, *self.groups]])
+            raise DataError(
+                f"More than one row is in the period ({self.periods.step}) of {example}: {repeated.sum():,} repeated "
+                "in all. If the table holds several series, name what tells them apart under `group`. If rows repeat, "
+                "use `drop_duplicates`; to sum or average them, `resample`."
+            )
+
+
+def series_of(rows: pd.DataFrame, groups: list[str]) -> np.ndarray:
+    """Number each row's series, in the order of their names."""
+    return rows.groupby(groups).ngroup().to_numpy() if groups else np.zeros(len(rows), int)
+
+
+def _categories(cells: pd.Series) -> list[str] | None:
+    if kind_of(cells) == "dates":
+        raise DataError(f"'{cells.name}' holds dates, but a `known` or `past` column must hold numbers or categories.")
+    return sorted(cells.value_counts().index[:MOST_CATEGORIES]) if kind_of(cells) == "text" else None
+
+
+def _encoded(rows: pd.DataFrame, columns: dict[str, list[str] | None]) -> np.ndarray:
+    """Return the columns as numbers, with one of zeros and ones for each category. An absent column is blank."""
+    parts = [np.empty((len(rows), 0))]
+    for name, categories in columns.items():
+        cells = rows[name] if name in rows else pd.Series(np.nan, rows.index)
+        if categories is None:
+            parts.append(np.nan_to_num(as_numbers(cells), nan=np.nan, posinf=np.nan, neginf=np.nan)[:, None])
+        else:
+            flags = pd.Index(categories).get_indexer(cells)[:, None] == np.arange(len(categories))
+            parts.append(np.where(cells.isna().to_numpy()[:, None], np.nan, flags))
+    return np.hstack(parts)
+
+
+def _decoded(laid: np.ndarray, columns: dict[str, list[str] | None]) -> dict[str, np.ndarray]:
+    decoded, at = {}, 0
+    for name, categories in columns.items():
+        part = laid[..., at : (at := at + len(categories or "1"))]
+        part = part.reshape(-1, part.shape[-1])
+        labels = (
+            np.array([*categories, ""], object)[np.c_[part, part[:, :1] * 0 + 0.5].argmax(1)] if categories else None
+        )
+        decoded[name] = part[:, 0] if labels is None else np.where(np.isnan(part[:, 0]), None, labels)
+    return decoded
+
+
+def _lengthened(laid: np.ndarray, width: int) -> np.ndarray:
+    return np.pad(laid, ((0, 0), (0, width - laid.shape[1]), (0, 0)), constant_values=np.nan)

@@ -1,0 +1,120 @@
+"""What must be said of the series that a forecast starts from."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from igarape.core.findings import Finding, note, warning
+from igarape.core.text import LIST_LENGTH, Text, text
+from igarape.kinds.forecast.history import History
+from igarape.kinds.forecast.windows import Windows
+
+FEW_VALUES = 8
+
+
+def periods_found(history: History) -> Finding:
+    problem, periods = history.problem, history.problem.layout.periods
+    names = periods.cycles()
+    seasons = [
+        text("{name} ({n} periods)", name=names[length], n=length) if length in names else text("{n} periods", n=length)
+        for length in problem.seasons
+    ]
+    return note(
+        "periods",
+        "A period is {period}, and the forecast covers {n:period|periods}. Seasons: {seasons}.",
+        period=periods.in_words(),
+        n=problem.horizon,
+        seasons=seasons or text("none was found"),
+    )
+
+
+def about_the_values(history: History) -> Iterator[Finding]:
+    panel, target = history.panel, history.problem.layout.target
+    if count := int(history.impossible.sum()):
+        yield warning(
+            "impossible-readings",
+            "Left out as impossible, {n:reading|readings} of {target}: {examples}. Each lies outside the range that "
+            "the checks allow, or leaps far from those beside it.",
+            n=count,
+            target=target,
+            examples=[
+                text("{value} on {when}", value=panel.values[cell], when=_when(history, *cell))
+                for cell in _first_cells(history.impossible)
+            ]
+            + ["…"] * (count > LIST_LENGTH - 1),
+        )
+    given = np.isfinite(panel.values)
+    gaps = ~given & (history.latest >= 0) & (np.arange(panel.length) < history.latest[:, -1:])
+    if not gaps.any():
+        return
+    facts = {"n": gaps.sum(), "example": _when(history, *_first_cells(gaps)[-1]), "target": target}
+    if history.whole and np.nanmin(panel.values) == 1 and gaps.sum() > 0.02 * given.sum():
+        yield warning(
+            "gaps-or-zeros",
+            "{target} is never 0, and has no value in {n:period|periods}, such as {example}. These were taken as "
+            "unknown. If they mean zero, add a `resample` step that sums with `min_coverage: 0`.",
+            **facts,
+        )
+    else:
+        yield note("gaps", "{target} has no value in {n:period|periods}, such as {example}.", **facts)
+
+
+def _first_cells(flags: np.ndarray) -> list[tuple[int, int]]:
+    """The latest come first, since they bear most on the forecast."""
+    columns, series = np.nonzero(flags.T)
+    return list(zip(series[::-1][: LIST_LENGTH - 1].tolist(), columns[::-1].tolist(), strict=False))
+
+
+def _when(history: History, series: int, column: int) -> Text:
+    panel = history.panel
+    when = history.problem.layout.periods.said(panel.start + column)
+    if not panel.keys:
+        return text("{date}", date=when)
+    return text("{rows}, in {groups}", rows=when, groups=panel.names(np.array([series])))
+
+
+def row_remarks(windows: Windows, late: int) -> tuple[np.ndarray, list[Finding]]:
+    """Return a note for each step of each window, and the findings. The `late` last periods were left out."""
+    history, findings = windows.history, []
+    panel, layout = history.panel, history.problem.layout
+    notes = np.full(windows.steps.shape, "", object)
+
+    def remark(rows: np.ndarray | bool, words: np.ndarray | str) -> None:
+        notes[:] = np.where(rows, notes + np.where(notes == "", "", "; ") + words, notes)
+
+    if len(stopped := np.delete(np.arange(len(panel.values)), history.active)):
+        findings.append(
+            warning(
+                "series-stopped",
+                "No forecast for {n:series|series} with no value in the last {periods} periods: {names}.",
+                n=len(stopped),
+                periods=history.problem.patience + late + 1,
+                names=panel.names(stopped),
+            )
+        )
+    if late:
+        remark(True, f"leaves out the latest {late} period{'s' * (late > 1)}, likely to be revised upwards")
+    since = layout.periods.written(panel.start + windows.ends).astype(str).astype(object)
+    since = np.array([each.replace("T", " ")[:16].removesuffix(" 00:00") for each in since], object)
+    remark((windows.ends < panel.length - 1 - late)[:, None], ("no usable value since " + since)[:, None])
+    if (short := history.seen.sum(axis=1)[windows.series] < FEW_VALUES).any():
+        remark(short[:, None], f"its series has fewer than {FEW_VALUES} values")
+    if layout.known and (lacking := _lacks_known(windows)).any():
+        remark(lacking, "a known column has no value for this period, so its last one is kept")
+        findings.append(
+            warning(
+                "known-absent",
+                "For {n:forecast|forecasts}, there is no value ahead for some of {columns}, so the last one was kept. "
+                "The backtest had those values, and so flatters this forecast. Add rows that give them with the "
+                "target blank, or list the columns under `past`.",
+                n=lacking.sum(),
+                columns=list(layout.known),
+            )
+        )
+    return notes, findings
+
+
+def _lacks_known(windows: Windows) -> np.ndarray:
+    known, targets = windows.history.panel.known, windows.targets
+    blank = np.isnan(known[windows.series[:, None], targets.clip(max=known.shape[1] - 1)]).any(axis=-1)
+    return blank | (targets >= known.shape[1])

@@ -1,0 +1,156 @@
+"""Stretches of series that end at an origin, which is all that a model is shown."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from igarape.core.arrays import blocks
+from igarape.kinds.forecast import smoothing
+from igarape.kinds.forecast.features import Features, features_of
+from igarape.kinds.forecast.history import History
+from igarape.kinds.forecast.scales import Scale
+from igarape.kinds.forecast.seasons import patterns, repeated
+
+LEVELS = np.array([0.1, 0.5, 0.9])
+"""The quantiles that every model gives."""
+NORMAL = np.array([-1.2816, 0, 1.2816])
+QUICK, SLOW = 0.75, 0.93
+"""How much a cycle counts beside the next, in a seasonal pattern that adapts and in one that lasts."""
+SMOOTHED = 160
+"""The most periods that exponential smoothing runs over."""
+
+
+@dataclass(frozen=True)
+class Deseasonalised:
+    values: np.ndarray
+    """Shaped (windows, periods)."""
+    ahead: np.ndarray
+    """What was taken out, at the steps ahead."""
+
+
+@dataclass(frozen=True)
+class Windows:
+    """Each window is one series up to the column `ends`, where it has a value, and `steps` periods after that.
+
+    `steps` is shaped (windows, steps), as is whatever is about the periods ahead.
+    """
+
+    history: History
+    series: np.ndarray
+    ends: np.ndarray
+    steps: np.ndarray
+
+    @classmethod
+    def before(cls, history: History, series: np.ndarray, origins: np.ndarray | int, targets: np.ndarray) -> Self:
+        """Return windows that forecast the columns `targets` from the last value that each series had by its origin."""
+        ends = history.latest[series, origins]
+        return cls(history, series, ends, targets - ends[:, None])
+
+    def __len__(self) -> int:
+        return len(self.series)
+
+    def take(self, rows: np.ndarray | slice) -> Self:
+        return type(self)(self.history, self.series[rows], self.ends[rows], self.steps[rows])
+
+    def in_blocks(self) -> Iterator[Self]:
+        """Cut the windows up, so that the work on them takes little memory."""
+        width = 2 * self._width + 40 * self.steps.shape[1] + int(self.steps.max(initial=0))
+        return (self.take(block) for block in blocks(len(self), width))
+
+    @property
+    def targets(self) -> np.ndarray:
+        return self.ends[:, None] + self.steps
+
+    @property
+    def actual(self) -> np.ndarray:
+        """What happened, in the target's units; NaN where the history does not say."""
+        length = self.history.panel.length
+        values = self.history.values[self.series[:, None], self.targets.clip(max=length - 1)]
+        return np.where(self.targets < length, values, np.nan)
+
+    @property
+    def _width(self) -> int:
+        return max(min(self.history.problem.context, self.history.panel.length), 2)
+
+    def cut(self, array: np.ndarray, width: int | None = None) -> np.ndarray:
+        """Return the windows of an array shaped (series, periods). Its first column stands for those before it."""
+        width = width or self._width
+        rows, series = np.unique(self.series, return_inverse=True)
+        padded = np.pad(array[rows], ((0, 0), (width - 1, 0)), "constant" if array.dtype == bool else "edge")
+        return sliding_window_view(padded, width, axis=1)[series, self.ends]
+
+    @cached_property
+    def raw(self) -> np.ndarray:
+        """The values in the target's units, shaped (windows, periods), with the gaps filled."""
+        return self.cut(self.history.filled)
+
+    @cached_property
+    def solid(self) -> np.ndarray:
+        return self.cut(self.history.solid)
+
+    @cached_property
+    def scale(self) -> Scale:
+        return self.history.scale.take(self.series)
+
+    @cached_property
+    def effects(self) -> np.ndarray:
+        effects = self.history.effects
+        return np.zeros(self.steps.shape) if effects is None else effects[self.series[:, None], self.targets]
+
+    def in_units(self, adjusted: np.ndarray) -> np.ndarray:
+        """Take quantiles, shaped (windows, steps, levels), from the scale of `History.adjusted` to the target's."""
+        return self.scale.back(adjusted + self.effects[..., None])
+
+    @cached_property
+    def deseasonalised(self) -> tuple[Deseasonalised, Deseasonalised]:
+        """The adjusted values less quick seasonal patterns, and less slow ones."""
+        values = self.cut(self.history.adjusted)
+        rest, ahead = np.array([values, values]), np.zeros((2, *self.steps.shape))
+        for length in self.history.problem.seasons:
+            # Each season is found in what the shorter ones' slow patterns leave.
+            before = rest[1].copy()
+            found = patterns(before, self.solid, length, (QUICK, SLOW))
+            rest = before - repeated(found, values.shape[1])
+            ahead = ahead[1] + np.take_along_axis(found, (self.steps[None] - 1) % length, axis=2)
+        return Deseasonalised(rest[0], ahead[0]), Deseasonalised(rest[1], ahead[1])
+
+    @cached_property
+    def smoothed(self) -> tuple[np.ndarray, np.ndarray]:
+        """The forecasts of exponential smoothing, with their standard deviations, as adjusted values."""
+        quick, grid = self.deseasonalised[0], smoothing.LEVEL_ONLY + smoothing.DAMPED
+        means, spreads = smoothing.smooth(quick.values[:, -SMOOTHED:], self.solid[:, -SMOOTHED:], self.steps, grid)
+        return means + quick.ahead, spreads
+
+    @cached_property
+    def theta(self) -> tuple[np.ndarray, np.ndarray]:
+        """The same of the Theta method: a smoothed level, and half the slope (Hyndman and Billah, 2003)."""
+        slow = self.deseasonalised[1]
+        drift = smoothing.slopes(slow.values, self.solid) / 2
+        values = slow.values[:, -SMOOTHED:]
+        level = values + drift * np.arange(values.shape[1])[::-1]
+        means, spreads = smoothing.smooth(level, self.solid[:, -SMOOTHED:], self.steps, smoothing.LEVEL_ONLY)
+        return means + drift * self.steps + slow.ahead, spreads
+
+    @cached_property
+    def grain(self) -> np.ndarray:
+        """Each window's least spread, in the target's units. With under three values, only the level hints at it."""
+        last = self.history.values[self.series, self.ends]
+        return np.maximum(self.history.grain[self.series], np.abs(last) / 4 * (self.solid.sum(axis=1) < 3))
+
+    @cached_property
+    def least_spread(self) -> np.ndarray:
+        """The same as a column of adjusted values."""
+        last = self.history.values[self.series, self.ends]
+        return (self.scale.forward(last + self.grain) - self.scale.forward(last))[:, None]
+
+    def normal(self, means: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+        """Return the quantiles, in the target's units, of normal distributions of adjusted values."""
+        return self.in_units(means[..., None] + np.maximum(spreads, self.least_spread)[..., None] * NORMAL)
+
+    @cached_property
+    def features(self) -> Features:
+        return features_of(self)

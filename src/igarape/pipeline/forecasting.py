@@ -1,0 +1,54 @@
+"""The forecast that a run leaves in use: by whichever model is then the champion, from the latest sound data."""
+
+from igarape.core.contract import Forecasts, Predictor
+from igarape.core.errors import IgarapeError
+from igarape.core.findings import Finding
+from igarape.data.export import write_table
+from igarape.lifecycle.excerpts import excerpt
+from igarape.lifecycle.pending_predictions import keep_predictions
+from igarape.lifecycle.predicting import with_latest_data
+from igarape.lifecycle.record import Figure, Opening, Review
+from igarape.lifecycle.refresh.revisions import still_reported
+from igarape.lifecycle.tracking.champion import find_champion
+from igarape.lifecycle.tracking.model_format import load_model
+from igarape.pipeline.job import Job
+from igarape.pipeline.rerun import PREPARED
+from igarape.pipeline.stage_io import StageIO
+from igarape.report.charts.draw import draw
+
+
+def with_all_rows(job: Job, io: StageIO, predictor: Predictor, review: Review) -> Predictor:
+    """Give a forecaster the whole prepared table, with the future's `known` values, and tell it what is incomplete."""
+    if not isinstance(predictor, Forecasts):
+        return predictor
+    study, table = job.data_study, io.table(PREPARED)
+    return predictor.with_history(table, table[study.time][still_reported(table, study, review.incomplete)].nunique())
+
+
+def write_forecast(
+    job: Job, io: StageIO, own: Predictor, version: int, review: Review
+) -> tuple[Opening | None, list[Finding]]:
+    """Draw and write the forecast, and keep it to be scored. `own` and `version` are this run's model's."""
+    if not isinstance(own, Forecasts):
+        return None, []
+    forecaster = own
+    if not (review.takes_over or job.overrides) and (champion := find_champion(job.workspace, job.name)):
+        try:
+            model = load_model(champion)
+        except IgarapeError:  # The review has said so, and a held refresh must not stand in for it.
+            return None, []
+        in_use = with_latest_data(job.workspace, champion, model).predictor if review.held else model.predictor
+        if not isinstance(in_use, Forecasts):
+            return None, []
+        forecaster, version = in_use if review.held else in_use.following(own), champion.version
+    outlook = forecaster.outlook()
+    for chart in outlook.charts:
+        io.write(f"figures/{chart.name}.png", draw(chart, job.study.language))
+    for name, table in outlook.files.items():
+        io.write_table(f"tables/{name}.parquet", table)
+        write_table(table, io.folder / f"{name}.csv")
+    if review.takes_over or not (job.overrides or review.held):
+        keep_predictions(job.workspace, job.data_study, outlook.files["forecast"], outlook.files["forecast"], version)
+    figures = [Figure(chart.name, chart.title, chart.caption) for chart in outlook.charts]
+    tables = [excerpt(table, table.title) for table in outlook.tables if table.title]
+    return Opening(version, outlook.answer, figures, tables), outlook.findings

@@ -1,0 +1,23 @@
+name: amazon-fires
+kind: forecast
+description: The fires that satellites will see in the Amazon biome, in each of the next six months.
+
+source:
+  # The table is an export of this page, and has no known address of its own.
+  # Save the biome's monthly table under the path below, and name the folder that holds it with --mirror.
+  url: http://queimadas.dgi.inpe.br/queimadas/portal-static/estatisticas_estados/
+  mirror: inpe-fires/amazonia.csv
+  missing: "-"  # the months before the first count, and those to come
+  citation: INPE (Instituto Nacional de Pesquisas Espaciais), Programa Queimadas, fire foci of the reference satellite
+  licence: Not stated for this export; check with INPE before redistributing.
+
+prepare:
+  - rename: {column 1: year}
+  - drop_columns: Total
+  - melt: {keep: year, names: month, values: fires}
+  - timestamp: {year: year, month: month}
+
+time: date
+target: fires
+horizon: 6 months
+incomplete: 1  # The table is saved during its last month.

@@ -1,0 +1,19 @@
+name: el-nino-forecast
+kind: forecast
+description: The sea's temperature off Peru and Ecuador, in °C, where El Niño shows, for each of the next six months.
+
+source:
+  dataset: elnino  # comes with statsmodels: a row for each year from 1950 to 2010, and a column for each month
+  citation: NOAA National Weather Service, ERSST.v3b, region Niño 1+2
+  licence: Public domain
+
+checks:
+  - {column: temperature, min: 15, max: 35}
+
+prepare:
+  - melt: {keep: YEAR, names: month, values: temperature}
+  - timestamp: {year: YEAR, month: month}
+
+time: date
+target: temperature
+horizon: 6 months

@@ -1,0 +1,22 @@
+name: grid-load-forecast
+kind: forecast
+description: The mean electricity load of each of the next 14 days, in MW, in the four subsystems of Brazil's grid.
+
+source:
+  url: https://ons-aws-prod-opendata.s3.amazonaws.com/dataset/carga_energia_di/CARGA_ENERGIA_{year}.csv
+  years: 2018-now
+  mirror: ons-load/CARGA_ENERGIA_{year}.csv
+  citation: ONS (Operador Nacional do Sistema Elétrico), daily load by subsystem, https://dados.ons.org.br/dataset/carga-energia
+  licence: CC BY, as reported by those who reuse it
+
+checks:
+  - {column: val_cargaenergiamwmed, min: 0}
+
+prepare:
+  - rename: {din_instante: date, id_subsistema: subsystem, val_cargaenergiamwmed: load}
+
+time: date
+group: subsystem
+target: load
+horizon: 14 days
+holidays: BR
