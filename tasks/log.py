@@ -89,7 +89,7 @@ def _register(
     first = sum(finding.level == "alert" for finding in findings)  # A hold comes before whatever it explains.
     model = _model(job, io, predictor)
     version = run.register(model, _raw_rows(io, model), scores.metrics, scores.in_short)
-    forecast, remarks = write_forecast(job, io, predictor, version, review)
+    forecast, remarks = write_forecast(job, io, model.predictor, version, review)
     record = RunRecord(
         study=job.study.published(),
         file=job.file,

@@ -269,7 +269,7 @@ class Method(ABC, Generic[S]):
         """Score `fit.predictor` beside a baseline."""
 
     def with_caveats(self, predictor: Any, caveats: Any) -> Predictor:
-        """Return the predictor to register, given the evaluation's `caveats`. It must predict the same."""
+        """Return the predictor to register, given the evaluation's `caveats`. Only its notes and bands may change."""
         return predictor
 
     @abstractmethod

@@ -7,14 +7,17 @@ import numpy as np
 import pandas as pd
 
 from igarape.core.text import Label
+from igarape.kinds.forecast.bands import COARSE, adaptation
+from igarape.kinds.forecast.blend import Blend
 from igarape.kinds.forecast.coming import DECILES, coming_windows, forecast_columns, forecast_table
 from igarape.kinds.forecast.history import History
 from igarape.kinds.forecast.origins import origins_of
+from igarape.kinds.forecast.panel import Panel
 from igarape.kinds.forecast.predictor import Forecaster
 from igarape.kinds.forecast.remarks import row_remarks
 from igarape.kinds.forecast.scoring import naive_errors, pinball
 from igarape.kinds.forecast.settings import ForecastStudy
-from igarape.kinds.forecast.training import fitted
+from igarape.kinds.forecast.training import baselines_of, fitted
 from igarape.ml.intervals import FEWEST_UNITS
 from igarape.ml.outcomes import Numbers, Outcomes
 
@@ -47,6 +50,8 @@ class Backtest:
     """The naive error of the row's series before the first origin; NaN if it has none."""
     history: History
     windows: int
+    widening: float
+    """The factor for the bands that the windows' misses call for."""
 
     @property
     def counted(self) -> np.ndarray:
@@ -72,25 +77,23 @@ def run_backtest(study: ForecastStudy, forecaster: Forecaster, rows: pd.DataFram
     panel = problem.layout.panel(rows)
     origins = origins_of(study.backtest, panel, problem.layout.periods, problem.horizon)
     origins = origins[origins >= fitted_until] if origins[-1] >= fitted_until else np.array([fitted_until])
-    tables, scores, cells = [], [], []
-    for number, origin in enumerate(origins):
+    made: list[_Window] = []
+    for origin in origins:
         history = History(problem, panel.until(origin))
         if history.panel.length >= GROWTH * forecaster.panel.length:
             forecaster = fitted(study, history)[0]
-        windows = coming_windows(history)
-        targets, series = windows.targets.ravel(), windows.series.repeat(problem.horizon)
-        actual = np.where(targets < panel.length, panel.values[series, targets.clip(max=panel.length - 1)], np.nan)
-        made = forecast_columns([forecaster.blend, *forecaster.baselines], windows, study.interval, study.thresholds)
-        notes, known = pd.array(row_remarks(windows, 0)[0].ravel(), "str"), np.isfinite(actual)
-        tables.append(forecast_table(windows, made[0]).assign(note=notes, actual=actual)[known])
-        scores.append(np.array([_scored(columns, actual) for columns in made])[..., known])
-        cells.append(np.array([series, targets, np.full(len(series), number)])[:, known])
-    (own, *others), (series, columns, window) = np.concatenate(scores, axis=-1), np.concatenate(cells, axis=1)
+        over = [each for each in made if each.end < history.panel.length]
+        blends = [forecaster.blend, *forecaster.baselines]
+        blends = [blend.widened(adaptation([each.telling[at] for each in over])) for at, blend in enumerate(blends)]
+        made.append(_window(study, blends, history, panel))
+    own, *others = np.concatenate([each.scores for each in made], axis=-1)
+    series, columns = np.concatenate([each.cells for each in made], axis=1)
+    window = np.repeat(np.arange(len(made)), [len(each.table) for each in made])
     overlapping = ceil(problem.horizon / np.diff(origins).min(initial=problem.horizon))
     blocks = window // overlapping
-    labels = [vars(type(blend.members[0].model))["label"] for blend in forecaster.baselines]
+    labels = [model.label for model in baselines_of(problem)]
     return Backtest(
-        pd.concat(tables, ignore_index=True),
+        pd.concat([each.table for each in made], ignore_index=True),
         Scored(*own),
         [(label, Scored(*each)) for label, each in zip(labels, others, strict=True)],
         series,
@@ -99,7 +102,37 @@ def run_backtest(study: ForecastStudy, forecaster: Forecaster, rows: pd.DataFram
         naive_errors(History(problem, panel.until(origins[0])).values, problem.season)[series],
         History(problem, panel),
         len(origins),
+        adaptation([each.telling[0] for each in made]),
     )
+
+
+@dataclass(frozen=True)
+class _Window:
+    """The forecasts from one origin whose outcome is known. `end` is the last column forecast."""
+
+    table: pd.DataFrame
+    scores: np.ndarray
+    """Shaped (blends, fields of `Scored`, rows)."""
+    cells: np.ndarray
+    end: int
+    telling: list[np.ndarray]
+    """For each blend, which outcomes its 80% band held, where that says anything."""
+
+
+def _window(study: ForecastStudy, blends: list[Blend], history: History, whole: Panel) -> _Window:
+    windows = coming_windows(history)
+    targets, series = windows.targets.ravel(), windows.series.repeat(windows.steps.shape[1])
+    actual = np.where(targets < whole.length, whole.values[series, targets.clip(max=whole.length - 1)], np.nan)
+    made, known = forecast_columns(blends, windows, study.interval, study.thresholds), np.isfinite(actual)
+    table = forecast_table(windows, made[0]).assign(
+        note=pd.array(row_remarks(windows, 0)[0].ravel(), "str"), actual=actual
+    )
+    scores = np.array([_scored(columns, actual) for columns in made])
+    telling = [
+        held[known & (each["q90"] - each["q10"] > COARSE * history.whole)]
+        for each, held in zip(made, scores[:, 2], strict=True)
+    ]
+    return _Window(table[known], scores[..., known], np.array([series, targets])[:, known], int(targets.max()), telling)
 
 
 def _scored(columns: dict[str, np.ndarray], actual: np.ndarray) -> list[np.ndarray]:

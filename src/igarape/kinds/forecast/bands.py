@@ -1,5 +1,6 @@
 """From a blend's three quantiles to a whole distribution, calibrated on the errors of earlier windows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -15,7 +16,29 @@ DEGREES = np.array([2.5, 3, 4, 6, 10, 30])
 """The tails that are tried, as the degrees of freedom of Student's t."""
 PRIOR_WINDOWS = 8
 """The models' own bands count for as much as the errors of so many windows."""
+REFITTED = 0.95
+"""The errors of the final models beside those of the validated ones, which had less to learn from."""
 PATHS = 4000
+COARSE = 4
+"""A band of whole numbers that is no wider owes its coverage to rounding, and says nothing of the other bands."""
+LEARNING_RATE, FULL_WINDOW = 0.5, 16
+"""How fast the bands answer to a window's misses. One with fewer outcomes than a full one counts for less."""
+
+
+def adaptation(windows: Sequence[np.ndarray]) -> float:
+    """Return the factor for the bands, given for each earlier window which outcomes its 80% band held.
+
+    They widen after too many misses and narrow after too few, so that their coverage tends to what they claim, even
+    where a series changes its ways (adaptive conformal inference: Gibbs and Candès, 2021).
+
+    >>> adaptation([np.zeros(30)]) > 1 > adaptation([np.ones(30)])
+    True
+    """
+    factor = 1.0
+    for held in (each for each in windows if len(each)):
+        rate = LEARNING_RATE * min(len(held) / FULL_WINDOW, 1) ** 0.5
+        factor = float(np.clip(factor * np.exp(rate * (0.8 - held.mean())), 0.6, 3))
+    return factor
 
 
 @stored("forecast-calibration")
@@ -38,15 +61,16 @@ class Calibration:
         if not (known := np.isfinite(errors)).any():
             return cls(np.ones(len(steps)), 4.0, prior)
         trust, sizes = independent / (independent + PRIOR_WINDOWS), np.abs(errors)
-        overall = max(np.nanquantile(sizes, 0.8), 1e-3)
+        share = min(0.8 * (1 + 1 / max(independent, 1)), 0.9)  # as in conformal prediction
+        overall = max(np.nanquantile(sizes, share), 1e-3)
         stretches = [
             each
             for each in np.split(steps - 1, np.unique(np.geomspace(1, len(steps), 4).astype(int))[:-1])
             if known[:, each].any()
         ]
-        own = [max(np.nanquantile(sizes[:, each], 0.8), 1e-3) for each in stretches]
+        own = [max(np.nanquantile(sizes[:, each], share), 1e-3) for each in stretches]
         by_step = np.interp(np.log(steps), [np.log(each + 1).mean() for each in stretches], np.log(own))
-        widening = np.exp(trust * (trust * by_step + (1 - trust) * np.log(overall)))
+        widening = REFITTED * np.exp(trust * (trust * by_step + (1 - trust) * np.log(overall)))
         ratio = np.nanquantile(sizes / np.exp(by_step), 0.95) if independent >= 4 * PRIOR_WINDOWS else 1.8
         degrees = DEGREES[np.abs(stdtrit(DEGREES, 0.975) / stdtrit(DEGREES, 0.9) - ratio).argmin()]
         scores = np.nan_to_num(ndtri(stdtr(degrees, errors / widening * stdtrit(degrees, 0.9)).clip(1e-4, 1 - 1e-4)))

@@ -1,7 +1,7 @@
 """Fitted models whose quantiles are averaged."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -43,6 +43,9 @@ class Blend:
     @property
     def name(self) -> str:
         return self.members[0].name if len(self.members) == 1 else "blend"
+
+    def widened(self, factor: float) -> Self:
+        return replace(self, calibration=replace(self.calibration, widening=self.calibration.widening * factor))
 
     def distribution(self, block: Windows) -> Distribution:
         mixed = np.tensordot(self.weights, [member.forecast(block) for member in self.members], 1)

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 
 from igarape.core.arrays import sample_positions
 from igarape.core.errors import DataError
-from igarape.kinds.forecast.bands import Calibration, Spreads
+from igarape.kinds.forecast.bands import COARSE, Calibration, Spreads
 from igarape.kinds.forecast.blend import Blend, Member
 from igarape.kinds.forecast.features import Examples
 from igarape.kinds.forecast.history import History
@@ -60,7 +60,7 @@ class Validation:
             return priors / priors.sum()
         if alone.min() <= 1e-4 * alone.max():
             return np.eye(len(priors))[alone.argmin()]
-        fair = priors * (alone.min() / alone) ** 4 + 1e-12
+        fair = priors * (alone.min() / alone) ** 10 + 1e-12
         fair /= fair.sum()
         best = minimize(
             lambda weights: self.loss(weights) / alone.min(),
@@ -79,11 +79,10 @@ class Validation:
         return weights / weights.sum()
 
     def calibration(self, weights: np.ndarray) -> Calibration:
-        """Bands that rounding alone decides, as for a town with hardly any cases, say nothing of the others."""
         mixed = np.tensordot(weights, self.forecasts, 1)
         errors = Spreads.of(mixed, self.windows).errors(self.windows.actual)
         width = np.ptp(mixed.clip(*self.windows.history.limits), axis=-1)
-        telling = width > 4 * self.windows.history.whole
+        telling = width > COARSE * self.windows.history.whole
         own = Calibration.of(np.where(telling, errors, np.nan), self.independent * telling.sum() / max(telling.size, 1))
         return replace(own, together=together) if (together := self._together(errors, width)) is not None else own
 

@@ -72,7 +72,7 @@ class Examples:
 
 def features_of(windows: "Windows") -> Features:
     problem, steps, solid = windows.history.problem, windows.steps, windows.solid
-    (quick, slow), (smoothed, smoothed_spread), (theta, theta_spread) = (
+    (quick, slow, fixed), (smoothed, smoothed_spread), (theta, theta_spread) = (
         windows.deseasonalised,
         windows.smoothed,
         windows.theta,
@@ -83,7 +83,8 @@ def features_of(windows: "Windows") -> Features:
     sums, counts = (np.cumsum(each[:, ::-1], axis=1) for each in (values * solid, solid))
     spans = [min(span, width) - 1 for span in SPANS]
     guesses = [smoothed, *((sums[:, [span]] / counts[:, [span]]) + slow.ahead for span in spans)]
-    guesses.append(quick.values[:, -1:] + quick.ahead)
+    usual = (fixed.values * solid).sum(axis=1, keepdims=True) / counts[:, -1:]
+    guesses += [quick.values[:, -1:] + quick.ahead, fixed.values[:, -1:] + fixed.ahead, usual + fixed.ahead]
     states = [np.log(steps), np.log(counts[:, -1:]), np.log((smoothed_spread + windows.least_spread) / spread)]
     for length in problem.seasons:
         for cycle in (0, 1):
@@ -93,8 +94,17 @@ def features_of(windows: "Windows") -> Features:
             there = np.take_along_axis(solid, (then - steps).clip(0), axis=1) & (then >= steps)
             guesses.append(np.where(there, value + slow.ahead, anchor))
             guesses.append(np.where(there, anchor + value - start, anchor))
-        states.append((windows.history.panel.start + windows.targets) % length)
+        place = (windows.history.panel.start + windows.targets) % length
+        turns = [np.sin(2 * np.pi * place / length), np.cos(2 * np.pi * place / length)]
+        states += [place, *turns]
         states.append(_volatility_then(values, solid, steps, length))
+    if problem.seasons:
+        # How long a departure lasts may depend on the time of the longest season.
+        guesses += [
+            anchor + (guess - anchor) * turn / 2
+            for guess in (guesses[1], guesses[4], usual + fixed.ahead)
+            for turn in turns
+        ]
     adjusted_now = windows.history.adjusted[windows.series, windows.ends][:, None]
     seasonal_move = slow.ahead - (adjusted_now - values[:, -1:])
     guesses += [anchor + seasonal_move, anchor + windows.effects]

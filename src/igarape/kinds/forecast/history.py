@@ -16,7 +16,7 @@ from igarape.storage.codec import stored
 
 SHORT_GAP = 2
 """So many missing periods in a row are bridged by a line. Longer gaps teach nothing."""
-CYCLES_SEEN, FEWEST_SEEN, MOST_SEEN = 8, 256, 3000
+CYCLES_SEEN, FEWEST_SEEN, MOST_SEEN = 8, 400, 3000
 """A forecast looks back over so many of the longest season, within these bounds in periods."""
 
 

@@ -1,5 +1,7 @@
 """What is particular to forecasting."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -62,8 +64,14 @@ class Forecasting(Method[ForecastStudy]):
     def evaluate(self, study: ForecastStudy, fit: Fit, train: pd.DataFrame, test: pd.DataFrame) -> Evaluation:
         rows = pd.concat([train, test])
         history = history_of(study, rows)
-        scored = evaluate(study, fit.predictor, run_backtest(study, fit.predictor, rows))
-        return scored.extended([], periods_found(history), *about_the_values(history))
+        backtest = run_backtest(study, fit.predictor, rows)
+        scored = evaluate(study, fit.predictor, backtest).extended(
+            [], periods_found(history), *about_the_values(history)
+        )
+        return replace(scored, caveats=backtest.widening)
+
+    def with_caveats(self, predictor: Forecaster, caveats: float) -> Forecaster:
+        return replace(predictor, blend=predictor.blend.widened(caveats))
 
     def score(self, study: ForecastStudy, predictor: Forecaster, rows: pd.DataFrame) -> dict[str, float]:
         """`rows` are those that follow the predictor's own history."""

@@ -11,7 +11,7 @@ FEWEST_CYCLES = 1.5
 
 
 def patterns(
-    values: np.ndarray, solid: np.ndarray, length: int, decays: Sequence[float], memory: int = 16
+    values: np.ndarray, solid: np.ndarray, length: int, decays: Sequence[float], memory: int = 40
 ) -> np.ndarray:
     """Return each series' pattern over the next `length` periods, shaped (decays, series, length).
 

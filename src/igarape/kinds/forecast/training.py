@@ -2,7 +2,7 @@
 
 from igarape.core.contract import CandidateScores
 from igarape.kinds.forecast.blending import train
-from igarape.kinds.forecast.history import History
+from igarape.kinds.forecast.history import History, Problem
 from igarape.kinds.forecast.models.baselines import NaiveRule
 from igarape.kinds.forecast.predictor import Forecaster
 from igarape.kinds.forecast.settings import ForecastStudy
@@ -12,8 +12,7 @@ from igarape.ml.registry import Auto, listed_models
 def fitted(study: ForecastStudy, history: History) -> tuple[Forecaster, list[CandidateScores]]:
     """Also return each model's scaled quantile loss on the windows that weighted it."""
     problem = history.problem
-    baselines = [model for model in listed_models("forecast", [Auto()], problem) if isinstance(model, NaiveRule)]
-    trained = train(history, listed_models("forecast", study.models, problem), baselines, study.seed)
+    trained = train(history, listed_models("forecast", study.models, problem), baselines_of(problem), study.seed)
     forecaster = Forecaster(
         problem,
         trained.blend,
@@ -29,3 +28,7 @@ def fitted(study: ForecastStudy, history: History) -> tuple[Forecaster, list[Can
         for member, loss in trained.losses
     ]
     return forecaster, scores
+
+
+def baselines_of(problem: Problem) -> list[NaiveRule]:
+    return [model for model in listed_models("forecast", [Auto()], problem) if isinstance(model, NaiveRule)]

@@ -18,8 +18,8 @@ from igarape.kinds.forecast.seasons import patterns, repeated
 LEVELS = np.array([0.1, 0.5, 0.9])
 """The quantiles that every model gives."""
 NORMAL = np.array([-1.2816, 0, 1.2816])
-QUICK, SLOW = 0.75, 0.93
-"""How much a cycle counts beside the next, in a seasonal pattern that adapts and in one that lasts."""
+DECAYS = (0.75, 0.93, 1.0)
+"""How much a cycle counts beside the next, in a quick seasonal pattern, a slow one and a fixed one."""
 SMOOTHED = 160
 """The most periods that exponential smoothing runs over."""
 
@@ -106,17 +106,16 @@ class Windows:
         return self.scale.back(adjusted + self.effects[..., None])
 
     @cached_property
-    def deseasonalised(self) -> tuple[Deseasonalised, Deseasonalised]:
-        """The adjusted values less quick seasonal patterns, and less slow ones."""
+    def deseasonalised(self) -> list[Deseasonalised]:
+        """The adjusted values less their seasonal patterns, for each of `DECAYS`."""
         values = self.cut(self.history.adjusted)
-        rest, ahead = np.array([values, values]), np.zeros((2, *self.steps.shape))
+        rest, ahead = np.array([values] * len(DECAYS)), np.zeros((len(DECAYS), *self.steps.shape))
         for length in self.history.problem.seasons:
             # Each season is found in what the shorter ones' slow patterns leave.
-            before = rest[1].copy()
-            found = patterns(before, self.solid, length, (QUICK, SLOW))
-            rest = before - repeated(found, values.shape[1])
+            found = patterns(rest[1], self.solid, length, DECAYS)
+            rest = rest[1] - repeated(found, values.shape[1])
             ahead = ahead[1] + np.take_along_axis(found, (self.steps[None] - 1) % length, axis=2)
-        return Deseasonalised(rest[0], ahead[0]), Deseasonalised(rest[1], ahead[1])
+        return list(map(Deseasonalised, rest, ahead))
 
     @cached_property
     def smoothed(self) -> tuple[np.ndarray, np.ndarray]:
