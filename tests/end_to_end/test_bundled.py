@@ -68,8 +68,11 @@ def test_a_kind_predicts_alike_from_a_file_a_frame_and_mlflow(demo, kind, result
     user, name, rows = demo[0], result.job.name, rows_to_predict(result)
     rows.rename(columns=str.upper).iloc[:, ::-1].to_csv(user.root / "new.csv", index=False, sep=";")
     from_frame, from_file = igarape.predict(name, rows), igarape.predict(name, user.root / "new.csv")
-    assert list(from_frame)[: rows.shape[1]] == list(rows) and list(from_frame)[-1] == "note"
-    assert from_frame["prediction"].notna().all() and len(from_frame) == len(rows)
+    assert list(from_frame)[-1] == "note" and from_frame["prediction"].notna().all()
+    if result.record.forecast:
+        pd.testing.assert_frame_equal(from_frame, igarape.predict(name))
+    else:
+        assert list(from_frame)[: rows.shape[1]] == list(rows) and len(from_frame) == len(rows)
     assert from_file["prediction"].tolist() == approx(from_frame["prediction"].tolist())
     served = user.pyfunc(name).predict(rows)
     assert list(served["prediction"] if kinds()[kind].answers_with_table else served) == approx(
@@ -137,5 +140,9 @@ def test_the_studies_that_download_run_from_a_mirror_in_one_command(demo):
     assert (metrics["sms-spam"]["accuracy"], metrics["sms-spam"]["f1"]) == approx((0.9807, 0.9213), abs=1e-4)
     assert metrics["movielens"]["rmse"] <= 0.86 and metrics["mall-customers"]["k"] == 5
     assert metrics["grid-load"]["r2"] > results["grid-load"]["baseline"]["r2"]
+    for name in ("rio-negro", "amazon-fires", "grid-load-forecast"):
+        assert metrics[name]["sql"] < results[name]["baseline"]["sql"]
+    assert "4 readings of level" in " ".join(results["rio-negro"]["findings"])
+    assert igarape.predict("amazon-fires")["date"].min() == pd.Timestamp("2022-10-01")
     large = igarape.predict("rent", pd.DataFrame({"area_m2": [500]})).iloc[0]
     assert large["prediction"] == approx(2520.90, abs=0.005) and "20 to 160" in large["note"]

@@ -8,6 +8,7 @@ from igarape.data.sources.fetch import fetch
 from igarape.data.sources.load import load_source
 from igarape.storage.codec import dumps, loads
 from igarape.storage.raw import RawStore
+from tests.kinds.forecast.studies import series
 from tests.kinds.recommendation.studies import camps
 from tests.ml.supervised.studies import simulated
 from tests.stages import run_study, study_of
@@ -20,6 +21,7 @@ STUDIES = {
     "pca": (NUMBERS, {}),
     "anomaly": (NUMBERS, {}),
     "recommendation": (camps(), {"user": "user", "item": "item", "rating": "rating"}),
+    "forecast": (series(), {"time": "date", "target": "y", "horizon": 3}),
     "reinforcement": (None, {"environment": "prisoners_dilemma"}),
 }
 

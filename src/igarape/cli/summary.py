@@ -89,6 +89,8 @@ def print_results(results: Sequence[Result], workspace: Workspace, console: Cons
 
 
 def _next_command(reference: str, result: Result) -> str:
+    if result.record and result.record.forecast:
+        return f"igarape predict {reference} -o forecast.xlsx"
     if result.record is None:
         return f"igarape run {reference}"
     if result.held:

@@ -73,7 +73,7 @@ class Validation:
         # The more a choice gains, the less likely it is luck.
         gain = max(self.loss(fair) / max(self.loss(best), 1e-300) - 1, 0)
         evidence = self.independent * gain**2
-        trust = max(0.5 * self.independent / (self.independent + PRIOR_WINDOWS), evidence / (evidence + 1))
+        trust = max(0.25 * self.independent / (self.independent + PRIOR_WINDOWS), evidence / (evidence + 3))
         weights = trust * best + (1 - trust) * fair
         weights[weights < LEAST_WEIGHT] = 0
         return weights / weights.sum()

@@ -6,9 +6,12 @@ size teach the same thing.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from itertools import product
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+
+from igarape.kinds.forecast.gaps import mean_of
 
 if TYPE_CHECKING:
     from igarape.kinds.forecast.windows import Windows
@@ -71,52 +74,70 @@ class Examples:
 
 
 def features_of(windows: "Windows") -> Features:
-    problem, steps, solid = windows.history.problem, windows.steps, windows.solid
-    (quick, slow, fixed), (smoothed, smoothed_spread), (theta, theta_spread) = (
-        windows.deseasonalised,
-        windows.smoothed,
-        windows.theta,
-    )
+    (smoothed, smoothed_spread), (theta, theta_spread) = windows.smoothed, windows.theta
     anchor = (smoothed + theta) / 2
     spread = np.maximum((smoothed_spread + theta_spread) / 2, windows.least_spread)
-    values, width = slow.values, slow.values.shape[1]
-    sums, counts = (np.cumsum(each[:, ::-1], axis=1) for each in (values * solid, solid))
-    spans = [min(span, width) - 1 for span in SPANS]
-    guesses = [smoothed, *((sums[:, [span]] / counts[:, [span]]) + slow.ahead for span in spans)]
-    usual = (fixed.values * solid).sum(axis=1, keepdims=True) / counts[:, -1:]
-    guesses += [quick.values[:, -1:] + quick.ahead, fixed.values[:, -1:] + fixed.ahead, usual + fixed.ahead]
-    states = [np.log(steps), np.log(counts[:, -1:]), np.log((smoothed_spread + windows.least_spread) / spread)]
-    for length in problem.seasons:
-        for cycle in (0, 1):
-            then = (steps - 1) % length + width - (cycle + 1) * length
-            value = np.take_along_axis(values, then.clip(0), axis=1)
-            start = np.take_along_axis(values, (then - steps).clip(0), axis=1)
-            there = np.take_along_axis(solid, (then - steps).clip(0), axis=1) & (then >= steps)
-            guesses.append(np.where(there, value + slow.ahead, anchor))
-            guesses.append(np.where(there, anchor + value - start, anchor))
-        place = (windows.history.panel.start + windows.targets) % length
-        turns = [np.sin(2 * np.pi * place / length), np.cos(2 * np.pi * place / length)]
-        states += [place, *turns]
-        states.append(_volatility_then(values, solid, steps, length))
-    if problem.seasons:
-        # How long a departure lasts may depend on the time of the longest season.
-        guesses += [
-            anchor + (guess - anchor) * turn / 2
-            for guess in (guesses[1], guesses[4], usual + fixed.ahead)
-            for turn in turns
-        ]
-    adjusted_now = windows.history.adjusted[windows.series, windows.ends][:, None]
-    seasonal_move = slow.ahead - (adjusted_now - values[:, -1:])
-    guesses += [anchor + seasonal_move, anchor + windows.effects]
-    changes, pairs = np.abs(np.diff(values[:, -200:], axis=1)), (solid[:, 1:] & solid[:, :-1])[:, -199:]
-    for span in (4, 16, 200):
-        mean = (changes * pairs)[:, -span:].sum(axis=1) / pairs[:, -span:].sum(axis=1).clip(1)
-        states.append(np.log((mean[:, None] + windows.least_spread) / spread))
-    deviation = np.sqrt((np.square(values - sums[:, -1:] / counts[:, -1:]) * solid).sum(axis=1) / counts[:, -1])
-    states += [np.log((deviation[:, None] + windows.least_spread) / spread), slow.ahead / spread]
-    states.append(np.arcsinh((anchor + windows.effects) / spread))
-    moves = [(guess - anchor) / spread for guess in guesses] + _past_moves(windows)
+    moves = [(guess - anchor) / spread for guess in (smoothed, *_guesses(windows, anchor))] + _past_moves(windows)
+    sizes = [np.log((size + windows.least_spread) / spread) for size in (smoothed_spread, *_restlessness(windows))]
+    states = [*sizes, *_standing(windows, anchor), *_calendar(windows)]
+    states += [windows.deseasonalised[1].ahead / spread, np.arcsinh((anchor + windows.effects) / spread)]
+    steps = windows.steps
     return Features(anchor, spread, steps, _stacked(moves, steps).clip(-LARGEST, LARGEST), _stacked(states, steps))
+
+
+def _guesses(windows: "Windows", anchor: np.ndarray) -> list[np.ndarray]:
+    """Return other forecasts: the latest means, earlier seasons' values and changes, and more of each effect."""
+    (quick, slow, fixed), steps, solid = windows.deseasonalised, windows.steps, windows.solid
+    values, width, seasons = slow.values, slow.values.shape[1], windows.history.problem.seasons
+    means = [mean_of(values[:, -span:], solid[:, -span:]) + slow.ahead for span in SPANS]
+    usual = mean_of(fixed.values, solid) + fixed.ahead
+    guesses = [*means, usual, quick.values[:, -1:] + quick.ahead, fixed.values[:, -1:] + fixed.ahead]
+    for length, cycles in product(seasons, (1, 2)):
+        then = (steps - 1) % length + width - cycles * length
+        value, start = (np.take_along_axis(values, each.clip(0), axis=1) for each in (then, then - steps))
+        there = np.take_along_axis(solid, (then - steps).clip(0), axis=1) & (then >= steps)
+        guesses += [np.where(there, value + slow.ahead, anchor), np.where(there, anchor + value - start, anchor)]
+    # How long a departure lasts may depend on the time of the longest season.
+    for guess, turn in product((means[0], means[3], usual), _turns(windows, seasons[-1]) if seasons else ()):
+        guesses.append(anchor + (guess - anchor) * turn / 2)
+    seasonal_move = slow.ahead - (windows.adjusted[:, -1:] - values[:, -1:])
+    return [*guesses, anchor + seasonal_move, anchor + windows.effects]
+
+
+def _restlessness(windows: "Windows") -> list[np.ndarray]:
+    """Return the mean size of the latest changes, over three spans, and how far the values range."""
+    values, solid = windows.deseasonalised[1].values, windows.solid
+    changes, pairs = np.abs(np.diff(values[:, -201:], axis=1)), (solid[:, 1:] & solid[:, :-1])[:, -200:]
+    return [*(mean_of(changes[:, -span:], pairs[:, -span:]) for span in (4, 16, 200)), _deviation(values, solid)]
+
+
+def _standing(windows: "Windows", anchor: np.ndarray) -> list[np.ndarray]:
+    """Return how high the series stands, and is headed, within its own range; then the window's size."""
+    values, solid, fixed = windows.adjusted, windows.solid, windows.deseasonalised[2].values
+    now, middle, extent = values[:, -1:], mean_of(values, solid), _deviation(values, solid) + windows.least_spread
+    heights = (now - middle, anchor - middle, anchor - now, fixed[:, -1:] - mean_of(fixed, solid))
+    return [
+        *((each / extent).clip(-5, 5) for each in heights),
+        np.log(windows.steps),
+        np.log(solid.sum(axis=1))[:, None],
+    ]
+
+
+def _calendar(windows: "Windows") -> list[np.ndarray]:
+    values, columns = windows.deseasonalised[1].values, []
+    for length in windows.history.problem.seasons:
+        place = (windows.history.panel.start + windows.targets) % length
+        columns += [place, *_turns(windows, length), _volatility_then(values, windows.solid, windows.steps, length)]
+    return columns
+
+
+def _turns(windows: "Windows", length: int) -> list[np.ndarray]:
+    angle = 2 * np.pi * (windows.history.panel.start + windows.targets) / length
+    return [np.sin(angle), np.cos(angle)]
+
+
+def _deviation(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    return np.sqrt(mean_of(np.square(values - mean_of(values, counted)), counted))
 
 
 def _volatility_then(values: np.ndarray, solid: np.ndarray, steps: np.ndarray, length: int) -> np.ndarray:

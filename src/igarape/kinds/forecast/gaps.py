@@ -33,3 +33,8 @@ def interpolated(values: np.ndarray) -> np.ndarray:
     filled = values.copy()
     filled[~seen] = values[series, before] + share * (values[series, after] - values[series, before])
     return filled
+
+
+def mean_of(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    """Return, as a column, the mean of each row's values that are counted; 0 with none."""
+    return np.einsum("wp,wp->w", values, counted)[:, None] / counted.sum(axis=1, keepdims=True).clip(1)

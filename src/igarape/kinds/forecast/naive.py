@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from igarape.kinds.forecast.gaps import mean_of
 from igarape.kinds.forecast.windows import NORMAL, Windows
 
 
@@ -39,7 +40,7 @@ def drifting(windows: Windows) -> np.ndarray:
 
 
 def _root_mean_square(errors: np.ndarray, counted: np.ndarray) -> np.ndarray:
-    return np.sqrt((np.square(errors) * counted).sum(axis=1) / counted.sum(axis=1).clip(1))[:, None]
+    return np.sqrt(mean_of(np.square(errors), counted))
 
 
 def _normal(windows: Windows, means: np.ndarray, spreads: np.ndarray) -> np.ndarray:

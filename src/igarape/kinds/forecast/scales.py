@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-BENDS = np.array([1e-9, 0.5, 2.0, 6.0, 25.0])
+BENDS = np.array([1e-9, 0.5, 1.5, 4.0])
 """The scales that are tried, from linear to nearly logarithmic, as `bend` times the series' mean."""
 
 

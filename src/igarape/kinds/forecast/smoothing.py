@@ -11,6 +11,8 @@ from itertools import product
 import numpy as np
 from scipy.signal import lfilter
 
+from igarape.kinds.forecast.gaps import mean_of
+
 ALPHAS = (0.02, 0.1, 0.2, 0.35, 0.55, 0.8, 1.0)
 LEVEL_ONLY = [(alpha, 0.0, 0.0) for alpha in ALPHAS]
 DAMPED = [(alpha, alpha * share, phi) for alpha, (share, phi) in product(ALPHAS[1:], [(0.08, 0.96), (0.4, 0.85)])]
@@ -28,8 +30,7 @@ def smooth(
     """
     ahead, back = np.arange(1, steps.max() + 1), np.arange(values.shape[1])[::-1]
     order = solid.cumsum(axis=1)
-    opening = solid & (order <= 4)
-    start = (values * opening).sum(axis=1, keepdims=True) / opening.sum(axis=1, keepdims=True).clip(1)
+    start = mean_of(values, solid & (order <= 4))
     centred, counted = (values - start) * (order > 0), solid & (order > 1)
     count, recent = counted.sum(axis=1), (counted @ MEMORY**back).clip(1e-9)
     costs, levels, trends, variances, reach, growth = [], [], [], [], [], []
@@ -52,5 +53,5 @@ def smooth(
 def slopes(values: np.ndarray, solid: np.ndarray) -> np.ndarray:
     """Return the least-squares slope of each series, per period, as a column."""
     time = np.arange(values.shape[1]) * solid
-    time = (time - time.sum(axis=1, keepdims=True) / solid.sum(axis=1, keepdims=True).clip(1)) * solid
+    time = (time - mean_of(time, solid)) * solid
     return (time * values).sum(axis=1, keepdims=True) / np.square(time).sum(axis=1, keepdims=True).clip(1e-9)

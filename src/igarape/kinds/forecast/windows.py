@@ -89,6 +89,10 @@ class Windows:
         return self.cut(self.history.filled)
 
     @cached_property
+    def adjusted(self) -> np.ndarray:
+        return self.cut(self.history.adjusted)
+
+    @cached_property
     def solid(self) -> np.ndarray:
         return self.cut(self.history.solid)
 
@@ -108,7 +112,7 @@ class Windows:
     @cached_property
     def deseasonalised(self) -> list[Deseasonalised]:
         """The adjusted values less their seasonal patterns, for each of `DECAYS`."""
-        values = self.cut(self.history.adjusted)
+        values = self.adjusted
         rest, ahead = np.array([values] * len(DECAYS)), np.zeros((len(DECAYS), *self.steps.shape))
         for length in self.history.problem.seasons:
             # Each season is found in what the shorter ones' slow patterns leave.

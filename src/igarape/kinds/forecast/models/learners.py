@@ -10,7 +10,7 @@ from igarape.kinds.forecast.models import ForecastModel
 class Autoregression(ForecastModel):
     """One robust ridge regression on the latest values, their means and earlier seasons."""
 
-    name, learns = "autoregression", True
+    name, learns, prior = "autoregression", True, 2.0
 
     def fit(self, examples: Any, seed: int) -> Any:
         from igarape.kinds.forecast.autoregression import Ridge

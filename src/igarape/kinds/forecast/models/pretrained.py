@@ -12,7 +12,7 @@ MOST_PERIODS = 2048
 class Pretrained(ForecastModel):
     """Chronos-2. It needs Igarapé's extra `pretrained`."""
 
-    name, aliases, prior = "pretrained", ("chronos",), 5.0
+    name, aliases, prior = "pretrained", ("chronos",), 6.0
     most_cells, packages = 60_000, ("chronos-forecasting", "torch")
 
     model: str = "amazon/chronos-2"
@@ -42,10 +42,12 @@ class Pretrained(ForecastModel):
 def _loaded(model: str) -> Any:
     try:
         from chronos import Chronos2Pipeline
+        from transformers.utils.logging import disable_progress_bar
     except ImportError:
         raise StudyError(
             "models: `pretrained` needs more packages. Install Igarapé with its extra [pretrained]."
         ) from None
+    disable_progress_bar()
     try:
         return Chronos2Pipeline.from_pretrained(model, device_map="cpu")
     except (OSError, ValueError) as error:

@@ -1,0 +1,83 @@
+"""A forecast study through the command: its refreshes, its files and its draft."""
+
+import shutil
+from html import unescape
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pytest import approx
+
+import igarape
+from tests.harness import said_everywhere
+from tests.kinds.forecast.studies import series, walks
+from tests.paths import CASES
+
+STUDY = {"kind": "forecast", "source": "rows.csv", "time": "date", "target": "y", "horizon": 3, "models": ["ets"]}
+
+
+def refresh(user, rows, *options):
+    rows.to_csv(user.root / "rows.csv", index=False)
+    return user.runs(*options)
+
+
+def forecast(user):
+    """What `predict` gives with no file, which is also what stands beside the report."""
+    assert user.types("predict", "study.yaml", "-o", "out.csv").status == 0
+    return pd.read_csv(user.root / "out.csv", parse_dates=["date", "origin"])
+
+
+def beside_report(result):
+    return pd.read_csv(Path(result["report"]).with_name("forecast.csv"), parse_dates=["date", "origin"])
+
+
+def test_late_reports_are_not_taken_as_a_fall(user):
+    user.writes(**STUDY | {"target": "cases", "horizon": "4 weeks", "models": "auto"})
+    for file in ("first.csv", "second.csv"):
+        shutil.copy(CASES / "late-reports" / file, user.root / "rows.csv")
+        result = user.runs()
+    assert not result["held"] and said_everywhere(result, "latest 3 periods of cases", "revised upwards")
+    made = forecast(user)
+    assert made["prediction"].to_numpy() == approx(500, rel=0.08) and made["date"][0] == pd.Timestamp("2023-12-03")
+    assert made["note"].str.contains("revised upwards").all() and made.equals(beside_report(result))
+    assert user.predicts("rows.csv")["prediction"].astype(float).tolist() == made["prediction"].tolist()
+
+
+def test_sound_data_moves_the_origin_whichever_model_is_in_use_and_broken_data_does_not(user):
+    whole = walks(3, 106).assign(town=lambda rows: rows["town"].replace("t000", "=1+1 <b>"))
+    months = whole["date"].unique()
+    user.writes(**STUDY, group="town")
+    refresh(user, whole[whole["date"] <= months[99]])
+    second = refresh(user, whole[whole["date"] <= months[101]])
+    assert said_everywhere(second, "The outcome of 6 earlier predictions is now known", "within their band")
+    assert "=1+1 <b>" in unescape(page := Path(second["report"]).read_text("utf-8")) and "=1+1 <b>" not in page
+    assert page.index("the forecast of y (total of 3 series)") < page.index("<img") < page.index("How past forecasts")
+    assert user.types("promote", "study.yaml", "1").status == 0
+    made = igarape.predict("study.yaml")
+    assert made.attrs["version"] == 1 and set(made["origin"]) == {months[101]}
+
+    broken = whole[whole["date"] <= months[103]]
+    held = refresh(user, broken.assign(y=broken["y"] * np.where(broken["date"] > months[101], 1000, 1)))
+    assert (
+        held["held"] and set(forecast(user)["origin"]) == {months[101]} and forecast(user).equals(beside_report(held))
+    )
+    mended = refresh(user, whole)
+    assert not mended["held"] and set(forecast(user)["origin"]) == {months[-1]}
+    assert forecast(user).equals(beside_report(mended))
+    assert user.types("table", "study.yaml", "evaluate/backtest", "-o", "backtest.csv").status == 0
+
+
+def test_a_table_of_years_by_months_is_drafted_as_a_forecast_that_runs(user):
+    rows = series(116).round(1)
+    wide = rows.pivot_table("y", rows["date"].dt.year.rename("Ano"), rows["date"].dt.month)
+    wide.columns = ["Jan", "Fev", "Mar", "Abr", "Mai", "Jun", "Jul", "Ago", "Set", "Out", "Nov", "Dez"]
+    wide.assign(Total=wide.sum(axis=1)).to_csv(user.root / "chuva.csv", sep=";", decimal=",")
+    assert "forecast on" in user.types("new", "chuva.csv", "-o", "study.yaml").text
+    user.runs()
+    assert forecast(user)["date"].tolist() == list(pd.date_range("2014-09", periods=6, freq="MS"))
+
+
+def test_another_kind_needs_a_file(user):
+    series().assign(x=range(120)).to_csv(user.root / "rows.csv", index=False)
+    user.trains(kind="regression", source="rows.csv", target="y", features=["x"], models=["linear"])
+    assert "Give it a file" in user.types("predict", "study.yaml").text
