@@ -70,7 +70,7 @@ def accuracy(options: argparse.Namespace) -> None:
             f"{name:16} {shares[-1]:.3f} of {naive:.4f}; 80% band {ours['coverage']:.1%}; {seconds:.0f} CPU s",
             flush=True,
         )
-    print(f"Geometric mean, as a share of seasonal naive's loss: {np.exp(np.log(shares).mean()):.3f}")
+    print(f"Geometric mean, as a share of seasonal naive's loss: {np.exp(np.log(shares).mean()):.4f}")
 
 
 def holidays(options: argparse.Namespace) -> None:

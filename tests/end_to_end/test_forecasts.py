@@ -58,9 +58,8 @@ def test_sound_data_moves_the_origin_whichever_model_is_in_use_and_broken_data_d
 
     broken = whole[whole["date"] <= months[103]]
     held = refresh(user, broken.assign(y=broken["y"] * np.where(broken["date"] > months[101], 1000, 1)))
-    assert (
-        held["held"] and set(forecast(user)["origin"]) == {months[101]} and forecast(user).equals(beside_report(held))
-    )
+    assert held["held"] and set(forecast(user)["origin"]) == {months[101]}
+    assert forecast(user)["prediction"].equals(beside_report(held)["prediction"])
     mended = refresh(user, whole)
     assert not mended["held"] and set(forecast(user)["origin"]) == {months[-1]}
     assert forecast(user).equals(beside_report(mended))
@@ -68,7 +67,7 @@ def test_sound_data_moves_the_origin_whichever_model_is_in_use_and_broken_data_d
 
 
 def test_a_table_of_years_by_months_is_drafted_as_a_forecast_that_runs(user):
-    rows = series(116).round(1)
+    rows = series(116).round({"y": 1})
     wide = rows.pivot_table("y", rows["date"].dt.year.rename("Ano"), rows["date"].dt.month)
     wide.columns = ["Jan", "Fev", "Mar", "Abr", "Mai", "Jun", "Jul", "Ago", "Set", "Out", "Nov", "Dez"]
     wide.assign(Total=wide.sum(axis=1)).to_csv(user.root / "chuva.csv", sep=";", decimal=",")

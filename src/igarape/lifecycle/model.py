@@ -79,7 +79,7 @@ class StudyModel:
     def mlflow_output(self, answers: Answers, given_rows: int) -> np.ndarray | pd.DataFrame:
         """Return one prediction per row, or a table where steps or a ranked list make other rows."""
         if not answers.aligned:
-            return answers.prepared.join(answers.predictions, rsuffix="_predicted")
+            return answers.prepared.join(answers.predictions, suffixes=("", "_predicted"))
         if kinds()[self.study.kind].answers_with_table:
             return answers.predictions
         if answers.predictions.index.is_unique and len(answers.predictions) == given_rows:

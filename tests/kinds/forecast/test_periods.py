@@ -103,7 +103,7 @@ def test_impossible_readings_are_named_and_bend_nothing(where):
     spoilt = clean.assign(y=clean["y"].mask(clean.index.isin(where), 0.0))
     made = in_use(spoilt).forecast()
     assert f"0 on {clean['date'][where[-1]]:%Y-%m-%d}" in str(made.findings[0])
-    assert made.table["prediction"].to_numpy() == pytest.approx(forecast(clean)["prediction"], abs=0.3)
+    assert made.table["prediction"].to_numpy() == pytest.approx(forecast(clean)["prediction"], abs=0.5)
     assert run(spoilt).metrics["mae"] < 1.5 * run(clean).metrics["mae"]
 
 

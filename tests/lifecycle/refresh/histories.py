@@ -22,7 +22,7 @@ def fitted(study, table):
     run = run_study(study, table)
     method, split, fit, training, rows, test = run.method, run.split, run.fit, run.training, run.train, run.test
     in_use = method.refit(study, fit, replace(training, rows=pd.concat([rows, test]))) or fit.predictor
-    losses = method.losses(study, fit.predictor, test)
+    losses = losses_on(study, fit.predictor, test, table)
     beats = losses is None or losses.model.mean() < losses.baseline.mean()
     return Fitted(table, ledger(table, study, split.train, split.test), fit.predictor, in_use, fit.name), beats
 
@@ -41,7 +41,7 @@ class Life:
         refresh = Refresh(study, old, new, incomplete_periods(last.table, table, match, study))
         examination = examine(refresh, replace(last, match=match))
         rows = table.take(unseen(table, study, old.ledger, new.ledger))
-        losses = [losses_on(study, each.scored, rows, rows) for each in (old, new)]
+        losses = [losses_on(study, each.scored, rows, table) for each in (old, new)]
         comparison = compare(*losses, dependence(rows, study)) if all(losses) else None
         decision = decide(examination, comparison, lost_to_baseline=self.beat_baseline and not beats)
         self.new, self.before = new, old

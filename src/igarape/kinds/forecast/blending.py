@@ -24,6 +24,8 @@ MOST_VALIDATED_STEPS = 80_000
 FEWEST_EXAMPLES = 8
 """Independent ones, without which no model learns."""
 PRIOR_WINDOWS, LEAST_WEIGHT = 30, 0.03
+LEAST_TOGETHER = 0.005
+"""Errors of one model always go together a little, which over thousands of series is most of the total's."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Validation:
             return priors / priors.sum()
         if alone.min() <= 1e-4 * alone.max():
             return np.eye(len(priors))[alone.argmin()]
-        fair = priors * (alone.min() / alone) ** 10 + 1e-12
+        fair = priors * (alone.min() / alone) ** 6 + 1e-12
         fair /= fair.sum()
         best = minimize(
             lambda weights: self.loss(weights) / alone.min(),
@@ -94,7 +96,7 @@ class Validation:
         products, pairs = (np.square(np.bincount(cells, each)).sum() - each @ each for each in (weighted, weights))
         if pairs <= 1e-9 * (weights @ weights) or not weighted.any():
             return None
-        return float(np.clip(products / pairs / (weighted @ weighted / (weights @ weights)), 0, 1))
+        return float(np.clip(products / pairs / (weighted @ weighted / (weights @ weights)), LEAST_TOGETHER, 1))
 
 
 @dataclass(frozen=True)

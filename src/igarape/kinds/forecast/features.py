@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 SPANS = (1, 2, 3, 6, 12, 24, 48, 96, 365, 3000)
 """The numbers of latest periods whose means are features."""
 PAST_LAGS = 16
-LARGEST = 15.0
+LINEAR = 2.0
+"""Moves count in full up to about this size, and less beyond it, so that a record is not answered in proportion."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,9 @@ def features_of(windows: "Windows") -> Features:
     states = [*sizes, *_standing(windows, anchor), *_calendar(windows)]
     states += [windows.deseasonalised[1].ahead / spread, np.arcsinh((anchor + windows.effects) / spread)]
     steps = windows.steps
-    return Features(anchor, spread, steps, _stacked(moves, steps).clip(-LARGEST, LARGEST), _stacked(states, steps))
+    return Features(
+        anchor, spread, steps, LINEAR * np.arcsinh(_stacked(moves, steps) / LINEAR), _stacked(states, steps)
+    )
 
 
 def _guesses(windows: "Windows", anchor: np.ndarray) -> list[np.ndarray]:

@@ -28,7 +28,7 @@ def holiday_columns(place: str, periods: Periods, numbers: np.ndarray) -> np.nda
     # A day may bear two names.
     named = names.str.get_dummies("; ").to_numpy(float)
     if periods.minutes > DAY:
-        named *= np.is_busday(dates)[:, None]
+        named = named * np.is_busday(dates)[:, None]
         edges = np.searchsorted(dates, np.append(days, days[-1] + round(periods.minutes / DAY)))
         return np.diff(np.vstack([0 * named[:1], named.cumsum(axis=0)])[edges], axis=0)
     today, eve, morrow = (np.isin(days + shift, dates) for shift in (0, 1, -1))

@@ -26,14 +26,11 @@ def totals(forecasts: pd.DataFrame, time: str, together: float, floor: float) ->
     away = forecasts[["lower", "upper", *DECILES]].sub(forecasts["prediction"], axis=0)
     summed = forecasts.filter(items=["prediction", "actual"]).groupby(by).sum()
     plain, squares = away.groupby(by).sum(), (away**2).groupby(by).sum()
-    spread = np.sign(plain) * np.sqrt(together * plain**2 + (1 - together) * squares)
+    band = np.sign(plain) * np.sqrt(together * plain**2 + (1 - together) * squares)
     apart = (1 - together) * (1 - (squares["upper"] / plain["upper"] ** 2).fillna(1))
     skew = 0.3 * (plain["q10"] + plain["q90"]) * apart
-    mirrored = spread[["upper", "lower", *reversed(DECILES)]].set_axis(spread.columns, axis=1)
-    band = (spread + (-mirrored - spread).mul(apart / 2, axis=0)).add(skew, axis=0)
-    # The prediction is the sum of the parts', and must lie inside its band.
+    # The prediction stays the sum of the parts', so only one side of its band moves.
     below, over = ["lower", *list(DECILES)[:4]], ["upper", *list(DECILES)[5:]]
-    band[below], band[over] = band[below].clip(upper=0), band[over].clip(lower=0)
-    band["q50"] = 0.0
+    band[below], band[over] = band[below].add(skew.clip(upper=0), axis=0), band[over].add(skew.clip(lower=0), axis=0)
     table = summed[["prediction"]].join(band.add(summed["prediction"], axis=0).clip(lower=floor))
     return table.join(summed.drop(columns="prediction")).reset_index()

@@ -23,7 +23,7 @@ def set_number_ticks(axis: Axis, language: Language, *, whole: bool) -> None:
 
 def set_date_ticks(axis: Axis, language: Language) -> None:
     """Dates are written no finer than the ticks need."""
-    (month, day), locator = DATE_FORMATS[language], dates.AutoDateLocator(minticks=3, maxticks=5)
+    (month, day), locator = DATE_FORMATS[language], dates.AutoDateLocator(minticks=2, maxticks=5)
     formatter = dates.AutoDateFormatter(locator, defaultfmt=day)
     formatter.scaled = {365: "%Y", 30: month, 1: day, 1 / 24: f"%H:%M\n{day}"}
     axis.set(major_locator=locator, major_formatter=formatter)
