@@ -23,8 +23,8 @@ import pandas as pd
 from forecast_tasks import Task, tasks
 
 from igarape.core.contract import Training
+from igarape.kinds.forecast.holiday_lists import holidays_of
 from igarape.kinds.forecast.method import METHOD
-from igarape.kinds.forecast.settings import holidays_of
 from igarape.study.load import parse_study
 
 KEYS = {

@@ -17,3 +17,7 @@ prepare:
 time: date
 target: temperature
 horizon: 6 months
+
+# Back to 1993, so that the great El Niño of 1997-98 is tested. The years after it stay so close to the usual season
+# that the month's mean does as well there.
+backtest: {windows: 20, step: 11}

@@ -17,7 +17,15 @@ from tests.paths import PUBLIC_DATA, ROOT, needs_public_data
 
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 SERVERS = ("up", "down", "ui", "serve")  # their arguments are checked here, and `tests/runtime` runs them
-LEAST = {"source": {"path": "a.csv"}, "target": "y", "user": "u", "item": "i", "environment": "prisoners_dilemma"}
+LEAST = {
+    "time": "t",
+    "horizon": 1,
+    "source": {"path": "a.csv"},
+    "target": "y",
+    "user": "u",
+    "item": "i",
+    "environment": "prisoners_dilemma",
+}
 
 
 def content(name):
@@ -88,7 +96,7 @@ def test_the_tutorial_works(user):
         file = next(PUBLIC_DATA.glob(f"inmet/*_A101_*-{year}_A_*"))
         (user.root / "inmet" / file.name).symlink_to(file)
     follow(user, "tutorial.md")
-    assert (user.root / "forecast.xlsx").exists() and user.champion("rain") == 1
+    assert (user.root / "forecast.xlsx").exists() and user.champion("heat") == 1
 
 
 def test_the_python_examples_run(user, capsys):

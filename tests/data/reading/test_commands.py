@@ -14,6 +14,7 @@ from igarape.storage.workspace import Workspace
 from igarape.study.drafting.choices import choose
 from igarape.study.load import load_study
 from igarape.study.yaml_text import parse_yaml
+from tests.kinds.forecast.studies import series, walks
 
 AWKWARD = 'no: "x" #1'
 ROWS = [f"{day:02}/01/2024;0{day};{day * 7 % 40},5;{('no', 'a: b')[day % 2]};{day % 2}" for day in range(1, 31)]
@@ -55,7 +56,7 @@ def test_read_never_writes_over_its_input():
 
 def test_draft_is_a_valid_study_with_its_schema_beside_it():
     study = drafted("--target", "nível")
-    assert (study.kind, study.target, study.time) == ("regression", "Nível", "data")
+    assert (study.kind, study.target, study.time) == ("forecast", "Nível", "data")
     assert (study.source.path, study.source.day_first, study.source.types) == (
         "../dados [1].csv",
         True,
@@ -109,8 +110,34 @@ def test_existing_study_is_replaced_only_when_asked():
 
 
 def test_a_sorted_column_of_years_is_the_time_and_a_bare_series_learns_from_it(read):
-    given = {"name": "s", "source": {"path": "a.csv"}, "target": "co2"}
+    given = {"name": "s", "source": {"path": "a.csv"}, "target": "co2", "kind": "regression"}
     rows = [f"{year},{year / 7:.2f}\n" for year in range(2000, 2012)]
     keys = choose(read("Ano,co2\n" + "".join(rows)), given).keys
     assert (keys["time"], keys["features"]) == ("Ano", ["Ano"])
     assert "time" not in choose(read("Ano,co2\n" + "".join(rows[5:] + rows[:5])), given).keys
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "expected"),
+    [
+        (series(), [], {"kind": "forecast", "time": "date", "target": "y", "horizon": 6}),
+        (
+            walks(3).assign(code=lambda rows: rows["town"].str[1:]),
+            ["--target", "Y"],
+            {"kind": "forecast", "group": "town"},
+        ),
+        (
+            series().assign(ano=lambda r: r["date"].dt.year, mes=lambda r: r.pop("date").dt.month),
+            [],
+            {"kind": "forecast"},
+        ),
+        (series(), ["--target", "y", "--kind", "regression"], {"kind": "regression"}),
+        (series(), ["--target", "y", "--set", "models=linear"], {"kind": "regression"}),
+        (series(2000, "D").sample(100, random_state=0), ["--target", "y"], {"kind": "regression"}),
+    ],
+)
+def test_a_series_is_drafted_as_a_forecast(user, table, options, expected):
+    table.to_csv(user.root / "rows.csv", index=False)
+    said = user.types("new", "rows.csv", *options)
+    assert said.status == 0, said.text
+    assert expected.items() <= parse_yaml((user.root / "rows.yaml").read_text("utf-8"), "draft").items()

@@ -10,7 +10,7 @@ from pytest import approx
 from statsmodels.tsa.holtwinters import Holt
 
 from igarape.core.errors import DataError, StudyError
-from igarape.kinds.forecast.settings import holidays_of
+from igarape.kinds.forecast.holiday_lists import holidays_of
 from igarape.kinds.forecast.smoothing import smooth
 from igarape.lifecycle.model import open_stored
 from igarape.storage.codec import dumps

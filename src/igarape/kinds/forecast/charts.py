@@ -30,10 +30,8 @@ def fan(
 ) -> Chart:
     """`values` are one series' by period, and `rows` its forecast."""
     problem, layout = history.problem, history.problem.layout
-    longest = max(problem.seasons, default=0)
-    shown = min(max(3 * problem.horizon, min(2 * longest, 12 * problem.horizon), 20), len(values))
+    shown = min(max(3 * problem.horizon, min(2 * problem.season, 13 * problem.horizon, 120), 20), len(values))
     times = _along_x(history, layout.periods.written(history.panel.origin + np.arange(1 - shown, 1)))
-    bands = {"band": (rows["lower"], rows["upper"]), "inner_band": (rows["q30"], rows["q70"])}
     return Chart(
         name,
         title,
@@ -44,7 +42,13 @@ def fan(
         ),
         [
             Line(times, values[-shown:], text("Observed")),
-            Line(_along_x(history, rows[layout.time]), rows["prediction"], text("Forecast"), **bands),
+            Line(
+                _along_x(history, rows[layout.time]),
+                rows["prediction"],
+                text("Forecast"),
+                band=(rows["lower"], rows["upper"]),
+                inner_band=(rows["q30"], rows["q70"]),
+            ),
             *(Rule("y", mark, text("Threshold: {value}", value=mark)) for mark in marks),
         ],
         y_label=layout.target,

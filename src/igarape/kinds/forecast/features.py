@@ -1,20 +1,19 @@
 """What the models that learn from all series at once are told of a window.
 
 They learn how outcomes depart from the smoothed forecasts, in units of the window's own spread, so that series of any
-size teach the same thing.
+size teach the same thing. Stored models rely on these columns and their order, so a change here needs a new format.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import product
-from typing import TYPE_CHECKING, Self
+from typing import Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from igarape.kinds.forecast.gaps import mean_of
-
-if TYPE_CHECKING:
-    from igarape.kinds.forecast.windows import Windows
+from igarape.kinds.forecast.windows import Windows
 
 SPANS = (1, 2, 3, 6, 12, 24, 48, 96, 365, 3000)
 """The numbers of latest periods whose means are features."""
@@ -55,10 +54,10 @@ class Examples:
     """About how many of the rows could be chosen without overlapping."""
 
     @classmethod
-    def of(cls, windows: "Windows") -> Self:
+    def of(cls, windows: Windows) -> Self:
         parts: list[Sequence[np.ndarray]] = []
         for block in windows.in_blocks():
-            made = block.features
+            made = features_of(block)
             outcomes = (block.scale.forward(block.actual) - block.effects - made.anchor) / made.spread
             kept = np.isfinite(outcomes)
             parts.append([each[kept] for each in (made.steps, made.moves, made.states, outcomes, block.targets)])
@@ -70,11 +69,21 @@ class Examples:
     def until(self, column: int) -> Self:
         """Return those whose outcome was known by then."""
         kept = self.targets <= column
-        arrays = [getattr(self, field.name)[kept] for field in fields(self)[:-1]]
-        return type(self)(*arrays, self.independent * kept.mean() if len(kept) else 0)
+        arrays = {field.name: getattr(self, field.name)[kept] for field in fields(self)[:-1]}
+        return replace(self, **arrays, independent=self.independent * kept.mean() if len(kept) else 0)
 
 
-def features_of(windows: "Windows") -> Features:
+_MADE: WeakKeyDictionary[Windows, Features] = WeakKeyDictionary()
+
+
+def features_of(windows: Windows) -> Features:
+    """They are computed once for all the models that are shown these windows."""
+    if windows not in _MADE:
+        _MADE[windows] = _features(windows)
+    return _MADE[windows]
+
+
+def _features(windows: Windows) -> Features:
     (smoothed, smoothed_spread), (theta, theta_spread) = windows.smoothed, windows.theta
     anchor = (smoothed + theta) / 2
     spread = np.maximum((smoothed_spread + theta_spread) / 2, windows.least_spread)
@@ -88,7 +97,7 @@ def features_of(windows: "Windows") -> Features:
     )
 
 
-def _guesses(windows: "Windows", anchor: np.ndarray) -> list[np.ndarray]:
+def _guesses(windows: Windows, anchor: np.ndarray) -> list[np.ndarray]:
     """Return other forecasts: the latest means, earlier seasons' values and changes, and more of each effect."""
     (quick, slow, fixed), steps, solid = windows.deseasonalised, windows.steps, windows.solid
     values, width, seasons = slow.values, slow.values.shape[1], windows.history.problem.seasons
@@ -107,14 +116,14 @@ def _guesses(windows: "Windows", anchor: np.ndarray) -> list[np.ndarray]:
     return [*guesses, anchor + seasonal_move, anchor + windows.effects]
 
 
-def _restlessness(windows: "Windows") -> list[np.ndarray]:
+def _restlessness(windows: Windows) -> list[np.ndarray]:
     """Return the mean size of the latest changes, over three spans, and how far the values range."""
     values, solid = windows.deseasonalised[1].values, windows.solid
     changes, pairs = np.abs(np.diff(values[:, -201:], axis=1)), (solid[:, 1:] & solid[:, :-1])[:, -200:]
     return [*(mean_of(changes[:, -span:], pairs[:, -span:]) for span in (4, 16, 200)), _deviation(values, solid)]
 
 
-def _standing(windows: "Windows", anchor: np.ndarray) -> list[np.ndarray]:
+def _standing(windows: Windows, anchor: np.ndarray) -> list[np.ndarray]:
     """Return how high the series stands, and is headed, within its own range; then the window's size."""
     values, solid, fixed = windows.adjusted, windows.solid, windows.deseasonalised[2].values
     now, middle, extent = values[:, -1:], mean_of(values, solid), _deviation(values, solid) + windows.least_spread
@@ -126,7 +135,7 @@ def _standing(windows: "Windows", anchor: np.ndarray) -> list[np.ndarray]:
     ]
 
 
-def _calendar(windows: "Windows") -> list[np.ndarray]:
+def _calendar(windows: Windows) -> list[np.ndarray]:
     values, columns = windows.deseasonalised[1].values, []
     for length in windows.history.problem.seasons:
         place = (windows.history.panel.start + windows.targets) % length
@@ -134,7 +143,7 @@ def _calendar(windows: "Windows") -> list[np.ndarray]:
     return columns
 
 
-def _turns(windows: "Windows", length: int) -> list[np.ndarray]:
+def _turns(windows: Windows, length: int) -> list[np.ndarray]:
     angle = 2 * np.pi * (windows.history.panel.start + windows.targets) / length
     return [np.sin(angle), np.cos(angle)]
 
@@ -156,7 +165,7 @@ def _volatility_then(values: np.ndarray, solid: np.ndarray, steps: np.ndarray, l
     return (np.take_along_axis(running, place, axis=1) - np.take_along_axis(running, place - span, axis=1)) / span
 
 
-def _past_moves(windows: "Windows") -> list[np.ndarray]:
+def _past_moves(windows: Windows) -> list[np.ndarray]:
     """For each `past` column, its latest values and means, less its mean over a longer time."""
     moves = []
     for column in range(windows.history.panel.past.shape[2]):

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from igarape.data.prepare.spacing import DATE, DAY, MINUTE
+from igarape.kinds.forecast.holiday_lists import holidays_of
 from igarape.kinds.forecast.periods import Periods
-from igarape.kinds.forecast.settings import holidays_of
 
 
 def holiday_names(place: str, days: np.ndarray) -> pd.Series:

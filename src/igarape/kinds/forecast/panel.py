@@ -190,7 +190,7 @@ def series_of(rows: pd.DataFrame, groups: list[str]) -> np.ndarray:
 def _categories(cells: pd.Series) -> list[str] | None:
     if kind_of(cells) == "dates":
         raise DataError(f"'{cells.name}' holds dates, but a `known` or `past` column must hold numbers or categories.")
-    return sorted(cells.value_counts().index[:MOST_CATEGORIES]) if kind_of(cells) == "text" else None
+    return sorted(cells.value_counts().index[:MOST_CATEGORIES]) if kind_of(cells) == "text" and cells.count() else None
 
 
 def _encoded(rows: pd.DataFrame, columns: dict[str, list[str] | None]) -> np.ndarray:
@@ -207,14 +207,15 @@ def _encoded(rows: pd.DataFrame, columns: dict[str, list[str] | None]) -> np.nda
 
 
 def _decoded(laid: np.ndarray, columns: dict[str, list[str] | None]) -> dict[str, np.ndarray]:
+    """Undo `_encoded`. A category that has no column of its own comes back as an empty text."""
     decoded, at = {}, 0
     for name, categories in columns.items():
-        part = laid[..., at : (at := at + len(categories or "1"))]
-        part = part.reshape(-1, part.shape[-1])
-        labels = (
-            np.array([*categories, ""], object)[np.c_[part, part[:, :1] * 0 + 0.5].argmax(1)] if categories else None
-        )
-        decoded[name] = part[:, 0] if labels is None else np.where(np.isnan(part[:, 0]), None, labels)
+        width = 1 if categories is None else len(categories)
+        part, at = laid[..., at : at + width].reshape(-1, width), at + width
+        decoded[name] = part[:, 0]
+        if categories is not None:
+            decoded[name] = np.where(part.any(axis=1), np.array(categories, object)[part.argmax(axis=1)], "")
+            decoded[name][np.isnan(part[:, 0])] = None
     return decoded
 
 

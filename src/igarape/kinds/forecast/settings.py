@@ -1,8 +1,6 @@
 """A forecast study's keys."""
 
 import re
-from collections.abc import Iterable
-from datetime import date
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -16,11 +14,12 @@ from pydantic import (
 )
 
 from igarape.core.durations import Duration, Span
-from igarape.core.errors import listed, nearest
+from igarape.core.errors import listed
 from igarape.core.names import fold
 from igarape.core.settings import Column, Columns, Settings, as_list, since
 from igarape.data.prepare.settings import looking_ahead
 from igarape.data.split_settings import SplitSettings
+from igarape.kinds.forecast.holiday_lists import holidays_of
 from igarape.kinds.forecast.models import ForecastModel
 from igarape.ml.bounded import BoundedStudy
 from igarape.ml.metrics import metric_key
@@ -43,26 +42,6 @@ Length = Annotated[
     PlainValidator(_length, json_schema_input_type=int | str),
     PlainSerializer(lambda length: length if isinstance(length, int) else str(length), int | str),
 ]
-
-
-def holidays_of(place: str, years: Iterable[int]) -> dict[date, str]:
-    """Return the holidays of a country, as `BR`, or of one of its states, as `BR-AM`. Carnival is an optional one."""
-    import holidays
-
-    country, _, state = place.partition("-")
-    try:
-        known = holidays.country_holidays(country)
-    except NotImplementedError:
-        raise ValueError(
-            f"there are no holidays for '{country}'. Give a country's code, such as BR, or BR-AM."
-        ) from None
-    states = {name.upper(): name for name in known.subdivisions}
-    if state and state not in states:
-        raise ValueError(f"{country} has no state '{state}'. {nearest(state, states)}")
-    categories = [name for name in ("public", "optional") if name in known.supported_categories]
-    # Named, or the names would follow the computer's language.
-    language = known.default_language
-    return holidays.country_holidays(country, states.get(state), years, language=language, categories=categories)
 
 
 def _place(written: str) -> str:

@@ -10,7 +10,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from igarape.core.arrays import blocks
 from igarape.kinds.forecast import smoothing
-from igarape.kinds.forecast.features import Features, features_of
 from igarape.kinds.forecast.history import History
 from igarape.kinds.forecast.scales import Scale
 from igarape.kinds.forecast.seasons import patterns, repeated
@@ -32,7 +31,7 @@ class Deseasonalised:
     """What was taken out, at the steps ahead."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Windows:
     """Each window is one series up to the column `ends`, where it has a value, and `steps` periods after that.
 
@@ -153,7 +152,3 @@ class Windows:
     def normal(self, means: np.ndarray, spreads: np.ndarray) -> np.ndarray:
         """Return the quantiles, in the target's units, of normal distributions of adjusted values."""
         return self.in_units(means[..., None] + np.maximum(spreads, self.least_spread)[..., None] * NORMAL)
-
-    @cached_property
-    def features(self) -> Features:
-        return features_of(self)

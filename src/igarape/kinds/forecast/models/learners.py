@@ -7,24 +7,33 @@ from pydantic import Field
 from igarape.kinds.forecast.models import ForecastModel
 
 
-class Autoregression(ForecastModel):
+class Learner(ForecastModel):
+    """What it learns has `quantiles`, which takes `Features`."""
+
+    learns, prior = True, 2.0
+
+    def forecast(self, learnt: Any, windows: Any) -> Any:
+        from igarape.kinds.forecast.features import features_of
+
+        features = features_of(windows)
+        return windows.in_units(features.adjusted(learnt.quantiles(features)))
+
+
+class Autoregression(Learner):
     """One robust ridge regression on the latest values, their means and earlier seasons."""
 
-    name, learns, prior = "autoregression", True, 2.0
+    name = "autoregression"
 
     def fit(self, examples: Any, seed: int) -> Any:
         from igarape.kinds.forecast.autoregression import Ridge
 
         return Ridge.fit(examples)
 
-    def forecast(self, learnt: Any, windows: Any) -> Any:
-        return windows.in_units(windows.features.adjusted(learnt.quantiles(windows.features)))
 
-
-class Boosting(ForecastModel):
+class Boosting(Learner):
     """Gradient-boosted trees for each of three quantiles, which also see the calendar and how restless a series is."""
 
-    name, aliases, learns, prior = "boosting", ("gradient_boosting",), True, 2.0
+    name, aliases = "boosting", ("gradient_boosting",)
 
     trees: int = Field(default=60, ge=1, le=5000)
     """For each quantile."""
@@ -35,6 +44,3 @@ class Boosting(ForecastModel):
         from igarape.kinds.forecast.boosting import Trees
 
         return Trees.fit(examples, self.trees, self.learning_rate, seed)
-
-    def forecast(self, learnt: Any, windows: Any) -> Any:
-        return windows.in_units(windows.features.adjusted(learnt.quantiles(windows.features)))
