@@ -27,3 +27,5 @@ prepare:
 
 features: [cleared, cleared_mean_3_years, state]
 models: [linear]
+
+map: geocode_ibge

@@ -5,11 +5,11 @@ from dataclasses import replace
 from igarape.core.contract import Forecasts
 from igarape.lifecycle.excerpts import excerpt
 from igarape.lifecycle.predicting import beside
-from igarape.lifecycle.record import Figure, Notes, Scores
+from igarape.lifecycle.record import Notes, Scores
+from igarape.pipeline.figures import written_figures
 from igarape.pipeline.fits import read_fit
 from igarape.pipeline.job import Job, Services
 from igarape.pipeline.stage_io import StageIO
-from igarape.report.charts.draw import draw
 from igarape.storage.codec import dumps
 from igarape.tasks.stage import stage
 
@@ -23,8 +23,6 @@ def evaluate(job: Job, io: StageIO, services: Services) -> Notes:
     fit = replace(read_fit(io), gap=io.table_if_any("split/gap.parquet"))
     train, test = io.table_if_any("split/train.parquet"), io.table_if_any("split/test.parquet")
     evaluation = job.kind.method.evaluate(job.study, fit, train, test)
-    for chart in evaluation.charts:
-        io.write(f"figures/{chart.name}.png", draw(chart, job.study.language))
     for table in evaluation.tables:
         io.write_table(f"tables/{table.name}.parquet", table.frame)
     if len(test) and not isinstance(fit.predictor, Forecasts):
@@ -37,7 +35,7 @@ def evaluate(job: Job, io: StageIO, services: Services) -> Notes:
         baselines=[(baseline.name, baseline.metrics) for baseline in evaluation.baselines],
         beats_baseline=bool(evaluation.beats_baseline),
         intervals=evaluation.intervals,
-        figures=[Figure(chart.name, chart.title, chart.caption) for chart in evaluation.charts],
+        figures=written_figures(job, io, evaluation.charts),
         tables=[excerpt(table, table.title) for table in evaluation.tables if table.title],
     )
     io.write_document("scores.json", scores)

@@ -5,6 +5,8 @@ import pandas as pd
 from igarape.core.errors import DataError
 from igarape.core.findings import Finding, RowCount
 from igarape.core.text import text
+from igarape.data.places.boundaries import read_boundaries
+from igarape.data.places.settings import BOUNDARIES
 from igarape.data.reading.capacity import COPIES, free_memory, readable
 from igarape.data.reading.columns import SPELLINGS
 from igarape.data.reading.offsets import share_a_clock
@@ -17,13 +19,17 @@ from igarape.pipeline.stage_io import StageIO
 from igarape.tasks.stage import stage
 
 
-@stage(writes=["source.parquet", "side-*.parquet", "origin.json", "schema.json"])
+@stage(writes=["source.parquet", "side-*.parquet", "boundaries.parquet", "origin.json", "schema.json"])
 def ingest(job: Job, io: StageIO, services: Services) -> Notes:
     """Parse the raw snapshots of the source and of any table that it joins, into typed columns."""
     fetched = job.fetched or {}
     findings: list[Finding] = []
     readings = {}
     for name, source in job.study.sources().items():
+        if name == BOUNDARIES:
+            outlines = read_boundaries([(file.name, job.raw.verified(file)) for file in fetched[name].files])
+            io.write_table(f"{name}.parquet", outlines)
+            continue
         reading = readings[name] = load_source(source, fetched[name].files, job.raw)
         _require_room(reading.table, source)
         findings += [*fetched[name].findings, *(each for each in reading.findings if each.code != SPELLINGS)]

@@ -23,6 +23,7 @@ from igarape.lifecycle.tracking.runs import OpenRun, finishing, start_run
 from igarape.pipeline.fits import REFITTED, read_predictors
 from igarape.pipeline.forecasting import with_all_rows, write_forecast
 from igarape.pipeline.job import Job, Services
+from igarape.pipeline.mapping import write_maps
 from igarape.pipeline.mlflow_record import log_record
 from igarape.pipeline.rerun import rerun
 from igarape.pipeline.review import review_run
@@ -90,6 +91,7 @@ def _register(
     model = _model(job, io, predictor)
     version = run.register(model, _raw_rows(io, model), scores.metrics, scores.in_short)
     forecast, remarks = write_forecast(job, io, model.predictor, version, review)
+    maps, unmapped = write_maps(job, io, model.predictor)
     record = RunRecord(
         study=job.study.published(),
         file=job.file,
@@ -101,12 +103,13 @@ def _register(
         day=job.today,
         refitted=io.has(REFITTED),
         scores=scores,
-        notes=gathered([Notes(findings[:first]), *notes, Notes([*remarks, *findings[first:]])]),
+        notes=gathered([Notes(findings[:first]), *notes, Notes([*remarks, *unmapped, *findings[first:]])]),
         origin=origin,
         review=review,
         libraries=library_versions(),
         experiment_id=run.experiment_id,
         forecast=forecast,
+        maps=maps,
     )
     io.write_document(RECORD, record)
     return record

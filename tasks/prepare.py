@@ -5,7 +5,6 @@ from igarape.core.findings import RowCount
 from igarape.core.names import find_column, respellings
 from igarape.data.columns.labels import unify_labels
 from igarape.data.prepare.apply import apply_steps
-from igarape.data.prepare.settings import side_name
 from igarape.data.prepare.steps.join import JOINED, joined_columns
 from igarape.data.study import DataStudy
 from igarape.lifecycle.record import Notes
@@ -54,8 +53,7 @@ def prepare(job: Job, io: StageIO, services: Services) -> Notes:
         made = unify_labels(table, study)  # Steps bring and make labels of their own.
         table, findings = made.table, [*findings, *made.findings]
     if lookup_tables:
-        brought = [lookup_tables.get(side_name(number), ()) for number in range(1, len(study.prepare) + 1)]
-        table.attrs[JOINED] = joined_columns([step.action for step in study.prepare], brought)
+        table.attrs[JOINED] = joined_columns([step.action for step in study.prepare], prepared.side_columns)
     io.write_table(PREPARED, table)
     counts: list[RowCount] = [*prepared.counts, *(notes.rows if len(table) < len(prepared.table) else ())]
     said = [*(f"{each.step}: {each.rows:,} rows." for each in counts), *notes.account]

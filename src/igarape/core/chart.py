@@ -85,7 +85,17 @@ class Regions:
     names: Sequence[Label]
 
 
-Layer = Points | Line | Rule | Bars | Histogram | Grid | Regions
+@dataclass(frozen=True)
+class Areas:
+    """A map. Each outline is shaped (corners, 2), and its class is a position in `names`, or -1 for no data."""
+
+    outlines: Sequence[Values]
+    classes: Values
+    names: Sequence[Label]
+    scale: Literal["sequential", "diverging", "categories"]
+
+
+Layer = Areas | Points | Line | Rule | Bars | Histogram | Grid | Regions
 
 
 @dataclass(frozen=True)

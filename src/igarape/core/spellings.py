@@ -20,6 +20,15 @@ def label_key(label: str) -> str:
     return _INNER_SPACES.sub("", _ACCENTS.sub("", unicodedata.normalize("NFD", label.casefold())))
 
 
+def loose_key(label: str) -> str:
+    """Return a label's letters and digits alone, with no case or accents.
+
+    >>> loose_key("Pingo-d'Água") == loose_key("PINGO D AGUA")
+    True
+    """
+    return re.sub(r"[\W_]", "", label_key(label))
+
+
 def by_key(labels: Iterable[str]) -> dict[str, list[str]]:
     """Group distinct labels by their key, leaving out codes of a letter or two. Beside `yes`, `no` is a word."""
     groups = defaultdict(list)

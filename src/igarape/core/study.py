@@ -62,6 +62,6 @@ class Study(Settings):
 
     def definition(self, code: Mapping[str, str]) -> str:
         """Return a digest of what the user chose for the model, which a new wording or timetable leaves as it is."""
-        wording: dict[str, Any] = dict.fromkeys(["description", "language", "schedule", "notify"], True)
+        wording: dict[str, Any] = dict.fromkeys(["description", "language", "schedule", "notify", "map"], True)
         wording["source"] = {"citation", "licence"}
         return digest_of_value([self.model_dump(mode="json", exclude=wording, exclude_defaults=True), dict(code)])

@@ -9,6 +9,7 @@ from igarape.core.names import fold
 from igarape.core.settings import Column, Columns, only, since
 from igarape.core.study import Study
 from igarape.data.checks.settings import Check
+from igarape.data.places.settings import BOUNDARIES, AnyMap
 from igarape.data.prepare.action import Forecast, Roles
 from igarape.data.prepare.settings import Step, forecast_of, joined_sources, looking_ahead, with_roles
 from igarape.data.prepare.steps.dates import is_utc
@@ -40,6 +41,8 @@ class DataStudy(Study):
     """The columns, or `true` for all, in which labels that differ only by case, accents or spacing stay apart."""
     split: Annotated[AnySplit, since("split")] = SplitSettings()
     """Which rows are held out to score the model."""
+    map: Annotated[AnyMap | None, only("ingest", "log")] = None
+    """Draws the results on a map of municipalities or states."""
 
     @model_validator(mode="after")
     def _tell_steps_the_roles(self) -> Self:
@@ -65,6 +68,7 @@ class DataStudy(Study):
 
     def sources(self) -> dict[str, Source]:
         sources = {MAIN: self.source} | {f"side-{name}": source for name, source in self.side_sources().items()}
+        sources |= {BOUNDARIES: self.map.source} if self.map else {}
         # A step that converts from UTC must be given UTC.
         if any(is_utc(getattr(step.action, "from_zone", None)) for step in self.prepare):
             return {name: source.model_copy(update={"utc": True}) for name, source in sources.items()}

@@ -142,6 +142,7 @@ class RunRecord:
     experiment_id: str | None = None
     """MLflow's, for links to the run."""
     forecast: Opening | None = None
+    maps: list[Figure] = field(default_factory=list)
 
     @property
     def answer(self) -> list[Text]:
@@ -151,7 +152,10 @@ class RunRecord:
     @property
     def figure_files(self) -> dict[str, str]:
         """Where the stages keep the report's figures, by name."""
-        drawn = {"log": self.forecast.figures if self.forecast else [], "evaluate": self.scores.figures}
+        drawn = {
+            "log": [*self.maps, *(self.forecast.figures if self.forecast else ())],
+            "evaluate": self.scores.figures,
+        }
         return {each.name: f"{stage}/figures/{each.name}.png" for stage, figures in drawn.items() for each in figures}
 
     @property

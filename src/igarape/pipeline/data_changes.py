@@ -8,6 +8,7 @@ import pandas as pd
 from igarape.core.contract import Table
 from igarape.core.findings import Finding
 from igarape.core.text import text
+from igarape.data.places.settings import BOUNDARIES
 from igarape.data.study import MAIN, DataStudy
 from igarape.lifecycle.comparison import Summary
 from igarape.lifecycle.pending_predictions import earlier_predictions
@@ -91,7 +92,7 @@ def _revisions(
     study, found = job.data_study, Revisions()
     for source in study.sources():
         name = f"ingest/{source}.parquet"
-        if name not in before.inputs or before.digest(name) == now.digest(name):
+        if source == BOUNDARIES or name not in before.inputs or before.digest(name) == now.digest(name):
             continue
         key = study.identity_columns() if source == MAIN else []
         is_prepared = all(io.digest(name) == io.digest(PREPARED) for io in (before, now))

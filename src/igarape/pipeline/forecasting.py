@@ -7,14 +7,14 @@ from igarape.data.export import write_table
 from igarape.lifecycle.excerpts import excerpt
 from igarape.lifecycle.pending_predictions import keep_predictions
 from igarape.lifecycle.predicting import with_latest_data
-from igarape.lifecycle.record import Figure, Opening, Review
+from igarape.lifecycle.record import Opening, Review
 from igarape.lifecycle.refresh.revisions import still_reported
 from igarape.lifecycle.tracking.champion import find_champion
 from igarape.lifecycle.tracking.model_format import load_model
+from igarape.pipeline.figures import written_figures
 from igarape.pipeline.job import Job
 from igarape.pipeline.rerun import PREPARED
 from igarape.pipeline.stage_io import StageIO
-from igarape.report.charts.draw import draw
 
 
 def with_all_rows(job: Job, io: StageIO, predictor: Predictor, review: Review) -> Predictor:
@@ -42,13 +42,11 @@ def write_forecast(
             return None, []
         forecaster, version = in_use if review.held else in_use.following(own), champion.version
     outlook = forecaster.outlook()
-    for chart in outlook.charts:
-        io.write(f"figures/{chart.name}.png", draw(chart, job.study.language))
     for name, table in outlook.files.items():
         io.write_table(f"tables/{name}.parquet", table)
         write_table(table, io.folder / f"{name}.csv")
     if review.takes_over or not (job.overrides or review.held):
         keep_predictions(job.workspace, job.data_study, outlook.files["forecast"], outlook.files["forecast"], version)
-    figures = [Figure(chart.name, chart.title, chart.caption) for chart in outlook.charts]
+    figures = written_figures(job, io, outlook.charts)
     tables = [excerpt(table, table.title) for table in outlook.tables if table.title]
     return Opening(version, outlook.answer, figures, tables), outlook.findings

@@ -80,7 +80,12 @@ def _patterns(file: Path, named: StudyFile | None) -> Iterator[str]:
     yield from _paths_in(keys_in(file))
     with suppress(IgarapeError, OSError):
         loaded = named or load_study(file, Workspace.find(file.parent))
-        yield from (source.path for source in loaded.study.sources().values() if source.path)
+        yield from (
+            one.path
+            for source in loaded.study.sources().values()
+            for one in source.one_by_one().values() or [source]
+            if one.path
+        )
         yield from loaded.code()
 
 

@@ -56,7 +56,10 @@ def _files_then(job: Job, record: RunRecord) -> dict[str, Fetched]:
     """Return the run's files for each of the job's sources, less those that an edit of the study has put aside."""
     files, kept = dict(job.fetched or {}), record.origin.files
     before, now = (
-        {name: source.model_dump(include={*ORIGINS, "years", "table"}) for name, source in study.sources().items()}
+        {
+            name: source.model_dump(include={*ORIGINS, "years", "each", "table"})
+            for name, source in study.sources().items()
+        }
         for study in (record.parsed_study(), job.study)
     )
     for name in (name for name in now if files[name].files):

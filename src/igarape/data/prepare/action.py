@@ -1,7 +1,7 @@
 """What a preparation step is. Each one subclasses `Action` in a module of `steps`, where it is discovered."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Self, TypeVar
 
@@ -103,6 +103,10 @@ class Action(BaseModel):
     def side_source(self) -> "Source | None":
         """Return the source that must be ingested for it."""
         return None
+
+    def side_steps(self) -> Sequence[Any]:
+        """Return the steps that its source goes through first."""
+        return ()
 
     def code_files(self) -> list[str]:
         """Return the user's Python files that it runs, relative to the study."""

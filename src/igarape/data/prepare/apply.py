@@ -35,6 +35,8 @@ class Prepared:
     """When predicting: for each row of `table`, whether it holds too little to predict from."""
     facts: SeriesFacts | None
     """What training settled, for `predict` to be given."""
+    side_columns: list[list[str]]
+    """For each step, the columns of the table that it joins."""
 
 
 def apply_steps(
@@ -63,12 +65,13 @@ def apply_steps(
     work.second_hour = pd.Index(table.attrs.get(SECOND_HOUR, []), dtype="int64")
     work.table.attrs = {}  # What reading noted of single cells does not hold for the steps' results.
     actions = [step.action for step in steps]
+    sides: dict[int, pd.DataFrame | None] = {}
     for number, step in enumerate(steps, 1):
         later = actions[number:]
         work.place = Place(
             where=f"prepare, step {number} ({step.action.key})",
             number=number,
-            side=lookup_tables.get(side_name(number)),
+            side=sides.setdefault(number, _side(step, number, lookup_tables, work)),
             rows_matter=any(action.reads_other_rows for action in later),
             wanted=_wanted(needed, later),
         )
@@ -90,7 +93,25 @@ def apply_steps(
         notes=work.notes.reindex(table.index if predicting and work.aligned else rows, fill_value=""),
         unusable=pd.Series(rows.isin(work.unusable), index=rows),
         facts=work.facts,
+        side_columns=[[] if side is None else list(side) for side in sides.values()],
     )
+
+
+def _side(step: Step, number: int, lookup_tables: Mapping[str, pd.DataFrame], work: StepContext) -> pd.DataFrame | None:
+    """Return the table that a step joins, after its own steps."""
+    name, steps = side_name(number), step.action.side_steps()
+    if name not in lookup_tables or not steps:
+        return lookup_tables.get(name)
+    own = {each.removeprefix(f"{name}-"): table for each, table in lookup_tables.items() if each.startswith(f"{name}-")}
+    try:
+        side = apply_steps(lookup_tables[name], steps, lookup_tables=own, code=work.code, memory=work.memory)
+    except DataError as error:
+        raise DataError(f"prepare, step {number} ({step.action.key}), in the joined source: {error}") from None
+    if not work.predicting:
+        work.findings += [
+            replace(each, text=text("In the joined source: {finding}", finding=each.text)) for each in side.findings
+        ]
+    return side.table
 
 
 def unknown_history(table: pd.DataFrame, facts: SeriesFacts, inputs: Iterable[str]) -> pd.DataFrame:

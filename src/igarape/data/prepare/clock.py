@@ -6,12 +6,15 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from babel.dates import get_month_names
 
 from igarape.core.durations import WeekSystem
-from igarape.data.prepare.cells import as_text, kind_of
+from igarape.core.findings import warning
+from igarape.data.prepare.cells import as_text, kind_of, pick
 from igarape.data.prepare.context import StepContext
 from igarape.data.prepare.weeks import first_day
+from igarape.data.reading.dates import Dates
 
 _HOUR = re.compile(
     r"(?P<hour>\d{1,2})(?:[:.h](?:(?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:\.\d+)?)|min)?)?)?\s*(?P<half>[ap]m)?"
@@ -29,8 +32,19 @@ def days_of(column: str, work: StepContext) -> pd.Series:
     if kind_of(values) == "dates":
         return values
     days = pd.to_datetime(as_text(values), format="ISO8601", errors="coerce", utc=True).dt.tz_localize(None)
+    if (days.isna() & values.notna()).any():
+        codes, distinct = pd.factorize(as_text(values))
+        if (spelt := spelt_dates(list(distinct))) is not None:
+            days = pick(pd.Series(spelt), codes, values.index)
     _refuse(values, days, "a date. Give the column the type `date` in the source", work)
     return days
+
+
+def spelt_dates(cells: list[str]) -> np.ndarray | None:
+    """Read texts such as `2020/Ago` or `1959 T1` as the reader does; `None` unless each is plainly one date."""
+    dates = Dates.of(pa.array([cell.strip() for cell in cells], pa.string()))
+    orders = [order for order in (True, False) if dates.shaped.all() and dates.valid(order).all()]
+    return dates.timestamps[orders[0]] if len(orders) == 1 or (orders and not dates.doubtful().any()) else None
 
 
 def days_from_parts(year: str, month: str | None, day: str | None, work: StepContext) -> pd.Series:
@@ -55,7 +69,9 @@ def days_from_parts(year: str, month: str | None, day: str | None, work: StepCon
     return days.reindex(table.index)
 
 
-def days_from_weeks(year: str | None, week: str, system: WeekSystem, work: StepContext) -> pd.Series:
+def days_from_weeks(
+    year: str | None, week: str, system: WeekSystem, work: StepContext, stray: str = "stop"
+) -> pd.Series:
     """Return each week's first day. With no column of years, `week` holds codes such as 202101 or 2021-W01."""
     if year:
         years = _years(year, work)
@@ -67,12 +83,24 @@ def days_from_weeks(year: str | None, week: str, system: WeekSystem, work: StepC
         codes = _read(work.table[week], _week_code, what, work)
         years, weeks = codes // 100, codes % 100
     days = first_day(years, weeks, system)
-    if (lacking := days.isna() & years.notna() & weeks.notna()).any():
+    if not (lacking := days.isna() & years.notna() & weeks.notna()).any():
+        return days
+    if stray == "stop":
         raise work.error(
             f"'{week}' holds week 53 of {years[lacking].iloc[0]:.0f} ({lacking.sum():,} such rows), but that year has "
-            f"52 {system} weeks. Check `weeks`, or leave those rows out with a `filter` step."
+            f"52 {system} weeks. Check `weeks`. To count those rows in the year's first or last week, give the step "
+            "`week_53: first` or `week_53: last`; or leave them out with a `filter` step."
         )
-    return days
+    work.findings.append(
+        warning(
+            "week-53",
+            "{years}: there is no week 53, so {n:row|rows} that name it went to week {week} of the same year.",
+            years=[f"{each:.0f}" for each in sorted(years[lacking].unique())],
+            n=lacking.sum(),
+            week=(chosen := 1 if stray == "first" else 52),
+        )
+    )
+    return first_day(years, weeks.mask(lacking, chosen), system)
 
 
 def week_code_advice(values: pd.Series, counted_in_weeks: bool) -> str | None:

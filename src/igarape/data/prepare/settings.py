@@ -14,6 +14,7 @@ from igarape.core.names import fold
 from igarape.core.settings import Settings
 from igarape.data.prepare.action import Action, Forecast, Roles
 from igarape.data.prepare.lineage import Lineage
+from igarape.data.prepare.steps import join
 from igarape.data.prepare.steps.history import Rolling
 from igarape.data.sources.settings import Source
 
@@ -81,6 +82,7 @@ else:
         __doc__="One preparation step: its name and its settings, with an optional `why`.",
         **{key: _field(action) for key, action in ACTIONS.items()},
     )
+    vars(join)["Step"] = Step
 
 
 def with_roles(steps: Sequence[Step], roles: Roles) -> list[Step]:
@@ -103,9 +105,16 @@ def side_name(number: int) -> str:
 
 
 def joined_sources(steps: Sequence[Step]) -> dict[str, Source]:
-    """Return the sources that the steps join, under the names by which `apply_steps` expects their tables."""
-    sources = {side_name(number): step.action.side_source() for number, step in enumerate(steps, 1)}
-    return {name: source for name, source in sources.items() if source is not None}
+    """Return the sources that the steps join, under the names by which `apply_steps` expects their tables.
+
+    Those that a joined table's own steps need come under its name, as `join-2-join-1`.
+    """
+    sources: dict[str, Source] = {}
+    for number, step in enumerate(steps, 1):
+        if source := step.action.side_source():
+            own = joined_sources(step.action.side_steps())
+            sources |= {side_name(number): source} | {f"{side_name(number)}-{name}": each for name, each in own.items()}
+    return sources
 
 
 def forecast_of(steps: Sequence[Step], target: str | None) -> Forecast | None:

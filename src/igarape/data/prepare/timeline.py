@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.indexers import BaseIndexer
 
-from igarape.core.durations import Duration
+from igarape.core.durations import Duration, WeekSystem
 from igarape.core.findings import note, warning
 from igarape.data.prepare.action import AlongTime
 from igarape.data.prepare.cells import describe_row, kind_of, without_float_noise
@@ -16,7 +16,7 @@ from igarape.data.prepare.coverage import Minimum
 from igarape.data.prepare.spacing import MINUTE, MOMENT, UNEVENNESS, Calendar, Spacing
 
 OTHER_SPACING = "the rows are spaced otherwise than in training"
-_A_MONDAY = np.datetime64("1970-01-05", "us")
+_A_WEEKS_START = {"iso": np.datetime64("1970-01-05", "us"), "epidemiological": np.datetime64("1970-01-04", "us")}
 
 
 def time_column(name: str | None, work: StepContext) -> str:
@@ -189,14 +189,14 @@ class _Windows(BaseIndexer):
         return self.bounds
 
 
-def period_numbers(moments: np.ndarray, span: Duration) -> np.ndarray:
-    """Number the periods of this length in a row. Weeks start on Monday, and months count from January."""
+def period_numbers(moments: np.ndarray, span: Duration, weeks: WeekSystem = "iso") -> np.ndarray:
+    """Number the periods of this length in a row. Months count from January."""
     if span.months:
         return moments.astype("datetime64[M]").astype("int64") // span.months
-    return (moments - _A_MONDAY) // (span.minutes * MINUTE)
+    return (moments - _A_WEEKS_START[weeks]) // (span.minutes * MINUTE)
 
 
-def period_starts(numbers: np.ndarray, span: Duration) -> np.ndarray:
+def period_starts(numbers: np.ndarray, span: Duration, weeks: WeekSystem = "iso") -> np.ndarray:
     if span.months:
         return (numbers * span.months).astype("datetime64[M]").astype(MOMENT)
-    return _A_MONDAY + numbers * span.minutes * MINUTE
+    return _A_WEEKS_START[weeks] + numbers * span.minutes * MINUTE

@@ -1,5 +1,6 @@
 """Dates as people write them: in any order, with names of months, a time of day and an offset."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,7 +53,22 @@ _SPELLINGS = tuple(
         r"(?P<month>0[1-9]|1[0-2])[-/](?P<year>(?:1[6-9]|2[01])\d\d)",
         rf"{_NAME}{_GAP}(?P<year>\d{{4}})",
         rf"{_NAME}/(?P<year>\d\d)",
+        rf"(?P<year>\d{{4}}){_GAP}{_NAME}",
     )
+)
+_PERIODS = tuple(
+    f"(?i)^{spelling}$"
+    for part, count, letters, word in (
+        ("quarter", "[1-4]", "[TQ]", r"(?:trimestre|trim?\.?|quarter)"),
+        ("half", "[12]", "[SH]", r"(?:semestre|sem\.?|half)"),
+    )
+    for number in (rf"(?P<{part}>{count})",)
+    for named in (f"{letters}{number}", f"{number}{letters}", f"{number}(?:[º°oª.]|st|nd|rd|th)? ?{word}")
+    for spelling in (rf"(?P<year>[12]\d{{3}})[-/ ._]?{named}", rf"{named}{_GAP}?(?P<year>[12]\d{{3}})")
+)
+"""Quarters and semesters, which stand for their first day."""
+_DATE_LIKE = (
+    r"(?i)(?:\d{1,4}|[a-zç]{3,10}\.?)[-/. ,_º°ªa-zç]+\d.*|\d{4}[-/ .]\d?[º°ª ]*[a-zç]+\.?|[TQSH]\d.*\d{4}|\d{5}[TQSH]"
 )
 _MANY = 2000
 _FIELDS = ("year", "month", "day", "first", "other")
@@ -89,6 +105,11 @@ class Dates:
             if len(found):
                 dates._add(found, pc.extract_regex(values.take(found), spelling))
                 left[found] = False
+        if (
+            left.any()
+            and matches(values.filter(left), "|".join(re.sub(r"\?P<\w+>", "?:", each) for each in _PERIODS)).any()
+        ):
+            dates._add_periods(values, left)
         # 18.00.00 is a time of day, and so is 10.05.00 beside it.
         impossible = dates.shaped & ~dates.valid(True)
         if impossible.any() and matches(values.filter(dates.shaped), _DOTTED_TIME).all():
@@ -156,6 +177,23 @@ class Dates:
         self.shaped = self.shaped | found
         self.timestamps = {order: np.where(found, timestamps, others) for order, others in self.timestamps.items()}
 
+    def _add_periods(self, values: pa.Array, left: np.ndarray) -> None:
+        """Beside years, months or each other, quarters and semesters are labels: their first days would coincide."""
+        mixed, parts = self.shaped.any() or matches(values, r"\d{4}").any(), set()
+        for spelling in _PERIODS:
+            found = np.flatnonzero(left & flags(pc.match_substring_regex(values, spelling)))
+            if len(found):
+                groups = pc.extract_regex(values.take(found), spelling)
+                part, months = ("quarter", 3) if "quarter" in groups.type.names else ("half", 6)
+                days = _days(
+                    _integers(groups, "year"), months * (_integers(groups, part) - 1) + 1, np.ones(len(found), int)
+                )
+                self.shaped[found], self.timestamps[True][found], self.timestamps[False][found] = True, days, days
+                parts.add(part)
+        # 2020 S3 is a week, and so is 2020 S1 beside it.
+        if mixed or len(parts) > 1 or ("half" in parts and matches(values, r"(?i).*S(?:[3-9]|\d\d)\b.*").any()):
+            self.shaped[:] = False
+
     def _add(self, positions: np.ndarray, groups: pa.StructArray) -> None:
         names = groups.type.names
         year, month, day, first, other = (_integers(groups, name) for name in _FIELDS)
@@ -185,7 +223,7 @@ class Dates:
 
 
 def may_be_dates(values: pa.Array) -> bool:
-    return bool(matches(spread(values.drop_null(), 200), r"(?i)(?:\d{1,4}|[a-zç]{3,10}\.?)[-/. ,a-zç]+\d.*").any())
+    return bool(matches(spread(values.drop_null(), 200), _DATE_LIKE).any())
 
 
 def are_seasons(values: pa.Array) -> bool:

@@ -1,5 +1,7 @@
 """From a source to the snapshots of its files."""
 
+import re
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -22,8 +24,15 @@ def fetch(
     today: date | None = None,
 ) -> Fetched:
     """Keep the source's present bytes. `base` is the study's folder; a `mirror` stands in for every download."""
-    fetched = _every_file(source, base, raw, mirror, progress, (today or date.today()).year)
-    return fetched if source.file_column else _without_copies(fetched)
+    if source.each and mirror and source.downloads and not re.search(r"\{(?!year\})", _mirror_pattern(source, mirror)):
+        raise StudyError(f"source.mirror: give the copies' path with {{{next(iter(source.each))}}} in it.")
+    files, findings = [], []
+    for folder, one in (source.one_by_one() or {"": source}).items():
+        fetched = _every_file(one, base, raw, mirror, progress, (today or date.today()).year)
+        fetched = fetched if source.file_column else _without_copies(fetched)
+        files += [replace(file, name=f"{folder}/{file.name}") if folder else file for file in fetched.files]
+        findings += fetched.findings
+    return Fetched(files, findings)
 
 
 def _every_file(

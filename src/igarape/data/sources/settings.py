@@ -2,12 +2,13 @@
 
 import re
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from urllib.parse import quote, urlsplit
 
 from pydantic import BeforeValidator, Field, create_model, model_validator
 
 from igarape.core.discovery import subclasses_in
 from igarape.core.errors import listed
-from igarape.core.settings import Settings
+from igarape.core.settings import Column, Settings, as_list
 from igarape.data.fetching.addresses import YEAR, Address
 from igarape.data.reading.settings import ReadSettings
 from igarape.data.sources.inline import Dataset, Simulation, TypedRows
@@ -18,6 +19,12 @@ DOWNLOADED = ("url", *PORTALS)
 ORIGINS = ("path", *DOWNLOADED, "study", "dataset", "generate", "rows")
 
 Year = Annotated[int, Field(ge=1700, le=2200)]
+
+Values = Annotated[
+    list[Annotated[Column, Field(pattern=r"^\w[\w .,-]*$")]],
+    Field(min_length=1, max_length=6000),
+    BeforeValidator(as_list, json_schema_input_type=list[Column] | Column),
+]
 
 
 class Years(Settings):
@@ -64,6 +71,8 @@ class Source(_WithPortals):
     """A file to download. It may hold `{year}`, and `${IGARAPE_NAME}` for a secret kept in the environment."""
     years: Annotated[Years, BeforeValidator(_as_years, json_schema_input_type=Years | str)] | None = None
     """The years that stand for `{year}` in `url`, such as `2013-2020` or `2013-now`."""
+    each: Annotated[dict[Annotated[str, Field(pattern=r"^\w+$")], Values], Field(max_length=1)] = {}
+    """A name with its values. Each stands for `{name}` in `url` or `path` in turn, and fills a column of that name."""
     mirror: Annotated[str, Field(min_length=1)] | None = None
     """Where the download's copies are in the folder given to `--mirror`: a path or a glob, which may hold `{year}`."""
     study: Annotated[str, Field(min_length=1)] | None = None
@@ -109,6 +118,31 @@ class Source(_WithPortals):
         if self.years is not None and YEAR not in (self.url or self.path or ""):
             raise ValueError("'years' needs {year} in the 'url' or 'path'. Add it there, or remove 'years'.")
         return self
+
+    @model_validator(mode="after")
+    def _values_have_a_place(self) -> Self:
+        for name in self.each:
+            if f"{{{name}}}" == YEAR:
+                raise ValueError("years are given under 'years', as in 'years: 2013-now'.")
+            if f"{{{name}}}" not in (self.url or self.path or "") or f"{{{name}}}" in urlsplit(self.url or "").netloc:
+                raise ValueError(
+                    f"'each' needs {{{name}}} in the 'path', or in the 'url' after its host. Add it there."
+                )
+        return self
+
+    def one_by_one(self) -> dict[str, Self]:
+        """Return a source for each value of `each`, by the folder that its files are named under: `name=value`."""
+        return {
+            f"{name}={value}": self.model_copy(
+                update={
+                    key: pattern.replace(f"{{{name}}}", quote(value) if key == "url" else value)
+                    for key in ("url", "path", "mirror")
+                    if (pattern := getattr(self, key))
+                }
+            )
+            for name, values in self.each.items()
+            for value in values
+        }
 
     @model_validator(mode="before")
     @classmethod

@@ -6,14 +6,27 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import to_rgba
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgba, to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from igarape.core.chart import Bars, Grid, Histogram, Line, Points, Regions, Rule, has_room_for_text
+from igarape.core.chart import Areas, Bars, Grid, Histogram, Line, Points, Regions, Rule, has_room_for_text
 from igarape.core.text import Label, text
 from igarape.report.charts.canvas import Canvas, Ticks
-from igarape.report.charts.style import DASHES, DIVERGING, GREY, INK, ORANGE, SEQUENTIAL, Look, wrap
+from igarape.report.charts.style import (
+    DASHES,
+    DIVERGING,
+    GREY,
+    INK,
+    MAP,
+    NO_DATA,
+    ORANGE,
+    SEQUENTIAL,
+    WIDTH,
+    Look,
+    wrap,
+)
 from igarape.report.charts.thinning import line_sample, scatter_sample
 
 MOST_BARS = 30
@@ -35,6 +48,26 @@ def _regions(canvas: Canvas, layers: Sequence[Regions]) -> None:
         canvas.axes.pcolormesh(x, y, tints[np.asarray(layer.classes, dtype=int)], shading="nearest", zorder=0)
         for name, tint in zip(layer.names, tints, strict=True):
             canvas.explain(name, Patch(facecolor=tint))
+
+
+def _areas(canvas: Canvas, layers: Sequence[Areas]) -> None:
+    for layer in layers:
+        ramp, count = {"sequential": MAP, "diverging": DIVERGING}.get(layer.scale), len(layer.names)
+        colours = ramp(np.linspace(0, 1, max(count, 2))) if ramp else [Look(number).colour for number in range(count)]
+        palette, classes = to_rgba_array([*colours[:count], NO_DATA]), np.asarray(layer.classes)
+        # The large first, so that an enclave stays in sight.
+        order = np.argsort([-np.ptp(outline, axis=0).prod() for outline in layer.outlines])
+        rim = np.interp(len(order), (100, 3000), (0.4, 0.05))
+        outlines = [layer.outlines[at] for at in order]
+        canvas.axes.add_collection(PolyCollection(outlines, fc=palette[classes[order]], ec=GREY, lw=rim))
+        canvas.axes.margins(0.01)
+        box = canvas.axes.dataLim
+        stretch = 1 / math.cos(math.radians((box.y0 + box.y1) / 2)) if max(abs(box.y0), abs(box.y1)) < 85 else 1
+        canvas.axes.set_aspect(stretch)
+        canvas.axes.set_axis_off()
+        canvas.height = float(np.clip(WIDTH * stretch * box.height / (box.width or 1) - 0.5, 1.5, 5))
+        for name, colour in zip([*layer.names, *[text("No data")] * bool((classes < 0).any())], palette, strict=False):
+            canvas.explain(name, Patch(fc=colour, ec=GREY, lw=0.4))
 
 
 def _grids(canvas: Canvas, layers: Sequence[Grid]) -> None:
@@ -213,6 +246,7 @@ def _rules(canvas: Canvas, layers: Sequence[Rule]) -> None:
 
 
 PAINTERS: dict[type, Callable[[Canvas, Any], None]] = {
+    Areas: _areas,
     Regions: _regions,
     Grid: _grids,
     Histogram: _histograms,

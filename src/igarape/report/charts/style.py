@@ -21,6 +21,9 @@ HATCHES = ("", "////", "....", "xxxx")
 SEQUENTIAL = LinearSegmentedColormap.from_list("sequential", ["#F5F9FC", "#8FC6E8", BLUE]).with_extremes(bad=INK)
 DIVERGING = LinearSegmentedColormap.from_list("diverging", [VERMILION, "#FAFAFA", BLUE]).with_extremes(bad=INK)
 
+MAP = LinearSegmentedColormap.from_list("map", ["#FFFBE6", "#F7C65B", VERMILION, "#5E1A0B"])
+NO_DATA = "#B8BEC5"
+
 SETTINGS: dict[str, Any] = {
     "text.parse_math": False,
     "text.color": INK,

@@ -35,7 +35,7 @@ class Timestamp(Action, Settings):
     key = "timestamp"
 
     date: Column | None = None
-    """The column of dates."""
+    """The column of dates, or of texts such as `2020/Ago` and `1959 T1`."""
     year: Column | None = None
     """Instead of `date`: the column of years."""
     month: Column | None = None
@@ -46,6 +46,8 @@ class Timestamp(Action, Settings):
     """With `year`: the column of week numbers. Without: the column of codes such as 202101. Gives the first day."""
     weeks: WeekSystem | None = None
     """With `week`: `epidemiological` weeks start on Sunday, and `iso` weeks on Monday."""
+    week_53: Literal["stop", "first", "last"] = "stop"
+    """With `week`: where a week 53 goes in a year that has none. The first days of January are often so filed."""
     hour: Column | None = None
     """The column with the time of day, such as 18, 18:30, 18.30.00 or 1830 UTC."""
     from_zone: Zone | None = None
@@ -80,7 +82,7 @@ class Timestamp(Action, Settings):
         month, day, hour = (work.column(name) if name else None for name in (self.month, self.day, self.hour))
         if self.week and self.weeks:
             year = work.column(self.year) if self.year else None
-            moments = clock.days_from_weeks(year, work.column(self.week), self.weeks, work)
+            moments = clock.days_from_weeks(year, work.column(self.week), self.weeks, work, self.week_53)
             work.weeks[fold(self.into or "time")] = self.weeks
         elif self.year:
             moments = clock.days_from_parts(work.column(self.year), month, day, work)

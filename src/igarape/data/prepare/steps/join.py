@@ -1,14 +1,13 @@
 """The step that brings columns from another source."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ForwardRef, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
-from igarape.core.findings import warning
+from igarape.core.findings import note, warning
 from igarape.core.names import fold, require_column
-from igarape.core.settings import Column, Settings, as_list
-from igarape.core.spellings import taken_for
+from igarape.core.settings import Cell, Column, Settings, as_list
 from igarape.core.text import text
 from igarape.data.prepare.action import Action
 from igarape.data.sources.settings import Source
@@ -19,6 +18,9 @@ if TYPE_CHECKING:
 
     from igarape.data.prepare.context import StepContext
 
+    Steps = list[Any]
+else:
+    Steps = list[ForwardRef("Step")]  # `settings` makes that class from the steps, and then completes this one.
 
 JOINED = "joined"
 """The key of a prepared table's `attrs` that gives, for each column that a join brought, the join's keys."""
@@ -42,38 +44,88 @@ class Join(Action, Settings):
 
     source: Source
     """The other table, written like the study's own `source`."""
-    on: Pairs
+    prepare: Steps = []
+    """Steps for the other table, applied before it is joined."""
+    on: Pairs | None = None
     """The key: its column or columns, or `{ours: theirs}` where the names differ."""
+    match: Literal["exact", "loose"] = "exact"
+    """With `loose`, keys of text match despite case, accents, spaces and punctuation."""
+    latest: Annotated[Pairs, Field(max_length=1)] | None = None
+    """A column of dates or years, or `{ours: theirs}`: a row takes the other table's latest up to its own time."""
+    same_time: bool = True
+    """With `latest`: whether a row of the very same time counts. With `false`, 2020 takes the value of 2019."""
     columns: Pairs | None = None
     """The columns to bring, or `{theirs: new name}`. Left out: all of them."""
     unmatched: Literal["keep", "drop", "stop"] = "keep"
     """What becomes of a row whose key the other table lacks. Kept, it has the new columns missing."""
+    fill: Annotated[dict[Column, Cell] | Cell, Field(union_mode="left_to_right")] = None
+    """What the rows that are kept with no match get: one value, such as 0, or one for each new column."""
+
+    @model_validator(mode="after")
+    def _has_a_key(self) -> Self:
+        if not self.keys:
+            raise ValueError("say how rows are paired, with `on`, `latest` or both.")
+        if self.fill is not None and self.unmatched != "keep":
+            raise ValueError(f"`fill` is for the rows that are kept, but `unmatched` is {self.unmatched}. Remove one.")
+        return self
+
+    @property
+    def keys(self) -> dict[str, str]:
+        """Our columns with theirs. That of `latest` comes last."""
+        return (self.on or {}) | (self.latest or {})
+
+    def side_steps(self) -> Sequence[Any]:
+        return self.prepare
+
+    def code_files(self) -> list[str]:
+        return [file for step in self.prepare for file in step.action.code_files()]
 
     def side_source(self) -> Source:
         return self.source
 
     def makes(self) -> dict[str, list[str]]:
-        return {name: list(self.on) for name in (self.columns or {}).values()}
+        return {name: list(self.keys) for name in (self.columns or {}).values()}
 
     def apply(self, work: "StepContext") -> None:
         from igarape.data.prepare.cells import pick, text_bytes
+        from igarape.data.prepare.matching import find_matches
 
         other = work.place.side
         assert other is not None, "`lookup_tables` lacks a table of `joined_sources`"
         where = f"{work.place.where}, in the joined source"
-        theirs = [require_column(name, other.columns, where) for name in self.on.values()]
+        theirs = [require_column(name, other.columns, where) for name in self.keys.values()]
         listed = self.columns or {name: name for name in other.columns if name not in theirs}
         brought = {new: require_column(name, other.columns, where) for name, new in listed.items()}
+        for name in self.fill if isinstance(self.fill, dict) else ():
+            require_column(name, brought, f"{work.place.where}, in `fill`")
         with work.making(*brought):
-            ours = work.table[[work.column(name) for name in self.on]]
-            matches = _matches(_spelt_like(ours, other[theirs], work), other[theirs], work)
+            ours = work.table[[work.column(name) for name in self.keys]]
+            matches = find_matches(
+                ours,
+                other[theirs],
+                work,
+                loose=self.match == "loose",
+                same_time=self.same_time if self.latest else None,
+            )
             words = sum(text_bytes(other[name], matches) for name in brought.values())
             work.require_room_to_add(len(brought), words, "Bring fewer columns with `columns`")
             for new, name in brought.items():
                 advice = "Choose the columns to bring, and their new names, with `columns`."
-                work.add(new, pick(other[name], matches, ours.index), advice)
+                work.add(new, self._filled(new, pick(other[name], matches, ours.index), matches < 0, work), advice)
             if (matches < 0).any():
                 self._account(ours, matches < 0, work)
+
+    def _filled(self, name: str, values: "pd.Series", unmatched: "np.ndarray", work: "StepContext") -> "pd.Series":
+        from igarape.data.prepare.cells import kind_of
+
+        fills = self.fill if isinstance(self.fill, dict) else {name: self.fill}
+        if (fill := next((value for column, value in fills.items() if fold(column) == fold(name)), None)) is None:
+            return values
+        if kind_of(values) != ("text" if isinstance(fill, str) else "numbers"):
+            raise work.error(
+                f"'{name}' holds {kind_of(values)}, which {fill!r} cannot fill. Give `fill` for each column."
+            )
+        return values.mask(unmatched, fill if isinstance(fill, str) else float(fill))
 
     def _account(self, keys: "pd.DataFrame", unmatched: "np.ndarray", work: "StepContext") -> None:
         from igarape.data.prepare.cells import describe_row
@@ -82,10 +134,21 @@ class Join(Action, Settings):
         if self.unmatched == "stop" or (unmatched.all() and not work.predicting):
             raise work.error(
                 f"{count:,} of the {len(keys):,} rows have a key that the joined source lacks, such as {example}. "
-                "Check that both tables spell their keys alike."
+                "Check that both tables spell their keys alike; `match: loose` overlooks case, accents and punctuation."
             )
         if self.unmatched == "keep":
             work.mark(unmatched, "no match in the joined source")
+        if self.fill is not None:
+            work.findings.append(
+                note(
+                    "join-filled",
+                    "Filled {n:row|rows} of {total} that the joined source has no match for. One is {example}.",
+                    n=count,
+                    total=len(keys),
+                    example=example,
+                )
+            )
+            return
         work.findings.append(
             warning(
                 "join-unmatched",
@@ -113,45 +176,6 @@ def joined_columns(actions: Sequence[Action], lookup_tables: Sequence[Iterable[s
             if (after := action.name_after(name))
         }
         if isinstance(action, Join):
-            every = [name for name in columns if fold(name) not in map(fold, action.on.values())]
-            joined |= {name: list(action.on) for name in action.makes() or every}
+            every = [name for name in columns if fold(name) not in map(fold, action.keys.values())]
+            joined |= {name: list(action.keys) for name in action.makes() or every}
     return joined
-
-
-def _spelt_like(ours: "pd.DataFrame", theirs: "pd.DataFrame", work: "StepContext") -> "pd.DataFrame":
-    """Give the keys whose spellings were merged the one that the other table has."""
-    from igarape.data.prepare.cells import kind_of
-
-    spelt = ours.copy(deep=False)
-    for position, ((name, left), (_, right)) in enumerate(zip(ours.items(), theirs.items(), strict=True)):
-        if any(work.merged_labels.values()) and kind_of(left) == kind_of(right) == "text":
-            alike = taken_for(left.dropna().unique(), right.dropna().unique())
-            if known := {label: other for label, other in alike.items() if work.is_merged(label, name)}:
-                spelt.isetitem(position, left.map(known).fillna(left))
-    return spelt
-
-
-def _matches(ours: "pd.DataFrame", theirs: "pd.DataFrame", work: "StepContext") -> "np.ndarray":
-    """Return the position in `theirs` of each of our keys, or -1. A missing key matches nothing."""
-    import numpy as np
-
-    from igarape.data.prepare.cells import describe_row, kind_of
-
-    known = theirs.notna().all(axis=1).to_numpy()
-    if (repeated := theirs.duplicated() & known).any():
-        raise work.error(
-            f"the joined source has more than one row with {describe_row(theirs[repeated])} ({repeated.sum():,} "
-            "repeated in all), which would multiply the rows here. Add to `on` the column that tells them apart."
-        )
-    if ours.isna().all().any() or not known.any():
-        return np.full(len(ours), -1)
-    for (name, left), (other, right) in zip(ours.items(), theirs.items(), strict=True):
-        if kind_of(left) != kind_of(right):
-            raise work.error(
-                f"'{name}' holds {kind_of(left)} here, but '{other}' holds {kind_of(right)} in the joined source. "
-                "Give them one type under `types` in either source."
-            )
-    keys = list(range(ours.shape[1]))
-    lookup = theirs[known].set_axis(keys, axis=1).assign(position=np.flatnonzero(known))
-    found = ours.set_axis(keys, axis=1).merge(lookup, how="left", on=keys)["position"]
-    return found.fillna(-1).to_numpy("int64")

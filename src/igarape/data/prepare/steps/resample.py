@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from igarape.core.durations import Span
+from igarape.core.durations import Span, WeekSystem
 from igarape.core.errors import listed, nearest
 from igarape.core.findings import Finding
 from igarape.core.names import fold
@@ -55,6 +55,8 @@ class Resample(AlongTime):
     """Each new column's statistic, as in `rain: sum` or `hottest: max(temperature)`. A bare `count` counts the rows."""
     min_coverage: Coverage | None = None
     """The number or percentage of readings that a period needs. With 0, empty periods are added, and sum to 0."""
+    weeks: WeekSystem = "iso"
+    """`iso` weeks start on Monday, and `epidemiological` ones on Sunday."""
 
     @model_validator(mode="after")
     def _says_what_a_whole_period_is(self) -> Self:
@@ -129,7 +131,7 @@ class Resample(AlongTime):
         from igarape.data.prepare.cells import text_bytes
         from igarape.data.prepare.timeline import period_numbers, period_starts
 
-        numbers = period_numbers(timeline.times, self.every)
+        numbers = period_numbers(timeline.times, self.every, self.weeks)
         first, span = numbers.min(), numbers.max() - numbers.min() + 1
         cells = timeline.series * span + (numbers - first)
         kept, filled = cells[np.diff(cells, prepend=-1) != 0], self.min_coverage == Minimum(0)
@@ -145,7 +147,7 @@ class Resample(AlongTime):
         work.require_room(size, 1 + len(timeline.group) + len(self.columns), labels * size / len(series), way_out)
         if filled:
             kept = (series[:, None] * span + np.arange(span)).ravel()
-        starts, ends = (period_starts(kept % span + first + step, self.every) for step in (0, 1))
+        starts, ends = (period_starts(kept % span + first + step, self.every, self.weeks) for step in (0, 1))
         table = work.table[timeline.group].take(timeline.rows[np.searchsorted(timeline.series, kept // span)])
         table = table.reset_index(drop=True)
         table.insert(0, timeline.time, timeline.as_column(starts, table.index))
@@ -170,8 +172,11 @@ class Resample(AlongTime):
             return unfinished
         regular = timeline.spacing.even and self.min_coverage != Minimum(0) and bool(np.diff(timeline.keys).all())
         times = timeline.times if regular else np.unique(timeline.times)
-        numbers = period_numbers(times, self.every)
-        clock = (timeline.calendar.elapsed(each) for each in (period_starts(numbers + n, self.every) for n in (0, 1)))
+        numbers = period_numbers(times, self.every, self.weeks)
+        clock = (
+            timeline.calendar.elapsed(each)
+            for each in (period_starts(numbers + n, self.every, self.weeks) for n in (0, 1))
+        )
         rows = Rows(timeline.calendar.elapsed(times), timeline.series if regular else numbers * 0, *clock)
         if not work.predicting:
             work.facts.silences[work.place.number] = Silence.of(rows)
@@ -179,14 +184,16 @@ class Resample(AlongTime):
         leeway = 2 * DAY if timeline.spacing.holidays and self.every.months else 0
         late, early = work.facts.silences[work.place.number].unfinished(rows, leeway=leeway, trained=work.predicting)
         if not regular:
-            starts = timeline.as_column(period_starts(numbers[late | early], self.every))
+            starts = timeline.as_column(period_starts(numbers[late | early], self.every, self.weeks))
             unfinished = table[timeline.time].isin(starts).to_numpy()
         else:
             unfinished[periods[late | early]] = True
             if self._counts_readings and any(statistic != "count" for statistic, _ in self._summaries.values()):
                 # What lacks its coverage is blanked like any thin period, and what is nearly whole may have it.
                 readings = np.bincount(periods)
-                whole = timeline.calendar.readings_between(*(period_starts(numbers + n, self.every) for n in (0, 1)))
+                whole = timeline.calendar.readings_between(
+                    *(period_starts(numbers + n, self.every, self.weeks) for n in (0, 1))
+                )
                 unfinished &= readings >= needed
                 unfinished[periods[readings[periods] >= NEARLY_WHOLE * whole]] = False
         return unfinished & (work.predicting or not unfinished.all())

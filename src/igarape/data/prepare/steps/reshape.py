@@ -1,6 +1,8 @@
 """Steps that turn columns into rows, and rows into columns."""
 
+import glob
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Self
 
 from pydantic import model_validator
@@ -9,7 +11,7 @@ from igarape.core.errors import listed
 from igarape.core.names import find_column, fold
 from igarape.core.settings import Column, Columns, Settings
 from igarape.core.text import text
-from igarape.data.prepare.action import MOST_NEW_COLUMNS, Action, SomeColumns
+from igarape.data.prepare.action import MOST_NEW_COLUMNS, Action, Roles, SomeColumns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,11 +28,18 @@ class Melt(Action, Settings):
     keep: Columns | None = None
     """The columns that are repeated on each new row. Left out: all but `columns`."""
     columns: SomeColumns | None = None
-    """The columns that become rows. Left out: all but `keep`."""
+    """The columns that become rows, in which `*` stands for any text. Left out: all but `keep`."""
     names: Column = "variable"
-    """The new column for the old columns' names. Names that are all whole numbers become numbers."""
+    """The new column for the old columns' names. They become numbers if all are, or dates for the study's `time`."""
     values: Column = "value"
     """The new column for their values."""
+
+    _is_time: bool = False
+
+    def with_roles(self, roles: Roles) -> Self:
+        told = self.model_copy()
+        told._is_time = fold(self.names) == fold(roles.time or "")
+        return told
 
     @model_validator(mode="after")
     def _says_which(self) -> Self:
@@ -44,7 +53,8 @@ class Melt(Action, Settings):
         return {self.values: self.columns or []}
 
     def stacks(self, columns: Iterable[str]) -> tuple[list[str], str, str]:
-        named = set(map(fold, self.columns or self.keep or ()))
+        columns = list(columns)
+        named = set(map(fold, self._listed(columns) or self.keep or ()))
         return [name for name in columns if (fold(name) in named) == bool(self.columns)], self.names, self.values
 
     def apply(self, work: "StepContext") -> None:
@@ -52,6 +62,7 @@ class Melt(Action, Settings):
         import pandas as pd
 
         from igarape.data.prepare.cells import plain, text_bytes
+        from igarape.data.prepare.clock import spelt_dates
 
         keep, columns = self._sides(work)
         rows, width = len(work.table), len(columns)
@@ -61,13 +72,26 @@ class Melt(Action, Settings):
         origins, which = np.repeat(np.arange(rows), width), np.tile(np.arange(width), rows)
         whole = all(name.isdecimal() and len(name) < 19 and name == str(int(name)) for name in columns)
         long = work.table[keep].take(origins).reset_index(drop=True)
-        long[self.names] = pd.Index([int(name) for name in columns] if whole else columns).take(which)
+        days = spelt_dates(columns) if self._is_time and not whole else None
+        long[self.names] = pd.Index(
+            [int(name) for name in columns] if whole else columns if days is None else days
+        ).take(which)
         stacked = plain(pd.concat(_of_one_kind(work, columns), ignore_index=True))
         long[self.values] = stacked.array.take(which * rows + origins)
         work.rebuild(long, text("Turned {n:column|columns} into rows", n=width), origins)
 
+    def _listed(self, columns: Iterable[str]) -> list[str]:
+        """Return `columns`, with the table's own in place of a name that has `*` and is no column's."""
+        names = list(columns)
+        return [
+            each
+            for name in self.columns or ()
+            for each in ("*" in name and find_column(name, names) is None and [c for c in names if _fits(c, name)])
+            or [name]
+        ]
+
     def _sides(self, work: "StepContext") -> tuple[list[str], list[str]]:
-        keep, columns = work.present(self.keep or ()), work.present(self.columns or ())
+        keep, columns = work.present(self.keep or ()), work.present(self._listed(work.table.columns))
         others = [name for name in work.table.columns if name not in (*keep, *columns)]
         keep, columns = (others if self.keep is None else keep), (others if self.columns is None else columns)
         if not columns:
@@ -76,6 +100,10 @@ class Melt(Action, Settings):
             if find_column(new, keep) is not None:
                 raise work.error(f"the table has a column '{new}' already. Choose other `names` and `values`.")
         return keep, columns
+
+
+def _fits(column: str, pattern: str) -> bool:
+    return fnmatchcase(fold(column), "*".join(glob.escape(fold(part)) for part in pattern.split("*")))
 
 
 def _of_one_kind(work: "StepContext", columns: list[str]) -> list["pd.Series"]:

@@ -6,13 +6,13 @@ from typing import Any
 from igarape.core.errors import StudyError
 from igarape.kinds.forecast.models import ForecastModel
 
-MOST_PERIODS, MOST_DESEASONALISED = 2048, 512
+MOST_PERIODS = 2048
 
 
 class Pretrained(ForecastModel):
     """Chronos-2. It needs Igarapé's extra `pretrained`."""
 
-    name, aliases, prior = "pretrained", ("chronos",), 9.0
+    name, aliases, prior = "pretrained", ("chronos",), 6.0
     most_cells, packages = 60_000, ("chronos-forecasting", "torch")
 
     model: str = "amazon/chronos-2"
@@ -22,28 +22,20 @@ class Pretrained(ForecastModel):
         return False
 
     def forecast(self, learnt: Any, windows: Any) -> Any:
-        """Average its forecast of the series with that of the series less its seasons, which err differently."""
-        import numpy as np
-
-        seen = windows.cut(windows.history.seen)
-        plain = np.where(seen, windows.scale.back(windows.adjusted), np.nan)[:, -MOST_PERIODS:]
-        direct = windows.in_units(windows.scale.forward(self._quantiles(plain, windows.steps)))
-        if not windows.history.problem.seasons:
-            return direct
-        slow = windows.deseasonalised[1]
-        rest = self._quantiles(np.where(seen, slow.values, np.nan)[:, -MOST_DESEASONALISED:], windows.steps)
-        return (direct + windows.in_units(rest + slow.ahead[..., None])) / 2
-
-    def _quantiles(self, contexts: Any, steps: Any) -> Any:
         import numpy as np
 
         from igarape.kinds.forecast.windows import LEVELS
 
-        centres = np.nanmean(contexts, axis=1, keepdims=True)  # It computes in single precision.
+        history, width = windows.history, min(windows.history.panel.length, MOST_PERIODS)
+        plain = np.where(history.seen, history.scale.back(history.adjusted), np.nan)
+        contexts = np.where(windows.cut(history.seen, width), windows.cut(plain, width), np.nan)
+        # It computes in single precision.
+        centres = np.nanmean(contexts, axis=1, keepdims=True)
         found, _ = _loaded(self.model).predict_quantiles(
-            (contexts - centres)[:, None, :], int(steps.max()), LEVELS.tolist(), batch_size=64
+            (contexts - centres)[:, None, :], int(windows.steps.max()), LEVELS.tolist(), batch_size=32
         )
-        return np.take_along_axis(np.concatenate(found) + centres[..., None], steps[..., None] - 1, axis=1)
+        quantiles = np.concatenate(found).astype(float) + centres[..., None]
+        return windows.in_units(windows.scale.forward(np.take_along_axis(quantiles, windows.steps[..., None] - 1, 1)))
 
 
 @cache

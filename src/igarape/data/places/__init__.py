@@ -1,0 +1,1 @@
+"""Brazil's states and municipalities: their codes, their names and their boundaries."""

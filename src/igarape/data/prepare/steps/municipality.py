@@ -1,0 +1,124 @@
+"""The step that gives each row its municipality's code."""
+
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from igarape.core.errors import DataError
+from igarape.core.findings import warning
+from igarape.core.settings import Column, Settings
+from igarape.core.spellings import loose_key
+from igarape.core.text import LIST_LENGTH, text
+from igarape.data.places.states import ABBREVIATIONS, REGIONS, state_code
+from igarape.data.prepare.action import Action
+from igarape.data.sources.settings import Source
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from igarape.data.places.municipalities import Found, Municipalities
+    from igarape.data.prepare.context import StepContext
+
+IBGE_LIST = {"url": "https://servicodados.ibge.gov.br/api/v1/localidades/municipios", "mirror": "ibge/*DTB*MUNICIPIO*"}
+
+
+class Municipality(Action, Settings):
+    """Adds IBGE's code, name, state and region of a municipality that is given by its name or by a code."""
+
+    key = "municipality"
+    shorthand: ClassVar[tuple[str, Any] | None] = ("column", Column)
+
+    column: Column
+    """Holds names, codes of six or seven digits, or both, as in `130260 Manaus`."""
+    state: Column | None = None
+    """The state of every row, such as `MG`, or the column that holds each row's."""
+    spellings: dict[Column, Column] = {}
+    """Other spellings, each with IBGE's name or code."""
+    unmatched: Literal["keep", "drop", "stop"] = "keep"
+    """What becomes of a row whose municipality is not found. Kept, it has the new columns missing."""
+    into: Column = "municipality"
+    """The new columns' names start with this, and end in `_code`, `_name`, `_state` and `_region`."""
+    source: Source | None = None
+    """The list of municipalities, such as a saved copy of IBGE's territorial table. Left out: IBGE's service."""
+
+    def side_source(self) -> Source:
+        return self.source or Source.model_validate(IBGE_LIST)
+
+    def makes(self) -> dict[str, list[str]]:
+        read = [self.column, *([self.state] if self.state and not state_code(self.state) else [])]
+        return {f"{self.into}_{part}": read for part in ("code", "name", "state", "region")}
+
+    def apply(self, work: "StepContext") -> None:
+        import numpy as np
+        import pandas as pd
+
+        from igarape.data.places.municipalities import PER_STATE, Municipalities
+        from igarape.data.prepare.cells import as_text, pick
+
+        assert work.place.side is not None
+        try:
+            known = Municipalities(work.place.side)
+        except DataError as error:
+            raise work.error(str(error)) from None
+        cells = pd.DataFrame(
+            {"place": as_text(work.table[work.column(self.column)]), "state": self._states(work)}
+        ).fillna("")
+        rows, distinct = cells.groupby(list(cells), sort=False).ngroup().to_numpy(), cells.drop_duplicates()
+        spellings = {loose_key(written): meant for written, meant in self.spellings.items()}
+        found = [
+            known.find(spellings.get(loose_key(place), place), state_code(state))
+            for place, state in distinct.to_numpy()
+        ]
+        matched = np.array([len(each.codes) == 1 for each in found])
+        codes = pd.Series([each.codes[0] for each in found if len(each.codes) == 1], dtype="int64")
+        states, places = codes // PER_STATE, np.where(matched, matched.cumsum() - 1, -1)[rows]
+        parts = (codes, codes.map(known.names), states.map(ABBREVIATIONS), (states // 10).map(REGIONS))
+        for name, values in zip(self.makes(), parts, strict=True):
+            made = pick(values if values is codes else values.astype("str"), places, work.table.index)
+            work.add(name, made, "Choose other names with `into`.")
+        missed = {place: each for place, each, hit in zip(distinct["place"], found, matched, strict=True) if not hit}
+        if missed:
+            self._account(missed, places < 0, known, work)
+
+    def _states(self, work: "StepContext") -> Any:
+        """A column of that name outranks the state that its name may spell, such as `SE`."""
+        from igarape.core.names import find_column
+        from igarape.data.prepare.cells import as_text
+
+        if self.state is None or (state_code(self.state) and find_column(self.state, work.table.columns) is None):
+            return self.state or ""
+        states = as_text(work.table[work.column(self.state, "A state is given by its letters, such as MG.")])
+        if len(states.dropna()) and not any(map(state_code, states.dropna().unique())):
+            raise work.error(
+                f"'{states.name}' holds '{states.dropna().iloc[0]}', which is no state's letters, name or code."
+            )
+        return states
+
+    def _account(
+        self, missed: dict[str, "Found"], rows: "np.ndarray", known: "Municipalities", work: "StepContext"
+    ) -> None:
+        if not work.predicting and (shared := [(place, each) for place, each in missed.items() if each.codes]):
+            place, each = shared[0]
+            raise work.error(
+                f"'{place}' may be {' or '.join(map(known.in_full, each.codes))}, and {len(shared):,} names in all are "
+                "so shared. Give the step `state`: a column, or the letters of the one state."
+            )
+        examples = [
+            text("'{name}' (perhaps {close})", name=place, close=close)
+            if (close := known.nearest(each))
+            else f"'{place}'"
+            for place, each in list(missed.items())[: LIST_LENGTH - 1]
+        ]
+        unfound = warning(
+            "municipality-unmatched",
+            "No municipality was found for {n:name|names} in {rows:row|rows}: {examples}. Where one is meant, say "
+            "which under the step's `spellings`.",
+            n=len(missed),
+            rows=rows.sum(),
+            examples=[*examples, *["…"] * (len(missed) > len(examples))],
+        )
+        if self.unmatched == "stop" or (rows.all() and not work.predicting):
+            raise work.error(str(unfound))
+        work.findings.append(unfound)
+        if self.unmatched == "drop":
+            work.drop(rows, text("no municipality was found"))
+        else:
+            work.mark(rows, "no municipality was found, or its name needs a state")

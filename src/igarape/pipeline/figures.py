@@ -1,0 +1,16 @@
+"""Drawing a stage's charts."""
+
+from collections.abc import Sequence
+
+from igarape.core.chart import Chart
+from igarape.lifecycle.record import Figure
+from igarape.pipeline.job import Job
+from igarape.pipeline.stage_io import StageIO
+from igarape.report.charts.draw import draw
+
+
+def written_figures(job: Job, io: StageIO, charts: Sequence[Chart]) -> list[Figure]:
+    """Write each chart's picture under `figures/`, and return what the report needs of them."""
+    for chart in charts:
+        io.write(f"figures/{chart.name}.png", draw(chart, job.study.language))
+    return [Figure(chart.name, chart.title, chart.caption) for chart in charts]
