@@ -26,13 +26,14 @@ _TITLE_ROWS = 12
 
 def read_body(rows: Iterable[Row], layout: Layout, part: RawTable, request: Request, sampler: Sampler) -> None:
     """Fill the part's columns from the rows below its header."""
-    positions = request.wanted(part.names)
+    whole = part.publisher.tabulates  # Its subtotals show only by the labels of all its rows.
+    positions = list(range(len(part.names))) if whole else request.wanted(part.names)
     data = _Sifter(layout, part, request).sift(_without_footer(rows, layout, part, request.settings.footer))
     batches: list[list[Any]] = []
     lines = [np.empty(0, np.int64)]
     while batch := list(islice(data, _BATCH_CELLS // layout.length + 1)):
         numbers = np.array([row.line for row in batch])
-        drawn = sampler.likely(numbers)
+        drawn = sampler.likely(numbers) | whole
         columns = list(zip(*(row.cells for row, kept in zip(batch, drawn, strict=True) if kept), strict=False))
         if columns:
             # Only a whole column of a sheet shows whether its cells share a type.

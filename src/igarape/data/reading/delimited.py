@@ -36,7 +36,8 @@ def read_delimited(file: TextFile, request: Request, sampler: Sampler) -> RawTab
         sampler.expect(expected := _expected_rows(file, size))
         body = [row for row in head[layout.start :] if len(row.cells) == layout.length]
         require_memory(file.name, expected * sampler.share * _row_bytes(body, request.wanted(part.names)), settings)
-        if size < BULK_FROM or not read_bulk(file, dialect, head, layout, part, request, sampler):
+        by_rows = size < BULK_FROM or part.publisher.tabulates
+        if by_rows or not read_bulk(file, dialect, head, layout, part, request, sampler):
             read_body(chain(head[layout.start :], rows), layout, part, request, sampler)
     return part
 

@@ -19,12 +19,16 @@ _SUMMARY = re.compile(
 
 def split_footer(rows: Sequence[Row], layout: Layout, part: RawTable, given: int | None) -> int:
     """Return how many of the closing non-blank `rows` are data, and keep the others as the part's notes."""
-    notes = _notes_start(rows, layout) if given is None else max(0, len(rows) - given)
-    end = notes
-    while given is None and end > 1 and _is_summary(rows[end - 1], rows[: end - 1], layout):
-        end -= 1
+    total = _own_total(rows, layout) if given is None and part.publisher.tabulates else None
+    if total is not None:
+        end, notes = total, total + 1
+        part.remarks.findings.append(note("closing-total", "The closing row 'Total' was left out."))
+    else:
+        end = notes = _notes_start(rows, layout) if given is None else max(0, len(rows) - given)
+        while given is None and end > 1 and _is_summary(rows[end - 1], rows[: end - 1], layout):
+            end -= 1
     part.notes = list(rows[end:])
-    if end < notes:
+    if end < notes and total is None:
         part.remarks.findings.append(
             warning(
                 "summary-rows",
@@ -45,6 +49,12 @@ def split_footer(rows: Sequence[Row], layout: Layout, part: RawTable, given: int
             )
         )
     return end
+
+
+def _own_total(rows: Sequence[Row], layout: Layout) -> int | None:
+    """Return the position of the total with which a publisher closes every table, whatever its notes look like."""
+    full = [at for at, row in enumerate(rows) if len(filled(row)) >= layout.named and not is_word(filled(row)[-1])]
+    return full[-1] if full and filled(rows[full[-1]])[0].casefold() == "total" else None
 
 
 def _notes_start(rows: Sequence[Row], layout: Layout) -> int:

@@ -8,6 +8,7 @@ from igarape.core.text import text
 from igarape.data.reading.head import Head
 from igarape.data.reading.header_guess import are_units, first_wide, guess_header
 from igarape.data.reading.labels import distinct_names, tidy, unnamed
+from igarape.data.reading.publishers import TABNET, is_tabnet
 from igarape.data.reading.raw_table import RawTable, Request, Row
 from igarape.data.reading.shapes import (
     excerpt,
@@ -58,6 +59,9 @@ def find_layout(rows: list[Row], part: RawTable, request: Request) -> Layout:
     part.names, findings = distinct_names(part.headers)
     part.remarks.findings += findings
     _say_where(header, part, named)
+    titles = [" ".join(filled(row)) for row in part.titles]
+    if header and is_tabnet(titles, part.names[:named], [cells[0] for cells in head.cells[start:] if cells]):
+        part.publisher = TABNET
     return Layout(header, start, length, named, head.typed)
 
 

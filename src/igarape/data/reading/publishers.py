@@ -19,6 +19,8 @@ class Publisher:
     codes: str = "(?!)"
     """Part of the name of a column that holds codes."""
     said: Text | None = None
+    tabulates: bool = False
+    """Whether its tables close with their total, indent rows under subtotals, and omit columns that have no cases."""
 
 
 UNKNOWN = Publisher()
@@ -30,9 +32,30 @@ SIDRA = Publisher(
     r"\bCód(\.|igo)",
     text("IBGE's signs: '-' is zero, and 'X', '..' and '...' are missing values."),
 )
-PUBLISHERS = (SIDRA,)
+TABNET = Publisher(
+    "tabnet",
+    r"(fonte|source)\W.*\b(tabnet|sinan net)\b",
+    ("-",),
+    ("...",),
+    said=text("TabNet's signs: '-' is zero, and '...' is a missing value."),
+    tabulates=True,
+)
+PUBLISHERS = (SIDRA, TABNET)
+INDENT = re.compile(r"(\.\.|…)[.… ]*(?=[^.… ])")
+"""The dots before the label of a row that belongs to the one above."""
 
 
 def publisher_of(cells: list[str]) -> Publisher:
     """Return the publisher that has signed one of these cells."""
     return next((each for each in PUBLISHERS for cell in cells if re.match(each.signature, cell, re.I)), UNKNOWN)
+
+
+def is_tabnet(titles: list[str], names: list[str], labels: list[str]) -> bool:
+    """Whether a table with these title lines, column names and first cells of rows came from TabNet.
+
+    Its titles say what was tabulated by what, and then the period. Without them, its indented rows still tell.
+    """
+    by_rows = re.compile(rf".+ (por|segundo) +{re.escape(names[0])}( +e .+| +segundo .+)?", re.I)
+    if any(map(by_rows.fullmatch, titles)) and any(re.match(r"Per.{1,2}odo *:", title) for title in titles):
+        return True
+    return "/" in names[0] and names[-1] == "Total" and any(map(INDENT.match, labels))

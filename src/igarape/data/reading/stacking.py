@@ -122,8 +122,19 @@ def _absences(parts: list[RawTable], names: list[str]) -> list[Finding]:
     for name in names:
         if files := tuple(part.name for part, own in zip(parts, present, strict=True) if name not in own):
             lacking[files].append(f"'{name}'")
+    # Files that cross the same rows with the same categories differ only in which of these had cases.
+    crossed = all(
+        part.publisher.tabulates and part.names[0] == parts[0].names[0] and "Total" in part.names for part in parts
+    )
     return [
-        warning(
+        note(
+            "absent-categories",
+            "{columns}: not in {files}, whose rows are blank there. TabNet omits a column that has no cases.",
+            columns=columns,
+            files=list(files),
+        )
+        if crossed
+        else warning(
             "absent-columns",
             "{columns}: not in {files}, whose rows are blank there. If a name changed, pair the two with 'aliases'.",
             columns=columns,

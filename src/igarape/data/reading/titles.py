@@ -11,6 +11,7 @@ from igarape.core.names import find_column
 from igarape.data.reading.body import column_of
 from igarape.data.reading.cells import as_text
 from igarape.data.reading.labels import letters, stem, tidy
+from igarape.data.reading.levels import flatten_levels
 from igarape.data.reading.publishers import UNKNOWN, publisher_of
 from igarape.data.reading.raw_table import RawTable, Request, Row
 from igarape.data.reading.shapes import BLANKS, filled, trimmed
@@ -24,6 +25,8 @@ def complete(part: RawTable, request: Request) -> None:
         part.publisher = publisher_of([cell for row in (*part.titles, *part.notes) for cell in filled(row)])
     if part.publisher.said:
         part.remarks.decisions.append(part.publisher.said)
+    if part.publisher.tabulates and part.rows:
+        flatten_levels(part)
     for name, key in request.settings.above.items():
         value = _title_value(part.titles, key)
         if value is not None:
