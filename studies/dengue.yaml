@@ -16,9 +16,12 @@ prepare:
       column: Reg Saúde (CIR)/Municíp Res
       state: MG
       spellings: {DONA EUSEBIA: Dona Euzébia, SAO THOME DAS LETRAS: São Tomé das Letras}
+      unmatched: drop
+    why: Cases whose municipality is not known cannot be placed.
   - melt: {keep: [municipality_name, municipality_code, year], columns: Semana *, names: week, values: cases}
   - filter: cases is not null
   - timestamp: {year: year, week: week, weeks: epidemiological, week_53: first}
+    why: These are the first days of January, which belong to the last week of the year before.
   - resample: {every: week, weeks: epidemiological, columns: {cases: sum}, min_coverage: 0}  # absent means zero
   - join:
       source: {url: https://ftp.ibge.gov.br/Estimativas_de_Populacao/Estimativas_2021/estimativa_dou_2021.xls, mirror: ibge/estimativa_dou_2021.xls, sheet: Municípios, decimal: ","}

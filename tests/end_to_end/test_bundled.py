@@ -140,9 +140,17 @@ def test_the_studies_that_download_run_from_a_mirror_in_one_command(demo):
     assert (metrics["sms-spam"]["accuracy"], metrics["sms-spam"]["f1"]) == approx((0.9807, 0.9213), abs=1e-4)
     assert metrics["movielens"]["rmse"] <= 0.86 and metrics["mall-customers"]["k"] == 5
     assert metrics["grid-load"]["r2"] > results["grid-load"]["baseline"]["r2"]
-    for name in ("rio-negro", "amazon-fires", "grid-load-forecast"):
+    for name in ("rio-negro", "amazon-fires", "grid-load-forecast", "dengue"):
         assert metrics[name]["sql"] < results[name]["baseline"]["sql"]
     assert "4 readings of level" in " ".join(results["rio-negro"]["findings"])
     assert igarape.predict("amazon-fires")["date"].min() == pd.Timestamp("2022-10-01")
+    dengue = igarape.run("dengue", mirror=PUBLIC_DATA)
+    weeks = dengue.table("prepare/table")
+    yearly = weeks["cases"].groupby((weeks["date"] + pd.Timedelta(days=3)).dt.year).sum()
+    assert yearly.tolist() == [258_303, 665_415, 61_613, 59_382, 617_372, 148_092, 53_792, 183_180, 705_763]
+    assert weeks["municipality_code"].nunique() == 853 and len(dengue.record.maps) == 2
+    past = dengue.table("evaluate/backtest").merge(weeks[["municipality_code", "population"]].drop_duplicates())
+    cities = past[past["population"] > 100_000]
+    assert 0.82 < cities["actual"].between(cities["lower"], cities["upper"]).mean() < 0.97 and past["lower"].min() == 0
     large = igarape.predict("rent", pd.DataFrame({"area_m2": [500]})).iloc[0]
     assert large["prediction"] == approx(2520.90, abs=0.005) and "20 to 160" in large["note"]

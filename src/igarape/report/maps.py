@@ -109,7 +109,8 @@ def _classes(values: pd.Series, signed: bool) -> tuple[pd.Series, list[Label]]:
     edges = np.unique(np.append(edges, -edges) + 0.0) if signed else edges[edges < values.max()]
     edges = edges if len(edges) else np.array([values.min()])
     names: list[Label] = [text("{low} to {high}", low=low, high=high) for low, high in pairwise(edges)]
-    names = [text("Up to {value}", value=edges[0]), *names, text("Over {value}", value=edges[-1])]
+    first = text("{value}", value=edges[0]) if edges[0] == values.min() else text("Up to {value}", value=edges[0])
+    names = [first, *names, text("Over {value}", value=edges[-1])]
     return pd.Series(np.searchsorted(edges, values), values.index), names
 
 

@@ -37,6 +37,9 @@ def complete(part: RawTable, request: Request) -> None:
                 f"{part.name}: 'above' asks for '{key}', and no line above the header has that label or number. "
                 f"The lines are: {listed(labels, most=20) or 'none'}."
             )
+    for name in getattr(request.settings, "each", ()):  # Its files are named as in `geocode=1302603/cases.csv`.
+        if part.name.startswith(f"{name}=") and find_column(name, part.names) is None:
+            _add(part, name, part.name.removeprefix(f"{name}=").partition("/")[0], request)
     if request.settings.file_column:
         _add(part, request.settings.file_column, part.name, request)
 

@@ -9,6 +9,7 @@ from igarape.core.chart import Chart, Line
 from igarape.core.contract import Evaluation, Table
 from igarape.core.errors import DataError
 from igarape.core.findings import Finding, warning
+from igarape.core.spellings import label
 from igarape.core.text import Label, Text, text
 from igarape.kinds.forecast.backtest import Backtest, Scored
 from igarape.kinds.forecast.charts import past_forecasts
@@ -27,7 +28,7 @@ def evaluate(study: ForecastStudy, forecaster: Forecaster, backtest: Backtest) -
             f"backtest: no window has a usable value of '{study.target}' to score. Look at the latest rows, or ask "
             "for more windows."
         )
-    baselines = [Baseline(label, backtest.outcomes(scored)) for label, scored in backtest.baselines]
+    baselines = [Baseline(name, backtest.outcomes(scored)) for name, scored in backtest.baselines]
     evaluation, strongest = against_baselines(
         "forecast",
         backtest.outcomes(backtest.own),
@@ -38,7 +39,7 @@ def evaluate(study: ForecastStudy, forecaster: Forecaster, backtest: Backtest) -
         target=study.target,
     )
     rows = backtest.table[backtest.counted]
-    theirs = next(scored for label, scored in backtest.baselines if label == strongest.name)
+    theirs = next(scored for name, scored in backtest.baselines if name == strongest.name)
     periods, first = forecaster.problem.layout.periods, backtest.history.panel.start + backtest.columns.min()
     account = [
         text(
@@ -134,7 +135,7 @@ def _breakdowns(study: ForecastStudy, backtest: Backtest, theirs: Scored) -> Ite
     )
     if study.groups:
         scores = by("series", backtest.series).sort_values("mae", ascending=False, ignore_index=True)
-        frame = pd.concat([panel.labels(scores.pop("series").to_numpy()), scores], axis=1)
+        frame = pd.concat([panel.labels(scores.pop("series").to_numpy()).map(label), scores], axis=1)
         yield table(
             "series", frame.loc[:, ~frame.columns.duplicated()], text("Scores by series, the largest errors first")
         )

@@ -7,6 +7,7 @@ import pandas as pd
 
 from igarape.core.chart import Chart
 from igarape.core.contract import Outlook, Predictions, Table
+from igarape.core.spellings import label
 from igarape.core.text import Label, Text, text
 from igarape.kinds.forecast.charts import fan, summed
 from igarape.kinds.forecast.coming import above
@@ -129,8 +130,10 @@ def _series_tables(
     last = forecast[horizon - 1 :: horizon].reset_index(drop=True)
     headers = {"mean_before": text("Lately"), "mean_ahead": text("Forecast"), "mean_change": text("Change")}
     chances = {f"{above(each)}_by_then": text("Chance above {value} (%)", value=each) for each in thresholds}
-    frame = history.panel.labels(history.active).assign(
-        mean_before=before, mean_ahead=ahead, mean_change=ahead - before
+    frame = (
+        history.panel.labels(history.active)
+        .map(label)
+        .assign(mean_before=before, mean_ahead=ahead, mean_change=ahead - before)
     )
     frame = frame.join((100 * last[list(chances)]).round())
     caption = text("The mean of the last {n:period|periods}, and that of as many to come.", n=horizon)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from igarape.core.errors import DataError
+from igarape.core.spellings import label
 from igarape.data.columns.values import as_numbers
 from igarape.data.prepare.cells import describe_row, kind_of
 from igarape.kinds.forecast.periods import Periods, form_of, moments_of
@@ -54,7 +55,7 @@ class Panel:
         return pd.DataFrame(self.keys, index=range(len(self.values))).take(series).reset_index(drop=True)
 
     def names(self, series: np.ndarray) -> list[str]:
-        return [" / ".join(map(str, row)) for row in self.labels(series).to_numpy(object)]
+        return [" / ".join(map(label, row)) for row in self.labels(series).to_numpy(object)]
 
 
 @stored("forecast-layout")
@@ -133,10 +134,7 @@ class Layout:
         keys = rows[self.groups].take(np.unique(series, return_index=True)[1])
         return Panel(
             start,
-            {
-                name: [str(each) if isinstance(each, pd.Timestamp) else each for each in keys[name].tolist()]
-                for name in keys
-            },
+            {name: _plain(keys[name]) for name in keys},
             spread(np.where(seen, values, np.nan)[:, None], end)[..., 0],
             spread(_encoded(rows, self.known), reach),
             spread(_encoded(rows, self.past), end),
@@ -185,6 +183,15 @@ class Layout:
 def series_of(rows: pd.DataFrame, groups: list[str]) -> np.ndarray:
     """Number each row's series, in the order of their names."""
     return rows.groupby(groups).ngroup().to_numpy() if groups else np.zeros(len(rows), int)
+
+
+def _plain(keys: pd.Series) -> list:
+    """A blank in another row makes fractions of whole codes."""
+    if kind_of(keys) == "dates":
+        raise DataError(
+            f"group: '{keys.name}' holds dates. A group is a name or a code, and the dates go under `time`."
+        )
+    return (keys.astype("int64") if keys.dtype.kind == "f" and (keys % 1 == 0).all() else keys).tolist()
 
 
 def _categories(cells: pd.Series) -> list[str] | None:

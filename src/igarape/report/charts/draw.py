@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from PIL import Image
 
-from igarape.core.chart import Chart
+from igarape.core.chart import Areas, Chart
 from igarape.core.text import Language, text
 from igarape.report.charts.canvas import Canvas
 from igarape.report.charts.layers import paint
@@ -32,9 +32,10 @@ def draw(chart: Chart, language: Language = "en") -> bytes:
         surface = FigureCanvasAgg(compose(chart, language))
         surface.draw()
     picture = BytesIO()
-    Image.frombuffer("RGBA", surface.get_width_height(), surface.buffer_rgba()).convert("RGB").save(
-        picture, "PNG", compress_level=2, dpi=(DPI, DPI)
-    )
+    image = Image.frombuffer("RGBA", surface.get_width_height(), surface.buffer_rgba()).convert("RGB")
+    if any(isinstance(layer, Areas) for layer in chart.layers):  # Thousands of outlines would take megabytes.
+        image = image.quantize(64, dither=Image.Dither.NONE)
+    image.save(picture, "PNG", compress_level=2, dpi=(DPI, DPI))
     return picture.getvalue()
 
 

@@ -63,14 +63,14 @@ class Join(Action, Settings):
 
     @model_validator(mode="after")
     def _has_a_key(self) -> Self:
-        if not self.keys:
+        if not self.paired:
             raise ValueError("say how rows are paired, with `on`, `latest` or both.")
         if self.fill is not None and self.unmatched != "keep":
             raise ValueError(f"`fill` is for the rows that are kept, but `unmatched` is {self.unmatched}. Remove one.")
         return self
 
     @property
-    def keys(self) -> dict[str, str]:
+    def paired(self) -> dict[str, str]:
         """Our columns with theirs. That of `latest` comes last."""
         return (self.on or {}) | (self.latest or {})
 
@@ -84,7 +84,7 @@ class Join(Action, Settings):
         return self.source
 
     def makes(self) -> dict[str, list[str]]:
-        return {name: list(self.keys) for name in (self.columns or {}).values()}
+        return {name: list(self.paired) for name in (self.columns or {}).values()}
 
     def apply(self, work: "StepContext") -> None:
         from igarape.data.prepare.cells import pick, text_bytes
@@ -93,13 +93,13 @@ class Join(Action, Settings):
         other = work.place.side
         assert other is not None, "`lookup_tables` lacks a table of `joined_sources`"
         where = f"{work.place.where}, in the joined source"
-        theirs = [require_column(name, other.columns, where) for name in self.keys.values()]
+        theirs = [require_column(name, other.columns, where) for name in self.paired.values()]
         listed = self.columns or {name: name for name in other.columns if name not in theirs}
         brought = {new: require_column(name, other.columns, where) for name, new in listed.items()}
         for name in self.fill if isinstance(self.fill, dict) else ():
             require_column(name, brought, f"{work.place.where}, in `fill`")
         with work.making(*brought):
-            ours = work.table[[work.column(name) for name in self.keys]]
+            ours = work.table[[work.column(name) for name in self.paired]]
             matches = find_matches(
                 ours,
                 other[theirs],
@@ -176,6 +176,6 @@ def joined_columns(actions: Sequence[Action], lookup_tables: Sequence[Iterable[s
             if (after := action.name_after(name))
         }
         if isinstance(action, Join):
-            every = [name for name in columns if fold(name) not in map(fold, action.keys.values())]
-            joined |= {name: list(action.keys) for name in action.makes() or every}
+            every = [name for name in columns if fold(name) not in map(fold, action.paired.values())]
+            joined |= {name: list(action.paired) for name in action.makes() or every}
     return joined

@@ -120,5 +120,7 @@ class Municipality(Action, Settings):
         work.findings.append(unfound)
         if self.unmatched == "drop":
             work.drop(rows, text("no municipality was found"))
+            if not (codes := work.table[f"{self.into}_code"]).hasnans:
+                work.put(f"{self.into}_code", codes.astype("int64"))
         else:
             work.mark(rows, "no municipality was found, or its name needs a state")
