@@ -1,5 +1,6 @@
 """Drawing the maps that a study asks for."""
 
+from igarape.core.chart import Chart
 from igarape.core.contract import Forecasts, Predictor
 from igarape.core.findings import Finding
 from igarape.data.places.settings import BOUNDARIES
@@ -17,12 +18,11 @@ def write_maps(job: Job, io: StageIO, predictor: Predictor) -> tuple[list[Figure
     if not io.has(f"ingest/{BOUNDARIES}.parquet") or (settings := job.data_study.map) is None:
         return [], []
     study, table, atlas = job.data_study, io.table(PREPARED), Atlas(settings, io.table(f"ingest/{BOUNDARIES}.parquet"))
+    charts: list[Chart] = []
     if not isinstance(predictor, Forecasts):
-        charts = list(row_maps(atlas, study, predictor, table, io.table_if_any("evaluate/predictions.parquet")))
-    elif (forecast := io.folder / "tables" / "forecast.parquet").exists():
-        charts = list(
-            forecast_maps(atlas, study, table, read_parquet(forecast), io.table("evaluate/tables/backtest.parquet"))
-        )
-    else:
-        charts = []
+        charts += row_maps(atlas, study, predictor, table, io.table_if_any("evaluate/predictions.parquet"))
+    elif (file := io.folder / "tables" / "forecast.parquet").exists():
+        forecast = read_parquet(file)
+        if set(study.groups) <= set(forecast):  # A champion that outlives an edit may have other series.
+            charts += forecast_maps(atlas, study, table, forecast, io.table("evaluate/tables/backtest.parquet"))
     return written_figures(job, io, charts), atlas.findings

@@ -36,6 +36,7 @@ EVERY_STEP = """
 - melt: {keep: a}
 - pivot: {keep: a, names: n, values: v}
 - join: {source: {path: other.csv}, on: a, columns: [b]}
+- municipality: {column: a, state: MG}
 - python: own.py:step
 """
 

@@ -31,10 +31,18 @@ class Pretrained(ForecastModel):
         contexts = np.where(windows.cut(history.seen, width), windows.cut(plain, width), np.nan)
         # It computes in single precision.
         centres = np.nanmean(contexts, axis=1, keepdims=True)
-        found, _ = _loaded(self.model).predict_quantiles(
-            (contexts - centres)[:, None, :], int(windows.steps.max()), LEVELS.tolist(), batch_size=32
-        )
-        quantiles = np.concatenate(found).astype(float) + centres[..., None]
+        quantiles = np.empty((len(windows), int(windows.steps.max()), len(LEVELS)))
+        # It learns across the series of a batch, so those must end together: a later one gives the future away.
+        for end in np.unique(windows.ends):
+            rows = windows.ends == end
+            found, _ = _loaded(self.model).predict_quantiles(
+                (contexts - centres)[rows, None],
+                quantiles.shape[1],
+                LEVELS.tolist(),
+                batch_size=64,
+                cross_learning=True,
+            )
+            quantiles[rows] = np.concatenate(found) + centres[rows, None]
         return windows.in_units(windows.scale.forward(np.take_along_axis(quantiles, windows.steps[..., None] - 1, 1)))
 
 
