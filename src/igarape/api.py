@@ -40,7 +40,12 @@ def run(
 
 
 def predict(
-    study: Place, rows: "pd.DataFrame | Place | None" = None, *, top: int | None = None, workspace: Place | None = None
+    study: Place,
+    rows: "pd.DataFrame | Place | None" = None,
+    *,
+    top: int | None = None,
+    explain: bool = False,
+    workspace: Place | None = None,
 ) -> "pd.DataFrame":
     """Apply the study's champion to a frame or a raw file. The result's `attrs` hold `version` and `findings`.
 
@@ -50,7 +55,7 @@ def predict(
 
     place = _workspace(workspace)
     given = [Path(rows)] if isinstance(rows, str | Path) else [] if rows is None else rows
-    predicted = predicting.predict(place, load_study(study, place), given, top)
+    predicted = predicting.predict(place, load_study(study, place), given, top, explain=explain)
     predicted.table.attrs = {"version": predicted.version, "findings": [str(each) for each in predicted.findings]}
     return predicted.table
 

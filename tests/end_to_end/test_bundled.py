@@ -80,6 +80,16 @@ def test_a_kind_predicts_alike_from_a_file_a_frame_and_mlflow(demo, kind, result
     )
 
 
+def test_a_prediction_is_explained_through_the_command(demo):
+    user, rows = demo[0], igarape.run("breast-cancer").table("split/test")[:5]
+    rows.to_csv(user.root / "few.csv", index=False)
+    made = user.predicts("few.csv", "--explain", study="breast-cancer")
+    effects = made.filter(regex="^effect_").astype(float)
+    assert effects.shape == (5, 31) and made["note"].str.contains("largest effects").all() and list(made)[-1] == "note"
+    assert any(numbers(made, name) == approx(effects.sum(axis=1).tolist()) for name in made.filter(like="probability_"))
+    assert "regression and classification" in user.types("predict", "el-nino-forecast", "--explain").text
+
+
 def test_every_kind_and_step_predicts_alike_with_only_the_models_requirements(demo, tmp_path):
     user, results = demo
     rows = {name: rows_to_predict(igarape.run(name)).head(200) for name in results}

@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from igarape.cli import init, new, predict, read, run, serve, status, table, ui, up, upkeep
+from igarape.cli import explore, init, new, predict, read, run, serve, status, table, ui, up, upkeep
 from igarape.cli.output import out, print_error
 from igarape.cli.termination import leaving_no_files
 from igarape.core.errors import IgarapeError
@@ -21,6 +21,7 @@ app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_mar
 app.command()(init.init)
 app.command()(run.demo)
 app.command()(read.read)
+app.command()(explore.explore)
 app.command()(new.new)
 app.command()(run.run)
 app.command()(status.status)

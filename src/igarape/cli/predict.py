@@ -24,6 +24,7 @@ def predict(
     ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="A .csv, .parquet or .xlsx to write.")] = None,
     top: Annotated[int | None, typer.Option(min=1, help="How many items to recommend to each user.")] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Add each column's effect on the prediction.")] = False,
     overrides: Set = None,
     as_json: Json = False,
 ) -> None:
@@ -39,13 +40,14 @@ def predict(
     from igarape.data.export import write_table
     from igarape.lifecycle import predicting
 
-    predicted = predicting.predict(workspace, loaded, files, top)
+    predicted = predicting.predict(workspace, loaded, files, top, explain=explain)
     table, console = predicted.table, err if as_json else out
     if output:
         write_table(table, output)
     else:
         last, ahead = table.tail(SHOWN_ROWS), "q10" in predicted.answers.predictions
         kept = [position for position in range(last.shape[1]) if position < 2 or position >= predicted.given_columns]
+        kept = [at for at in kept if at < predicted.given_columns or not str(last.columns[at]).startswith("effect_")]
         if ahead:  # The deciles would not fit across a terminal.
             kept = [at for at, name in enumerate(last) if not re.fullmatch(r"q\d0|origin|probability_.*_by_then", name)]
         cells = last.iloc[:, kept].astype(object).where(last.iloc[:, kept].notna(), None).to_numpy().tolist()

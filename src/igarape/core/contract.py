@@ -139,6 +139,14 @@ class Outlook:
 
 
 @runtime_checkable
+class Explains(Protocol):
+    """A predictor that can say why a row got its prediction."""
+
+    def effects(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Return columns named `effect_…` for each row, and then a `note`."""
+
+
+@runtime_checkable
 class Forecasts(Predictor, Protocol):
     """A predictor that holds its series' history. It answers with rows for the periods ahead, not for those given."""
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from igarape.core.contract import Forecasts, Predictions, Predictor, with_note
+from igarape.core.contract import Explains, Forecasts, Predictions, Predictor, with_note
 from igarape.core.errors import DataError, IgarapeError, listed
 from igarape.core.findings import Finding, warning
 from igarape.core.names import find_column, fold, is_code_name, respellings
@@ -100,6 +100,17 @@ class StudyModel:
             notes = pd.Series(row_notes(remarks, len(table)), table.index)
             predictions = with_note(predictions, notes.reindex(predictions.index, fill_value="").to_numpy(object))
         return replace(answers, predictions=predictions, findings=[*summed_up(remarks), *answers.findings])
+
+    def explained(self, answers: Answers) -> Answers:
+        """Add the features' effects to the rows that have a prediction."""
+        if not isinstance(self.predictor, Explains):
+            raise IgarapeError(f"--explain is for regression and classification, and this is {self.study.kind}.")
+        made = answers.predictions
+        effects = self.predictor.effects(answers.prepared.loc[made.index[made["prediction"].notna()]]).reindex(
+            made.index
+        )
+        noted = with_note(effects, made["note"].fillna("").to_numpy(object))
+        return replace(answers, predictions=made.drop(columns="note").join(noted))
 
     def forecast(self) -> Answers:
         """Return the periods after the history that the model holds."""

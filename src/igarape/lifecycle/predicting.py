@@ -53,7 +53,12 @@ class ServedModel:
 
 
 def predict(
-    workspace: Workspace, file: StudyFile, rows: Sequence[Path] | pd.DataFrame, top: int | None = None
+    workspace: Workspace,
+    file: StudyFile,
+    rows: Sequence[Path] | pd.DataFrame,
+    top: int | None = None,
+    *,
+    explain: bool = False,
 ) -> Predicted:
     """Files are read as the champion's own study says, but for overrides such as `source.sheet=2`."""
     overrides = [each for each in file.overrides if each.startswith("source.")]
@@ -63,7 +68,7 @@ def predict(
         version, model, standing_of(workspace, version), [] if overrides else study_changes(file, model)
     )
     named = rows if isinstance(rows, pd.DataFrame) else [(path.name, path) for path in rows]
-    return predict_with(opened, workspace, named, top, overrides)
+    return predict_with(opened, workspace, named, top, overrides, explain=explain)
 
 
 def predict_with(
@@ -72,6 +77,8 @@ def predict_with(
     rows: Sequence[tuple[str, Path]] | pd.DataFrame,
     top: int | None = None,
     reading_overrides: Sequence[str] = (),
+    *,
+    explain: bool = False,
 ) -> Predicted:
     """Predict for a frame, or for files, each a name to show and a path. The command, Python and HTTP all end here.
 
@@ -90,7 +97,7 @@ def predict_with(
         spelt, typed, findings, where = reading.spelt, reading.table, reading.findings, rows[0][0]
     with opening(version, only_if_upgraded=True):
         answers = model.answer(typed, where, top) if isinstance(rows, pd.DataFrame) or rows else model.forecast()
-        answers = _with_standing(answers, trained, opened.standing)
+        answers = _with_standing(model.explained(answers) if explain else answers, trained, opened.standing)
     if isinstance(trained, DataStudy):
         keep_predictions(workspace, trained, answers.prepared, answers.predictions, version.version)
     table, clashes = beside(_given(spelt, answers, trained), answers.predictions)

@@ -41,15 +41,20 @@ def rerun(
     if not isinstance(then.study, DataStudy):
         return None
     then = replace(then, stop=stop, today=record.day)
-    done: dict[Stage, StageResult] = {}
-    try:  # whatever their checks say, and without their counting as the study's latest
-        for stage in (stage for stage in stages if stage.name in then.stages):
-            manifest = manifest_of(then, stage.name, stage.reads, done)
-            done[stage.name] = StageResult(job.store.find(manifest) or compute(then, stage, manifest, done, Services()))
+    try:
+        io = outputs_aside(then, stages)
     except (IgarapeError, KeyError):
         return None
-    io = StageIO(job.store, inputs_of(["*"], done), Path())
     return io if own_study or set(job.data_study.role_columns()) <= set(io.columns(PREPARED)) else None
+
+
+def outputs_aside(job: Job, stages: Sequence[StageCode]) -> StageIO:
+    """Open the outputs of the job's stages, made whatever their checks say and without counting as its latest."""
+    done: dict[Stage, StageResult] = {}
+    for stage in (stage for stage in stages if stage.name in job.stages):
+        manifest = manifest_of(job, stage.name, stage.reads, done)
+        done[stage.name] = StageResult(job.store.find(manifest) or compute(job, stage, manifest, done, Services()))
+    return StageIO(job.store, inputs_of(["*"], done), Path())
 
 
 def _files_then(job: Job, record: RunRecord) -> dict[str, Fetched]:

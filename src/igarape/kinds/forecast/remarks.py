@@ -33,8 +33,8 @@ def about_the_values(history: History) -> Iterator[Finding]:
     if count := int(history.impossible.sum()):
         yield warning(
             "impossible-readings",
-            "Left out as impossible, {n:reading|readings} of {target}: {examples}. Each lies outside the range that "
-            "the checks allow, or leaps far from those beside it.",
+            "Taken as impossible, {n:reading|readings} of {target}: {examples}. Each lies outside the range that the "
+            "checks allow, or leaps far from those beside it, and a forecast leaves it out.",
             n=count,
             target=target,
             examples=[

@@ -23,6 +23,7 @@ from igarape.ml.supervised.choosing import Choice, choose
 from igarape.ml.supervised.earlier_outcomes import earlier_outcomes
 from igarape.ml.supervised.explaining import explain
 from igarape.ml.supervised.fitting import Labelled, Setup, fit
+from igarape.ml.supervised.marginals import marginals_of
 from igarape.ml.supervised.naive import Naive, learn_baselines
 from igarape.ml.supervised.pipeline import Blend
 from igarape.ml.supervised.predictor import SupervisedPredictor
@@ -75,7 +76,9 @@ class SupervisedMethod(Method[S]):
             blend = _fit_blend(choice.winners, choice.weights, setup, labelled)
             blend = replace(blend, fold_fits=choice.fold_fits, limits=target.limits)
             curves = _cost_curves(choice, blend, setup, labelled)
-            plain = SupervisedPredictor(target, encoder, blend, baselines, _training_rows(study, rows, encoder))
+            plain = SupervisedPredictor(
+                target, encoder, blend, baselines, _training_rows(study, rows, encoder), marginals_of(rows, encoder)
+            )
             predictor, findings = self.calibrate(study, plain, choice, rows)
         findings += leaks(rows, encoder.columns, target.column, bool(target.labels), study=study)
         findings += overlaps(encoder.columns, study)
@@ -112,6 +115,7 @@ class SupervisedMethod(Method[S]):
             blend=replace(blend, limits=target.limits),
             baselines=_baselines(study, rows, target),
             trained_on=_training_rows(study, rows, encoder),
+            marginals=marginals_of(rows, encoder),
         )
         with quietly():
             return self.recalibrate(study, refitted, fit, rows)

@@ -1,6 +1,6 @@
 """What the predictors of both kinds hold and do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,14 +8,19 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from igarape.core.contract import Predictions, with_note
+from igarape.core.errors import IgarapeError
 from igarape.core.findings import Finding, warning
 from igarape.ml.preprocessing.encoder import Encoder
 from igarape.ml.supervised import earlier_outcomes  # noqa: F401  (stored classes, like those below)
+from igarape.ml.supervised.effects import shapley
 from igarape.ml.supervised.estimators import gradient_descent, least_squares, log_linear  # noqa: F401
+from igarape.ml.supervised.marginals import Marginal
 from igarape.ml.supervised.naive import Naive
 from igarape.ml.supervised.pipeline import Blend
 from igarape.ml.supervised.target import Target
 from igarape.ml.supervised.training_rows import TrainingRows
+
+MOST_NAMED = 3
 
 
 @dataclass
@@ -27,6 +32,7 @@ class SupervisedPredictor:
     blend: Blend
     baselines: list[Naive]
     trained_on: TrainingRows | None = None
+    marginals: dict[str, Marginal] | None = None
 
     @property
     def inputs(self) -> dict[str, bool]:
@@ -45,6 +51,29 @@ class SupervisedPredictor:
         for remarks, finding in self.doubts(estimate, rows):
             table, findings = with_note(table, remarks), [finding, *findings]
         return Predictions(table, findings)
+
+    def effects(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Return `effect_base` and each feature's effect, which add up to the prediction or to a class's probability.
+
+        The class is the positive one of two, and otherwise the predicted one. `note` names the largest effects.
+        """
+        if self.marginals is None:
+            raise IgarapeError("This model is older than --explain. Run its study again, with --promote.")
+        unbounded, target = replace(self.blend, limits=(-np.inf, np.inf)), self.target
+        free = unbounded.estimate(rows)
+        outputs = np.full(len(rows), target.positive or 0)
+        outputs = target.decide(free) if target.labels and target.positive is None else outputs
+        found = shapley(lambda frame: unbounded.estimate(frame).reshape(len(frame), -1), self.marginals, rows, outputs)
+        base, effects = found.base, found.by_feature
+        if not target.labels and (kept := free.clip(*self.blend.limits) != free).any():
+            effects[kept] *= ((free.clip(*self.blend.limits) - base) / (free - base))[kept, None]
+        names, largest = list(self.marginals), np.argsort(-np.abs(effects), axis=1, kind="stable")[:, :MOST_NAMED]
+        notes = [
+            "largest effects: " + ", ".join(f"{names[at]} {own[at]:+.3g}" for at in places)
+            for own, places in zip(effects, largest, strict=True)
+        ]
+        columns = [f"effect_{name}" + "_" * (name == "base") for name in names]
+        return pd.DataFrame(effects, rows.index, columns).assign(effect_base=base, note=notes)
 
     def columns(self, estimate: np.ndarray, rows: pd.DataFrame) -> dict[str, Any]:
         """Return `prediction` and the kind's other columns."""

@@ -33,6 +33,7 @@ BODY = "The request"
 """What messages call a body that has no file name."""
 _JSON = "application/json"
 _READING_KEYS = [key for key in ReadSettings.model_fields if key != "limits"]
+_OWN_KEYS = ("top", "explain")
 _USAGE = "Send a file's bytes to POST /predict, or one of MLflow's forms to POST /invocations."
 
 Files = Sequence[tuple[str, Path]]
@@ -84,13 +85,16 @@ def scoring_app(follower: Follower, max_size: int) -> loopback.App:
 
 
 def _predict(follower: Follower, files: Files, query: QueryParams) -> Response:
-    if strange := [key for key in query if key not in ("top", *_READING_KEYS)]:
-        raise DataError(f"There is no option '{strange[0]}'. {nearest(strange[0], ['top', *_READING_KEYS])}")
+    if strange := [key for key in query if key not in (*_OWN_KEYS, *_READING_KEYS)]:
+        raise DataError(f"There is no option '{strange[0]}'. {nearest(strange[0], [*_OWN_KEYS, *_READING_KEYS])}")
     top = query.get("top")
     if top is not None and not re.fullmatch("[1-9][0-9]{0,8}", top):
         raise DataError(f"'top' must be a whole number from 1 up, but it is '{top}'.")
-    overrides = [f"source.{key}={value}" for key, value in query.items() if key != "top"]
-    predicted = predict_with(follower.current(), follower.workspace, files, int(top) if top else None, overrides)
+    overrides = [f"source.{key}={value}" for key, value in query.items() if key not in _OWN_KEYS]
+    explain = query.get("explain", "false").lower() not in ("false", "0", "no")
+    predicted = predict_with(
+        follower.current(), follower.workspace, files, int(top) if top else None, overrides, explain=explain
+    )
     return StreamingResponse(replies.json_records(predicted.table), 200, replies.headers(predicted), _JSON)
 
 

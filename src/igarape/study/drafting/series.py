@@ -47,15 +47,7 @@ def prepared(table: pd.DataFrame, steps: list[dict[str, Any]]) -> pd.DataFrame:
 
 def series_keys(table: pd.DataFrame, time: str, target: str, *, insist: bool) -> dict[str, Any]:
     """Return the `group` and the `horizon`; nothing if the table is no series, unless we `insist`."""
-    labels = [
-        name
-        for name, cells in table.items()
-        if name not in (time, target) and (cells.dtype == "str" or is_whole(cells)) and cells.notna().all()
-        if 1 < cells.nunique() <= len(table) / 4
-    ]
-    labels = sorted(labels, key=lambda name: (table[name].dtype != "str", table[name].nunique()))[:MOST_GROUP_CHOICES]
-    choices = (list(each) for size in range(3) for each in combinations(labels, size))
-    groups = next((each for each in choices if not table.duplicated([time, *each]).any()), [])
+    groups = groups_of(table, time, target)
     with suppress(*[] if insist else [DataError]):
         layout = Layout.of(table, time, groups, target)
         panel, periods = layout.panel(table), layout.periods
@@ -70,3 +62,16 @@ def _is_series(panel: Panel) -> bool:
     spans = panel.length - seen.argmax(axis=1) - seen[:, ::-1].argmax(axis=1)
     counts = pd.Series(seen.sum(axis=1))
     return bool(counts.median() >= FEWEST_PERIODS and (counts / spans).median() >= LEAST_FILLED)
+
+
+def groups_of(table: pd.DataFrame, time: str, target: str) -> list[str]:
+    """Return the fewest columns, up to two, that tell apart the rows of one time; none if none do."""
+    labels = [
+        name
+        for name, cells in table.items()
+        if name not in (time, target) and (cells.dtype == "str" or is_whole(cells)) and cells.notna().all()
+        if 1 < cells.nunique() <= len(table) / 4
+    ]
+    labels = sorted(labels, key=lambda name: (table[name].dtype != "str", table[name].nunique()))[:MOST_GROUP_CHOICES]
+    choices = (list(each) for size in range(3) for each in combinations(labels, size))
+    return next((each for each in choices if not table.duplicated([time, *each]).any()), [])

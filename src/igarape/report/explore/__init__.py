@@ -1,0 +1,1 @@
+"""Describing a table before any model."""

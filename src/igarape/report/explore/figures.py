@@ -1,0 +1,74 @@
+"""How a table's amounts go together, and how they move over time."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from igarape.core.arrays import sample
+from igarape.core.chart import Chart, Grid, Line
+from igarape.core.errors import DataError
+from igarape.core.findings import Finding
+from igarape.core.text import Text, text
+from igarape.kinds.forecast.history import History, Problem
+from igarape.kinds.forecast.panel import Layout
+from igarape.kinds.forecast.remarks import about_the_values
+
+MOST_CORRELATED, MOST_ROWS, MOST_POINTS = 24, 20_000, 400
+
+
+def correlations(table: pd.DataFrame, amounts: list[str]) -> Iterator[Chart]:
+    if len(names := amounts[:MOST_CORRELATED]) > 1:
+        matrix = sample(table[names], MOST_ROWS).corr().to_numpy()
+        yield Chart(
+            "correlations",
+            text("Correlations"),
+            text("Pearson's, from −1 to 1: near either end, two columns lie close to a straight line."),
+            [Grid(matrix, names, names, (matrix.round(2) + 0.0).tolist(), diverging=True)],
+        )
+
+
+def over_time(table: pd.DataFrame, time: str, amount: str) -> Iterator[Chart]:
+    """Yield the amount's mean over time, and by the longest season that the table covers twice."""
+    rows = table[[time, amount]].dropna()
+    times, values = rows[time], rows[amount]
+    if times.nunique() < 3:
+        return
+    stretch = (times.rank(method="dense") - 1) * MOST_POINTS // max(times.nunique(), MOST_POINTS)
+    groups = values.groupby(stretch)
+    yield Chart(
+        f"{amount} over time",
+        text("{column} over time", column=amount),
+        text("The mean, within a band from the least value to the greatest."),
+        [Line(times.groupby(stretch).min(), groups.mean(), band=(groups.min(), groups.max()))],
+        y_label=amount,
+    )
+    if times.dtype.kind == "M" and (season := _season(times)):
+        quartiles = values.groupby(season[1]).quantile(np.array([0.25, 0.5, 0.75])).unstack()
+        yield Chart(
+            f"{amount} by season",
+            text("{column} by season", column=amount),
+            text("The median, within a band that holds the middle half of the values."),
+            [Line(quartiles.index, quartiles[0.5], markers=True, band=(quartiles[0.25], quartiles[0.75]))],
+            season[0],
+            amount,
+        )
+
+
+def _season(times: pd.Series) -> tuple[Text, pd.Series] | None:
+    days = (times.max() - times.min()).days
+    seasons = [
+        (700, text("Month"), times.dt.month),
+        (2, text("Hour"), times.dt.hour),
+        (14, text("Day of the week, from Monday"), times.dt.day_of_week + 1),
+    ]
+    return next(((name, place) for least, name, place in seasons if days >= least and place.nunique() > 2), None)
+
+
+def impossible_readings(table: pd.DataFrame, time: str, groups: list[str], amount: str) -> Iterator[Finding]:
+    """Yield what a forecast of the amount would leave out; nothing if the table is no series."""
+    with suppress(DataError):
+        layout = Layout.of(table, time, groups, amount)
+        found = about_the_values(History(Problem(layout, 1), layout.panel(table)))
+        yield from (finding for finding in found if finding.code == "impossible-readings")
