@@ -1,16 +1,21 @@
-"""Tables that come with their types: Parquet files, and a caller's own frames."""
+"""Tables that come with their types: Parquet files, a caller's own frames, and what other such formats share."""
 
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from igarape.core.errors import DataError
+from igarape.core.names import is_quantity_name
 from igarape.core.text import text
 from igarape.data.reading.body import column_of
 from igarape.data.reading.capacity import Sampler, require_memory
+from igarape.data.reading.cells import is_text, matches
 from igarape.data.reading.header import too_wide
 from igarape.data.reading.labels import distinct_names
 from igarape.data.reading.raw_table import RawTable, Request
@@ -22,10 +27,8 @@ def read_parquet(name: str, path: Path, request: Request, sampler: Sampler) -> R
     try:
         with pq.ParquetFile(path) as file:
             # pandas stores the labels of its rows under such a name; they are not data.
-            _name(part, [header for header in file.schema_arrow.names if not header.startswith("__index_level_")])
-            if len(part.names) > request.settings.limits.columns:
-                raise too_wide(part, len(part.names), request)
-            part.keep_names(request.wanted(part.names))
+            headers = [header for header in file.schema_arrow.names if not header.startswith("__index_level_")]
+            choose_columns(part, headers, request)
             _read_batches(file, part, request, sampler)
     except (pa.ArrowException, OSError) as error:
         raise DataError(f"{name} is a damaged Parquet file ({error}). Download or write it again.") from None
@@ -42,6 +45,29 @@ def frame_part(frame: pd.DataFrame) -> RawTable:
         else:
             part.columns.append(_plain(pa.chunked_array(pa.table({"cells": series}).column(0))))
     return part
+
+
+def choose_columns(part: RawTable, headers: list[str], request: Request) -> list[int]:
+    """Name the columns of a format that lists them, and return the positions of those that are to be read."""
+    if len(headers) > request.settings.limits.columns:
+        raise too_wide(part, len(headers), request)
+    _name(part, headers)
+    part.keep_names(positions := request.wanted(part.names))
+    return positions
+
+
+def looks_like_codes(name: str, column: pa.ChunkedArray) -> bool:
+    """Whether a column that was stored as text, though its format has numbers, holds plain digits and no quantity."""
+    if not is_text(column) or is_quantity_name(name):
+        return False
+    values = pc.unique(column)
+    return bool(matches(values, r"\s*\d+\s*").any() and not matches(values, r"\s*(-\d+|-?[\d.,]*[.,]\d+)\s*").any())
+
+
+def keep_as_codes(part: RawTable, names: list[str]) -> None:
+    """Have these columns read as text, unless `types` says otherwise."""
+    if names:
+        part.publisher = replace(part.publisher, codes=f"^({'|'.join(map(re.escape, names))})$")
 
 
 def _name(part: RawTable, headers: list[str]) -> None:

@@ -15,30 +15,38 @@ from typing import Any
 
 from igarape.core.errors import DataError, listed
 from igarape.core.names import fold
-from igarape.core.text import text
 from igarape.data.reading.capacity import Sampler, readable, require_memory
 from igarape.data.reading.columnar import read_parquet
-from igarape.data.reading.decoding import not_text, open_text
+from igarape.data.reading.dbase import decompress, is_compressed, is_dbase, read_dbase, stated_size
+from igarape.data.reading.decoding import TextFile, accents_decision, not_text, open_text
 from igarape.data.reading.delimited import read_delimited
+from igarape.data.reading.fixed_width import asking_for_layout, has_layout, read_fixed_width
+from igarape.data.reading.foreign import refuse_by_members, refuse_by_start, refuse_by_streams
+from igarape.data.reading.labelled import program_of, read_labelled
+from igarape.data.reading.pages import read_page
 from igarape.data.reading.raw_table import RawTable, Request
 from igarape.data.reading.records import read_json
 from igarape.data.reading.settings import ReadSettings
 from igarape.data.reading.sheets import read_workbook
 
-_COMPRESSED: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ": lzma.open}
-_OTHER_FORMATS = {
-    b"%PDF": "a PDF",
-    b"Rar!\x1a": "a RAR archive",
-    b"7z\xbc\xaf": "a 7z archive",
-    b"\x89PNG": "a picture",
+_COMPRESSED: dict[bytes, Callable[..., Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
 }
-_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
+_ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
+_DAMAGE = (zipfile.BadZipFile, OSError, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _ASIDE = re.compile(
-    r"readme|leia.?me|licen[cs]|metadat|dicion[aá]rio|.*\.(pdf|docx?|html?|xml|md|names|png|jpe?g)$", re.I
+    r"readme|leia.?me|licen[cs]|metadat|dicion[aá]rio|.*\.(pdf|docx?|html?|xml|md|names|png|jpe?g)$"
+    r"|.*\.(shp|shx|prj|cpg|sb[nx]|qix|qmd|qpj|fpt|dbt)$",
+    re.I,
 )
 _JSON = re.compile(r"""(\s*(//|```).*\n)*\s*(\{\s*["'}/]|\[\s*([\[{"/\]]|-?[\d.]+\s*,|$))""")
-_MARKUP = re.compile(r"\s*<(!doctype|\?xml|html|head|body|table|meta|div|!--)", re.I)
+_MARKUP = re.compile(
+    r"\s*<(!doctype|\?xml|html|head|body|table|meta|div|!--|(style|script|link|form|font|center|span|h\d|br|p)[\s/>])",
+    re.I,
+)
 _DEEPEST = 3
 """How many archives may lie inside one another."""
 
@@ -46,7 +54,7 @@ _DEEPEST = 3
 def unpacked(name: str, path: Path, request: Request, depth: int = 0) -> Generator[tuple[str, Path], None, None]:
     """Give the file itself, or each chosen file inside it. An unpacked file lasts until the next is asked for."""
     start = _start(name, path)
-    opener = next((opener for magic, opener in _COMPRESSED.items() if start.startswith(magic)), None)
+    opener = next((opener for magic, opener in _COMPRESSED.items() if re.match(magic, start)), None)
     try:
         if depth > _DEEPEST:
             raise DataError(f"{name} lies inside more than {_DEEPEST} archives. Unpack it first.")
@@ -58,9 +66,14 @@ def unpacked(name: str, path: Path, request: Request, depth: int = 0) -> Generat
                 for member in _members(name, archive, request, nested=depth > 0):
                     with archive.open(member) as stream, _copy(name, stream, request.settings) as inner:
                         yield from unpacked(f"{name}/{member.filename}", inner, request, depth + 1)
+        elif is_dbase(start) and is_compressed(path):
+            with _expanded(name, path, request.settings) as inner:
+                yield name, inner
         else:
             yield name, path
     except _DAMAGE as error:
+        if isinstance(error, OSError) and error.errno:  # bz2 reports damage as an OSError with no number.
+            raise
         raise DataError(f"{name} cannot be unpacked ({error}). It may be cut short: download it again.") from None
 
 
@@ -69,29 +82,40 @@ def read_file(name: str, path: Path, request: Request, sampler: Sampler) -> list
     start = _start(name, path)
     if start.startswith(b"PAR1\x15"):
         return [read_parquet(name, path, request, sampler)]
+    if is_dbase(start):
+        return [read_dbase(name, path, request, sampler)]
+    if program := program_of(start):
+        return [read_labelled(name, path, program, request, sampler)]
+    refuse_by_start(name, start)
     if start.startswith((b"PK\3", b"\xd0\xcf\x11\xe0")):
-        return read_workbook(name, path, request, sampler)
-    if kind := next((kind for magic, kind in _OTHER_FORMATS.items() if start.startswith(magic)), None):
-        raise DataError(f"{name} is {kind}. Get the table as CSV, xlsx, xls, ods, JSON or Parquet, plain or in a zip.")
+        try:
+            return read_workbook(name, path, request, sampler)
+        except DataError:
+            refuse_by_streams(name, path)
+            raise
     file = open_text(name, path, request)
-    opening = start.decode(file.encoding, "ignore").removeprefix("\ufeff")
+    parts = _read_text(file, start.decode(file.encoding, "ignore").removeprefix("\ufeff"), request, sampler)
+    for part in parts:
+        part.remarks.decisions += accents_decision(file)
+    return parts
+
+
+def _read_text(file: TextFile, opening: str, request: Request, sampler: Sampler) -> list[RawTable]:
     if _MARKUP.match(opening):
-        raise DataError(
-            f"{name} is a web page or XML, whatever its name says. Get the table itself, or save it as CSV."
-        )
+        return read_page(file, request, sampler)
     if len(re.findall("[\x01-\x08\x0e-\x19]", opening)) > 3:
-        raise not_text(name)
+        raise not_text(file.name)
     if opening.rstrip("\0").count("\0") * 3 > len(opening):
         raise DataError(
-            f"{name} has zero bytes between its letters, as UTF-16 with no byte-order mark does. Set "
+            f"{file.name} has zero bytes between its letters, as UTF-16 with no byte-order mark does. Set "
             "'encoding: utf-16-le' (or, seldom, utf-16-be)."
         )
-    read = read_json if _JSON.match(opening) and not request.settings.separator else read_delimited
-    part = read(file, request, sampler)
-    if file.accented and not file.encoding.startswith("utf"):  # nearly any bytes are valid in a code page
-        said = text("Accents were read as in '{word}'. If that is wrong, give the file's encoding.", word=file.accented)
-        part.remarks.decisions.append(said)
-    return [part]
+    if _JSON.match(opening) and not request.settings.separator and not request.insists("layout"):
+        return [read_json(file, request, sampler)]
+    if has_layout(opening, request):
+        return [read_fixed_width(file, request, sampler)]
+    with asking_for_layout(file, request):
+        return [read_delimited(file, request, sampler)]
 
 
 def _start(name: str, path: Path) -> bytes:
@@ -112,6 +136,7 @@ def _too_large(name: str, settings: ReadSettings) -> DataError:
 def _is_workbook(name: str, path: Path, settings: ReadSettings) -> bool:
     with zipfile.ZipFile(path) as archive:
         if _WORKBOOK_PARTS.isdisjoint(archive.namelist()):
+            refuse_by_members(name, archive.namelist())
             return False
         size = sum(member.file_size for member in archive.infolist())
     if size > settings.limits.unpacked:
@@ -141,6 +166,9 @@ def _members(name: str, archive: zipfile.ZipFile, request: Request, *, nested: b
         raise _too_large(name, request.settings)
     if any(member.flag_bits & 1 for member in members):
         raise DataError(f"{name} is protected by a password. Unpack it first.")
+    if methods := {member.compress_type for member in members}.difference(_ZIP_METHODS):
+        method = "Deflate64, as Windows packs large files" if 9 in methods else f"the rare method {min(methods)}"
+        raise DataError(f"{name} is a zip packed with {method}. Unpack it first, with Windows or 7-Zip.")
     return members
 
 
@@ -150,10 +178,24 @@ def _matches(file: str, pattern: str) -> bool:
 
 
 @contextmanager
-def _copy(name: str, stream: Any, settings: ReadSettings) -> Iterator[Path]:
-    """Unpack to a name of our own: a member's name is never used as a path."""
+def _scratch() -> Iterator[Path]:
+    """Give a name of our own to unpack to: a member's name is never used as a path."""
     with TemporaryDirectory(prefix="igarape-") as folder:
-        path = Path(folder) / "unpacked"
+        yield Path(folder) / "unpacked"
+
+
+@contextmanager
+def _expanded(name: str, dbc: Path, settings: ReadSettings) -> Iterator[Path]:
+    if stated_size(dbc) > settings.limits.unpacked:
+        raise _too_large(name, settings)
+    with _scratch() as path:
+        decompress(name, dbc, path)
+        yield path
+
+
+@contextmanager
+def _copy(name: str, stream: Any, settings: ReadSettings) -> Iterator[Path]:
+    with _scratch() as path:
         with path.open("wb") as copy:
             while block := stream.read(1 << 20):
                 if copy.tell() + len(block) > settings.limits.unpacked:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from igarape.core.encodings import decoded
 from igarape.core.errors import DataError
+from igarape.core.text import Text, text
 from igarape.data.reading.raw_table import Request
 
 _BLOCK = 1 << 16
@@ -40,20 +41,31 @@ class TextFile:
 
 
 def open_text(name: str, path: Path, request: Request) -> TextFile:
-    """At `predict`, training's encoding only takes the place of Windows-1252: the new file may well be UTF-8."""
-    given, sample = request.settings.encoding, _sample(path)
+    return text_file(name, path, _sample(path), request)
+
+
+def text_file(name: str, path: Path, sample: bytes, request: Request, code_page: str = "cp1252") -> TextFile:
+    """At `predict`, training's encoding only takes the place of the code page: the new file may well be UTF-8."""
+    given = request.settings.encoding
     insisted = given and (not request.predicting or request.insists("encoding") or given.endswith(("-le", "-be")))
-    legacy = given if given and not given.startswith(("utf", "ascii")) else "cp1252"
+    legacy = given if given and not given.startswith(("utf", "ascii")) else code_page
     if (encoding := given if insisted else decoded(sample, legacy)[1]) is None:
         raise not_text(name)
     words = re.split(r"[\x00-\x40]", sample.decode(encoding, "ignore").removeprefix("\ufeff"))
     return TextFile(name, path, encoding, next((word[:40] for word in words if not word.isascii()), ""))
 
 
+def accents_decision(file: TextFile) -> list[Text]:
+    """Show a word by which to check a code page, in which nearly any bytes are valid."""
+    if not file.accented or file.encoding.startswith("utf"):
+        return []
+    return [text("Accents were read as in '{word}'. If that is wrong, give the file's encoding.", word=file.accented)]
+
+
 def not_text(name: str) -> DataError:
     return DataError(
-        f"{name} is not xlsx, xls, ods, Parquet, or text in UTF-8 or Windows-1252. If it is text, give its encoding: "
-        "'encoding: cp850' for DOS, mac-roman for an old Mac, or utf-16-le."
+        f"{name} is not in a known format, or its text is not UTF-8 or Windows-1252. If it holds text, give its "
+        "encoding: 'encoding: cp850' for DOS, mac-roman for an old Mac, or utf-16-le."
     )
 
 

@@ -93,7 +93,8 @@ def _read_parts(name: str, path: Path, request: Request, sampler: Sampler) -> li
 def _read_new(name: str, path: Path, request: Request, sampler: Sampler) -> list[RawTable]:
     """Try the study's layout and the file's own, and keep the one that finds more of training's columns."""
     attempts = [request.without("separator", "quote", "header", "sheet", "records"), request]
-    if request.settings.sheet or request.settings.records:  # Only these choose among tables that look alike.
+    # Only these choose among tables that look alike, or find the same columns wherever the rows start.
+    if request.settings.sheet or request.settings.records or request.settings.layout:
         attempts.reverse()
     readings, errors = [], []
     for attempt in attempts[: 1 if attempts[0] == attempts[1] else 2]:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, PositiveInt, model_validator
 
 from igarape.core.errors import nearest
+from igarape.core.names import find_column
 from igarape.core.settings import Column, Columns, Settings, as_list
 
 SPACES = "spaces"
@@ -78,6 +79,13 @@ def _as_lines(written: Any) -> Any:
     return as_list(written)
 
 
+def _as_ends(written: Any) -> tuple[int, int]:
+    spelt = "-".join(map(str, as_list(written)))
+    if (ends := re.fullmatch(r"(\d{1,7})(?: *- *(\d{1,7}))?", spelt)) and 0 < int(ends[1]) <= int(ends[2] or ends[1]):
+        return int(ends[1]), int(ends[2] or ends[1])
+    raise ValueError(f"expected a first and a last position, counted from 1, such as 109-121, but found {written!r}.")
+
+
 def _keyed_by_itself(written: Any) -> Any:
     keys: Any = as_list(written)
     return written if isinstance(written, dict) else {str(key).rstrip(": "): str(key) for key in keys}
@@ -89,6 +97,7 @@ def _sample(size: float) -> float:
     return size
 
 
+_Ends = int | str | list[int]
 _Scalars = str | float | list[str | float | None]
 Lines = Annotated[list[PositiveInt], BeforeValidator(_as_lines, json_schema_input_type=int | str | bool | list[int])]
 Marks = Annotated[list[str], BeforeValidator(_as_marks, json_schema_input_type=_Scalars)]
@@ -114,6 +123,26 @@ class Limits(Settings):
     """The levels of lists and objects inside one another in JSON."""
     memory: ByteSize | None = None
     """The memory that reading a table may take. Left out: what the computer has free."""
+
+
+class Span(Settings):
+    """Where a column stands in each line of fixed-width text."""
+
+    at: Annotated[tuple[PositiveInt, PositiveInt], BeforeValidator(_as_ends, json_schema_input_type=_Ends)]
+    """Its first and last character, counted from 1, as `109-121`; or its only one."""
+    decimals: Annotated[int, Field(ge=0, le=18)] | None = None
+    """Makes it a number whose last digits, so many, are decimals: with `2`, `0004208` is 42.08."""
+    only: Columns | None = None
+    """Read only the lines that have one of these values here, such as the code of one type of record."""
+
+
+def _as_span(written: Any) -> Any:
+    return written if isinstance(written, dict | Span) else {"at": written}
+
+
+Spans = Annotated[
+    dict[Column, Annotated[Span, BeforeValidator(_as_span, json_schema_input_type=Span | _Ends)]], Field(min_length=1)
+]
 
 
 class ReadSettings(Settings):
@@ -143,8 +172,10 @@ class ReadSettings(Settings):
     """How many closing rows are not data, blank ones aside. `0` keeps a closing total."""
     ragged: Literal["stop", "pad", "drop"] = "stop"
     """What to do with a row that has the wrong number of fields. `pad` fills a short one with missing values."""
+    layout: Spans | None = None
+    """The columns of fixed-width text, each with its positions: `{day: 3-10, close: {at: 109-121, decimals: 2}}`."""
     sheet: Columns | None = None
-    """A workbook's sheet, by name or by position from 1. A list stacks several."""
+    """A workbook's sheet or a web page's table, by name or by position from 1. A list stacks several."""
     member: Columns | None = None
     """A pattern for the files to read inside a zip, such as `*_A101_*`. Ignored for a file that is no archive."""
     records: str | None = None
@@ -180,6 +211,12 @@ class ReadSettings(Settings):
     def decimal_mark(self) -> str | None:
         """The decimal mark as given, or as the thousands mark implies it."""
         return self.decimal or {".": ",", ",": "."}.get(self.thousands or "")
+
+    def missing_in(self, column: str) -> list[str]:
+        """Return the marks that `missing` gives for a column."""
+        if isinstance(self.missing, dict):
+            return self.missing.get(find_column(column, self.missing) or "", [])
+        return self.missing or []
 
     def stated(self) -> dict[str, Any]:
         """Return, as JSON, the keys that were set and can apply to another file."""
