@@ -171,6 +171,13 @@ def test_stata_periods_and_small_floats(cells, version):
     assert cells(content.getvalue()) == {"index": [0, 1], **expected, "x": [5.1, None], "nome": ["Belém", "Pará"]}
 
 
+def test_file_that_crashes_the_library_is_refused(read, monkeypatch, tmp_path):
+    (tmp_path / "pyreadstat.py").write_text("import os; os._exit(139)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with pytest.raises(DataError, match="its variables cannot be read"):
+        read(b"$FL2@(#) SPSS")
+
+
 def test_declared_missing_values(cells, tmp_path):
     frame = pd.DataFrame({"a": [1.5, 98, 99], "t": [time(13, 5)] * 3})
     pyreadstat.write_sav(frame, tmp_path / "a", missing_ranges={"a": [{"lo": 98, "hi": 99}]})

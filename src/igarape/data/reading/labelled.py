@@ -1,6 +1,8 @@
 """Stata and SPSS files, with their value labels and their ways of counting time."""
 
 import re
+import subprocess
+import sys
 from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
@@ -20,6 +22,7 @@ from igarape.data.reading.raw_table import RawTable, Request
 from igarape.data.reading.shapes import is_value, spell
 
 _STARTS = {"Stata": rb"<stata_dta>|[\x68\x69\x6c\x6e-\x73][\x01\x02]\x01[\0-\x01]", "SPSS": rb"\$FL[23]@\(#\)"}
+_READERS = {"Stata": "read_dta", "SPSS": "read_sav"}
 _BATCH_CELLS = 10_000_000
 _CALENDARS = {
     r"%-?t?d.*": ("1960-01-01", "D", 1),
@@ -41,6 +44,7 @@ def program_of(start: bytes) -> str | None:
 def read_labelled(name: str, path: Path, program: str, request: Request, sampler: Sampler) -> RawTable:
     part = RawTable(name, unit="", usual_decimal=".")
     part.remarks.decisions.append(text("{program} data file.", program=program))
+    _require_sound(name, path, program)
     _, described = _read(name, path, program, request, metadataonly=True)
     choose_columns(part, described.column_names, request)
     rows = described.number_rows or path.stat().st_size // max(1, len(described.column_names))
@@ -73,10 +77,21 @@ def read_labelled(name: str, path: Path, program: str, request: Request, sampler
     return part
 
 
+def _require_sound(name: str, path: Path, program: str) -> None:
+    """Try the file in a process of its own: a damaged list of variables can crash the library, and Python with it."""
+    trial = f"import sys, pyreadstat; pyreadstat.{_READERS[program]}(sys.argv[1], row_limit=1, output_format='dict')"
+    if subprocess.run([sys.executable, "-P", "-c", trial, path], capture_output=True).returncode not in (0, 1):
+        raise _damaged(name, program, "its variables cannot be read")
+
+
+def _damaged(name: str, program: str, cause: object) -> DataError:
+    return DataError(f"{name} is a damaged {program} file ({cause}). Download or save it again.")
+
+
 def _read(name: str, path: Path, program: str, request: Request, **options: Any) -> Any:
     import pyreadstat
 
-    read = pyreadstat.read_dta if program == "Stata" else pyreadstat.read_sav
+    read = getattr(pyreadstat, _READERS[program])
     encoding = request.settings.encoding if request.insists("encoding") else None
     try:
         return read(path, encoding=encoding, disable_datetime_conversion=True, output_format="dict", **options)
@@ -86,7 +101,7 @@ def _read(name: str, path: Path, program: str, request: Request, **options: Any)
                 f"{name}: its text is not in the encoding that was stated ({error}). Give the right one, as in "
                 "'encoding: latin-1'."
             ) from None
-        raise DataError(f"{name} is a damaged {program} file ({error}). Download or save it again.") from None
+        raise _damaged(name, program, error) from None
 
 
 def _batches(path: Path, program: str, part: RawTable, request: Request, sampler: Sampler) -> Iterator[dict[str, Any]]:
