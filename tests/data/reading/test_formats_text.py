@@ -97,6 +97,12 @@ def test_edge_records_are_reported_and_can_be_kept(cells, said):
     assert cells("".join(QUOTES.splitlines(keepends=True)[1:4]), layout=LAYOUT) == READ
 
 
+def test_line_of_another_length_is_reported(said):
+    layout = {"uf": "1-2", "n": "3-5"}
+    assert "line 11" in said("AM123\n" * 10 + "AM 123\n", layout=layout)
+    assert not said("AM123\n" * 10 + "AM\n", layout=layout)
+
+
 def test_only_one_type_of_record(cells):
     content, layout = "01AM12\n02xxxx\n01PA34\n", {"kind": {"at": "1-2", "only": 1}, "n": "5-6"}
     assert cells(content, layout=layout) == {"kind": ["01", "01"], "n": [12, 34]}

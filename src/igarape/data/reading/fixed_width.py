@@ -169,7 +169,8 @@ def _chosen(batch: list[_Line], length: int, part: RawTable, settings: ReadSetti
     """Return the lines that `only` admits, and their numbers. One that ends within a number would misstate it."""
     texts, numbers = pa.array([line.text for line in batch], pa.string()), np.array([line.number for line in batch])
     lengths = pc.utf8_length(texts).to_numpy()
-    if (pc.binary_length(texts).to_numpy() == lengths).all():
+    sizes = pc.binary_length(texts).to_numpy()
+    if (sizes == lengths).all():
         texts = texts.cast(pa.binary())  # Bytes are cut without counting characters from the start.
     kept = np.ones(len(batch), bool)
     for span in (settings.layout or {}).values():
@@ -192,6 +193,15 @@ def _chosen(batch: list[_Line], length: int, part: RawTable, settings: ReadSetti
                     lines=[str(number) for number in numbers[short]],
                 )
             )
+    shifted = kept & (lengths != length) & (sizes >= length)
+    if shifted.any() and max((lengths[kept] == length).mean(), (sizes[kept] == length).mean()) >= 0.9:
+        part.remarks.findings.append(
+            warning(
+                "uneven-lines",
+                "Fields may be out of place where a line's length is unlike the others': line {lines}. Check them.",
+                lines=[str(number) for number in numbers[shifted][:20]],
+            )
+        )
     return texts.filter(kept), numbers[kept]
 
 

@@ -33,6 +33,7 @@ _BY_START = {
     rb".{8}DUCK.\0\0\0": ("a DuckDB database", _EXPORT),
     rb"\0\x01\0\0Standard (Jet|ACE)": ("an Access database", _EXPORT),
     rb"\0\0\x27\x0a": ("a shapefile's geometry", "Its table is the .dbf file of the same name: read that."),
+    rb"[\x04\x8c].[\0-\x1f]{2}.{28}(DB|db)": ("a dBase 7 table", "Export it as CSV, or as dBase III or IV."),
     rb"CDF[\x01\x02\x05]": ("a NetCDF file", "Export the variables as CSV or Parquet, for instance with xarray."),
     rb"\x89HDF|\x0e\x03\x13\x01": ("an HDF or NetCDF-4 file", "Export the variables as CSV or Parquet, as xarray can."),
     rb"GRIB.{3}[\x01\x02]": ("a GRIB file", "Export the variables as CSV or Parquet, for instance with xarray."),
