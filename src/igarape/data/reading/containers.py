@@ -188,6 +188,7 @@ def _scratch() -> Iterator[Path]:
 def _expanded(name: str, dbc: Path, settings: ReadSettings) -> Iterator[Path]:
     if stated_size(dbc) > settings.limits.unpacked:
         raise _too_large(name, settings)
+    require_memory(name, 2 * stated_size(dbc), settings, divisible=False)
     with _scratch() as path:
         decompress(name, dbc, path)
         yield path

@@ -51,17 +51,17 @@ def is_compressed(path: Path) -> bool:
 
 def decompress(name: str, path: Path, target: Path) -> None:
     """Write a DBC as a DBF. The compiled library is far faster, and has no wheels for the newest Pythons."""
+    if find_spec("datasus_dbc"):
+        from datasus_dbc import decompress_bytes as expand  # Its `decompress` reads a file without a buffer.
+    else:
+        from dbctodbf import DBCDecompress
+
+        expand = DBCDecompress().decompress
     try:
-        if find_spec("datasus_dbc"):
-            import datasus_dbc
-
-            datasus_dbc.decompress(str(path), str(target))
-        else:
-            from dbctodbf import DBCDecompress
-
-            DBCDecompress().decompressFile(path, target)
+        content = expand(path.read_bytes())
     except (ValueError, EOFError, OSError) as error:
         raise DataError(f"{name} is a damaged DBC file ({error}). It may be cut short: download it again.") from None
+    target.write_bytes(content)
 
 
 def read_dbase(name: str, path: Path, request: Request, sampler: Sampler) -> RawTable:
