@@ -247,3 +247,12 @@ def test_an_unset_variable_is_named(portal, download):
     with pytest.raises(StudyError, match="IGARAPE_ABSENT, which is not set"):
         download(url=portal.url + "/a?token=${IGARAPE_ABSENT}")
     assert portal.requests == []
+
+
+def test_a_page_with_a_table_is_data_only_under_a_name_that_says_so(portal, contents):
+    page = b"<html><body><table><tr><th>a</th></tr><tr><td>1</td></tr></table></body></html>"
+    for name in ("/a.xls", "/a.csv"):
+        portal.serve(name, Reply(page))
+    assert contents(url=portal.url + "/a.xls") == [page]
+    with pytest.raises(DataError, match="a web page"):
+        contents(url=portal.url + "/a.csv")

@@ -70,7 +70,7 @@ class Downloader(Web):
             with arrival.open("rb") as stream:
                 opening = stream.read(OPENING)
             check_reply(response, opening)
-            if found := not_data(opening, response.headers.get("content-type", "")):
+            if found := not_data(opening, response.headers.get("content-type", ""), name):
                 raise DataError(
                     f"{address}: the server sent {found}{self.quoted(opening)} in place of data. If the portal is "
                     "down, try again later; else check that this is the address of the file itself."

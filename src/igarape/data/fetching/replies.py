@@ -17,14 +17,17 @@ _ERROR_KEYS = {"error", "errors", "erro", "erros", "fault", "exception"}
 _MESSAGE_KEYS = _ERROR_KEYS | {"message", "mensagem", "msg", "detail", "status", "statuscode", "code", "success"}
 
 
-def not_data(opening: bytes, content_type: str) -> str | None:
-    """Return what a reply is, if it is no table. `opening` is its first `OPENING` bytes."""
+def not_data(opening: bytes, content_type: str, name: str = "") -> str | None:
+    """Return what a reply is, if it is no table. `opening` is its first `OPENING` bytes.
+
+    A page with a table may be what a file of that `name` is meant to be.
+    """
     words = decoded(opening)[0].strip()
     whole = len(opening) < OPENING
     if whole and not opening.strip():
         return "an empty reply"
     if is_page(opening, content_type):
-        return "a web page"
+        return None if re.search(r"\.(xls|html?)$", name, re.I) and b"<table" in opening.lower() else "a web page"
     if not whole or not words:
         return None
     try:
