@@ -70,7 +70,7 @@ def test_draft_is_a_valid_study_with_its_schema_beside_it():
 
 
 def test_drafted_checks_pass_today_and_only_a_vanished_table_stops():
-    checks = drafted("--target", "Nível").checks
+    checks = drafted("--target", "Nível", "--kind", "regression").checks
     assert [check.rows.min for check in checks if check.on_fail == "stop"] == [3]
     level = next(check for check in checks if check.column == "Nível")
     assert level.min == 0
@@ -141,3 +141,12 @@ def test_a_series_is_drafted_as_a_forecast(user, table, options, expected):
     said = user.types("new", "rows.csv", *options)
     assert said.status == 0, said.text
     assert expected.items() <= parse_yaml((user.root / "rows.yaml").read_text("utf-8"), "draft").items()
+
+
+def test_a_drafted_forecast_lets_its_target_set_a_record(user):
+    weeks = series(60, "W-SUN", start="2021-01-03")[:50].assign(se=range(202101, 202151))
+    weeks.loc[9, "date"] -= pd.Timedelta(days=5)
+    weeks.to_csv(user.root / "rows.csv", index=False)
+    assert user.types("new", "rows.csv", "--target", "y").status == 0
+    study = load_study(user.root / "rows.yaml", user.workspace).study
+    assert (study.kind, study.time, study.checked_range) == ("forecast", "se", (0, float("inf")))

@@ -126,6 +126,11 @@ def test_a_reading_that_a_check_rules_out_is_left_out():
     ("table", "keys", "words"),
     [
         (walks(2), {}, "name what tells them apart under `group`"),
+        (
+            series(frequency="7D").replace({"date": {pd.Timestamp("2005-01-15"): pd.Timestamp("2005-01-10")}}),
+            {},
+            "misdated",
+        ),
         (series(3), {}, "needs at least 4"),
         (series().assign(date=range(120)), {}, "must hold dates, years or epidemiological weeks"),
         (series().assign(y="none"), {}, "must hold numbers, but holds 'none'"),

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from igarape.core.errors import DataError
+from igarape.core.errors import DataError, listed
 from igarape.core.spellings import label
 from igarape.data.columns.values import as_numbers
-from igarape.data.prepare.cells import describe_row, kind_of
+from igarape.data.prepare.cells import as_text, describe_row, kind_of
 from igarape.kinds.forecast.periods import Periods, form_of, moments_of
 from igarape.storage.codec import stored
 
@@ -171,13 +171,21 @@ class Layout:
             )
 
     def refuse_repeats(self, rows: pd.DataFrame, series: np.ndarray, numbers: np.ndarray) -> None:
-        if (repeated := pd.Index(series * (int(np.ptp(numbers)) + 1) + numbers).duplicated()).any():
-            example = describe_row(rows.loc[repeated, [self.time, *self.groups]])
-            raise DataError(
-                f"More than one row is in the period ({self.periods.step}) of {example}: {repeated.sum():,} repeated "
-                "in all. If the table holds several series, name what tells them apart under `group`. If rows repeat, "
-                "use `drop_duplicates`; to sum or average them, `resample`."
-            )
+        cells = series * (int(np.ptp(numbers)) + 1) + numbers
+        if not (repeated := pd.Index(cells).duplicated()).any():
+            return
+        alike = rows.loc[cells == cells[repeated.argmax()], [self.time, *self.groups]]
+        advice = (
+            "If the table holds several series, name what tells them apart under `group`. If rows repeat, use "
+            "`drop_duplicates`"
+            if (times := as_text(alike[self.time])).nunique() == 1
+            else f"They are dated {listed(times.unique())}. If one is misdated, mend it with `derive`, or take another "
+            "column for `time`"
+        )
+        raise DataError(
+            f"More than one row is in the period ({self.periods.step}) of {describe_row(alike)}: {repeated.sum():,} "
+            f"repeated in all. {advice}; to sum or average them, use `resample`."
+        )
 
 
 def series_of(rows: pd.DataFrame, groups: list[str]) -> np.ndarray:

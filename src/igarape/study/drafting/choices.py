@@ -12,7 +12,7 @@ from igarape.core.errors import DataError, IgarapeError, StudyError, listed, nea
 from igarape.core.names import find_column, require_column
 from igarape.data.reading.read import Reading
 from igarape.kinds import kinds
-from igarape.study.drafting.series import date_steps, prepared, series_keys
+from igarape.study.drafting.series import date_steps, prepared, series_keys, week_columns
 from igarape.study.load import parse_study
 
 _FEW_VALUES = 10
@@ -52,7 +52,7 @@ def choose(reading: Reading, given: dict[str, Any]) -> Draft:
     _choose_time(table, draft)
     _learn_from_time_if_alone(table, draft)
     keys["source"] = keys["source"] | _pinned(reading, keys["source"])
-    keys.setdefault("checks", _checks(table, keys.get("target"), keys.get("time")))
+    keys.setdefault("checks", _checks(table, keys.get("target"), keys.get("time"), "horizon" in keys))
     parse_study(keys, f"The {keys['kind']} draft (give its keys with --set KEY=VALUE)")
     return draft
 
@@ -76,12 +76,13 @@ def _as_a_series(table: pd.DataFrame, draft: Draft) -> pd.DataFrame:
         _choose_time(rows, tried, in_any_order=True)
         if "time" not in tried.keys or not (insist or _kind_for(rows[target])[0] == "regression"):
             return table
-        if found := series_keys(rows, tried.keys["time"], target, insist=insist):
-            keys |= (
-                tried.keys | {name: value for name, value in found.items() if name not in keys} | {"kind": "forecast"}
-            )
+        # InfoDengue misdates a week now and then, and has its code right.
+        times = [tried.keys["time"], *([] if "time" in keys else week_columns(rows))]
+        if found := series_keys(rows, times, target, insist=insist):
+            keys |= tried.keys | found | {name: keys[name] for name in ("group", "horizon") if name in keys}
+            keys["kind"] = "forecast"
             draft.reasons["kind"] = (
-                "The table is a series. To explain the target by the other columns, draft it with --kind regression."
+                "The table is a series. To explain the target by other columns, use --kind regression."
             )
             draft.reasons["horizon"] = "How far ahead: a number of periods, or a length such as 14 days."
             return rows
@@ -157,11 +158,14 @@ def _pinned(reading: Reading, source: dict[str, Any]) -> dict[str, Any]:
     return pinned | ({"types": codes | source.get("types", {})} if codes else {})
 
 
-def _checks(table: pd.DataFrame, target: str | None, time: str | None) -> list[dict[str, Any]]:
+def _checks(table: pd.DataFrame, target: str | None, time: str | None, forecast: bool) -> list[dict[str, Any]]:
     """Only a table that has all but vanished stops a run. What is merely unlike today's data warns."""
     checks: list[dict[str, Any]] = [{"rows": {"min": max(1, int(_rounded(len(table) / 10, up=False)))}}]
     for name in sorted(table.columns, key=lambda name: name not in (target, time))[:_MOST_CHECKED]:
         rules = _rules_for(table[name].dropna())
+        # A forecast takes a value out of range for impossible, which a new record is not.
+        if forecast and name in (target, time):
+            rules = {"min": 0} if name == target and rules.get("min") == 0 else {}
         if name in (target, time) and table[name].notna().all():
             rules["not_null"] = True
         if rules:

@@ -1,6 +1,5 @@
 """Drafting a forecast, where a table is a series."""
 
-from contextlib import suppress
 from itertools import combinations
 from typing import Any
 
@@ -10,7 +9,7 @@ from igarape.core.errors import DataError
 from igarape.core.names import fold
 from igarape.data.columns.values import is_whole
 from igarape.data.prepare.apply import apply_steps
-from igarape.data.prepare.clock import month_names
+from igarape.data.prepare.clock import month_names, week_code_advice
 from igarape.data.prepare.settings import Step
 from igarape.kinds.forecast.panel import Layout, Panel
 
@@ -45,15 +44,34 @@ def prepared(table: pd.DataFrame, steps: list[dict[str, Any]]) -> pd.DataFrame:
     return made.drop(columns=list(parts.values()))
 
 
-def series_keys(table: pd.DataFrame, time: str, target: str, *, insist: bool) -> dict[str, Any]:
-    """Return the `group` and the `horizon`; nothing if the table is no series, unless we `insist`."""
-    groups = groups_of(table, time, target)
-    with suppress(*[] if insist else [DataError]):
-        layout = Layout.of(table, time, groups, target)
-        panel, periods = layout.panel(table), layout.periods
+def week_columns(table: pd.DataFrame) -> list[str]:
+    """Return the columns of codes such as 202101."""
+    return [
+        name
+        for name, cells in table.items()
+        if cells.dtype.kind == "i" and cells.between(190001, 220053).all() and week_code_advice(cells, False)
+    ]
+
+
+def series_keys(table: pd.DataFrame, times: list[str], target: str, *, insist: bool) -> dict[str, Any]:
+    """Return `time`, `group` and `horizon`, by the first of `times` that makes the table a series.
+
+    If none does, return nothing or, if we `insist`, raise why the first does not.
+    """
+    refusals = []
+    for time in times:
+        groups = groups_of(table, time, target)
+        try:
+            panel = (layout := Layout.of(table, time, groups, target)).panel(table)
+        except DataError as refusal:
+            refusals.append(refusal)
+            continue
         if insist or _is_series(panel):
-            horizon = max(min(_HORIZONS[periods.unit], panel.length // 4), 1)
-            return ({"group": groups if len(groups) > 1 else groups[0]} if groups else {}) | {"horizon": horizon}
+            unit = layout.periods.unit
+            group = {"group": groups if len(groups) > 1 else groups[0]} if groups else {}
+            return {"time": time, **group, "horizon": max(min(_HORIZONS[unit], panel.length // 4), 1)}
+    if insist:
+        raise refusals[0]
     return {}
 
 
