@@ -12,8 +12,16 @@ from tests.paths import PUBLIC_DATA, needs_public_data
 
 pytestmark = needs_public_data
 
-RECORD = PUBLIC_DATA / "expected.json"
-TABLES = json.loads(RECORD.read_text("utf-8")) if RECORD.is_file() else []
+OTHER_FORMATS = ("b3/", "dbf-dbc/", "stata-spss/")
+RECORDS = [PUBLIC_DATA / name for name in ("expected.json", "expected-more.json")]
+TABLES = [
+    table
+    for record in RECORDS
+    if record.is_file()
+    for table in json.loads(record.read_text("utf-8"))
+    if not table["path"].startswith(OTHER_FORMATS)
+]
+CROPS = "conab/response.xlsx"
 ALGERIAN = "forest-fires/Algerian_forest_fires_dataset_UPDATE.csv"
 BIKES = "bike-sharing/Bike-Sharing-Dataset.zip"
 AIR = "other-publishers/AirQuality.csv"
@@ -21,6 +29,7 @@ IMF = "other-publishers/WEO_Data.xls"
 SETTINGS = {
     ALGERIAN: {"ragged": "pad"},
     BIKES: {"member": "hour.csv"},
+    CROPS: {"sheet": "Soja"},
     AIR: {"missing": -200},
     IMF: {"encoding": "utf-16-le"},
 }
@@ -67,7 +76,10 @@ def test_zip_of_two_tables_asks_which():
         read(BIKES)
 
 
-@pytest.mark.parametrize(("path", "doubt"), [(AIR, "-200 stands far"), ("ibge-sidra/tabela1612.xlsx", "'sheet'")])
+@pytest.mark.parametrize(
+    ("path", "doubt"),
+    [(AIR, "-200 stands far"), ("ibge-sidra/tabela1612.xlsx", "'sheet'"), (CROPS, "Choose with 'sheet'")],
+)
 def test_finding_names_the_doubt(path, doubt):
     assert any(doubt in str(finding) for finding in read(path).findings)
 

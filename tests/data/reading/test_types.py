@@ -67,7 +67,7 @@ def test_only_five_types_come_out(read):
         (["1.234", "987"], r"row 1 \(line 2\) has '1.234'.*decimal.*thousands"),
         (["1,234", "5,000"], "two ways"),
         (["1,5", "2,5", "3.5"], r"',' as the decimal mark, but row 3 \(line 4\) has '3.5'"),
-        (["1,5", "2,5", "3", "cerca de 4"], "row 4.*'cerca de 4'.*'missing'"),
+        (["1,5", "2,5", "3", "cerca de 4"], "row 4.*'cerca de 4'.*'missing: "),
         (["R$ 1,50", "US$ 2,50"], "currencies"),
         (["01/02/2024", "03/04/2024"], "day_first"),
         (["2024-01-31", "2024-02-30"], "row 2.*2024-02-30"),

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Any
 
 import numpy as np
@@ -17,11 +17,21 @@ from igarape.data.reading.footer import TAIL_ROWS, split_footer
 from igarape.data.reading.header import Layout
 from igarape.data.reading.labels import tidy
 from igarape.data.reading.raw_table import RawTable, Request, Row
-from igarape.data.reading.shapes import BLANKS, excerpt, filled, is_comment, is_value, is_word, spell, trimmed
+from igarape.data.reading.second_table import first_table
+from igarape.data.reading.shapes import (
+    TITLE_ROWS,
+    excerpt,
+    filled,
+    is_blank,
+    is_comment,
+    is_rule,
+    is_value,
+    is_word,
+    spell,
+    trimmed,
+)
 
 _BATCH_CELLS = 400_000
-_TITLE_ROWS = 12
-"""The most lines that may stand between one block of rows and the repeated header of the next."""
 
 
 def read_body(rows: Iterable[Row], layout: Layout, part: RawTable, request: Request, sampler: Sampler) -> None:
@@ -85,18 +95,14 @@ def _is_number(cell: Any) -> bool:
     return type(cell) in (float, Decimal) or (type(cell) is int and abs(cell) <= 2**53)
 
 
-def is_blank(row: Row) -> bool:
-    return not any(cell.strip(BLANKS) if type(cell) is str else cell is not None for cell in row.cells)
-
-
 def _without_footer(rows: Iterable[Row], layout: Layout, part: RawTable, footer: int | None) -> Iterator[Row]:
     tail: deque[Row] = deque()
-    for row in rows:
-        if not is_blank(row):
-            tail.append(row)
-            if len(tail) > max(TAIL_ROWS, footer or 0):
-                yield tail.popleft()
-    yield from islice(tail, split_footer(list(tail), layout, part, footer))
+    written, most = filterfalse(is_blank, rows), max(TAIL_ROWS, footer or 0)
+    for row in first_table(written, layout, part) if footer is None else written:
+        tail.append(row)
+        if len(tail) > most:
+            yield tail.popleft()
+    yield from islice(tail, split_footer(list(tail), layout, part, footer, whole=len(tail) < most))
 
 
 class _Sifter:
@@ -121,7 +127,7 @@ class _Sifter:
                 held.clear()
             elif len(row.cells) != length or (length > 1 and not row.cells[-1] and self._is_title(row)):
                 held.append(row)
-                if len(held) > _TITLE_ROWS:
+                if len(held) > TITLE_ROWS:
                     yield from self._mended([held.pop(0)])
             else:
                 if held:
@@ -141,7 +147,7 @@ class _Sifter:
         for row in rows:
             if len(row.cells) == length or self._differs_by_closing_separators(row):
                 yield Row(row.line, (row.cells + [""] * length)[:length])
-            elif is_comment(row) and not is_value(trimmed(row.cells[-1])):
+            elif is_rule(row) or (is_comment(row) and not is_value(trimmed(row.cells[-1]))):
                 self.asides.append(row.line)
             elif self.ragged == "drop":
                 self.mended.append(row.line)
@@ -167,12 +173,21 @@ class _Sifter:
     def _refusal(self, row: Row) -> DataError:
         closing = self.layout.length - self.layout.named
         found = len(row.cells) - closing * (not tidy(row.cells[-1]))
-        remedy = "'ragged: pad' to fill it with missing values, or " if len(row.cells) < self.layout.length else ""
-        hint = "" if remedy else " A value that holds the separator, such as 1,5, needs quotes around it."
+        drop = "'ragged: drop' to leave it out"
+        if row.line in self.part.advice:
+            advice = f"{self.part.advice[row.line]} If it is a row of data, mend the line."
+        elif self.layout.typed and not any(map(is_value, filled(row))) and len(" ".join(row.cells).split()) > 3:
+            advice = f"It reads like a remark: set {drop}. If it is a row of data, mend the line."
+        elif len(row.cells) < self.layout.length:
+            advice = f"Set 'ragged: pad' if only its last fields are missing, or {drop}; or mend the line."
+        else:
+            advice = (
+                f"A value that holds the separator, such as 1,5, needs quotes around it. Mend the line, or set {drop}."
+            )
         return DataError(
             f"{self.part.name}, line {row.line}: found {found} field{'s' * (found != 1)} where the table has "
-            f"{self.layout.named} ('{excerpt([' | '.join(row.cells)], 100)}').{hint} Mend the line, or set {remedy}"
-            "'ragged: drop' to leave it out. If the table itself was misjudged, set 'separator', 'header' or 'footer'."
+            f"{self.layout.named} ('{excerpt([' | '.join(row.cells)], 100)}'). {advice} If the table itself was "
+            "misjudged, set 'separator', 'header' or 'footer'."
         )
 
     def _report(self) -> None:

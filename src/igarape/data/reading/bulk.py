@@ -16,7 +16,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from igarape.data.reading.body import is_blank
 from igarape.data.reading.capacity import Sampler
 from igarape.data.reading.decoding import TextFile
 from igarape.data.reading.fields import Dialect, split_rows
@@ -24,10 +23,12 @@ from igarape.data.reading.footer import TAIL_ROWS, split_footer
 from igarape.data.reading.header import Layout
 from igarape.data.reading.labels import tidy
 from igarape.data.reading.raw_table import RawTable, Request, Row
+from igarape.data.reading.shapes import is_blank, is_word, trimmed
 
 THREADS = min(8, os.cpu_count() or 1)
 SLAB = 4 << 20
 _TAIL = 1 << 15
+_GAPS = 20
 _NULLS = ["", "NA", "NaN", "nan", "null", "NULL", "N/A", "n/a"]
 _FRACTION = {mark: re.compile(rf" *-?(?=\{mark}?\d)(0|[1-9]\d*|)(\{mark}\d+)?([eE][-+]?\d+)? *") for mark in ".,"}
 _PROOF = {mark: re.compile(rf" *-?(0?\{mark}\d+|\d+\{mark}(\d\d?|\d{{4,}})) *") for mark in ".,"}
@@ -44,6 +45,7 @@ class _Parser:
     length: int
     positions: list[int]
     first_header: str | None
+    typed: frozenset[int]
     decimal: str = "."
     fractions: frozenset[int] = frozenset()
     """The columns parsed straight to numbers. Whole numbers are not, as `007` would lose its zeros unseen."""
@@ -90,6 +92,11 @@ class _Parser:
         # What looks blank may be a row of data: its other columns were not read, or its cells say NA.
         if len(self.positions) < self.length or self.fractions:
             raise _Irregular
+        # Words among the numbers soon after a blank line may head another table.
+        near = (np.flatnonzero(~written)[:_GAPS, None] + np.arange(1, 5)).clip(max=len(table) - 1).ravel()
+        for at in self.typed.intersection(self.positions):
+            if any(is_word(trimmed(cell)) for cell in table[str(at)].take(near).to_pylist()):
+                raise _Irregular
         return written
 
 
@@ -109,7 +116,7 @@ def read_bulk(
         return False
     header = layout.header[-1].cells if layout.header else []
     first_header = header[positions[0]] if positions[0] < len(header) else None
-    plain = _Parser(file.encoding, dialect, layout.length, positions, first_header)
+    plain = _Parser(file.encoding, dialect, layout.length, positions, first_header, layout.typed)
     for parser in (_with_fractions(plain, rows, part, request), plain):
         trial = RawTable(part.name)
         try:
@@ -162,8 +169,9 @@ def _end(file: TextFile, dialect: Dialect, layout: Layout, part: RawTable, reque
         lines = stream.read().splitlines(keepends=True)[1:]
     rows = list(split_rows((line.decode(file.encoding) for line in lines), dialect, first=0))
     written = [row for row in rows if not is_blank(row)][-max(TAIL_ROWS, (request.settings.footer or 0) + 1) :]
-    kept = split_footer(written, layout, part, request.settings.footer)
-    if not kept or (part.notes and kept < 5):  # The notes may start before the sample does.
+    kept = split_footer(written, layout, part, request.settings.footer, whole=False)
+    # The notes may start before the sample does, and advice needs the true numbers of the lines.
+    if not kept or (part.notes and kept < 5) or part.advice:
         raise _Irregular
     after = next((row.line for row in rows if row.line > written[kept - 1].line), len(lines))
     return size - sum(map(len, lines[after:]))

@@ -1,5 +1,7 @@
 """One file's share of a column, and what its cells could be."""
 
+import json
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,6 +20,7 @@ from igarape.data.reading.shapes import GAPS, TRUTHS
 _FLAGGED_GAPS = {f": {one}{other}" for one in "bcdemnpuz@" for other in ("", *"cdemnpuz")}
 """Eurostat adds the reason to its sign for no value."""
 _LOOK = 400
+_MARKS = 5
 
 
 @dataclass
@@ -111,12 +114,28 @@ class ColumnChunk:
         return self.cells.count(self.meant if kind is None else self.like(kind))
 
     def refusal(self, expected: str, strays: np.ndarray, remedy: str = "") -> DataError:
-        remedy = remedy or (
-            f"Mend the file, or add what means a missing value to 'missing'. If the column is text, set "
-            f"'types: {{{self.name}: text}}'."
-        )
-        if len(self.cells.per_row(strays)) > 1 and self.cells.per_row(strays)[0]:
-            remedy += " If the first rows belong to the header, set 'header'."
+        rows = np.flatnonzero(self.cells.per_row(strays))
+        advice = [self.part.advice.get(int(self.part.lines[row])) for row in rows[: _LOOK if self.part.advice else 0]]
+        marks = list(self.cells.stats(strays))
+        remedies = ["The sheet was a guess: if you meant another, set 'sheet'."] if self.part.sheet_in_doubt else []
+        remedies += dict.fromkeys(filter(None, advice))
+        if remedy:
+            remedies.append(remedy)
+        else:
+            listing = f"set 'missing: {json.dumps(self.rule.missing + marks, ensure_ascii=False)}'"
+            gaps = listing if len(marks) <= _MARKS else "add it to 'missing'"
+            remedies.append(
+                f"If that means a missing value, {gaps}; if the column is text, set "
+                f"'types: {{{self._key}: text}}'; or mend the file."
+            )
+        if len(rows) and rows[0] == 0 and self.part.rows > 1 and not any(advice):
+            remedies.append("If the first rows belong to the header, set 'header'.")
         return DataError(
-            f"{self.part.name}: column '{self.name}' holds {expected}, but {self.cells.places(strays)}. {remedy}"
+            f"{self.part.name}: column '{self.name}' holds {expected}, but {self.cells.places(strays)}. "
+            + " ".join(remedies)
         )
+
+    @property
+    def _key(self) -> str:
+        """The column's name as YAML must have it."""
+        return self.name if re.fullmatch(r"[^\W\d][\w ]*", self.name) else json.dumps(self.name, ensure_ascii=False)

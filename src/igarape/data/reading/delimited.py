@@ -14,6 +14,7 @@ from igarape.data.reading.header import HEAD_ROWS, find_layout, too_wide
 from igarape.data.reading.raw_table import RawTable, Request, Row
 from igarape.data.reading.settings import ALIGNED, SPACES
 from igarape.data.reading.shapes import is_comment, is_value
+from igarape.data.reading.spaced import with_prose_whole, without_remarks
 
 BULK_FROM = 1 << 18
 """The size in bytes from which the fast path is worth trying."""
@@ -29,6 +30,8 @@ def read_delimited(file: TextFile, request: Request, sampler: Sampler) -> RawTab
         _say_how(file, dialect, part)
         rows = split_rows(chain(first_lines, lines), dialect)
         head = _without_marks(list(islice(rows, len(first_lines))), dialect)
+        spaced = dialect.separator in (SPACES, ALIGNED)
+        head = with_prose_whole(head, first_lines) if spaced else head
         if (widest := max((len(row.cells) for row in head), default=0)) > 4 * settings.limits.columns:
             raise too_wide(part, widest, request)
         layout = find_layout(head, part, request)
@@ -38,7 +41,8 @@ def read_delimited(file: TextFile, request: Request, sampler: Sampler) -> RawTab
         require_memory(file.name, expected * sampler.share * _row_bytes(body, request.wanted(part.names)), settings)
         by_rows = size < BULK_FROM or part.publisher.tabulates
         if by_rows or not read_bulk(file, dialect, head, layout, part, request, sampler):
-            read_body(chain(head[layout.start :], rows), layout, part, request, sampler)
+            below: Iterable[Row] = chain(head[layout.start :], rows)
+            read_body(without_remarks(below, layout, part) if spaced else below, layout, part, request, sampler)
     return part
 
 

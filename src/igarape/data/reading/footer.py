@@ -2,40 +2,57 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from igarape.core.findings import note, warning
+from igarape.data.reading.closing_rows import summaries_start
 from igarape.data.reading.header import Layout
+from igarape.data.reading.publishers import PSL
 from igarape.data.reading.raw_table import RawTable, Row
-from igarape.data.reading.shapes import excerpt, filled, is_comment, is_value, is_word, trimmed
+from igarape.data.reading.shapes import (
+    excerpt,
+    filled,
+    is_apart,
+    is_comment,
+    is_keyed,
+    is_rule,
+    is_value,
+    is_word,
+    trimmed,
+)
 
 TAIL_ROWS = 300
 """How many closing rows are looked at."""
-_NOTE = re.compile(r"(fontes?|sources?|fuentes?|notas?|notes?|obs|legenda?|elaboração)\s*([:.(]|$)|\(\d+\)|[*©`]", re.I)
-_TOTAL = re.compile(r"(grand |sub-?)?(total|totais|totals|soma|sum)( geral| general)?\W*", re.I)
-_SUMMARY = re.compile(
-    r"(tota(l|is)\b.*|m[ée]dia(na?)?|mean|average|m[áa]x(im[oa]|imum)?|m[íi]n(im[oa]|imum)?)\W*", re.I
-)
+NOTE = re.compile(r"(fontes?|sources?|fuentes?|notas?|notes?|obs|legenda?|elaboração)\s*([:.(]|$)|\(\d+\)|[*©`]", re.I)
 
 
-def split_footer(rows: Sequence[Row], layout: Layout, part: RawTable, given: int | None) -> int:
-    """Return how many of the closing non-blank `rows` are data, and keep the others as the part's notes."""
-    total = _own_total(rows, layout) if given is None and part.publisher.tabulates else None
-    if total is not None:
+def split_footer(rows: Sequence[Row], layout: Layout, part: RawTable, given: int | None, *, whole: bool) -> int:
+    """Return how many of the closing non-blank `rows` are data, and keep the others as the part's notes.
+
+    `whole` says that they are all of the table's rows.
+    """
+    last_year = _last_year(rows, layout, part) if part.publisher.name == PSL.name else None
+    total = _own_total(rows, layout) if part.publisher.tabulates else None
+    if given is not None:
+        end = notes = max(0, len(rows) - given)
+    elif last_year is not None:
+        end = notes = last_year + 1
+    elif total is not None:
         end, notes = total, total + 1
         part.remarks.findings.append(note("closing-total", "The closing row 'Total' was left out."))
     else:
-        end = notes = _notes_start(rows, layout) if given is None else max(0, len(rows) - given)
-        while given is None and end > 1 and _is_summary(rows[end - 1], rows[: end - 1], layout):
-            end -= 1
+        notes = _notes_start(rows, layout)
+        end = summaries_start(rows[:notes], layout, whole=whole)
+        _advise_on_odd_end(rows, end, layout, part, whole)
     part.notes = list(rows[end:])
-    if end < notes and total is None:
+    if total is None and (labels := [f"'{filled(row)[0]}'" for row in rows[end:notes] if not is_rule(row)]):
         part.remarks.findings.append(
             warning(
                 "summary-rows",
                 "Left out {n:closing row|closing rows} taken for a summary of the others: {labels}. To keep such "
                 "rows, set 'footer: {notes}'.",
-                n=notes - end,
-                labels=[f"'{filled(row)[0]}'" for row in rows[end:notes]],
+                n=len(labels),
+                labels=labels,
                 notes=str(len(rows) - notes),
             )
         )
@@ -51,6 +68,44 @@ def split_footer(rows: Sequence[Row], layout: Layout, part: RawTable, given: int
     return end
 
 
+def _advise_on_odd_end(rows: Sequence[Row], end: int, layout: Layout, part: RawTable, whole: bool) -> None:
+    """Closing rows that hold values are never left out on looks alone, but a reading that stops there says how."""
+    start = end
+    for at in reversed(range(1, end)):
+        cells = [trimmed(cell) for cell in rows[at].cells]
+        words = {cell for position, cell in enumerate(cells) if position in layout.typed and is_word(cell)}
+        fits = layout.named <= len(cells) <= layout.length
+        if fits and not (len(words) > 1 or (0 in layout.typed and is_word(cells[0]) and layout.named > 1)):
+            break
+        if words or is_apart(rows[at - 1], rows[at]):
+            start = at
+    else:
+        return
+    if start < end:
+        count = len(rows) - summaries_start(rows[:start], layout, whole=whole)
+        advice = f"If the table ends above {part.unit or 'row'} {rows[start].line}, set 'footer: {count}'."
+        part.advice |= {row.line: advice for row in rows[start:end]}
+
+
+def _last_year(rows: Sequence[Row], layout: Layout, part: RawTable) -> int | None:
+    """Find the last year of the span in the first line, and take the number under it for the mark of a gap."""
+    year = " ".join(filled(part.titles[0])).split()[-1]
+    at = next((at for at, row in enumerate(rows[:-1]) if filled(row)[0] == year), None)
+    if at is None or len(rows[at].cells) != layout.length or len(filled(rows[at + 1])) == layout.length:
+        return None
+    if is_value(mark := filled(rows[at + 1])[0]):
+        spellings = {cell for row in rows[: at + 1] for cell in filled(row)[1:] if _same_number(cell, mark)}
+        part.publisher = replace(part.publisher, gaps=tuple(sorted({mark, *spellings})))
+    return at
+
+
+def _same_number(one: str, other: str) -> bool:
+    try:
+        return float(one) == float(other)
+    except ValueError:
+        return False
+
+
 def _own_total(rows: Sequence[Row], layout: Layout) -> int | None:
     """Return the position of the total with which a publisher closes every table, whatever its notes look like."""
     full = [at for at, row in enumerate(rows) if len(filled(row)) >= layout.named and not is_word(filled(row)[-1])]
@@ -59,8 +114,8 @@ def _own_total(rows: Sequence[Row], layout: Layout) -> int | None:
 
 def _notes_start(rows: Sequence[Row], layout: Layout) -> int:
     """Return the position of the first note that no row of data follows."""
-    start, only_lone_cells = len(rows), True
-    for at in reversed(range(len(rows))):
+    start, only_lone_cells = _last_rule(rows, layout), True
+    for at in reversed(range(start)):
         if _is_note(rows, at, layout) or (only_lone_cells and _is_out_of_place(rows, at, layout)):
             start = at
         elif _holds_data([trimmed(cell) for cell in rows[at].cells], layout):
@@ -68,6 +123,18 @@ def _notes_start(rows: Sequence[Row], layout: Layout) -> int:
         else:
             only_lone_cells &= len(filled(rows[at])) == 1
     return start
+
+
+def _last_rule(rows: Sequence[Row], layout: Layout) -> int:
+    """Return the position of a rule under which nothing has the form of a row of data, or else the end."""
+    for at in reversed(range(1, len(rows) if layout.named > 1 else 0)):
+        cells = [trimmed(cell) for cell in rows[at].cells]
+        if is_rule(rows[at]):
+            return at
+        is_sized = layout.named - 1 <= len(cells) <= layout.length and len(filled(rows[at])) > 1
+        if is_sized and _holds_data(cells, layout) and not is_keyed(rows[at]):
+            break
+    return len(rows)
 
 
 def _holds_data(cells: list[str], layout: Layout) -> bool:
@@ -85,13 +152,13 @@ def _is_note(rows: Sequence[Row], at: int, layout: Layout) -> bool:
     if not is_word(cells[0]):
         return False
     if layout.named == 1:
-        return bool(layout.typed) and (_NOTE.match(cells[0]) is not None or (is_comment(row) and " " in cells[0]))
+        return bool(layout.typed) and (NOTE.match(cells[0]) is not None or (is_comment(row) and " " in cells[0]))
     short, valued = len(row.cells) < layout.named, any(map(is_value, cells))
     if not short and not any(len(filled(other)) > len(cells) for other in rows[:at]):
-        return _NOTE.match(cells[0]) is not None and bool(layout.typed) and not valued
-    if _NOTE.match(cells[0]) or is_comment(row):
+        return NOTE.match(cells[0]) is not None and bool(layout.typed) and not valued
+    if NOTE.match(cells[0]) or is_comment(row):
         return short or not valued
-    apart = at > 0 and row.line > rows[at - 1].line + 1 + sum(str(cell).count("\n") for cell in rows[at - 1].cells)
+    apart = at > 0 and is_apart(rows[at - 1], row)
     return apart and len(cells) * 2 <= layout.named and (short or not valued)
 
 
@@ -108,17 +175,3 @@ def _is_out_of_place(rows: Sequence[Row], at: int, layout: Layout) -> bool:
     ):
         return True
     return at > 0 and len(filled(rows[at - 1])) > 1 and len(cells[0]) > max(30, 1.5 * longest)
-
-
-def _is_summary(row: Row, above: Sequence[Row], layout: Layout) -> bool:
-    """A label such as Total closes the table, unless it is one of the column's ordinary values."""
-    cells = [trimmed(cell) for cell in row.cells]
-    words = [cell for cell in cells if is_word(cell)]
-    if not words or not any(map(is_value, cells)):
-        return False
-    position = cells.index(words[0])
-    if any(trimmed(cell) == words[0] for other in above for cell in other.cells[position : position + 1]):
-        return False
-    if position in layout.typed:
-        return bool(_TOTAL.fullmatch(words[0]) or _SUMMARY.fullmatch(words[0]))
-    return len(set(words)) == 1 and not any(cells[:position]) and _TOTAL.fullmatch(words[0]) is not None

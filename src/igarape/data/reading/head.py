@@ -20,6 +20,9 @@ class Head:
         self.body = ([at for at in valued if self.counts[at] * 2 >= fullest] or valued)[:80]
         self.usual_count = median_low([self.counts[at] for at in self.body or fitting] or [0])
         self.typed = frozenset(position for position in range(self.length) if self._is_typed(position))
+        firsts = [cell for cell in self.column(0, self.body) if is_value(cell)]
+        self.dated = 0 in self.typed and sum(map(is_period, firsts)) * 2 > len(firsts)
+        """Whether the first column holds years or dates."""
 
     def fits(self, at: int) -> bool:
         length = len(self.cells[at])
@@ -45,8 +48,30 @@ class Head:
         below = [other for other in self.body if other > at][:20]
         if list(values.values()) in ([str(n) for n in range(first, first + len(values))] for first in (0, 1)):
             return len(values) > (6 if any(self.words(above) > 1 for above in range(at)) else 3)
-        unlike = [position for position in values if not any(map(is_period, self.column(position, below)[:5]))]
+        unlike = [
+            position
+            for position, name in values.items()
+            if not any(
+                is_period(cell) and (name.isdigit() or not cell.isdigit()) for cell in self.column(position, below)[:5]
+            )
+        ]
         return all(map(is_period, values.values())) and len(unlike) * 2 > len(values)
+
+    def shares_corner(self, at: int) -> bool:
+        """Whether a row repeats the first cell of the header above it, as when that cell was merged downwards."""
+        if (
+            at < 1
+            or not self.body
+            or not (self.counts[at] and self.counts[at - 1])
+            or self.cells[at] == self.cells[at - 1]
+        ):
+            return False
+        corner = self.cells[at][0]
+        if corner != self.cells[at - 1][0] or is_value(corner) or not all(map(is_period, self.values(at).values())):
+            return False
+        later = [self.cells[other][0] for other in self.body if other > at + 4] or [self.cells[self.body[-1]][0]]
+        top = next(other for other in range(at, -1, -1) if not other or self.cells[other - 1][:1] != [corner])
+        return at - top < 5 and corner not in later and self.words(top) > 0 and any(self.cells[at][1:])
 
     def is_complete(self, at: int) -> bool:
         """Whether a row could name every column by itself."""
@@ -61,7 +86,7 @@ class Head:
             if self.counts[at] >= self.usual_count and self.values(at) and self.fits(at) and not self.words(at):
                 above = next((other for other in reversed(range(at)) if self.counts[other]), None)
                 under_header = above is not None and self.is_label(above) and self.is_complete(above)
-                if not (self.is_aside(at) or (self.has_periods(at) and not under_header)):
+                if not (self.is_aside(at) or (self.has_periods(at) and not under_header) or self.shares_corner(at)):
                     return at
         return None
 

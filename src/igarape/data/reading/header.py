@@ -1,14 +1,16 @@
 """A table's header, given or guessed, and the names and layout that follow from it."""
 
+import re
 from dataclasses import dataclass
+from itertools import takewhile
 
 from igarape.core.errors import DataError
 from igarape.core.findings import note, warning
 from igarape.core.text import text
 from igarape.data.reading.head import Head
-from igarape.data.reading.header_guess import are_units, first_wide, guess_header
+from igarape.data.reading.header_guess import are_units, details_under, first_wide, guess_header
 from igarape.data.reading.labels import distinct_names, tidy, unnamed
-from igarape.data.reading.publishers import TABNET, is_tabnet
+from igarape.data.reading.publishers import PSL, TABNET, is_psl, is_tabnet
 from igarape.data.reading.raw_table import RawTable, Request, Row
 from igarape.data.reading.shapes import (
     excerpt,
@@ -16,6 +18,7 @@ from igarape.data.reading.shapes import (
     is_keyed,
     is_period,
     is_value,
+    is_word,
     spell,
     trimmed,
     usual_length,
@@ -44,15 +47,19 @@ def find_layout(rows: list[Row], part: RawTable, request: Request) -> Layout:
     """Name the part's columns, and return where and how its rows follow."""
     head, given = Head(rows), request.settings.header
     if not any(head.counts):
-        raise DataError(f"{part.name} is empty: it has neither a header nor rows. Download or export it again.")
+        raise DataError(f"{part.where} is empty: it has neither a header nor rows. Download or export it again.")
     chosen = guess_header(head, part, request) if given is None else _given(head, given, part)
     start = chosen[-1] + 1 if chosen else 0 if given == [] else first_wide(head, headerless=True)
     header = [rows[at] for at in chosen]
+    if given:
+        head = _own_head(head, chosen)
     part.titles = [row for row in rows[: chosen[0] if chosen else start] if filled(row)]
     naming = header if given or len(chosen) < 2 else _naming_rows(head, chosen, part)
     headers = _joined(naming) if naming else [unnamed(position) for position in range(head.length)]
     named = max((position + 1 for position, name in enumerate(headers) if tidy(name)), default=1)
-    length = _row_length(rows[start:], named, len(headers), request)
+    details = details_under(head, start) if chosen else []
+    start = details[-1] + 1 if details else start
+    length = _row_length(head.rows[start:], named, len(headers), request)
     part.headerless, part.headers = not header, (headers + [""] * length)[:length]
     if length > request.settings.limits.columns:
         raise too_wide(part, length, request)
@@ -60,9 +67,60 @@ def find_layout(rows: list[Row], part: RawTable, request: Request) -> Layout:
     part.remarks.findings += findings
     _say_where(header, part, named)
     titles = [" ".join(filled(row)) for row in part.titles]
-    if header and is_tabnet(titles, part.names[:named], [cells[0] for cells in head.cells[start:] if cells]):
+    below = [cells for cells in head.cells[start:] if any(cells)]
+    if header and is_tabnet(titles, part.names[:named], [cells[0] for cells in below]):
         part.publisher = TABNET
+    elif below and is_psl(titles, below[0]):
+        part.publisher = PSL
+    _set_aside([rows[at] for at in details], part)
+    if chosen:
+        _advise_on_odd_start(head, chosen, start, part)
     return Layout(header, start, length, named, head.typed)
+
+
+def _own_head(head: Head, chosen: list[int]) -> Head:
+    """Look only at the table whose header was given, and not at others above or below it."""
+    ends = (
+        at
+        for at in range(chosen[-1] + 3, len(head.rows))
+        if not head.counts[at - 1] and head.counts[at] and all(map(is_word, filled(head.rows[at])))
+        if any(map(head.values, range(chosen[-1] + 1, at)))
+    )
+    rows = head.rows[: next(ends, None)]
+    return Head([Row(row.line, []) if at < chosen[0] else row for at, row in enumerate(rows)])
+
+
+def _set_aside(details: list[Row], part: RawTable) -> None:
+    if details:
+        part.titles += details
+        part.remarks.findings.append(
+            note(
+                "header-details",
+                "Left out {n:line|lines} of details under the header, from '{start}'. 'above' can make columns of "
+                "them.",
+                n=len(details),
+                start=excerpt(filled(details[0])),
+            )
+        )
+
+
+def _advise_on_odd_start(head: Head, chosen: list[int], start: int, part: RawTable) -> None:
+    """Rows of words under the header are kept as data, but a reading that stops there says how to leave them out."""
+
+    def is_odd(at: int) -> bool:
+        first = head.cells[at][0]
+        if 0 in head.typed:
+            return is_word(first) or (not first and not head.values(at))
+        return not head.values(at) and head.words(at) > bool(first)
+
+    written = (at for at in range(start, len(head.rows)) if head.counts[at])
+    odd = list(takewhile(is_odd, written)) if head.length > 1 else []
+    if odd:
+        first, last = (head.rows[at].line for at in (chosen[0], odd[-1]))
+        lines = [head.rows[at].line for at in (*chosen, *odd)]
+        span = f"{first}-{last}" if len(lines) == last - first + 1 else str(lines)
+        advice = f"If the data starts under {part.unit or 'row'} {last}, set 'header: {span}'."
+        part.advice |= {head.rows[at].line: advice for at in odd}
 
 
 def too_wide(part: RawTable, columns: int, request: Request) -> DataError:
@@ -88,7 +146,7 @@ def _given(head: Head, lines: list[int], part: RawTable) -> list[int]:
     positions = {row.line: at for at, row in enumerate(head.rows) if head.counts[at]}
     if absent := [line for line in lines if line not in positions]:
         raise DataError(
-            f"{part.name}: 'header' names {part.unit} {absent[0]}, where there is nothing. Count from 1, or remove "
+            f"{part.where}: 'header' names {part.unit} {absent[0]}, where there is nothing. Count from 1, or remove "
             "'header' to have it found."
         )
     return sorted({positions[line] for line in lines})
@@ -97,8 +155,8 @@ def _given(head: Head, lines: list[int], part: RawTable) -> list[int]:
 def _naming_rows(head: Head, chosen: list[int], part: RawTable) -> list[Row]:
     """A row that names every column needs neither the groups above it nor the units below."""
     complete = [at for at in chosen if head.is_complete(at)]
-    complete = complete[:1] + [at for at in complete[1:] if not are_units(head.cells[at]) and head.words(at)]
-    if len(complete) != 1:
+    complete = complete[:1] + [at for at in complete[1:] if _says_more(head, at)]
+    if len(complete) != 1 or _are_keys(head.cells[complete[0]]):
         lines = [str(head.rows[at].line) for at in chosen]
         part.remarks.findings.append(
             note("header-joined", "The columns' names join lines {lines}. If that is wrong, set 'header'.", lines=lines)
@@ -115,6 +173,15 @@ def _naming_rows(head: Head, chosen: list[int], part: RawTable) -> list[Row]:
             )
         )
     return [head.rows[complete[0]]]
+
+
+def _says_more(head: Head, at: int) -> bool:
+    return not are_units(head.cells[at]) and bool(head.words(at) or head.shares_corner(at))
+
+
+def _are_keys(cells: list[str]) -> bool:
+    """Whether most cells are like `(a)` or `(b/a)`, which tell columns apart without naming them."""
+    return sum(re.fullmatch(r"\(.{1,9}\)", cell) is not None for cell in cells) * 2 > len(cells)
 
 
 def _joined(rows: list[Row]) -> list[str]:

@@ -2,16 +2,24 @@
 
 import re
 from collections import Counter
+from itertools import takewhile
 
 from igarape.core.findings import warning
 from igarape.core.names import fold
 from igarape.data.reading.head import Head
 from igarape.data.reading.raw_table import RawTable, Request
-from igarape.data.reading.shapes import excerpt, is_comment
+from igarape.data.reading.shapes import excerpt, is_comment, is_word
 
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|#\S+|:?[-=]{2,}:?|[^\W\d]{0,3}[%$°º²³/].{0,8}|[kmc]?[gmlt]|ha|h|s|units?|unid(ade)?s?\.?", re.I
+    r"[(\[].*[)\]]|#\S+|:?[-=]{2,}:?|[^\W\d]{0,3}[%$°º²³/].{0,8}|[kmc]?[gmlt]|ha|h|s|deg[CF]|hours|days|dias|horas|units?|unid(ade)?s?\.?",
+    re.I,
 )
+_NOTE = re.compile(r"(fontes?|sources?|fuentes?|notas?|notes?|obs|t[ií]tulo|title)\W*", re.I)
+_DETAIL = re.compile(
+    r"\b(notes?|notas?|sources?|fontes?|units?|unidades?|release|updated?|atualiza\w+|frequ[eê]nc\w+|series id)\b", re.I
+)
+_TIME = re.compile(r"(dat[ae]|ano|year|m[eê]s|month|per[ií]odo?|time( period)?|fecha)\W*", re.I)
+_MOST_DETAILS = 30
 
 
 def guess_header(head: Head, part: RawTable, request: Request) -> list[int]:
@@ -58,6 +66,12 @@ def _above_data(head: Head) -> list[int]:
     top = _after_preamble(head)
     data = head.first_data(top) or 0
     labels = [at for at in range(top, data) if head.is_label(at)]
+    labels = [at for at in labels if at == labels[-1] or not _is_note(head, at)]
+    fullest = max((head.counts[at] for at in labels), default=0)
+    full = [at for at in labels if head.counts[at] == fullest and not head.values(at)]
+    for at in sorted(full, key=lambda at: not _TIME.fullmatch(head.cells[at][0]))[:1]:
+        if details_under(head, at + 1):
+            return [at]
     if not labels:
         wide = [at for at in range(top, data) if head.counts[at] >= max(2, head.usual_count) and not head.is_aside(at)]
         return [at for at in wide if not head.values(at)][:1]
@@ -78,6 +92,22 @@ def _above_data(head: Head) -> list[int]:
     return list(range(first, last + 1))
 
 
+def _is_note(head: Head, at: int) -> bool:
+    """Whether a row reads `Fonte, Cepea` among other titles. By itself, it may be the header."""
+    if head.counts[at] != 2 or not _NOTE.fullmatch(head.cells[at][0]):
+        return False
+    return any(head.counts[:at]) or (head.counts[at + 1] == 2 and _NOTE.fullmatch(head.cells[at + 1][0]) is not None)
+
+
+def details_under(head: Head, start: int) -> list[int]:
+    """Return the rows, such as `Unit, %`, that describe a series between its header and its first date."""
+    written = [at for at in range(start, len(head.rows)) if head.counts[at]]
+    details = list(takewhile(lambda at: is_word(head.cells[at][0]), written))
+    if not head.dated or not 0 < len(details) <= min(_MOST_DETAILS, len(written) - 1):
+        return []
+    return details if _DETAIL.search(head.cells[details[-1]][0]) else []
+
+
 def _after_preamble(head: Head) -> int:
     """Return where a header stands under a blank row and a shorter block, such as the details of an export."""
     for at in range(1, min(len(head.rows) - 1, 60)):
@@ -92,12 +122,14 @@ def _after_preamble(head: Head) -> int:
 def _heads_groups(head: Head, at: int) -> bool:
     if not head.fits(at) or head.is_aside(at) or is_comment(head.rows[at]) or not any(head.cells[at][1:]):
         return False
-    if head.values(at) and not head.has_periods(at):
+    if head.values(at) and not (head.has_periods(at) or head.shares_corner(at)):
         return False
-    return any(head.cells[at][2:]) or not head.cells[at][0] or not head.is_complete(at + 1) or head.length == 2
+    return any(head.cells[at][2:]) or head.cells[at][0] in ("", head.cells[at + 1][0]) or not head.is_complete(at + 1)
 
 
 def _continues_header(head: Head, at: int) -> bool:
+    if head.shares_corner(at):
+        return True
     if not head.is_complete(at - 1) and head.is_label(at):
         return not head.values(at) or head.has_periods(at)
     cells = head.cells[at]

@@ -40,6 +40,8 @@ TABNET = Publisher(
     said=text("TabNet's signs: '-' is zero, and '...' is a missing value."),
     tabulates=True,
 )
+PSL = Publisher("psl")
+"""The monthly indices of NOAA's Physical Sciences Laboratory. Each file states its own mark for a gap."""
 PUBLISHERS = (SIDRA, TABNET)
 INDENT = re.compile(r"(\.\.|…)[.… ]*(?=[^.… ])")
 """The dots before the label of a row that belongs to the one above."""
@@ -59,3 +61,9 @@ def is_tabnet(titles: list[str], names: list[str], labels: list[str]) -> bool:
     if any(map(by_rows.fullmatch, titles)) and any(re.match(r"Per.{1,2}odo *:", title) for title in titles):
         return True
     return "/" in names[0] and names[-1] == "Total" and any(map(INDENT.match, labels))
+
+
+def is_psl(titles: list[str], first: list[str]) -> bool:
+    """Whether the only title is a span of years, and the `first` row holds the first of them and its twelve months."""
+    span = re.fullmatch(r"(\d{4}) \d{4}", titles[0]) if len(titles) == 1 else None
+    return span is not None and len(first) == 13 and first[0] == span[1]

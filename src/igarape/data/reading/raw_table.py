@@ -56,13 +56,23 @@ class RawTable:
     """Whether the day comes first, as its columns prove it."""
     publisher: Publisher = UNKNOWN
     remarks: Remarks = field(default_factory=Remarks)
+    sheet: str | None = None
+    sheet_in_doubt: bool = False
+    """Whether it was only guessed, among others much like it."""
+    advice: dict[int, str] = field(default_factory=dict)
+    """For each line that was kept but hardly looks like data, what to say if the reading stops there."""
+
+    @property
+    def where(self) -> str:
+        return self.name if not self.sheet or self.name.endswith("]") else f"{self.name}, sheet '{self.sheet}'"
 
     @property
     def rows(self) -> int:
         return len(self.lines)
 
     def place(self, position: int) -> str:
-        line = f" ({self.unit} {self.lines[position]})" if self.unit else ""
+        unit = self.unit if self.sheet is None else f"sheet '{self.sheet}', row"
+        line = f" ({unit} {self.lines[position]})" if unit else ""
         return f"row {position + 1}{line}"
 
     def keep_rows(self, kept: np.ndarray) -> None:

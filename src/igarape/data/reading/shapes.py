@@ -25,12 +25,18 @@ TRUTHS = {"true": True, "false": False, "verdadeiro": True, "falso": False}
 BLANKS = " \t\r\n\0\x1a\xa0\ufeff\u200b\u202f\u3000"
 
 _NUMBER = (
-    r"[(+\-−]?\s*(?:[A-Z]{0,2}\$|[€£¥])?\s*[-−]?[.,]?\d(?:[\d.,']|\s\d{3})*(?:[eE][+-]?\d+)?\s*(?:[%)€*-]|\(\d+\))?"
+    r"[(+\-−]?\s*(?:[A-Z]{0,2}\$|[€£¥])?\s*[-−]?[.,]?\d(?:[\d.,']|\s\d{3})*(?:[eE][+-]?\d+)?\s*(?:[%)€*#-]|\(\d+\))?"
 )
 _DATE = r"(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{4}[-/]\d\d|\d\d/\d{4}|\d{1,2}[-/ ][^\W\d]{3,9}[-/ ]\d{2,4})"
 _CLOCK = r"\d{1,2}:\d\d[\d:.,+\- APMZUTC]*"
-_VALUE = re.compile(rf"{_NUMBER}|{_DATE}(?:[ T]{_CLOCK})?|{_CLOCK}")
-_PERIOD = re.compile(rf"(?:1[89]|2[01])\d\d|{_DATE}")
+_YEAR = r"(?:1[89]|2[01])\d\d"
+_MONTH = "jan|fe[bv]|mar|a[bp]r|ma[iy]|ju[nl]|aug|ago|se[pt]|o[cu]t|nov|de[cz]|ene|dic"
+_PART_OF_YEAR = rf"{_YEAR}[-/ ]?(?i:[QTS][1-4]|{_MONTH})"
+_VALUE = re.compile(rf"{_NUMBER}|{_DATE}(?:[ T]{_CLOCK})?|{_CLOCK}|{_PART_OF_YEAR}")
+_PERIOD = re.compile(rf"{_YEAR}|{_DATE}|{_PART_OF_YEAR}")
+_RULE = re.compile(r"[-_=─]{4,}")
+TITLE_ROWS = 12
+"""The most lines that may stand between one block of rows and the header of the next."""
 
 
 def spell(cell: Any) -> str:
@@ -75,6 +81,20 @@ def is_period(written: str) -> bool:
 
 def is_comment(row: Row) -> bool:
     return bool(row.cells) and spell(row.cells[0]).lstrip().startswith(("#", "//"))
+
+
+def is_rule(row: Row) -> bool:
+    """Whether a row only draws a line."""
+    return all(map(_RULE.fullmatch, filled(row) or [""]))
+
+
+def is_apart(above: Row, row: Row, spacing: int = 0) -> bool:
+    """Whether more blank lines than the usual `spacing` part a row from the one above."""
+    return row.line > above.line + 1 + spacing + sum(str(cell).count("\n") for cell in above.cells)
+
+
+def is_blank(row: Row) -> bool:
+    return not any(cell.strip(BLANKS) if type(cell) is str else cell is not None for cell in row.cells)
 
 
 def is_keyed(row: Row) -> bool:

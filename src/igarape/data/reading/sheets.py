@@ -68,6 +68,7 @@ def read_workbook(name: str, path: Path, request: Request, sampler: Sampler) -> 
     if others := [
         sheet for sheet, score in scores.items() if sheet != best and score[:2] >= scores[best][:2] and score[2] > 0
     ]:
+        part.sheet_in_doubt = scores[best][2] < sum(scores[sheet][2] for sheet in others)
         part.remarks.findings.append(
             warning(
                 "which-sheet",
@@ -164,7 +165,7 @@ def _errors_finding(errors: list[_Error], names: list[str]) -> Finding:
 
 def _read_sheet(name: str, sheet: str, cells: _Sheet, request: Request, sampler: Sampler) -> RawTable:
     rows = cells.rows
-    part = RawTable(name, unit="sheet row")
+    part = RawTable(name, unit="sheet row", sheet=sheet)
     part.remarks.decisions.append(text("Workbook, sheet '{sheet}'.", sheet=sheet))
     layout = find_layout(rows[: HEAD_ROWS + max(request.settings.header or [0])], part, request)
     below = rows[layout.start - 1].line if layout.start else 0

@@ -34,7 +34,7 @@ def complete(part: RawTable, request: Request) -> None:
         elif not request.predicting:
             labels = [f"{row.line}: {filled(row)[0][:30]}" for row in part.titles]
             raise DataError(
-                f"{part.name}: 'above' asks for '{key}', and no line above the header has that label or number. "
+                f"{part.where}: 'above' asks for '{key}', and no line above the header has that label or number. "
                 f"The lines are: {listed(labels, most=20) or 'none'}."
             )
     if request.settings.file_column:
