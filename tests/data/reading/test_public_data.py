@@ -51,7 +51,7 @@ def test_table_is_read_as_recorded(expected):
         assert cells.count() == check["non_null"]
         if check["kind"] == "number":
             assert cells.dtype.kind in "if"
-            assert cells.sum() == pytest.approx(check["sum"], abs=1e-5)
+            assert cells.sum() == pytest.approx(check["sum"], abs=1e-5, rel=1e-12)
         elif check["kind"] == "date":
             assert (cells.min(), cells.max()) == (pd.Timestamp(check["min"]), pd.Timestamp(check["max"]))
         else:

@@ -80,7 +80,7 @@ def test_a_span_of_years_is_closed_by_its_own_mark(cells):
         HEADER + BODY + "\n31/12/2022,4\n",
         HEADER + BODY + "Revisto,2023\nFonte: portal\n",
         HEADER + BODY.replace("2021", "aqui o posto mudou de lugar\n2021"),
-        HEADER + "(calendário),,\n" + BODY,
+        HEADER + "calendário,,\n" + BODY,
     ],
 )
 def test_the_first_advice_gives_the_true_table(cells, content):
@@ -95,3 +95,7 @@ def test_the_first_advice_keeps_a_row_of_data(cells, row):
     with pytest.raises(DataError) as stop:
         cells(HEADER + BODY + row, types={"b": "number"})
     assert cells(HEADER + BODY + row, **first_advice(str(stop.value)))["b"] == [*TABLE["b"], None]
+
+
+def test_years_among_the_data_are_not_taken_for_more_header(cells):
+    assert cells(",a,b\n,2020,2021\n,1999,2003\nx,1,2\n")["a"] == [2020, 1999, 1]

@@ -69,9 +69,12 @@ class Head:
         corner = self.cells[at][0]
         if corner != self.cells[at - 1][0] or is_value(corner) or not all(map(is_period, self.values(at).values())):
             return False
+        goes_on = at + 1 < len(self.rows) and self.cells[at + 1][:1] == [corner] and self.words(at + 1) > 0
+        if not (self.words(at) or (self.values(at) and (goes_on or self.has_periods(at)))):
+            return False
         later = [self.cells[other][0] for other in self.body if other > at + 4] or [self.cells[self.body[-1]][0]]
         top = next(other for other in range(at, -1, -1) if not other or self.cells[other - 1][:1] != [corner])
-        return at - top < 5 and corner not in later and self.words(top) > 0 and any(self.cells[at][1:])
+        return at - top < 5 and corner not in later and self.words(top) > 0
 
     def is_complete(self, at: int) -> bool:
         """Whether a row could name every column by itself."""
