@@ -99,3 +99,20 @@ def test_the_first_advice_keeps_a_row_of_data(cells, row):
 
 def test_years_among_the_data_are_not_taken_for_more_header(cells):
     assert cells(",a,b\n,2020,2021\n,1999,2003\nx,1,2\n")["a"] == [2020, 1999, 1]
+
+
+@pytest.mark.parametrize(
+    ("contents", "expected"),
+    [
+        (['"a" "b"\n"x" 5.1 3.5\n"y" 4.9 3\n'], {"row": ["x", "y"], "a": [5.1, 4.9], "b": [3.5, 3]}),
+        (["k;v\nx;1,5\ny;2,5\nz;3.5\n"], {"k": ["x", "y", "z"], "v": ["1,5", "2,5", "3.5"]}),
+        (
+            ["k,area (ha)\nx,500\n", "k,area (km2)\ny,4\n"],
+            {"k": ["x", "y"], "area (ha)": [500, None], "area (km2)": [None, 4]},
+        ),
+    ],
+)
+def test_the_first_advice_loses_and_mixes_nothing(cells, contents, expected):
+    with pytest.raises(DataError) as stop:
+        cells(*contents)
+    assert cells(*contents, **first_advice(str(stop.value))) == expected

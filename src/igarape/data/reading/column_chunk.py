@@ -15,7 +15,7 @@ from igarape.data.reading.cells import Cells, spread
 from igarape.data.reading.dates import Dates, are_seasons, may_be_dates
 from igarape.data.reading.numbers import Numerals
 from igarape.data.reading.raw_table import ColumnFormat, RawTable
-from igarape.data.reading.shapes import GAPS, TRUTHS
+from igarape.data.reading.shapes import GAPS, TRUTHS, is_value
 
 _FLAGGED_GAPS = {f": {one}{other}" for one in "bcdemnpuz@" for other in ("", *"cdemnpuz")}
 """Eurostat adds the reason to its sign for no value."""
@@ -121,6 +121,10 @@ class ColumnChunk:
         remedies += dict.fromkeys(filter(None, advice))
         if remedy:
             remedies.append(remedy)
+        elif all(map(is_value, marks)):  # Calling a value that is only spelt otherwise missing would lose it.
+            remedies.append(
+                f"Mend the file's spelling there. If the column is text, set 'types: {{{self._key}: text}}'."
+            )
         else:
             listing = f"set 'missing: {json.dumps(self.rule.missing + marks, ensure_ascii=False)}'"
             gaps = listing if len(marks) <= _MARKS else "add it to 'missing'"

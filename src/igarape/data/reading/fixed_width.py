@@ -64,7 +64,7 @@ def asking_for_layout(file: TextFile, request: Request) -> Iterator[None]:
     try:
         yield
     except DataError as error:
-        if "'ragged: " not in str(error):
+        if "where the table has" not in str(error):
             raise
         raise DataError(f"{found} {_ADVICE} Parting its fields by spaces failed: {error}") from None
 

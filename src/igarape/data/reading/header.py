@@ -1,8 +1,9 @@
 """A table's header, given or guessed, and the names and layout that follow from it."""
 
+import json
 import re
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from igarape.core.errors import DataError
 from igarape.core.findings import note, warning
@@ -75,6 +76,7 @@ def find_layout(rows: list[Row], part: RawTable, request: Request) -> Layout:
     _set_aside([rows[at] for at in details], part)
     if chosen:
         _advise_on_odd_start(head, chosen, start, part)
+        _advise_on_row_names(head.rows[start:], length, part)
     return Layout(header, start, length, named, head.typed)
 
 
@@ -102,6 +104,17 @@ def _set_aside(details: list[Row], part: RawTable) -> None:
                 start=excerpt(filled(details[0])),
             )
         )
+
+
+def _advise_on_row_names(rows: list[Row], length: int, part: RawTable) -> None:
+    """R writes no header over its rows' names. A number that a decimal comma split also makes a field too many."""
+    rows = [row for row in rows if row.cells]
+    split = any(
+        str(one).isdecimal() and str(other).isdecimal() for row in rows for one, other in pairwise(row.cells[1:])
+    )
+    if len(rows) > 1 and all(len(row.cells) == length + 1 for row in rows) and not split:
+        names = json.dumps(["row", *part.names], ensure_ascii=False)
+        part.advice[rows[0].line] = f"Every row has one more. If the first names the rows, set 'names: {names}'."
 
 
 def _advise_on_odd_start(head: Head, chosen: list[int], start: int, part: RawTable) -> None:

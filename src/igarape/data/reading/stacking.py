@@ -1,5 +1,6 @@
 """Finding the same column in files whose headers differ, and in a new file what training had."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable
 
@@ -104,10 +105,11 @@ def _require_like_scale(part: RawTable, position: int, name: str, expected: floa
     """A changed label is one thing, and a changed unit is another."""
     spelling, size = part.names[position], _typical_size(part, position)
     if size and expected and not 1 / _UNLIKE_SCALES < size / expected < _UNLIKE_SCALES:
+        apart = json.dumps({name: [], spelling: []}, ensure_ascii=False)
         raise DataError(
             f"{part.name}: '{spelling}' looks like the column '{name}', but its values are about {size:.4g} against "
-            f'{expected:.4g}, so the unit may differ. To take them as they are, set \'aliases: {{"{name}": '
-            f"[\"{spelling}\"]}}'; to keep the columns apart, list each name in 'aliases' with []."
+            f"{expected:.4g}, so the unit may differ. To keep the columns apart, set 'aliases: {apart}'; to take "
+            f"them as one, 'aliases: {json.dumps({name: [spelling]}, ensure_ascii=False)}'."
         )
 
 
