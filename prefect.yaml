@@ -179,3 +179,43 @@ deployments:
       workspace: .
     concurrency_limit: *concurrency_limit
     work_pool: *work_pool
+  - name: "amazon-fires"
+    entrypoint: igarape.flows.study:run_study
+    schedules: []
+    parameters:
+      study: "studies/amazon-fires.yaml"
+      workspace: .
+    concurrency_limit: *concurrency_limit
+    work_pool: *work_pool
+  - name: "dengue"
+    entrypoint: igarape.flows.study:run_study
+    schedules: []
+    parameters:
+      study: "studies/dengue.yaml"
+      workspace: .
+    concurrency_limit: *concurrency_limit
+    work_pool: *work_pool
+  - name: "el-nino-forecast"
+    entrypoint: igarape.flows.study:run_study
+    schedules: []
+    parameters:
+      study: "studies/el-nino-forecast.yaml"
+      workspace: .
+    concurrency_limit: *concurrency_limit
+    work_pool: *work_pool
+  - name: "grid-load-forecast"
+    entrypoint: igarape.flows.study:run_study
+    schedules: []
+    parameters:
+      study: "studies/grid-load-forecast.yaml"
+      workspace: .
+    concurrency_limit: *concurrency_limit
+    work_pool: *work_pool
+  - name: "rio-negro"
+    entrypoint: igarape.flows.study:run_study
+    schedules: []
+    parameters:
+      study: "studies/rio-negro.yaml"
+      workspace: .
+    concurrency_limit: *concurrency_limit
+    work_pool: *work_pool

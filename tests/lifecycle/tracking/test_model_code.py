@@ -18,8 +18,11 @@ from igarape.lifecycle.tracking import model_code
 from igarape.lifecycle.tracking.connection import connect
 from igarape.lifecycle.tracking.model_code import REQUIRED, requirements, upgrade_models
 from tests.paths import ROOT
+from tests.stages import study_of
 
 ONLY_FOR_TRAINING = {"filelock", "tenacity", "gymnasium", "optuna", "statsmodels"}
+ONLY_FOR_FILES = {"datasus_dbc", "dbctodbf", "dbfread", "lxml", "pyreadstat"}
+ONLY_IF_THE_STUDY_ASKS = {"chronos", "holidays", "transformers"}
 
 
 def saved(mlruns, name="m-1", **metadata):
@@ -50,7 +53,15 @@ def test_whatever_a_step_or_a_kind_imports_is_required():
     }
     providers = packages_distributions()
     outside = {name for name in imported - sys.stdlib_module_names if not name.startswith("igarape")}
-    assert {providers[name][0] for name in outside - {"pydantic_core"}} - set(REQUIRED) == ONLY_FOR_TRAINING
+    outside -= {"pydantic_core", *ONLY_FOR_FILES, *ONLY_IF_THE_STUDY_ASKS}
+    assert {providers[name][0] for name in outside} - set(REQUIRED) == ONLY_FOR_TRAINING
+
+
+def test_a_forecast_adds_the_packages_that_its_study_asks_for():
+    keys = {"time": "day", "target": "y", "horizon": 1}
+    assert requirements({}, study_of("forecast", **keys).packages) == requirements({})
+    assert requirements({}, study_of("forecast", holidays="BR", **keys).packages)[-1].startswith("holidays==")
+    assert study_of("forecast", models=["auto", "pretrained"], **keys).packages == ["chronos-forecasting", "torch"]
 
 
 def test_a_python_step_adds_what_it_imports_unless_that_came_from_no_index(monkeypatch):
