@@ -69,7 +69,8 @@ class SupervisedPredictor:
             effects[kept] *= ((free.clip(*self.blend.limits) - base) / (free - base))[kept, None]
         names, largest = list(self.marginals), np.argsort(-np.abs(effects), axis=1, kind="stable")[:, :MOST_NAMED]
         notes = [
-            "largest effects: " + ", ".join(f"{names[at]} {own[at]:+.3g}" for at in places)
+            "largest effects: "
+            + ", ".join(f"{names[at]} {own[at]:{'+.0f' if abs(own[at]) >= 100 else '+.3g'}}" for at in places)
             for own, places in zip(effects, largest, strict=True)
         ]
         columns = [f"effect_{name}" + "_" * (name == "base") for name in names]
