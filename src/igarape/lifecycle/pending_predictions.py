@@ -39,7 +39,7 @@ def earlier_predictions(workspace: Workspace, study: DataStudy) -> pd.DataFrame:
     files = sorted((workspace.predictions / study.name).glob("*.parquet"))
     frames = [read_parquet(file) for file in files if not file.name.startswith(PARTIAL)]
     fitting = [frame for frame in frames if identity and set(identity) <= set(frame)]
-    made = pd.concat(fitting, ignore_index=True) if fitting else pd.DataFrame()
-    return (
-        made.drop_duplicates([name for name in (*identity, ORIGIN) if name in made], keep="last") if fitting else made
-    )
+    if not fitting:
+        return pd.DataFrame()
+    made = pd.concat(fitting, ignore_index=True)
+    return made.drop_duplicates([name for name in (*identity, ORIGIN) if name in made], keep="last")

@@ -6,6 +6,7 @@ import pandas as pd
 from igarape.core.spellings import loose_key, taken_for
 from igarape.data.prepare.cells import describe_row, kind_of
 from igarape.data.prepare.context import StepContext
+from igarape.data.prepare.spacing import year_starts
 
 
 def find_matches(
@@ -60,7 +61,7 @@ def _on_one_clock(ours: pd.Series, theirs: pd.Series, work: StepContext) -> tupl
     if kind_of(theirs) == "numbers":
         return (ours.dt.year if kind_of(ours) == "dates" else ours).astype("float64"), theirs.astype("float64")
     if kind_of(ours) == "numbers":
-        ours = pd.Series((ours.to_numpy("float64") - 1970).astype("datetime64[Y]"), ours.index)
+        ours = pd.Series(year_starts(ours), ours.index)
     return ours.dt.as_unit("us"), theirs.dt.as_unit("us")
 
 

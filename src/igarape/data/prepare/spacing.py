@@ -22,6 +22,11 @@ _MOST_HOLIDAYS = 0.12
 """As a share of the business days. Where more are absent, they are gaps."""
 
 
+def year_starts(years: pd.Series) -> np.ndarray:
+    """Return 1 January of each year, as `datetime64[Y]`. It is missing where the year is."""
+    return (years.to_numpy("float64") - 1970).astype("datetime64[Y]")
+
+
 @dataclass(frozen=True)
 class Spacing:
     minutes: float | None = None

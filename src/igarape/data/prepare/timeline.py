@@ -13,7 +13,7 @@ from igarape.data.prepare.cells import describe_row, kind_of, without_float_nois
 from igarape.data.prepare.clock import week_code_advice
 from igarape.data.prepare.context import StepContext
 from igarape.data.prepare.coverage import Minimum
-from igarape.data.prepare.spacing import MINUTE, MOMENT, UNEVENNESS, Calendar, Spacing
+from igarape.data.prepare.spacing import MINUTE, MOMENT, UNEVENNESS, Calendar, Spacing, year_starts
 
 OTHER_SPACING = "the rows are spaced otherwise than in training"
 _A_WEEKS_START = {"iso": np.datetime64("1970-01-05", "us"), "epidemiological": np.datetime64("1970-01-04", "us")}
@@ -118,7 +118,7 @@ class Timeline:
             )
         if short := [span for span in spans if span.unit != "year"]:
             raise self.work.error(f"'{self.time}' holds whole years, which cannot be counted in {short[0].unit}s.")
-        return (years.to_numpy("float64") - 1970).astype("datetime64[Y]").astype(MOMENT)
+        return year_starts(years).astype(MOMENT)
 
     def as_column(self, moments: np.ndarray, index: pd.Index | None = None) -> pd.Series:
         """Give moments the form of the time column."""

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from igarape.core.durations import WeekSystem
+from igarape.data.prepare.spacing import year_starts
 
 
 def week_of(moments: pd.Series, system: WeekSystem) -> tuple[pd.Series, pd.Series]:
@@ -13,7 +14,7 @@ def week_of(moments: pd.Series, system: WeekSystem) -> tuple[pd.Series, pd.Serie
 
 def first_day(years: pd.Series, weeks: pd.Series, system: WeekSystem) -> pd.Series:
     """Return the day on which each week starts. It is missing for a week that its year does not have."""
-    fourth = pd.Series((years.to_numpy("float64") - 1970).astype("datetime64[Y]"), years.index) + pd.Timedelta(days=3)
+    fourth = pd.Series(year_starts(years), years.index) + pd.Timedelta(days=3)
     days = _start(fourth, system) + pd.to_timedelta(7 * (weeks - 1), unit="D")
     return days.where(week_of(days, system)[0] == years)
 

@@ -11,7 +11,7 @@ from igarape.core.errors import DataError, StudyError
 from igarape.core.text import Text, text
 from igarape.data.prepare.cells import kind_of
 from igarape.data.prepare.clock import week_code_advice
-from igarape.data.prepare.spacing import DAY, MINUTE, MOMENT, WEEK, Spacing
+from igarape.data.prepare.spacing import DAY, MINUTE, MOMENT, WEEK, Spacing, year_starts
 from igarape.data.prepare.timeline import period_numbers, period_starts
 from igarape.data.prepare.weeks import first_day, week_of
 from igarape.storage.codec import stored
@@ -47,7 +47,7 @@ def moments_of(times: pd.Series, form: Form) -> np.ndarray:
     if form == "week codes":
         return first_day(numbers // 100, numbers % 100, "epidemiological").to_numpy(MOMENT)
     years = numbers.where(numbers.between(1000, 2999) & (form == "years"))
-    return (years.to_numpy() - 1970).astype("datetime64[Y]").astype(MOMENT)
+    return year_starts(years).astype(MOMENT)
 
 
 @stored("forecast-periods")
