@@ -37,6 +37,8 @@ def evaluate(job: Job, io: StageIO, services: Services) -> Notes:
         intervals=evaluation.intervals,
         figures=written_figures(job, io, evaluation.charts),
         tables=[excerpt(table, table.title) for table in evaluation.tables if table.title],
+        brief=evaluation.brief,
+        statistics=evaluation.statistics,
     )
     io.write_document("scores.json", scores)
     io.write("caveats.skops", dumps(evaluation.caveats))

@@ -11,6 +11,7 @@ from igarape.storage.workspace import Workspace, switch_off_telemetry
 from tests import open_files
 
 switch_off_telemetry()
+os.environ["IGARAPE_LANGUAGE"] = "en"
 # The test processes fill the cores themselves, and the libraries' idle threads would spin against them.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -8,12 +8,13 @@ from igarape.core.text import translations
 from tests.paths import ROOT
 
 TEMPLATE_POSITION = {"text": 0, "alert": 1, "warning": 1, "note": 1}
+OUTSIDE = [*(ROOT / "tasks").glob("*.py"), *(ROOT / "flows").glob("*.py")]
 IN_PAGE = re.compile(r'\b_\(\s*"([^"]+)"')
 
 
 def templates():
     source = ROOT / "src" / "igarape"
-    for file in [*source.rglob("*.py"), *(ROOT / "tasks").glob("*.py")]:
+    for file in [*source.rglob("*.py"), *OUTSIDE]:
         for node in ast.walk(ast.parse(file.read_text("utf-8"))):
             if isinstance(node, ast.Call) and getattr(node.func, "id", None) in TEMPLATE_POSITION:
                 template = node.args[TEMPLATE_POSITION[node.func.id]]
@@ -42,7 +43,7 @@ def test_translations_show_the_same_values():
 
 
 def test_every_sentence_is_given_its_values():
-    for file in [*(ROOT / "src").rglob("*.py"), *(ROOT / "tasks").glob("*.py")]:
+    for file in [*(ROOT / "src").rglob("*.py"), *OUTSIDE]:
         for node in ast.walk(ast.parse(file.read_text("utf-8"))):
             if isinstance(node, ast.Call) and getattr(node.func, "id", None) in TEMPLATE_POSITION:
                 template, given = node.args[TEMPLATE_POSITION[node.func.id]], {each.arg for each in node.keywords}

@@ -10,7 +10,7 @@ from igarape.cli.output import err, out, print_findings, printable
 from igarape.cli.read import data_files, source_keys
 from igarape.core.errors import DataError, StudyError
 from igarape.core.findings import warning
-from igarape.core.text import Language
+from igarape.core.language import Language
 from igarape.storage.workspace import Workspace
 
 if TYPE_CHECKING:

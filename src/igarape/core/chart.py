@@ -110,3 +110,5 @@ class Chart:
     y_label: Label = ""
     log_x: bool = False
     log_y: bool = False
+    leading: bool = False
+    """Whether it belongs on the report's first page, which has room for two."""

@@ -13,6 +13,7 @@ from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar, runtime_ch
 import numpy as np
 import pandas as pd
 
+from igarape.core.brief import Brief
 from igarape.core.chart import Chart
 from igarape.core.findings import Finding
 from igarape.core.study import Study
@@ -122,7 +123,7 @@ class Table:
     headers: Mapping[str, Text] = field(default_factory=dict)
     """Headings for the columns that we named. Others are the user's, and are shown as they are."""
     words: Mapping[str, Text] = field(default_factory=dict)
-    """Translations for the words of ours that stand in the cells of those columns."""
+    """What to show for the cells of those columns: our own words, a column's name or a class. Others stay."""
     shown: int = 20
     """The most rows that the report shows."""
 
@@ -198,10 +199,13 @@ class Evaluation:
     charts: list[Chart] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    brief: Brief | None = None
+    statistics: list[Text] = field(default_factory=list)
+    """The sentences of `answer` that are too technical for the first page, and stand with the scores instead."""
     caveats: Any = None
     """What the test rows showed that predictions should say. It is stored, and given to `with_caveats`."""
 
-    def extended(self, account: Sequence[Text], *parts: Chart | Table | Finding) -> "Evaluation":
+    def extended(self, account: Sequence[Text], *parts: Chart | Table | Finding | Brief) -> "Evaluation":
         """Add the kind's `account` of the result, and its figures, tables and findings.
 
         The account opens the answer, unless the verdict that is there already is a doubt, and so a finding too.
@@ -210,6 +214,7 @@ class Evaluation:
         return replace(
             self,
             answer=[*doubts, *account, *(sentence for sentence in self.answer if sentence not in doubts)],
+            brief=next((part for part in parts if isinstance(part, Brief)), self.brief),
             charts=[*self.charts, *(part for part in parts if isinstance(part, Chart))],
             tables=[*self.tables, *(part for part in parts if isinstance(part, Table))],
             findings=[*self.findings, *(part for part in parts if isinstance(part, Finding))],

@@ -4,9 +4,15 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from igarape.core.text import Label, Text, joined, text
+
 
 class IgarapeError(Exception):
-    """Its message says where the problem is, what was found and what to do."""
+    """Its message says where the problem is, what was found and what to do. Give it as `Text`."""
+
+    @property
+    def text(self) -> Label:
+        return self.args[0] if self.args and isinstance(self.args[0], Text) else str(self)
 
 
 class StudyError(IgarapeError):
@@ -22,12 +28,12 @@ def closest(word: str, known: Iterable[str]) -> str | None:
     return next((by_case[close] for close in get_close_matches(word.casefold(), by_case, n=1)), None)
 
 
-def nearest(word: str, known: Iterable[str]) -> str:
+def nearest(word: str, known: Iterable[str]) -> Text:
     """Return a sentence that offers the closest of `known`, or lists them when none is close."""
     options = [str(option) for option in known]
     if close := closest(word, options):
-        return f"Did you mean '{close}'?"
-    return f"Choose from: {listed(options, most=20)}." if options else ""
+        return text("Did you mean '{close}'?", close=close)
+    return text("Choose from: {options}.", options=listed(options, most=20)) if options else joined()
 
 
 def without_passwords(message: str) -> str:
@@ -35,11 +41,11 @@ def without_passwords(message: str) -> str:
     return re.sub(r"://[^/\s]*@", "://***@", message)
 
 
-def listed(values: Iterable[object], most: int = 5) -> str:
+def listed(values: Iterable[object], most: int = 5) -> Text:
     """Quote the first few values and count the rest."""
     quoted = [f"'{value}'" for value in values]
-    rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
-    return ", ".join(quoted[:most]) + rest
+    shown = joined(", ".join(quoted[:most]))
+    return text("{shown} and {rest} more", shown=shown, rest=len(quoted) - most) if len(quoted) > most else shown
 
 
 def without_login(url: str) -> str:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from igarape.core.errors import DataError, listed, nearest
+from igarape.core.spellings import fold
 
 _CODE_WORDS = re.compile(
     r"cod|code|codes|codigo\w*|geocod\w*|geocode|codmun\w*|coduf|codibge|id|cep|zip|zipcode|postcode|fips"
@@ -18,11 +19,6 @@ _QUANTITY_WORDS = re.compile(
     "|peso|weight|altura|height|temp|temperatura|temperature|chuva|rain|nota|score|rating|idade|age|mg|kg|km|mm|cm"
 )
 _CYCLE = re.compile(r"_(?:season|clock)_(?:sin|cos)(?:_|$)")
-
-
-def fold(name: object) -> str:
-    """Return the form in which two spellings of one column's name are equal."""
-    return "".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
 
 
 def find_column(name: str, columns: Iterable[str]) -> str | None:

@@ -11,7 +11,7 @@ import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_integer_dtype, is_numeric_dtype
 from xxhash import xxh64_intdigest
 
-from igarape.core.names import fold
+from igarape.core.spellings import fold
 
 LARGEST_EXACT_FLOAT = 2**53
 

@@ -88,7 +88,7 @@ class Settings(BaseModel):
         spelt = [field.alias or name for name, field in cls.model_fields.items()]
         for key in block if isinstance(block, dict) and cls.model_config["extra"] == "forbid" else ():
             if key not in spelt and key not in cls.model_fields:
-                context = {"key": str(key), "hint": nearest(str(key), spelt)}
+                context = {"key": str(key), "hint": str(nearest(str(key), spelt))}
                 raise PydanticCustomError("unknown_key", "'{key}' is not a key here. {hint}", context)
         return block
 

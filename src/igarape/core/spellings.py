@@ -1,4 +1,4 @@
-"""Labels that differ only by case, accents or spacing, such as `Não` and `NAO`."""
+"""Names and labels that differ only by case, accents or spacing, such as `Não` and `NAO`."""
 
 import re
 import unicodedata
@@ -9,6 +9,11 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _INNER_SPACES = re.compile(r"(?<=[^\s\d])\s+(?=\S)|(?<=\d)\s+(?=[^\s\d])")
 _ANSWERS, _MOST_ANSWERS = {"yes", "si", "sim", "no"}, 6
 _SHORTEST_WORD = 3
+
+
+def fold(name: object) -> str:
+    """Return the form in which two spellings of one column's name are equal."""
+    return "".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
 
 
 def label_key(label: str) -> str:

@@ -5,8 +5,8 @@ from typing import Annotated, ClassVar, Self
 from pydantic import model_validator
 
 from igarape.core.errors import listed
-from igarape.core.names import fold
 from igarape.core.settings import Column, Columns, only, since
+from igarape.core.spellings import fold
 from igarape.core.study import Study
 from igarape.data.checks.settings import Check
 from igarape.data.places.settings import BOUNDARIES, AnyMap

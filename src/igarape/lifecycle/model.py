@@ -11,7 +11,8 @@ import pandas as pd
 from igarape.core.contract import Explains, Forecasts, Predictions, Predictor, with_note
 from igarape.core.errors import DataError, IgarapeError, listed
 from igarape.core.findings import Finding, warning
-from igarape.core.names import find_column, fold, is_code_name, respellings
+from igarape.core.names import find_column, is_code_name, respellings
+from igarape.core.spellings import fold
 from igarape.core.study import Study
 from igarape.data.columns.labels import as_in_training
 from igarape.data.columns.remarks import row_notes, summed_up

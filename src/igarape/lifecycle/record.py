@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, get_args
 
+from igarape.core.brief import Brief
 from igarape.core.errors import IgarapeError
 from igarape.core.findings import Finding, Level, RowCount
 from igarape.core.study import Study
@@ -48,6 +49,7 @@ class Figure:
     name: str
     title: Text
     caption: Text
+    leading: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,9 @@ class Scores:
     intervals: dict[str, tuple[float, float]]
     figures: list[Figure]
     tables: list[Excerpt]
+    brief: Brief | None = None
+    statistics: list[Text] = field(default_factory=list)
+    """The sentences of `answer` that stand with the scores, and not on the first page."""
 
     @property
     def baseline(self) -> dict[str, float]:

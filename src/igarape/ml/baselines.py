@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from igarape.core.contract import BaselineScores, Evaluation
 from igarape.core.findings import Finding
-from igarape.core.text import Label, Text, text
+from igarape.core.text import Label, Text, quantity, text
 from igarape.ml.intervals import Interval, confidence_interval, resampled
 from igarape.ml.metrics import Metric, metrics_of
 from igarape.ml.outcomes import Outcomes, scores
@@ -62,16 +62,21 @@ def against_baselines(
     if judge.higher_is_better is None:
         return evaluation, strongest
     verdict, findings = _verdict(evaluation, judge, held_out, target)
-    return replace(evaluation, answer=[verdict, *_uncertainty(evaluation, headline)], findings=findings), strongest
+    answer = [verdict, *_uncertainty(evaluation, headline, target)]
+    return replace(evaluation, answer=answer, statistics=answer[len(findings) :], findings=findings), strongest
 
 
 def _verdict(scored: Evaluation, metric: Metric, held_out: bool, target: str | None) -> tuple[Text, list[Finding]]:
+    ours, theirs = scored.metrics[metric.name], scored.baselines[0].metrics[metric.name]
+    shown = [shown_score(scored, metric, target, score) for score in (ours, theirs)]
+    if scored.beats_baseline and shown[0].say() == shown[1].say():  # A small gain, measured on the same rows.
+        shown = [_in_units(score, metric, target, (0, abs(ours - theirs) * 6)) for score in (ours, theirs)]
     facts = {
         "task": text(" at predicting {target}", target=target) if target else "",
         "baseline": scored.baselines[0].name,
         "metric": metric.label,
-        "ours": _rounded(scored.metrics[metric.name]),
-        "theirs": _rounded(scored.baselines[0].metrics[metric.name]),
+        "ours": shown[0],
+        "theirs": shown[1],
     }
     if not scored.beats_baseline:
         said = text(
@@ -89,17 +94,23 @@ def _verdict(scored: Evaluation, metric: Metric, held_out: bool, target: str | N
     return text("The model beats the baseline ({baseline}): {metric} is {ours} against {theirs}.", **facts), []
 
 
-def _uncertainty(scored: Evaluation, metric: Metric) -> list[Text]:
-    low, high = map(_rounded, scored.intervals.get(metric.name, (0, 0)))
+def _uncertainty(scored: Evaluation, metric: Metric, target: str | None) -> list[Text]:
+    low, high = (shown_score(scored, metric, target, end) for end in scored.intervals.get(metric.name, (0, 0)))
     said = text(
         "{metric} lies between {low} and {high}, allowing for the luck of which rows were tested (95% interval).",
         metric=metric.label,
         low=low,
         high=high,
     )
-    return [said] if low < high else []
+    return [said] if low.say() != high.say() else []
 
 
-def _rounded(score: float) -> float:
-    """Round a score such as R² to four decimals. An error in the target's units may need more."""
-    return round(score, 4) + 0.0 if abs(score) >= 0.01 or abs(score) < ROUNDING else float(f"{score:.2g}")
+def shown_score(scored: Evaluation, metric: Metric, target: str | None, score: float | None = None) -> Text:
+    """Return the model's score, or another of this metric, with its unit and the digits that its interval supports."""
+    score = scored.metrics[metric.name] if score is None else score
+    return _in_units(score, metric, target, scored.intervals.get(metric.name))
+
+
+def _in_units(score: float, metric: Metric, target: str | None, interval: Interval | None) -> Text:
+    within = interval if interval and interval[1] - interval[0] > ROUNDING else None
+    return quantity(score if abs(score) > ROUNDING else 0, target if metric.in_units else None, within)

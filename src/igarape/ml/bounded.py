@@ -5,8 +5,8 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from igarape.core.names import fold
 from igarape.core.settings import Stage
+from igarape.core.spellings import fold
 from igarape.data.checks.settings import Check
 from igarape.data.study import DataStudy
 

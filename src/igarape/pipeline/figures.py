@@ -12,5 +12,5 @@ from igarape.report.charts.draw import draw
 def written_figures(job: Job, io: StageIO, charts: Sequence[Chart]) -> list[Figure]:
     """Write each chart's picture under `figures/`, and return what the report needs of them."""
     for chart in charts:
-        io.write(f"figures/{chart.name}.png", draw(chart, job.study.language))
-    return [Figure(chart.name, chart.title, chart.caption) for chart in charts]
+        io.write(f"figures/{chart.name}.png", draw(chart, job.study.language, job.study.glossary()))
+    return [Figure(chart.name, chart.title, chart.caption, chart.leading) for chart in charts]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from igarape.core.text import Label, Language, Text
+from igarape.core.language import Language
+from igarape.core.text import Label, Text
 from igarape.kinds import kinds
 from igarape.lifecycle.record import TREND, RunRecord
 from igarape.lifecycle.tracking.history import LoggedRun
@@ -40,7 +41,7 @@ class Trend:
             record.study["name"],
             kind.title,
             record.study["language"],
-            record.study["description"],
+            record.parsed_study().described,
             metrics_of(kind.name)[headline].label if headline in metrics_of(kind.name) else headline,
             None if record.review.held else record.scores.baseline.get(headline),
             [(run.created, run.score) for run in alike if run.score is not None],

@@ -25,14 +25,17 @@ class _Score:
 
 def render_report(record: RunRecord, figures: Mapping[str, bytes], in_use: int, runs: Sequence[LoggedRun]) -> str:
     """`in_use` is the champion's version, and `runs` are the study's, among which its score is looked up."""
+    study = record.parsed_study()
     kind, scores = kinds()[record.study["kind"]], record.scores
     rows = [_score(record, name, metrics_of(kind.name).get(name)) for name in scores.metrics]
     findings = record.findings_while(in_use)
     champion = next((run for run in runs if run.version == in_use), None)
     return fill(
         "report.html",
-        record.study["language"],
+        study.language,
+        study.glossary(),
         record=record,
+        description=study.described,
         study=record.study,
         source=record.study.get("source") or {},
         kind=kind,

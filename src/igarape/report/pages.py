@@ -5,17 +5,20 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from igarape.core.text import Language, Text, show, text
+from igarape.core.language import Language
+from igarape.core.text import Glossary, Text, say, show, text
 
 
-def fill(page: str, language: Language, /, **values: Any) -> str:
+def fill(page: str, language: Language, glossary: Glossary | None = None, /, **values: Any) -> str:
     def said(value: Any) -> Any:
-        return value.say(language) if isinstance(value, Text) else "" if value is None else value
+        return value.say(language, glossary) if isinstance(value, Text) else "" if value is None else value
 
     def cell(value: Any) -> str:
         """A small whole number in a table may be a year or a code, and takes no thousands mark."""
         if isinstance(value, bool):
             return (text("yes") if value else text("no")).say(language)
+        if isinstance(value, Text):
+            return value.say(language, glossary)
         return str(value) if isinstance(value, int) and abs(value) < 10_000 else show(value, language)
 
     pages = Environment(
@@ -27,6 +30,7 @@ def fill(page: str, language: Language, /, **values: Any) -> str:
         lstrip_blocks=True,
     )
     pages.filters["number"] = lambda value, spec="": "—" if value is None else show(value, language, spec)
+    pages.filters["named"] = lambda label: say(label, language, glossary)
     pages.filters["cell"] = cell
     pages.filters["day"] = lambda moment: show(datetime.fromisoformat(moment).date(), language)
     return pages.get_template(page).render(language=language, _=text, **values)

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic.json_schema import models_json_schema
 
 from igarape.core.encodings import decoded
-from igarape.core.errors import StudyError, nearest
+from igarape.core.errors import StudyError, closest, nearest
 from igarape.core.schedule import Notify, NotifyOrText
 from igarape.core.study import Study
 from igarape.data.prepare.user_code import collect
@@ -86,7 +86,7 @@ def parse_study(document: dict[str, Any], where: str | Callable[[Location], str]
     written = document.get("kind")
     if isinstance(written, str) and written.casefold() in kinds():
         return validated(kinds()[written.casefold()].study, {**document, "kind": written.casefold()}, where)
-    misspelt = next((key for key in document if nearest(str(key), ["kind"]).startswith("Did")), "kind")
+    misspelt = next((key for key in document if closest(str(key), ["kind"])), "kind")
     place = where if isinstance(where, str) else where([misspelt])
     if misspelt != "kind" and written is None:
         raise StudyError(f"{place}: '{misspelt}' is not a key here. Did you mean 'kind'?")

@@ -6,8 +6,8 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype
 
 from igarape.core.errors import DataError, StudyError, listed, nearest
-from igarape.core.names import fold, is_cycle_name
-from igarape.core.spellings import label, taken_for
+from igarape.core.names import is_cycle_name
+from igarape.core.spellings import fold, label, taken_for
 from igarape.data.columns.identifiers import holds_codes
 from igarape.data.columns.values import natural_encoding
 from igarape.data.study import DataStudy, TableStudy

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from igarape.core.findings import Finding, warning
-from igarape.core.names import find_column, fold, words_of
-from igarape.core.spellings import best_spelling, by_key, label_key, taken_for
+from igarape.core.names import find_column, words_of
+from igarape.core.spellings import best_spelling, by_key, fold, label_key, taken_for
 from igarape.core.text import text
 from igarape.data.columns.remarks import Remark, respelt
 from igarape.data.columns.values import as_labels, glance, is_free_text

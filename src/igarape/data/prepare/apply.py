@@ -7,7 +7,8 @@ import pandas as pd
 
 from igarape.core.errors import DataError, nearest
 from igarape.core.findings import Finding, RowCount, note, warning
-from igarape.core.names import find_column, fold
+from igarape.core.names import find_column
+from igarape.core.spellings import fold
 from igarape.core.text import text
 from igarape.data.prepare.action import Action, AlongTime
 from igarape.data.prepare.context import Lacking, Place, StepContext

@@ -11,8 +11,8 @@ import pandas as pd
 from igarape.core.durations import WeekSystem
 from igarape.core.errors import DataError, nearest
 from igarape.core.findings import Finding, RowCount, note, warning
-from igarape.core.names import find_column, fold
-from igarape.core.spellings import label_key
+from igarape.core.names import find_column
+from igarape.core.spellings import fold, label_key
 from igarape.core.text import Text, text
 from igarape.data.prepare.cells import countable, kind_of
 from igarape.data.prepare.facts import SeriesFacts

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from igarape.core.durations import Duration
-from igarape.core.names import fold
+from igarape.core.spellings import fold
 from igarape.data.prepare.action import Action, AlongTime
 from igarape.data.prepare.steps.derive import Derive
 from igarape.data.prepare.steps.future import Future

@@ -10,8 +10,8 @@ from pydantic import BeforeValidator, Field, create_model, model_serializer, mod
 
 from igarape.core.discovery import subclasses_in
 from igarape.core.errors import listed, nearest
-from igarape.core.names import fold
 from igarape.core.settings import Settings
+from igarape.core.spellings import fold
 from igarape.data.prepare.action import Action, Forecast, Roles
 from igarape.data.prepare.lineage import Lineage
 from igarape.data.prepare.steps import join

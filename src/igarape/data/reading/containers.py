@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from igarape.core.errors import DataError, listed
-from igarape.core.names import fold
+from igarape.core.spellings import fold
 from igarape.data.reading.capacity import Sampler, readable, require_memory
 from igarape.data.reading.columnar import read_parquet
 from igarape.data.reading.dbase import decompress, is_compressed, is_dbase, read_dbase, stated_size

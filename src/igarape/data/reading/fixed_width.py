@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from igarape.core.errors import DataError
 from igarape.core.findings import warning
-from igarape.core.names import fold
+from igarape.core.spellings import fold
 from igarape.core.text import text
 from igarape.data.reading.capacity import Sampler, require_memory
 from igarape.data.reading.cells import flags, matches

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import takewhile
 
 from igarape.core.findings import warning
-from igarape.core.names import fold
+from igarape.core.spellings import fold
 from igarape.data.reading.head import Head
 from igarape.data.reading.raw_table import RawTable, Request
 from igarape.data.reading.shapes import excerpt, is_comment, is_word

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from igarape.core.errors import DataError, listed
 from igarape.core.findings import warning
-from igarape.core.names import fold
+from igarape.core.spellings import fold
 from igarape.core.text import text
 from igarape.data.reading.body import read_body
 from igarape.data.reading.capacity import Sampler, require_memory

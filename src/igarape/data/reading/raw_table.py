@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from igarape.core.findings import Finding
-from igarape.core.names import fold
+from igarape.core.spellings import fold
 from igarape.core.text import Text
 from igarape.data.reading.labels import letters, stem
 from igarape.data.reading.publishers import UNKNOWN, Publisher

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from igarape.core.errors import DataError
 from igarape.core.findings import Finding
-from igarape.core.names import fold
+from igarape.core.spellings import fold
 from igarape.core.text import Text
 from igarape.data.reading import summary
 from igarape.data.reading.bulk import THREADS

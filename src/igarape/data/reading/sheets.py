@@ -20,7 +20,8 @@ from python_calamine import (
 
 from igarape.core.errors import DataError, nearest
 from igarape.core.findings import Finding, warning
-from igarape.core.names import find_column, fold
+from igarape.core.names import find_column
+from igarape.core.spellings import fold
 from igarape.core.text import text
 from igarape.data.reading.body import read_body
 from igarape.data.reading.capacity import Sampler, require_memory

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from igarape.core.errors import DataError, listed
 from igarape.core.findings import Finding, note, warning
-from igarape.core.names import fold
+from igarape.core.spellings import fold
 from igarape.data.reading.cells import as_text, spread
 from igarape.data.reading.labels import letters, stem, tidy
 from igarape.data.reading.numbers import Numerals

@@ -8,8 +8,7 @@ import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_float_dtype, is_numeric_dtype
 
 from igarape.core.errors import DataError, StudyError, listed, nearest
-from igarape.core.names import fold
-from igarape.core.spellings import TRUTH, label, label_key
+from igarape.core.spellings import TRUTH, fold, label, label_key
 from igarape.ml.supervised.target import Target
 
 MOST_CLASSES, ALWAYS_FEW = 200, 20

@@ -9,7 +9,7 @@ import pandas as pd
 from igarape.core.contract import Evaluation, Split
 from igarape.core.errors import StudyError, listed
 from igarape.core.findings import Finding, note, warning
-from igarape.core.names import fold
+from igarape.core.spellings import fold
 from igarape.core.text import Text, text
 from igarape.data.columns.labels import keeps_spellings
 from igarape.data.splitting.split import split_rows

@@ -20,7 +20,7 @@ def _count_or_criterion(written: object) -> object:
         return str(written).casefold()
     raise ValueError(
         f"expected a whole number from 1 to {MOST_CLUSTERS:,} or a way to choose one, but found {written!r}. "
-        + nearest(str(written), get_args(Criterion))
+        + str(nearest(str(written), get_args(Criterion)))
     )
 
 

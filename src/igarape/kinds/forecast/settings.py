@@ -15,8 +15,8 @@ from pydantic import (
 
 from igarape.core.durations import Duration, Span
 from igarape.core.errors import listed
-from igarape.core.names import fold
 from igarape.core.settings import Column, Columns, Settings, as_list, since
+from igarape.core.spellings import fold
 from igarape.data.prepare.settings import looking_ahead
 from igarape.data.split_settings import SplitSettings
 from igarape.kinds.forecast.holiday_lists import holidays_of

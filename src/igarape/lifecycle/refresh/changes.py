@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from igarape.core.findings import Finding, note, warning
-from igarape.core.names import fold, is_cycle_name
+from igarape.core.names import is_cycle_name
+from igarape.core.spellings import fold
 from igarape.data.columns.identifiers import identifier
 from igarape.data.splitting.timeline import can_order
 from igarape.data.study import DataStudy

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from igarape.core.errors import IgarapeError
-from igarape.core.names import fold
+from igarape.core.spellings import fold
 from igarape.data.study import DataStudy
 from igarape.lifecycle.model import StudyModel, open_stored
 from igarape.lifecycle.tracking.champion import MODEL_FILE, Version

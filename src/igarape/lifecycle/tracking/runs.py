@@ -118,7 +118,7 @@ class OpenRun:
         client.log_outputs(self.run_id, [LoggedModelOutput(logged.model_id, 0)])
         self.log(metrics=metrics, model_id=logged.model_id)
         if not client.search_registered_models(f"name = '{self.name}'"):
-            about = model.study.description or kinds()[model.study.kind].title
+            about = model.study.described or kinds()[model.study.kind].title
             client.create_registered_model(self.name, description=escaped(about))
         source = logged.artifact_location  # MLflow would look `models:/ID` up on its global address, not on ours
         options: dict[str, Any] = {"description": escaped(summary), "model_id": logged.model_id}

@@ -7,7 +7,7 @@ import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from igarape.core.findings import Finding, alert, note
-from igarape.core.names import fold
+from igarape.core.spellings import fold
 from igarape.core.text import text
 from igarape.data.prepare.lineage import overlapping
 from igarape.data.study import DataStudy

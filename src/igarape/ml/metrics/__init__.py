@@ -29,6 +29,8 @@ class Metric:
     """The rows whose number limits how sure the score is; `None` if it gets no confidence interval."""
     judged_by: str | None = None
     """The metric that decides against a baseline instead, where blind guessing can do well by this one."""
+    in_units: bool = False
+    """Whether it has the outcome's unit."""
 
     @property
     def sign(self) -> int:

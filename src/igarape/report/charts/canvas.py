@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.dates import date2num
 
 from igarape.core.chart import Chart, Values
-from igarape.core.text import Label, Language, say, show
+from igarape.core.language import Language
+from igarape.core.text import Glossary, Label, say, show
 from igarape.report.charts.style import Look
 
 Ticks = tuple[list[float], list[str]]
@@ -20,6 +21,7 @@ class Canvas:
     chart: Chart
     axes: Axes
     language: Language
+    glossary: Glossary | None = None
     height: float = 2.5
     """Of the plotting area, in inches."""
     legend: dict[str, Any] = field(default_factory=dict)
@@ -30,7 +32,7 @@ class Canvas:
     looks: dict[object, Look] = field(default_factory=dict)
 
     def say(self, label: Any) -> str:
-        return say(label, self.language) if isinstance(label, Label) else show(label, self.language)
+        return say(label, self.language, self.glossary) if isinstance(label, Label) else show(label, self.language)
 
     def look(self, label: Label | None) -> Look:
         """Series of one name look alike, so that a class's points match its region."""

@@ -11,7 +11,8 @@ from matplotlib.patches import Patch
 from PIL import Image
 
 from igarape.core.chart import Areas, Chart
-from igarape.core.text import Language, text
+from igarape.core.language import Language
+from igarape.core.text import Glossary, text
 from igarape.report.charts.canvas import Canvas
 from igarape.report.charts.layers import paint
 from igarape.report.charts.style import DPI, SETTINGS, WIDTH, shorten, wrap
@@ -24,12 +25,12 @@ LINE, LINE_CHARACTERS = 0.25, 60
 _matplotlib_settings = Lock()
 
 
-def draw(chart: Chart, language: Language = "en") -> bytes:
+def draw(chart: Chart, language: Language = "en", glossary: Glossary | None = None) -> bytes:
     """Return the picture. The same chart gives the same bytes, whatever the user's own matplotlib settings."""
     with _matplotlib_settings, matplotlib.style.context(["default", SETTINGS]), warnings.catch_warnings():
         # A letter that the font lacks shows as a box, and an empty log axis stays empty: neither needs telling.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Data has no positive values")
-        surface = FigureCanvasAgg(compose(chart, language))
+        surface = FigureCanvasAgg(compose(chart, language, glossary))
         surface.draw()
     picture = BytesIO()
     image = Image.frombuffer("RGBA", surface.get_width_height(), surface.buffer_rgba()).convert("RGB")
@@ -39,10 +40,10 @@ def draw(chart: Chart, language: Language = "en") -> bytes:
     return picture.getvalue()
 
 
-def compose(chart: Chart, language: Language) -> Figure:
+def compose(chart: Chart, language: Language, glossary: Glossary | None = None) -> Figure:
     figure = Figure((WIDTH, 1), DPI, layout="constrained")
     axes = figure.add_subplot(xscale="log" if chart.log_x else "linear", yscale="log" if chart.log_y else "linear")
-    paint(canvas := Canvas(chart, axes, language))
+    paint(canvas := Canvas(chart, axes, language, glossary))
     title = figure.suptitle(wrap(canvas.say(chart.title), 46, 3), x=0.02, ha="left", size=11, weight="bold")
     axes.set(
         xlabel=wrap(canvas.say(chart.x_label), 46), ylabel=wrap(canvas.say(chart.y_label), int(canvas.height / 0.075))

@@ -3,7 +3,8 @@
 from matplotlib import dates, ticker
 from matplotlib.axis import Axis, YAxis
 
-from igarape.core.text import Language, show
+from igarape.core.language import Language
+from igarape.core.text import show
 
 DATE_FORMATS = {"en": ("%Y-%m", "%Y-%m-%d"), "pt-BR": ("%m/%Y", "%d/%m/%Y")}
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from igarape.core.findings import Finding
-from igarape.core.text import Language
+from igarape.core.language import Language
 from igarape.report.charts.draw import draw
 from igarape.report.explore.columns import doubts, is_amount, summary
 from igarape.report.explore.figures import correlations, impossible_readings, over_time

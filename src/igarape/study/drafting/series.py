@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from igarape.core.errors import DataError
-from igarape.core.names import fold
+from igarape.core.spellings import fold
 from igarape.data.columns.values import is_whole
 from igarape.data.prepare.apply import apply_steps
 from igarape.data.prepare.clock import month_names, week_code_advice

@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING
 
 from igarape.core.errors import listed
-from igarape.core.names import find_column, fold
+from igarape.core.names import find_column
 from igarape.core.settings import Column
+from igarape.core.spellings import fold
 from igarape.data.prepare.action import Plain, SomeColumns
 
 if TYPE_CHECKING:

@@ -7,8 +7,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from igarape.core.durations import WeekSystem, parse_zone
 from igarape.core.findings import warning
-from igarape.core.names import find_column, fold
+from igarape.core.names import find_column
 from igarape.core.settings import Column, Settings, as_list
+from igarape.core.spellings import fold
 from igarape.data.prepare.action import Action, Roles
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Self
 from pydantic import model_validator
 
 from igarape.core.durations import Span
-from igarape.core.names import fold
 from igarape.core.settings import Column
+from igarape.core.spellings import fold
 from igarape.data.prepare.action import AlongTime, Forecast, Roles
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from pydantic import model_validator
 from igarape.core.durations import Duration
 from igarape.core.errors import nearest
 from igarape.core.findings import warning
-from igarape.core.names import fold
 from igarape.core.settings import Column
+from igarape.core.spellings import fold
 from igarape.data.prepare.action import MOST_NEW_COLUMNS, AlongTime, Roles, SomeColumns, Spans
 from igarape.data.prepare.coverage import Coverage, Minimum
 

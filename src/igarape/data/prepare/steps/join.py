@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any, ForwardRef, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from igarape.core.findings import note, warning
-from igarape.core.names import fold, require_column
+from igarape.core.names import require_column
 from igarape.core.settings import Cell, Column, Settings, as_list
+from igarape.core.spellings import fold
 from igarape.core.text import text
 from igarape.data.prepare.action import Action
 from igarape.data.sources.settings import Source

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import AfterValidator, JsonValue
 
 from igarape.core.errors import listed, nearest
-from igarape.core.names import fold
 from igarape.core.settings import Columns, Settings
+from igarape.core.spellings import fold
 from igarape.core.text import text
 from igarape.data.prepare.action import Action
 

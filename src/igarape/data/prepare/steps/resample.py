@@ -8,8 +8,8 @@ from pydantic import AfterValidator, Field, model_validator
 from igarape.core.durations import Span, WeekSystem
 from igarape.core.errors import listed, nearest
 from igarape.core.findings import Finding
-from igarape.core.names import fold
 from igarape.core.settings import Column
+from igarape.core.spellings import fold
 from igarape.core.text import text
 from igarape.data.prepare.action import AlongTime
 from igarape.data.prepare.coverage import Coverage, Minimum

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Self
 from pydantic import model_validator
 
 from igarape.core.errors import listed
-from igarape.core.names import find_column, fold
+from igarape.core.names import find_column
 from igarape.core.settings import Column, Columns, Settings
+from igarape.core.spellings import fold
 from igarape.core.text import text
 from igarape.data.prepare.action import MOST_NEW_COLUMNS, Action, Roles, SomeColumns
 

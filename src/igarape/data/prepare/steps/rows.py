@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from igarape.core.names import fold
 from igarape.core.settings import Columns, Settings
+from igarape.core.spellings import fold
 from igarape.core.text import text
 from igarape.data.prepare.action import Action, Plain, names_in
 
