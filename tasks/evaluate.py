@@ -10,6 +10,7 @@ from igarape.pipeline.figures import written_figures
 from igarape.pipeline.fits import read_fit
 from igarape.pipeline.job import Job, Services
 from igarape.pipeline.stage_io import StageIO
+from igarape.pipeline.training_rows import described_rows, unused_labels
 from igarape.storage.codec import dumps
 from igarape.tasks.stage import stage
 
@@ -39,7 +40,9 @@ def evaluate(job: Job, io: StageIO, services: Services) -> Notes:
         tables=[excerpt(table, table.title) for table in evaluation.tables if table.title],
         brief=evaluation.brief,
         statistics=evaluation.statistics,
+        training=described_rows(job, io, train, fit.predictor),
     )
     io.write_document("scores.json", scores)
     io.write("caveats.skops", dumps(evaluation.caveats))
-    return Notes(evaluation.findings, account=list(map(str, evaluation.answer)))
+    findings = [*evaluation.findings, *unused_labels(job.study, train.columns)]
+    return Notes(findings, account=list(map(str, evaluation.answer)))

@@ -90,13 +90,14 @@ def test_a_quick_start_works(user, name, file, target):
 
 
 @needs_public_data
-def test_the_tutorial_works(user):
+@pytest.mark.parametrize(("page", "study"), [("tutorial.md", "heat"), ("tutorial-pt.md", "calor")])
+def test_the_tutorial_works(user, page, study):
     (user.root / "inmet").mkdir()
     for year in (2018, 2019, 2020):
         file = next(PUBLIC_DATA.glob(f"inmet/*_A101_*-{year}_A_*"))
         (user.root / "inmet" / file.name).symlink_to(file)
-    follow(user, "tutorial.md")
-    assert (user.root / "forecast.xlsx").exists() and user.champion("heat") == 1
+    follow(user, page)
+    assert list(user.root.glob("*.xlsx")) and user.champion(study) == 1
 
 
 def test_the_python_examples_run(user, capsys):

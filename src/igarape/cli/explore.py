@@ -10,11 +10,12 @@ from igarape.cli.output import err, out, print_findings, printable
 from igarape.cli.read import data_files, source_keys
 from igarape.core.errors import DataError, StudyError
 from igarape.core.findings import warning
-from igarape.core.language import Language
+from igarape.core.language import Language, user_language
+from igarape.core.text import text
 from igarape.storage.workspace import Workspace
 
 if TYPE_CHECKING:
-    from igarape.report.explore.page import Subject
+    from igarape.report.explore.description import Subject
     from igarape.study.load import StudyFile
 
 
@@ -35,7 +36,7 @@ def explore(
 
     workspace, output = Workspace.find(), output or Path("explore.html")
     if output.suffix.lower() not in (".html", ".htm"):
-        raise StudyError(f"{output}: end the page's name with .html.")
+        raise StudyError(text("{output}: end the page's name with .html.", output=output))
     named = not Path(what).is_file() and what in (*bundled_studies(), *map(name_in, workspace_studies(workspace)))
     if named or Path(what).suffix.lower() in (".yaml", ".yml"):
         file = load_study(what, workspace, overrides or [])
@@ -44,7 +45,7 @@ def explore(
     else:
         subject, language = _of_files(what, overrides or [], output)
     if subject.table.empty:
-        raise DataError(f"{subject.name} has no rows to describe.")
+        raise DataError(text("{name} has no rows to describe.", name=subject.name))
     from igarape.report.explore.page import render_exploration
 
     page, findings = render_exploration(subject, language)
@@ -59,11 +60,13 @@ def _of_files(pattern: str, overrides: list[str], output: Path) -> "tuple[Subjec
     from igarape.data.reading.read import read_files
     from igarape.data.sources.settings import Source
     from igarape.pipeline.overwriting import refuse_overwriting
-    from igarape.report.explore.page import Subject
+    from igarape.report.explore.description import Subject
     from igarape.study.problems import validated
 
     keys, files = source_keys(overrides), data_files(pattern)
-    language = validated(Study, {"name": "table", "kind": "", "language": keys.pop("language", "en")}, "--set").language
+    language = validated(
+        Study, {"name": "table", "kind": "", "language": keys.pop("language", user_language())}, "--set"
+    ).language
     refuse_overwriting(output, [path for _, path in files])
     reading = read_files(files, validated(Source, {**keys, "path": pattern}, "--set"))
     return Subject(Path(pattern).name, reading.table, reading.findings), language
@@ -75,12 +78,12 @@ def _of_study(file: "StudyFile", workspace: Workspace, mirror: Path | None) -> "
     from igarape.pipeline.job import Job
     from igarape.pipeline.rerun import PREPARED, outputs_aside
     from igarape.pipeline.sources import with_files
-    from igarape.report.explore.page import Subject
+    from igarape.report.explore.description import Subject
     from igarape.storage.locks import study_lock
 
     job = Job.of(file, workspace.activate().create(), mirror=mirror.resolve() if mirror else None)
     if "prepare" not in job.stages:
-        raise StudyError(f"{job.name} is a simulation, and has no table to describe.")
+        raise StudyError(text("{name} is a simulation, and has no table to describe.", name=job.name))
     from igarape.tasks import ingest, prepare, validate
 
     with study_lock(job.workspace, job.name, err.print):
@@ -93,5 +96,11 @@ def _of_study(file: "StudyFile", workspace: Workspace, mirror: Path | None) -> "
             if not each.passed and each.action == "stop"
         ]
         return Subject(
-            job.name, io.table(PREPARED), [*failed, *notes.findings], study.time, study.groups, study.outcome
+            job.name,
+            io.table(PREPARED),
+            [*failed, *notes.findings],
+            study.time,
+            study.groups,
+            study.outcome,
+            study.glossary(),
         )

@@ -7,7 +7,9 @@ from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
 
-FIELDS = ("minute", "hour", "day", "month", "weekday")
+from igarape.core.text import Text, text
+
+FIELDS = (text("minute"), text("hour"), text("day"), text("month"), text("weekday"))
 
 
 @cache
@@ -27,14 +29,14 @@ def times_after(line: str, start: datetime) -> Iterator[datetime]:
     return _croniter()(line, start).all_next(datetime)
 
 
-def problem_of(fields: list[str]) -> str | None:
+def problem_of(fields: list[str]) -> Text | None:
     """Say why Prefect could never run a line of five fields, if it could not."""
     if _runs(fields):
         return None
     for position, (name, field) in enumerate(zip(FIELDS, fields, strict=True)):
         if not _runs([field if at == position else "*" for at in range(len(FIELDS))]):
-            return f"bad {name} '{field}'"
-    return "bad day, which never comes in that month or on that weekday"
+            return text("bad {name} '{field}'", name=name, field=field)
+    return text("bad day, which never comes in that month or on that weekday")
 
 
 def _runs(fields: list[str]) -> bool:

@@ -73,27 +73,34 @@ def parse_length(written: object) -> tuple[int, str]:
     parts = [(float(count or 1), _SPELLINGS.get(unit, "")) for count, unit in _AMOUNT.findall(plain)]
     readable = parts and not _AMOUNT.sub("", plain)
     if re.search(r"(?<![A-Za-z])M(?![A-Za-z])", str(written)):
-        raise ValueError(f"'{written}' could be minutes or months. Write min or months.")
+        raise ValueError(text("'{written}' could be minutes or months. Write min or months.", written=str(written)))
     if readable and len(parts) == 1 and parts[0][1] and parts[0][0] % 1 == 0:
         return int(parts[0][0]), parts[0][1]
     if readable and all(unit in _SECONDS for _, unit in parts):
         seconds = round(sum(count * _SECONDS[unit] for count, unit in parts))
         return next((seconds // length, unit) for unit, length in _SECONDS.items() if seconds % length == 0)
     raise ValueError(
-        f"'{written}' is not a length of time. Write a number and a unit, such as '7 days', 6h or 1h30m. "
-        "The units are minutes, hours, days, weeks, months and years."
+        text(
+            "'{written}' is not a length of time. Write a number and a unit, such as '7 days', 6h or 1h30m. The units "
+            "are minutes, hours, days, weeks, months and years.",
+            written=str(written),
+        )
     )
 
 
 def _duration(value: object) -> Duration:
     count, unit = parse_length(value)
     if re.fullmatch(r"[\d. ]*m", str(value).strip()):  # in a series, either is as likely
-        raise ValueError(f"'{value}' could be minutes or months. Write min or months.")
+        raise ValueError(text("'{written}' could be minutes or months. Write min or months.", written=value))
     if not 1 <= count <= _LONGEST.get(unit, 0):
         raise ValueError(
-            f"'{value}' must be from 1 to {_LONGEST[unit]:,} {unit}s."
+            text(
+                "'{value}' must be from 1 to {longest}.",
+                value=str(value),
+                longest=Duration(_LONGEST[unit], cast(Unit, unit)).in_words(),
+            )
             if unit in _LONGEST
-            else f"'{value}' must be whole minutes."
+            else text("'{value}' must be whole minutes.", value=str(value))
         )
     return Duration(count, cast(Unit, unit))
 
@@ -115,8 +122,12 @@ def parse_zone(written: str) -> tzinfo:
     if exact := zones.get(typed := typed.replace("_", " ")):
         return ZoneInfo(exact)
     close = next((zone for key, zone in zones.items() if key.endswith(f"/{typed}")), closest(written, zones.values()))
-    advice = f"Did you mean '{close}'?" if close else "Write a name such as America/Manaus, or an offset such as UTC-4."
-    raise ValueError(f"there is no time zone '{written}'. {advice}")
+    advice = (
+        text("Did you mean '{close}'?", close=close)
+        if close
+        else text("Write a name such as America/Manaus, or an offset such as UTC-4.")
+    )
+    raise ValueError(text("there is no time zone '{written}'. {advice}", written=written, advice=advice))
 
 
 Span = Annotated[Duration, PlainValidator(_duration, json_schema_input_type=str), PlainSerializer(str, str)]

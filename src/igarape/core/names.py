@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from igarape.core.errors import DataError, listed, nearest
 from igarape.core.spellings import fold
+from igarape.core.text import Label, text
 
 _CODE_WORDS = re.compile(
     r"cod|code|codes|codigo\w*|geocod\w*|geocode|codmun\w*|coduf|codibge|id|cep|zip|zipcode|postcode|fips"
@@ -28,16 +29,24 @@ def find_column(name: str, columns: Iterable[str]) -> str | None:
         return name
     alike = [column for column in present if fold(column) == fold(name)]
     if len(alike) > 1:
-        raise DataError(f"'{name}' could mean any of the columns {listed(alike)}. Spell it exactly as one of them.")
+        raise DataError(
+            text(
+                "'{name}' could mean any of the columns {alike}. Spell it exactly as one of them.",
+                name=name,
+                alike=listed(alike),
+            )
+        )
     return alike[0] if alike else None
 
 
-def require_column(name: str, columns: Iterable[str], where: str) -> str:
+def require_column(name: str, columns: Iterable[str], where: Label) -> str:
     """Like `find_column`, but a missing column stops with a message that opens with `where`."""
     present = list(columns)
     found = find_column(name, present)
     if found is None:
-        raise DataError(f"{where}: there is no column '{name}'. {nearest(name, present)}")
+        raise DataError(
+            text("{where}: there is no column '{name}'. {hint}", where=where, name=name, hint=nearest(name, present))
+        )
     return found
 
 

@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, mo
 from igarape.core.cron import problem_of
 from igarape.core.durations import parse_length, parse_zone
 from igarape.core.settings import Settings
+from igarape.core.text import text
 
 _SHORTEST, _LONGEST = timedelta(seconds=5), timedelta(days=92)
 _NAMED = {"hourly": "0 * * * *", "daily": "0 0 * * *", "weekly": "0 0 * * 0", "monthly": "0 0 1 * *"}
@@ -20,9 +21,15 @@ _VARIABLE = re.compile(r"\$\{(\w+)\}|\$(\w+)")
 def duration(written: str) -> timedelta:
     count, unit = parse_length(written)
     if unit in ("month", "year"):
-        raise ValueError(f"'{written}' is not an interval of fixed length. For months, use cron: \"0 6 1 * *\".")
+        raise ValueError(
+            text(
+                "'{written}' is not an interval of fixed length. For months, use cron: \"0 6 1 * *\".", written=written
+            )
+        )
     if not _SHORTEST <= (interval := timedelta(**{f"{unit}s": min(count, 10**8)})) <= _LONGEST:
-        raise ValueError(f"'{written}' is not between 5 seconds and 92 days. For longer gaps, use cron.")
+        raise ValueError(
+            text("'{written}' is not between 5 seconds and 92 days. For longer gaps, use cron.", written=written)
+        )
     return interval
 
 
@@ -33,21 +40,36 @@ def _interval(written: str) -> str:
 
 def _cron(written: str) -> str:
     fields = _NAMED.get(written.lower().lstrip("@"), written).split()
-    example = 'The five fields are minute, hour, day, month and weekday: "30 6 * * 1" is Mondays at 06:30.'
+    example = text('The five fields are minute, hour, day, month and weekday: "30 6 * * 1" is Mondays at 06:30.')
     if len(fields) != 5:
-        raise ValueError(f"'{written}' has {len(fields)} fields. {example}")
+        raise ValueError(text("'{written}' has {n} fields. {example}", written=written, n=len(fields), example=example))
     if problem := problem_of(fields):
-        raise ValueError(f"'{written}' is not a timetable that Prefect can run: {problem}. {example}")
+        raise ValueError(
+            text(
+                "'{written}' is not a timetable that Prefect can run: {problem}. {example}",
+                written=written,
+                problem=problem,
+                example=example,
+            )
+        )
     day, weekday = fields[2], fields[4]
     if "*" not in (day, weekday) and "*" in day + weekday:
-        raise ValueError(f"'{written}' could mean days that fit both the day and the weekday, or either. Make one a *.")
+        raise ValueError(
+            text(
+                "'{written}' could mean days that fit both the day and the weekday, or either. Make one a *.",
+                written=written,
+            )
+        )
     return " ".join(fields)
 
 
 def _zone(written: str) -> str:
     if not isinstance(zone := parse_zone(written), ZoneInfo):
         raise ValueError(
-            f"Prefect takes no offset such as '{written}'. Name a region and a city, such as Asia/Kolkata."
+            text(
+                "Prefect takes no offset such as '{written}'. Name a region and a city, such as Asia/Kolkata.",
+                written=written,
+            )
         )
     return zone.key
 
@@ -69,7 +91,7 @@ class Schedule(Settings):
     @model_validator(mode="after")
     def _one_timetable(self) -> Self:
         if (self.cron is None) == (self.every is None):
-            raise ValueError('give either cron, such as "0 6 * * *", or every, such as 6h.')
+            raise ValueError(text('give either cron, such as "0 6 * * *", or every, such as 6h.'))
         return self
 
     @property
@@ -98,7 +120,9 @@ def variable_in(address: str) -> str | None:
 
 def _address(written: str) -> str:
     if not (variable_in(written) or (written.startswith(("http://", "https://")) and urlsplit(written).hostname)):
-        raise ValueError("give an address that starts with https://, or the variable that holds it: ${IGARAPE_HOOK}.")
+        raise ValueError(
+            text("give an address that starts with https://, or the variable that holds it: ${{IGARAPE_HOOK}}.")
+        )
     return written
 
 

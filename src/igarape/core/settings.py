@@ -14,6 +14,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, GetJsonSchemaHandle
 from pydantic_core import PydanticCustomError
 
 from igarape.core.errors import nearest
+from igarape.core.text import text
 
 Stage = Literal["ingest", "validate", "prepare", "split", "features", "train", "evaluate", "log"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
@@ -40,7 +41,7 @@ def _as_cell(value: object) -> object:
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, list | dict):
-        raise ValueError("expected one value here: a number, a text, a date, true or false.")
+        raise ValueError(text("expected one value here: a number, a text, a date, true or false."))
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
@@ -88,8 +89,8 @@ class Settings(BaseModel):
         spelt = [field.alias or name for name, field in cls.model_fields.items()]
         for key in block if isinstance(block, dict) and cls.model_config["extra"] == "forbid" else ():
             if key not in spelt and key not in cls.model_fields:
-                context = {"key": str(key), "hint": str(nearest(str(key), spelt))}
-                raise PydanticCustomError("unknown_key", "'{key}' is not a key here. {hint}", context)
+                said = text("'{key}' is not a key here. {hint}", key=str(key), hint=nearest(str(key), spelt))
+                raise PydanticCustomError("unknown_key", "{said}", {"key": str(key), "said": said})
         return block
 
 

@@ -79,7 +79,7 @@ def text(template: str, /, **values: object) -> Text:
 
 def joined(*parts: object, by: str = " ") -> Text:
     """Return sentences, lines or names one after another, however many. Empty ones are left out."""
-    kept = {f"p{position}": _plain(part) for position, part in enumerate(parts) if part not in ("", None)}
+    kept = {f"p{position}": _plain(part) for position, part in enumerate(parts) if part is not None and part != ""}
     return Text(by.join(f"{{{name}}}" for name in kept), kept)
 
 
@@ -99,6 +99,13 @@ def quantity(value: float, of: str | None = None, within: tuple[float, float] | 
         if value and math.isfinite(value):
             decimals = min(max(decimals, 1 - math.floor(math.log10(abs(value))) if decimals < 0 else 0), 12)
     return Text("{it}", {"it": {"number": float(value), "of": of, "decimals": decimals}})
+
+
+def is_numeric(value: object) -> bool:
+    """Return whether it is a number, plain or from `quantity`."""
+    if isinstance(value, Text):
+        return isinstance(marked := value.values.get("it"), dict) and "number" in marked
+    return isinstance(value, int | float)
 
 
 def cell(column: str, value: str) -> Text:
@@ -167,6 +174,8 @@ class _Speaker(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         if isinstance(value, _Typed):
             return _Speaker(self.language).format_field(value.value, format_spec)
+        if format_spec == "hide":  # for a library's own English, in a translation that does without it
+            return ""
         if "|" in format_spec:
             one, many = format_spec.split("|")
             return f"{self._number(value, '')} {one if _locale(self.language).plural_form(value) == 'one' else many}"

@@ -10,6 +10,7 @@ from igarape.core.brief import Brief
 from igarape.core.errors import IgarapeError
 from igarape.core.findings import Finding, Level, RowCount
 from igarape.core.study import Study
+from igarape.core.summaries import ColumnSummary
 from igarape.core.text import Label, Text, show
 from igarape.data.checks.outcome import CheckOutcome
 from igarape.lifecycle.refresh.values import Failing, Incomplete, Probation, Standing
@@ -65,6 +66,17 @@ class Excerpt:
 
 
 @dataclass(frozen=True)
+class RowsDescribed:
+    """The description of the training rows. `summarised` is how many of them the columns' summaries rest on."""
+
+    shape: tuple[int, int]
+    summarised: int
+    columns: list[ColumnSummary]
+    figures: list[Figure]
+    doubts: list[Finding]
+
+
+@dataclass(frozen=True)
 class Scores:
     """An evaluation, with its figures drawn and its tables stored."""
 
@@ -80,6 +92,7 @@ class Scores:
     brief: Brief | None = None
     statistics: list[Text] = field(default_factory=list)
     """The sentences of `answer` that stand with the scores, and not on the first page."""
+    training: RowsDescribed | None = None
 
     @property
     def baseline(self) -> dict[str, float]:
@@ -159,7 +172,7 @@ class RunRecord:
         """Where the stages keep the report's figures, by name."""
         drawn = {
             "log": [*self.maps, *(self.forecast.figures if self.forecast else ())],
-            "evaluate": self.scores.figures,
+            "evaluate": [*self.scores.figures, *(self.scores.training.figures if self.scores.training else ())],
         }
         return {each.name: f"{stage}/figures/{each.name}.png" for stage, figures in drawn.items() for each in figures}
 

@@ -9,12 +9,11 @@ from dataclasses import dataclass, replace
 
 from igarape.core.contract import BaselineScores, Evaluation
 from igarape.core.findings import Finding
-from igarape.core.text import Label, Text, quantity, text
+from igarape.core.text import Label, Text, text
 from igarape.ml.intervals import Interval, confidence_interval, resampled
 from igarape.ml.metrics import Metric, metrics_of
 from igarape.ml.outcomes import Outcomes, scores
-
-ROUNDING = 1e-12
+from igarape.ml.written_scores import ROUNDING, written_score
 
 
 @dataclass(frozen=True)
@@ -68,15 +67,15 @@ def against_baselines(
 
 def _verdict(scored: Evaluation, metric: Metric, held_out: bool, target: str | None) -> tuple[Text, list[Finding]]:
     ours, theirs = scored.metrics[metric.name], scored.baselines[0].metrics[metric.name]
-    shown = [shown_score(scored, metric, target, score) for score in (ours, theirs)]
-    if scored.beats_baseline and shown[0].say() == shown[1].say():  # A small gain, measured on the same rows.
-        shown = [_in_units(score, metric, target, (0, abs(ours - theirs) * 6)) for score in (ours, theirs)]
+    pair = [shown_score(scored, metric, target, score) for score in (ours, theirs)]
+    if scored.beats_baseline and pair[0].say() == pair[1].say():  # A small gain, measured on the same rows.
+        pair = [written_score(score, metric, target, (0, abs(ours - theirs) * 6)) for score in (ours, theirs)]
     facts = {
         "task": text(" at predicting {target}", target=target) if target else "",
         "baseline": scored.baselines[0].name,
         "metric": metric.label,
-        "ours": shown[0],
-        "theirs": shown[1],
+        "ours": pair[0],
+        "theirs": pair[1],
     }
     if not scored.beats_baseline:
         said = text(
@@ -108,9 +107,4 @@ def _uncertainty(scored: Evaluation, metric: Metric, target: str | None) -> list
 def shown_score(scored: Evaluation, metric: Metric, target: str | None, score: float | None = None) -> Text:
     """Return the model's score, or another of this metric, with its unit and the digits that its interval supports."""
     score = scored.metrics[metric.name] if score is None else score
-    return _in_units(score, metric, target, scored.intervals.get(metric.name))
-
-
-def _in_units(score: float, metric: Metric, target: str | None, interval: Interval | None) -> Text:
-    within = interval if interval and interval[1] - interval[0] > ROUNDING else None
-    return quantity(score if abs(score) > ROUNDING else 0, target if metric.in_units else None, within)
+    return written_score(score, metric, target, scored.intervals.get(metric.name))

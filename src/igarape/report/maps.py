@@ -15,7 +15,7 @@ from igarape.core.findings import Finding, warning
 from igarape.core.names import require_column
 from igarape.core.row_hashes import hash_rows
 from igarape.core.spellings import label
-from igarape.core.text import Label, Text, text
+from igarape.core.text import Label, Text, cell, text
 from igarape.data.columns.values import as_numbers
 from igarape.data.places.boundaries import place_code
 from igarape.data.places.settings import MapSettings
@@ -32,11 +32,15 @@ MOST_CATEGORIES = 7
 def located(rows: pd.DataFrame, settings: MapSettings) -> pd.DataFrame:
     """Return each row's `place`, as `place_code` gives it, and its `population` if the map names one."""
     cells = rows[require_column(settings.column, rows.columns, "map.column")]
-    places = cells.map({cell: place_code(cell) for cell in cells.dropna().unique()}).astype("float64")
+    places = cells.map({each: place_code(each) for each in cells.dropna().unique()}).astype("float64")
     if places.isna().all():
         raise DataError(
-            f"map.column: '{cells.name}' holds '{cells.iloc[0]}', which is neither a municipality's code nor a state. "
-            "A `municipality` step under `prepare` turns names into codes."
+            text(
+                "map.column: '{name}' holds '{value}', which is neither a municipality's code nor a state. A "
+                "`municipality` step under `prepare` turns names into codes.",
+                name=cells.name,
+                value=str(cells.iloc[0]),
+            )
         )
     if not settings.population:
         return places.to_frame("place")
@@ -64,14 +68,19 @@ class Atlas:
         classes, names = _classes(by_place, signed)
         return self._chart(name, title, caption, classes, names, "diverging" if signed else "sequential")
 
-    def categories(self, name: str, title: Text, caption: Text, where: pd.DataFrame, values: pd.Series) -> Chart:
-        """Map each place's commonest value."""
+    def categories(
+        self, name: str, title: Text, caption: Text, where: pd.DataFrame, values: pd.Series, of: str
+    ) -> Chart:
+        """Map each place's commonest value, which is one of the column `of`."""
         counts = pd.DataFrame({"place": where["place"], "value": values.array}).value_counts().reset_index()
         commonest = counts.drop_duplicates("place").set_index("place")["value"]
         shown = commonest.value_counts().index
         shown = sorted(shown if len(shown) <= MOST_CATEGORIES else shown[: MOST_CATEGORIES - 1])
         classes = commonest.map({value: at for at, value in enumerate(shown)}).fillna(len(shown)).astype(int)
-        names: list[Label] = [*map(label, shown), *[text("Others")] * bool((classes == len(shown)).any())]
+        names: list[Label] = [
+            *(cell(of, label(each)) for each in shown),
+            *[text("Others")] * bool((classes == len(shown)).any()),
+        ]
         return self._chart(name, title, caption, classes, names, "categories")
 
     def _chart(
@@ -172,7 +181,7 @@ def row_maps(
     elif said.dtype.kind == "f" and study.kind != "classification" and not kind.assigns_status:
         yield atlas.amounts("map-predictions", title, caption, where, said)
     else:
-        yield atlas.categories("map-predictions", title, caption, where, said)
+        yield atlas.categories("map-predictions", title, caption, where, said, study.outcome or "prediction")
     if study.outcome and study.outcome in tested and not kind.expects_outliers:
         where = located(tested, atlas.settings)
         if study.kind == "classification":

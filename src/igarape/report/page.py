@@ -3,23 +3,27 @@
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from igarape.core.text import Label
+from igarape.core.text import Label, Text
 from igarape.kinds import kinds
 from igarape.lifecycle.record import ABOUT_USE, RunRecord
 from igarape.lifecycle.tracking.history import LoggedRun
 from igarape.ml.metrics import Metric, metrics_of
+from igarape.ml.written_scores import written_score
 from igarape.report.pages import fill
 from igarape.report.row_path import row_path
+
+MOST_LEADING = 2
 
 
 @dataclass(frozen=True)
 class _Score:
     name: str
     label: Label
-    value: float
-    interval: tuple[float, float] | None
-    baselines: list[float | None]
+    value: Text
+    interval: list[Text] | None
+    baselines: list[Text | None]
     higher_is_better: bool | None
 
 
@@ -27,8 +31,13 @@ def render_report(record: RunRecord, figures: Mapping[str, bytes], in_use: int, 
     """`in_use` is the champion's version, and `runs` are the study's, among which its score is looked up."""
     study = record.parsed_study()
     kind, scores = kinds()[record.study["kind"]], record.scores
-    rows = [_score(record, name, metrics_of(kind.name).get(name)) for name in scores.metrics]
+    rows = [_score(record, name, metrics_of(kind.name).get(name), study.outcome) for name in scores.metrics]
     findings = record.findings_while(in_use)
+    answer = [sentence for sentence in scores.answer if sentence not in scores.statistics]
+    leading = (
+        [] if record.forecast else [*record.maps[:1], *(each for each in scores.figures if each.leading)][:MOST_LEADING]
+    )
+    others = [finding for finding in findings if finding.level != "alert" and finding.text not in answer]
     champion = next((run for run in runs if run.version == in_use), None)
     return fill(
         "report.html",
@@ -46,7 +55,11 @@ def render_report(record: RunRecord, figures: Mapping[str, bytes], in_use: int, 
         headline=next(row for row in rows if row.name == scores.headline),
         about_use=[finding for finding in findings if finding.code in ABOUT_USE],
         alerts=[finding for finding in findings if finding.level == "alert" and finding.code not in ABOUT_USE],
-        findings=[finding for finding in findings if finding.level != "alert"],
+        findings=others,
+        warnings=sum(finding.level == "warning" for finding in others),
+        answer=answer,
+        leading=leading,
+        figures=[each for each in (*record.maps[1:], *scores.figures) if each not in leading],
         pictures={name: b64encode(picture).decode() for name, picture in figures.items()},
         files=[file for files in record.origin.files.values() for file in files],
         row_path=row_path(record.notes.rows),
@@ -54,13 +67,14 @@ def render_report(record: RunRecord, figures: Mapping[str, bytes], in_use: int, 
     )
 
 
-def _score(record: RunRecord, name: str, metric: Metric | None) -> _Score:
-    scores = record.scores
+def _score(record: RunRecord, name: str, metric: Metric | None, target: str | None) -> _Score:
+    scores, interval = record.scores, record.scores.intervals.get(name)
+    written = partial(written_score, metric=metric, target=target, interval=interval)
     return _Score(
         name,
         metric.label if metric else name,
-        scores.metrics[name],
-        scores.intervals.get(name),
-        [metrics.get(name) for _, metrics in scores.baselines],
+        written(scores.metrics[name]),
+        list(map(written, interval)) if interval else None,
+        [written(metrics[name]) if name in metrics else None for _, metrics in scores.baselines],
         metric.higher_is_better if metric else None,
     )

@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from igarape.core.language import Language
-from igarape.core.text import Glossary, Text, say, show, text
+from igarape.core.text import Glossary, Text, is_numeric, say, show, text
 
 
 def fill(page: str, language: Language, glossary: Glossary | None = None, /, **values: Any) -> str:
@@ -21,6 +21,13 @@ def fill(page: str, language: Language, glossary: Glossary | None = None, /, **v
             return value.say(language, glossary)
         return str(value) if isinstance(value, int) and abs(value) < 10_000 else show(value, language)
 
+    def first_time(sentence: Text) -> bool:
+        """Whether the page has not said it yet. Asking counts as saying it."""
+        before = len(already)
+        already.add(sentence.say(language, glossary))
+        return len(already) > before
+
+    already: set[str] = set()
     pages = Environment(
         loader=PackageLoader("igarape.report"),
         autoescape=True,
@@ -30,7 +37,10 @@ def fill(page: str, language: Language, glossary: Glossary | None = None, /, **v
         lstrip_blocks=True,
     )
     pages.filters["number"] = lambda value, spec="": "—" if value is None else show(value, language, spec)
+    pages.tests["numeric"] = is_numeric
+    pages.tests["new"] = first_time
+    pages.globals["_"] = text
     pages.filters["named"] = lambda label: say(label, language, glossary)
     pages.filters["cell"] = cell
     pages.filters["day"] = lambda moment: show(datetime.fromisoformat(moment).date(), language)
-    return pages.get_template(page).render(language=language, _=text, **values)
+    return pages.get_template(page).render(language=language, **values)

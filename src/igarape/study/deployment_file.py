@@ -14,6 +14,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString as Quoted
 from igarape.core.errors import IgarapeError
 from igarape.core.names import slug
 from igarape.core.schedule import Schedule
+from igarape.core.text import Text, text
 from igarape.storage.files import write_text
 from igarape.storage.workspace import Workspace
 from igarape.study.timetable import for_prefect
@@ -22,11 +23,13 @@ ENTRYPOINT = "igarape.flows.study:run_study"
 GROUP_ENTRYPOINT = "igarape.flows.studies:run_studies"
 STUDY_SLUG = re.compile(r"study-[0-9a-f]{8}")
 
+_ABOUT = text(
+    "# The workspace's Prefect deployments, one for each study. `igarape up` adds new studies, follows their "
+    "`schedule`\n# and registers them all. Your own edits and comments are kept.\n#\n"
+    "# Without `igarape up`, from this folder:"
+)
 _TEMPLATE = """\
-# The workspace's Prefect deployments, one for each study. `igarape up` adds new studies, follows their `schedule`
-# and registers them all. Your own edits and comments are kept.
-#
-# Without `igarape up`, from this folder:
+{about}
 #   prefect work-pool create {pool} --type process
 #   prefect deploy --all
 #   prefect worker start --pool {pool}
@@ -75,7 +78,7 @@ def dump(document: Any) -> str:
 
 def template(workspace: Workspace) -> str:
     """The work pool is named after the folder, so that workspaces on a team's server do not take each other's runs."""
-    return _TEMPLATE.format(pool=slug(f"igarape {workspace.root.name}"))
+    return _TEMPLATE.format(about=_ABOUT, pool=slug(f"igarape {workspace.root.name}"))
 
 
 class DeploymentFile:
@@ -86,7 +89,11 @@ class DeploymentFile:
             self.document = (self.path.exists() and _yaml().load(self.path)) or blank
         except YAMLError as error:
             problem = " ".join(str(error).split())
-            raise IgarapeError(f"{self.path.name} is not valid YAML: {problem}. Mend it, or delete it.") from error
+            raise IgarapeError(
+                text(
+                    "{name} is not valid YAML: {problem}. Mend it, or delete it.", name=self.path.name, problem=problem
+                )
+            ) from error
         _require_shape(self.document)
         self._saved = dump(self.document) if self.path.exists() else None
         self.document["deployments"] = self.document.get("deployments") or CommentedSeq()
@@ -147,19 +154,23 @@ class DeploymentFile:
 
 
 def _require_shape(document: Any) -> None:
-    def require(holds: bool, what: str) -> None:
+    def require(holds: bool, what: Text) -> None:
         if not holds:
-            raise IgarapeError(f"prefect.yaml must have {what}. Mend it, or delete it to have it written anew.")
+            raise IgarapeError(
+                text("prefect.yaml must have {what}. Mend it, or delete it to have it written anew.", what=what)
+            )
 
-    require(isinstance(document, dict), "a block of keys")
+    require(isinstance(document, dict), text("a block of keys"))
     entries, shared = document.get("deployments") or [], document.get("definitions") or {}
-    require(isinstance(entries, list) and all(isinstance(e, dict) for e in entries), "a list of deployments")
+    require(isinstance(entries, list) and all(isinstance(e, dict) for e in entries), text("a list of deployments"))
     for entry in entries:
-        require(isinstance(entry.get("parameters") or {}, dict), "a block of keys under 'parameters'")
-        require(isinstance(entry.get("schedules") or [], list), "a list under 'schedules'")
-    require(isinstance(shared, dict), "a block of keys under 'definitions'")
+        require(isinstance(entry.get("parameters") or {}, dict), text("a block of keys under 'parameters'"))
+        require(isinstance(entry.get("schedules") or [], list), text("a list under 'schedules'"))
+    require(isinstance(shared, dict), text("a block of keys under 'definitions'"))
     if "work_pool" in shared:
-        require(isinstance(shared["work_pool"], dict) and "name" in shared["work_pool"], "a name for its work_pool")
+        require(
+            isinstance(shared["work_pool"], dict) and "name" in shared["work_pool"], text("a name for its work_pool")
+        )
 
 
 def _from_study(entry: Any) -> Any:

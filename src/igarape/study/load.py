@@ -14,6 +14,7 @@ from igarape.core.encodings import decoded
 from igarape.core.errors import StudyError, closest, nearest
 from igarape.core.schedule import Notify, NotifyOrText
 from igarape.core.study import Study
+from igarape.core.text import Label, text
 from igarape.data.prepare.user_code import collect
 from igarape.data.sources.settings import ORIGINS
 from igarape.data.study import DataStudy
@@ -23,9 +24,10 @@ from igarape.study.overrides import apply_overrides
 from igarape.study.problems import Location, validated
 from igarape.study.reserved import has_folders, unreserved, why_reserved
 from igarape.study.suites import expanded
-from igarape.study.yaml_text import line_of, parse_yaml
+from igarape.study.yaml_text import at_line, line_of, parse_yaml
 
 MOST_BYTES = 1_000_000
+THE_STUDY = text("The study")
 _SUFFIXES = (".yaml", ".yml")
 
 
@@ -49,26 +51,34 @@ def load_study(reference: str | Path, workspace: Workspace, overrides: Sequence[
     content = _read(path)
     document = parse_yaml(content, path.name)
     if not isinstance(document, dict):
-        raise StudyError(f"{path.name}: a study is a block of keys, such as 'kind: regression'. Try 'igarape new'.")
+        raise StudyError(
+            text("{name}: a study is a block of keys, such as 'kind: regression'. Try 'igarape new'.", name=path.name)
+        )
     changed = apply_overrides({"name": path.stem, **document}, overrides)
     _use_typed_path(changed, overrides, path.parent)
 
-    def where(location: Location) -> str:
+    def where(location: Location) -> Label:
         key = ".".join(map(str, location)) + "."
         for override in reversed(overrides):
             typed = override.partition("=")[0].strip() + "."
             if location and (key.startswith(typed) or typed.startswith(key)):
                 return f"--set {override}"
         line = line_of(content, location)
-        return f"{path.name}, line {line}" if line else path.name
+        return at_line(path.name, line) if line else path.name
 
     study = parse_study(changed, where)
     if isinstance(study, DataStudy) and any(check.suite for check in study.checks):
         study = parse_study(changed | {"checks": list(expanded(changed["checks"], path.parent, workspace))}, path.name)
     if (reason := why_reserved(study.name)) and not has_folders(workspace, study.name):
         raise StudyError(
-            f"{where(['name'])}: name: '{study.name}' cannot name the study's folders, since {reason}. "
-            f"Give it another, such as 'name: {unreserved(study.name)}'."
+            text(
+                "{place}: name: '{name}' cannot name the study's folders, since {reason}. Give it another, such as "
+                "'name: {other}'.",
+                place=where(["name"]),
+                name=study.name,
+                reason=reason,
+                other=unreserved(study.name),
+            )
         )
     return StudyFile(study, path, tuple(overrides))
 
@@ -79,19 +89,23 @@ def load_upstream(reader: Path, reference: str, workspace: Workspace) -> StudyFi
     try:
         return load_study(beside if beside.is_file() else reference, workspace)
     except StudyError as error:
-        raise StudyError(f"{reader.name}: source.study: {error}") from None
+        raise StudyError(text("{name}: source.study: {error}", name=reader.name, error=error)) from None
 
 
-def parse_study(document: dict[str, Any], where: str | Callable[[Location], str] = "The study") -> Study:
+def parse_study(document: dict[str, Any], where: Label | Callable[[Location], Label] = THE_STUDY) -> Study:
     written = document.get("kind")
     if isinstance(written, str) and written.casefold() in kinds():
         return validated(kinds()[written.casefold()].study, {**document, "kind": written.casefold()}, where)
     misspelt = next((key for key in document if closest(str(key), ["kind"])), "kind")
-    place = where if isinstance(where, str) else where([misspelt])
+    place = where([misspelt]) if callable(where) else where
     if misspelt != "kind" and written is None:
-        raise StudyError(f"{place}: '{misspelt}' is not a key here. Did you mean 'kind'?")
-    found = "this key is needed" if written is None else f"there is no kind '{written}'"
-    raise StudyError(f"{place}: kind: {found}. {nearest(str(written or ''), kinds())}")
+        raise StudyError(
+            text("{place}: '{misspelt}' is not a key here. Did you mean 'kind'?", place=place, misspelt=misspelt)
+        )
+    found = text("this key is needed") if written is None else text("there is no kind '{kind}'", kind=str(written))
+    raise StudyError(
+        text("{place}: kind: {found}. {hint}", place=place, found=found, hint=nearest(str(written or ""), kinds()))
+    )
 
 
 def notify_of(reference: str | Path, workspace: Workspace) -> tuple[str, Notify | None]:
@@ -142,16 +156,35 @@ def _find(reference: str, workspace: Workspace) -> Path:
     if reference in named:
         return named[reference]
     if reference.endswith(_SUFFIXES):
-        raise StudyError(f"There is no file '{reference}'. Check its path, or draft a study with 'igarape new'.")
-    raise StudyError(f"There is no study file or study named '{reference}'. {nearest(reference, named)}")
+        raise StudyError(
+            text(
+                "There is no file '{reference}'. Check its path, or draft a study with 'igarape new'.",
+                reference=reference,
+            )
+        )
+    raise StudyError(
+        text(
+            "There is no study file or study named '{reference}'. {hint}",
+            reference=reference,
+            hint=nearest(reference, named),
+        )
+    )
 
 
 def _read(path: Path) -> str:
     if path.stat().st_size > MOST_BYTES:
-        raise StudyError(f"{path.name} is over {MOST_BYTES:,} bytes, the limit for a study. Is it the data instead?")
+        raise StudyError(
+            text(
+                "{name} is over {most:,} bytes, the limit for a study. Is it the data instead?",
+                name=path.name,
+                most=MOST_BYTES,
+            )
+        )
     content, encoding = decoded(path.read_bytes())
     if encoding is None or "\0" in content:
-        raise StudyError(f"{path.name} is not text in UTF-8. Save it again so, or draft a study with 'igarape new'.")
+        raise StudyError(
+            text("{name} is not text in UTF-8. Save it again so, or draft a study with 'igarape new'.", name=path.name)
+        )
     return content.replace("\xa0", " ")  # Text copied from a web page has no-break spaces.
 
 

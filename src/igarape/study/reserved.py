@@ -2,18 +2,19 @@
 
 import re
 
+from igarape.core.text import Text, text
 from igarape.storage.workspace import Workspace
 
 _DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[0-9]) *(\..*)?", re.IGNORECASE)
 
 
-def why_reserved(name: str) -> str | None:
+def why_reserved(name: str) -> Text | None:
     """Return why no folder can have this name on some system, or `None` if one can on all."""
     if device := _DEVICE.fullmatch(name):
-        return f"Windows keeps '{device[1]}' for a device"
+        return text("Windows keeps '{name}' for a device", name=device[1])
     if name.endswith((".", " ")):
-        return "Windows drops a final dot or space"
-    return "the index of the reports has that name" if name.casefold() == "index.html" else None
+        return text("Windows drops a final dot or space")
+    return text("the index of the reports has that name") if name.casefold() == "index.html" else None
 
 
 def unreserved(name: str) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from igarape.core.errors import StudyError, nearest
+from igarape.core.text import text
 from igarape.storage.gx_project import is_written_by_us, suite_file
 from igarape.storage.workspace import Workspace
 
@@ -24,7 +25,9 @@ def expanded(checks: list[dict[str, Any]], folder: Path, workspace: Workspace) -
                 name = each.get("type") or each["expectation_type"]  # the second is from before version 1
                 yield {"expect": name, "with": arguments, "on_fail": on_fail} | check
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise StudyError(f"checks: {file} is not a suite as Great Expectations saves one.") from None
+            raise StudyError(
+                text("checks: {file} is not a suite as Great Expectations saves one.", file=file)
+            ) from None
 
 
 def _find(reference: str, folder: Path, workspace: Workspace) -> Path:
@@ -32,7 +35,19 @@ def _find(reference: str, folder: Path, workspace: Workspace) -> Path:
     if not file.is_file():
         saved = workspace.gx / "expectations"
         names = [".".join(each.relative_to(saved).with_suffix("").parts) for each in saved.rglob("*.json")]
-        raise StudyError(f"checks: there is no suite '{reference}' at {file}. {nearest(reference, names)}")
+        raise StudyError(
+            text(
+                "checks: there is no suite '{reference}' at {file}. {hint}",
+                reference=reference,
+                file=file,
+                hint=nearest(reference, names),
+            )
+        )
     if is_written_by_us(file):
-        raise StudyError(f"checks: every run rewrites the suite '{reference}'. Copy it to another name, and use that.")
+        raise StudyError(
+            text(
+                "checks: every run rewrites the suite '{reference}'. Copy it to another name, and use that.",
+                reference=reference,
+            )
+        )
     return file

@@ -10,16 +10,19 @@ from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 
 from igarape.core.errors import StudyError
+from igarape.core.text import Text, text
 
 MOST_NESTING = 32
 NESTING_VARIABLE = "IGARAPE_YAML_NESTING"
 MOST_VALUES = 200_000
 _HINTS = {
-    "\\t": "Indent with spaces, not tabs.",
-    "'`'": "Remove the lines of backticks that came with the copied text.",
-    "escape": "Write a Windows path with / or between single quotes.",
-    "mapping values": "Check the indentation, and put quotes around a value that holds ': '.",
-    "duplicate key": "Keep one of the two.",
+    "\\t": text("Indent with spaces, not tabs."),
+    "'`'": text("Remove the lines of backticks that came with the copied text."),
+    "escape": text("Write a Windows path with / or between single quotes."),
+    "mapping values": text("Check the indentation, and put quotes around a value that holds ': '."),
+    "duplicate key": text("A key is written twice. Keep one of the two."),
+    "flow": text("Close each [ and {{, and put commas between their items."),
+    "quoted scalar": text("Close each quote."),
 }
 
 
@@ -44,6 +47,10 @@ def _reader() -> YAML:
     return reader
 
 
+def at_line(file: str, line: int) -> Text:
+    return text("{file}, line {line:d}", file=file, line=line)
+
+
 def parse_yaml(content: str, where: str) -> Any:
     try:
         _check_limits(content, where)
@@ -52,11 +59,17 @@ def parse_yaml(content: str, where: str) -> Any:
         mark = getattr(error, "problem_mark", None)
         problem = " ".join(str(getattr(error, "problem", None) or error).split())
         said = f"{getattr(error, 'context', '')} {problem}"
-        hint = next((hint for sign, hint in _HINTS.items() if sign in said), "Check the indentation and quotes there.")
-        place = f"{where}, line {mark.line + 1}" if mark else where
-        raise StudyError(f"{place}: this is not valid YAML: {problem}. {hint}") from error
+        hint = next(
+            (hint for sign, hint in _HINTS.items() if sign in said), text("Check the indentation and quotes there.")
+        )
+        place = at_line(where, mark.line + 1) if mark else where
+        raise StudyError(
+            text("{place}: this is not valid YAML: {problem}. {hint}", place=place, problem=problem, hint=hint)
+        ) from error
     except ValueError as error:
-        raise StudyError(f"{where}: a date or number is impossible: {error}. Correct it, or quote it.") from error
+        raise StudyError(
+            text("{where}: a date or number is impossible: {error}. Correct it, or quote it.", where=where, error=error)
+        ) from error
 
 
 def _check_limits(content: str, where: str) -> None:
@@ -73,13 +86,23 @@ def _check_limits(content: str, where: str) -> None:
             anchor, before = opened.pop()
             sizes[anchor] = values - before
         values += sizes.get(event.anchor, 1) if isinstance(event, events.AliasEvent) else 1
-        place = f"{where}, line {event.start_mark.line + 1}"
         if len(opened) > deepest:
             raise StudyError(
-                f"{place}: blocks are nested over {deepest} deep. Flatten them, or set {NESTING_VARIABLE}."
+                text(
+                    "{place}: blocks are nested over {deepest} deep. Flatten them, or set {variable}.",
+                    place=at_line(where, event.start_mark.line + 1),
+                    deepest=deepest,
+                    variable=NESTING_VARIABLE,
+                )
             )
         if values > MOST_VALUES:
-            raise StudyError(f"{place}: there are over {MOST_VALUES:,} values, the limit. Keep data in its own file.")
+            raise StudyError(
+                text(
+                    "{place}: there are over {most:,} values, the limit. Keep data in its own file.",
+                    place=at_line(where, event.start_mark.line + 1),
+                    most=MOST_VALUES,
+                )
+            )
 
 
 def line_of(content: str, location: Sequence[str | int]) -> int | None:

@@ -1,7 +1,6 @@
 """Each column's summary and distribution, and the doubts that it raises."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,27 +8,14 @@ import pandas as pd
 
 from igarape.core.findings import Finding, note, warning
 from igarape.core.spellings import by_key, label
-from igarape.core.text import Text, text
+from igarape.core.summaries import ColumnSummary
+from igarape.core.text import cell, joined, text
 from igarape.data.columns.identifiers import holds_codes, identifier
 from igarape.data.columns.values import as_numbers, is_free_text
 
 BINS, COMMONEST, LONGEST_LABEL, MOST_LABELS = 24, 5, 40, 5000
 FENCE = 1.5
 """Tukey's, in interquartile ranges."""
-
-
-@dataclass(frozen=True)
-class Summary:
-    name: str
-    kind: Text
-    missing: float
-    distinct: int
-    figures: list[tuple[Text, Any]] = field(default_factory=list)
-    bars: list[float] = field(default_factory=list)
-    """The histogram's heights, up to 1."""
-    box: list[float] = field(default_factory=list)
-    """The whiskers' ends, the quartiles and the median, in order, from 0 at the least value to 1 at the greatest."""
-    commonest: list[tuple[str, float]] = field(default_factory=list)
 
 
 def is_amount(name: str, table: pd.DataFrame) -> bool:
@@ -41,17 +27,21 @@ def _names_rows(name: str, table: pd.DataFrame) -> bool:
     return bool((found := identifier(name, table)) and found.named)
 
 
-def summary(name: str, table: pd.DataFrame, amount: bool) -> Summary:
+def summary(name: str, table: pd.DataFrame, amount: bool) -> ColumnSummary:
     cells = table[name].dropna()
     common: dict[str, Any] = {"name": name, "missing": 1 - len(cells) / len(table), "distinct": cells.nunique()}
     if cells.dtype.kind == "M" and len(cells):
-        span = [(text("First"), cells.min()), (text("Last"), cells.max())]
-        return Summary(kind=text("date"), figures=span, bars=_bars(cells.astype("int64").to_numpy(float)), **common)
+        span = [(text("First"), joined(cells.min())), (text("Last"), joined(cells.max()))]
+        return ColumnSummary(
+            kind=text("date"), figures=span, bars=_bars(cells.astype("int64").to_numpy(float)), **common
+        )
     if not amount or not len(numbers := (values := as_numbers(cells))[np.isfinite(values)]):
         counts = cells.value_counts()[:COMMONEST]
-        commonest = [(label(value)[:LONGEST_LABEL], count / len(cells)) for value, count in counts.items()]
+        # A value that stands once among many says nothing of the column, and may be a person's name.
+        counts = counts[counts > (common["distinct"] > COMMONEST)]
+        commonest = [(cell(name, label(value)[:LONGEST_LABEL]), count / len(cells)) for value, count in counts.items()]
         free = cells.dtype == "str" and len(cells) and is_free_text(cells)
-        return Summary(kind=text("free text") if free else text("category"), commonest=commonest, **common)
+        return ColumnSummary(kind=text("free text") if free else text("category"), commonest=commonest, **common)
     least, low, median, high, greatest = np.quantile(numbers, [0, 0.25, 0.5, 0.75, 1])
     inside = numbers[(numbers >= low - FENCE * (high - low)) & (numbers <= high + FENCE * (high - low))]
     figures = [
@@ -64,8 +54,9 @@ def summary(name: str, table: pd.DataFrame, amount: bool) -> Summary:
         (text("Greatest"), greatest),
         (text("Beyond the whiskers"), len(numbers) - len(inside)),
     ]
+    written = [(what, joined(value)) for what, value in figures]
     box = (np.array([inside.min(), low, median, high, inside.max()]) - least) / (greatest - least or 1)
-    return Summary(kind=text("number"), figures=figures, bars=_bars(numbers), box=box.tolist(), **common)
+    return ColumnSummary(kind=text("number"), figures=written, bars=_bars(numbers), box=box.tolist(), **common)
 
 
 def _bars(numbers: np.ndarray) -> list[float]:
@@ -74,7 +65,7 @@ def _bars(numbers: np.ndarray) -> list[float]:
     return (counts / counts.max()).tolist()
 
 
-def doubts(table: pd.DataFrame, summaries: list[Summary]) -> Iterator[Finding]:
+def doubts(table: pd.DataFrame, summaries: list[ColumnSummary]) -> Iterator[Finding]:
     if repeated := int(table.duplicated().sum()):
         yield warning("rows-repeated", "Rows that repeat an earlier one in every column: {n}.", n=repeated)
     if names := [each.name for each in summaries if each.distinct < 2]:

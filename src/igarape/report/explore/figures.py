@@ -11,9 +11,6 @@ from igarape.core.chart import Chart, Grid, Line
 from igarape.core.errors import DataError
 from igarape.core.findings import Finding
 from igarape.core.text import Text, text
-from igarape.kinds.forecast.history import History, Problem
-from igarape.kinds.forecast.panel import Layout
-from igarape.kinds.forecast.remarks import about_the_values
 
 MOST_CORRELATED, MOST_ROWS, MOST_POINTS = 24, 20_000, 400
 
@@ -22,15 +19,18 @@ def correlations(table: pd.DataFrame, amounts: list[str]) -> Iterator[Chart]:
     if len(names := amounts[:MOST_CORRELATED]) > 1:
         matrix = sample(table[names], MOST_ROWS).corr().to_numpy()
         yield Chart(
-            "correlations",
+            "column-correlations",
             text("Correlations"),
             text("Pearson's, from −1 to 1: near either end, two columns lie close to a straight line."),
             [Grid(matrix, names, names, (matrix.round(2) + 0.0).tolist(), diverging=True)],
         )
 
 
-def over_time(table: pd.DataFrame, time: str, amount: str) -> Iterator[Chart]:
-    """Yield the amount's mean over time, and by the longest season that the table covers twice."""
+def over_time(table: pd.DataFrame, time: str, amount: str, number: int) -> Iterator[Chart]:
+    """Yield the amount's mean over time, and by the longest season that the table covers twice.
+
+    `number` tells their files from another amount's.
+    """
     rows = table[[time, amount]].dropna()
     times, values = rows[time], rows[amount]
     if times.nunique() < 3:
@@ -38,7 +38,7 @@ def over_time(table: pd.DataFrame, time: str, amount: str) -> Iterator[Chart]:
     stretch = (times.rank(method="dense") - 1) * MOST_POINTS // max(times.nunique(), MOST_POINTS)
     groups = values.groupby(stretch)
     yield Chart(
-        f"{amount} over time",
+        f"over-time-{number}",
         text("{column} over time", column=amount),
         text("The mean, within a band from the least value to the greatest."),
         [Line(times.groupby(stretch).min(), groups.mean(), band=(groups.min(), groups.max()))],
@@ -47,7 +47,7 @@ def over_time(table: pd.DataFrame, time: str, amount: str) -> Iterator[Chart]:
     if times.dtype.kind == "M" and (season := _season(times)):
         quartiles = values.groupby(season[1]).quantile(np.array([0.25, 0.5, 0.75])).unstack()
         yield Chart(
-            f"{amount} by season",
+            f"by-season-{number}",
             text("{column} by season", column=amount),
             text("The median, within a band that holds the middle half of the values."),
             [Line(quartiles.index, quartiles[0.5], markers=True, band=(quartiles[0.25], quartiles[0.75]))],
@@ -68,6 +68,10 @@ def _season(times: pd.Series) -> tuple[Text, pd.Series] | None:
 
 def impossible_readings(table: pd.DataFrame, time: str, groups: list[str], amount: str) -> Iterator[Finding]:
     """Yield what a forecast of the amount would leave out; nothing if the table is no series."""
+    from igarape.kinds.forecast.history import History, Problem
+    from igarape.kinds.forecast.panel import Layout
+    from igarape.kinds.forecast.remarks import about_the_values
+
     with suppress(DataError):
         layout = Layout.of(table, time, groups, amount)
         found = about_the_values(History(Problem(layout, 1), layout.panel(table)))

@@ -10,6 +10,7 @@ import pandas as pd
 
 from igarape.core.errors import DataError, IgarapeError, StudyError, listed, nearest
 from igarape.core.names import find_column, require_column
+from igarape.core.text import Text, text
 from igarape.data.reading.read import Reading
 from igarape.kinds import kinds
 from igarape.study.drafting.series import date_steps, prepared, series_keys, week_columns
@@ -27,7 +28,7 @@ class Draft:
     """A study's keys, and the reason for each that was chosen rather than given."""
 
     keys: dict[str, Any]
-    reasons: dict[str, str] = field(default_factory=dict)
+    reasons: dict[str, Text] = field(default_factory=dict)
 
 
 def choose(reading: Reading, given: dict[str, Any]) -> Draft:
@@ -35,25 +36,30 @@ def choose(reading: Reading, given: dict[str, Any]) -> Draft:
     table, draft = reading.table, Draft(dict(given))
     keys = draft.keys
     if table.empty:
-        raise DataError(f"{reading.parts[0][0]} has no rows to draft a study from.")
+        raise DataError(text("{file} has no rows to draft a study from.", file=reading.parts[0][0]))
     table = _as_a_series(table, draft)
     if "target" in keys:
         keys["target"] = require_column(str(keys["target"]), table.columns, "--target")
     if "kind" not in keys:
         if "target" not in keys:
             raise StudyError(
-                f"Name the column to predict with --target, one of {listed(table.columns, most=20)}; or choose a kind "
-                "that needs none, as in --kind clustering."
+                text(
+                    "Name the column to predict with --target, one of {columns}; or choose a kind that needs none, as "
+                    "in --kind clustering.",
+                    columns=listed(table.columns, most=20),
+                )
             )
         keys["kind"], draft.reasons["kind"] = _kind_for(table[keys["target"]])
     keys["kind"] = str(keys["kind"]).casefold()
     if keys["kind"] not in kinds():
-        raise StudyError(f"--kind: there is no kind '{keys['kind']}'. {nearest(keys['kind'], kinds())}")
+        raise StudyError(
+            text("--kind: there is no kind '{kind}'. {hint}", kind=keys["kind"], hint=nearest(keys["kind"], kinds()))
+        )
     _choose_time(table, draft)
     _learn_from_time_if_alone(table, draft)
     keys["source"] = keys["source"] | _pinned(reading, keys["source"])
     keys.setdefault("checks", _checks(table, keys.get("target"), keys.get("time"), "horizon" in keys))
-    parse_study(keys, f"The {keys['kind']} draft (give its keys with --set KEY=VALUE)")
+    parse_study(keys, text("The {kind} draft (give its keys with --set KEY=VALUE)", kind=keys["kind"]))
     return draft
 
 
@@ -81,35 +87,51 @@ def _as_a_series(table: pd.DataFrame, draft: Draft) -> pd.DataFrame:
         if found := series_keys(rows, times, target, insist=insist):
             keys |= tried.keys | found | {name: keys[name] for name in ("group", "horizon") if name in keys}
             keys["kind"] = "forecast"
-            draft.reasons["kind"] = (
+            draft.reasons["kind"] = text(
                 "The table is a series. To explain the target by other columns, use --kind regression."
             )
-            draft.reasons["horizon"] = "How far ahead: a number of periods, or a length such as 14 days."
+            draft.reasons["horizon"] = text("How far ahead: a number of periods, or a length such as 14 days.")
             return rows
     return table
 
 
-def _kind_for(target: pd.Series) -> tuple[str, str]:
+def _kind_for(target: pd.Series) -> tuple[str, Text]:
     values = target.dropna()
     distinct = values.nunique()
     if distinct < 2:
         raise DataError(
-            f"--target: '{target.name}' is {'constant' if distinct else 'empty'}, so nothing can be learnt."
+            text(
+                "--target: '{name}' is {state}, so nothing can be learnt.",
+                name=target.name,
+                state=text("constant") if distinct else text("empty"),
+            )
         )
     if target.dtype.kind == "M":
-        raise DataError(f"--target: '{target.name}' holds dates. Choose a number or a class, and give dates to --time.")
+        raise DataError(
+            text(
+                "--target: '{name}' holds dates. Choose a number or a class, and give dates to --time.",
+                name=target.name,
+            )
+        )
     if target.dtype.kind not in "if":
         if distinct > _MOST_CLASSES or (distinct > _FEW_VALUES and distinct * 2 > len(values)):
             raise DataError(
-                f"--target: '{target.name}' is text with {distinct:,} different values, such as "
-                f"{listed(values.unique()[:3])}: too many for classes. If they are numbers, see how the file is read "
-                "with 'igarape read'; else confirm with --kind classification."
+                text(
+                    "--target: '{name}' is text with {distinct:,} different values, such as {values}: too many for "
+                    "classes. If they are numbers, see how the file is read with 'igarape read'; else confirm with "
+                    "--kind classification.",
+                    name=target.name,
+                    distinct=distinct,
+                    values=listed(values.unique()[:3]),
+                )
             )
-        return "classification", f"The target has {distinct} classes."
+        return "classification", text("The target has {n} classes.", n=distinct)
     few = distinct <= _FEW_VALUES and len(values) >= 5 * distinct and (values % 1 == 0).all()
     if distinct == 2 or few:
-        return "classification", f"The target has only {distinct} values. If they are amounts, write regression."
-    return "regression", "The target is a number. If its values stand for classes, write classification."
+        return "classification", text(
+            "The target has only {n} values. If they are amounts, write regression.", n=distinct
+        )
+    return "regression", text("The target is a number. If its values stand for classes, write classification.")
 
 
 def _choose_time(table: pd.DataFrame, draft: Draft, *, in_any_order: bool = False) -> None:
@@ -131,7 +153,9 @@ def _choose_time(table: pd.DataFrame, draft: Draft, *, in_any_order: bool = Fals
     ]
     if "target" in keys and (evident := dates if len(dates) == 1 else ordered or (dates or years) * in_any_order):
         keys["time"] = evident[0]
-        draft.reasons["time"] = "The model is tested on the latest rows. Remove this line if their order means nothing."
+        draft.reasons["time"] = text(
+            "The model is tested on the latest rows. Remove this line if their order means nothing."
+        )
 
 
 def _learn_from_time_if_alone(table: pd.DataFrame, draft: Draft) -> None:
@@ -141,7 +165,7 @@ def _learn_from_time_if_alone(table: pd.DataFrame, draft: Draft) -> None:
         others = (cells for name, cells in table.items() if name not in (keys["time"], keys["target"]))
         if not any(cells.nunique() > 1 for cells in others):
             keys["features"] = [keys["time"]]
-            draft.reasons["features"] = "No other column varies. To learn from earlier values, add a 'lag' step."
+            draft.reasons["features"] = text("No other column varies. To learn from earlier values, add a 'lag' step.")
 
 
 def _are_years(cells: pd.Series) -> bool:
