@@ -12,7 +12,8 @@ from igarape.study.yaml_text import parse_yaml
 LABELS = """
 Load: Carga média (MW)
 rent: {en: Rent (R$), pt-BR: Aluguel (R$)}
-risk: {name: {pt-BR: Risco}, values: {0: safe, 1: {en: at risk, pt-BR: em risco}, true: sim}}
+risk: {name: {pt-BR: Risco}, values: {0: safe, 1: {en: at risk, pt-BR: em risco}}}
+wet: {values: {true: sim}}
 """
 
 
@@ -33,7 +34,7 @@ def study(**keys):
         (quantity(0.00123456, "risk"), "0.00123", "0,00123"),
         (quantity(7.2, None, (-900, 900)), "7.2", "7,2"),
         (cell("risk", "1"), "at risk", "em risco"),
-        (cell("risk", "True"), "sim", "sim"),
+        (cell("wet", "True"), "sim", "sim"),
         (cell("risk", "load"), "load", "load"),
     ],
 )

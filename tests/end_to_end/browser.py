@@ -10,7 +10,8 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 PHONE = {"width": 390, "height": 800}
 A4 = {"width": 688, "height": 1016}  # within the margins of 14 mm
 BROKEN_WORDS = """[...document.querySelectorAll('th, td, h1, h2, h3, dt, .big')].flatMap(each => [...each.childNodes])
-  .filter(node => node.nodeType == Node.TEXT_NODE).flatMap(node => [...node.data.matchAll(/\\p{L}{2,}/gu)].filter(word => {
+  .filter(node => node.nodeType == Node.TEXT_NODE)
+  .flatMap(node => [...node.data.matchAll(/\\p{L}{2,}/gu)].filter(word => {
     const range = new Range(); range.setStart(node, word.index); range.setEnd(node, word.index + word[0].length);
     return range.getClientRects().length > 1 }).map(word => word[0]))"""
 
