@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from igarape.core.errors import DataError, StudyError
+from igarape.core.text import text
 from igarape.data.reading.capacity import excess
 from igarape.data.reading.codes import code_among
 from igarape.data.reading.labels import distinct_names
@@ -34,14 +35,20 @@ def write_table(frame: pd.DataFrame, path: Path) -> None:
             writer(frame, partial)
     except OSError as error:
         raise DataError(
-            f"{path} cannot be written: {error.strerror or error}. If it is open in another program, close it."
+            text(
+                "{path} cannot be written: {reason}. If it is open in another program, close it.",
+                path=path,
+                reason=error.strerror or error,
+            )
         ) from None
 
 
 def writer_for(path: Path) -> Callable[[pd.DataFrame, Path], None]:
     writers = {".csv": _write_csv, ".parquet": _write_parquet, ".xlsx": _write_xlsx}
     if path.suffix.lower() not in writers:
-        raise StudyError(f"{path}: end the output's name with .csv, .parquet or .xlsx, which chooses its format.")
+        raise StudyError(
+            text("{path}: end the output's name with .csv, .parquet or .xlsx, which chooses its format.", path=path)
+        )
     return writers[path.suffix.lower()]
 
 
@@ -103,12 +110,18 @@ def _require_sheet_room(frame: pd.DataFrame) -> None:
     rows, columns = frame.shape
     if rows >= SHEET_ROWS or columns > SHEET_COLUMNS:
         raise DataError(
-            f"A sheet cannot hold {rows:,} rows of {columns:,} columns: the limits are {SHEET_ROWS - 1:,} and "
-            f"{SHEET_COLUMNS:,}. Write .csv or .parquet."
+            text(
+                "A sheet cannot hold {rows:,} rows of {columns:,} columns: the limits are {most_rows:,} and "
+                "{most_columns:,}. Write .csv or .parquet.",
+                rows=rows,
+                columns=columns,
+                most_rows=SHEET_ROWS - 1,
+                most_columns=SHEET_COLUMNS,
+            )
         )
     texts = [cells for _, cells in frame.items() if isinstance(cells.dtype, pd.StringDtype)]
     if problem := excess(rows, columns, _TEXT_CELL_BYTES * rows * len(texts), most_cells=SHEET_CELLS):
-        raise DataError(f"The table is too large for .xlsx: {problem}. Write .csv or .parquet.")
+        raise DataError(text("The table is too large for .xlsx: {problem}. Write .csv or .parquet.", problem=problem))
     for cells in texts:
         if len(long := np.flatnonzero(cells.str.len().fillna(0) > CELL_CHARACTERS)):
             raise _too_long(long[0] + 1, cells.name)
@@ -116,8 +129,12 @@ def _require_sheet_room(frame: pd.DataFrame) -> None:
 
 def _too_long(row: int, column: object) -> DataError:
     return DataError(
-        f"Row {row} of '{column}' is too long for a cell, which holds {CELL_CHARACTERS:,} characters. "
-        "Write .csv instead."
+        text(
+            "Row {row:d} of '{column}' is too long for a cell, which holds {most:,} characters. Write .csv instead.",
+            row=row,
+            column=column,
+            most=CELL_CHARACTERS,
+        )
     )
 
 

@@ -7,6 +7,8 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pydantic import AfterValidator
 
+from igarape.core.text import text
+
 YEAR = "{year}"
 VARIABLE = re.compile(r"\$\{([^{}]*)\}")
 DADOS_GOV_KEY = "IGARAPE_DADOS_GOV_KEY"
@@ -26,28 +28,44 @@ def checked_address(address: str) -> str:
     except ValueError:
         whole = False
     if not whole:
-        raise ValueError("expected an address that starts with https:// or http:// and a host. For a file, use 'path'.")
+        raise ValueError(
+            text("expected an address that starts with https:// or http:// and a host. For a file, use 'path'.")
+        )
     if "@" in parts.netloc:
-        raise ValueError("the address holds a user name or password, which would be logged with the study. Remove it.")
+        raise ValueError(
+            text("the address holds a user name or password, which would be logged with the study. Remove it.")
+        )
     if VARIABLE.search(parts.netloc):
-        raise ValueError("a variable may stand in the address's path or query, but not in its host. Write the host.")
+        raise ValueError(
+            text("a variable may stand in the address's path or query, but not in its host. Write the host.")
+        )
     for name in VARIABLE.findall(address):
         if not re.fullmatch(r"IGARAPE_\w+", name):
-            raise ValueError(f"a study may only read variables whose names start with IGARAPE_. Rename '{name}'.")
+            raise ValueError(
+                text("a study may only read variables whose names start with IGARAPE_. Rename '{name}'.", name=name)
+            )
         if name.upper() == DADOS_GOV_KEY:
-            raise ValueError(f"{DADOS_GOV_KEY} is sent to dados.gov.br alone. Use 'dados_gov' in place of 'url'.")
+            raise ValueError(
+                text(
+                    "{variable} is sent to dados.gov.br alone. Use 'dados_gov' in place of 'url'.",
+                    variable=DADOS_GOV_KEY,
+                )
+            )
     if secret := secret_parameters(address):
         name = secret[0]
         raise ValueError(
-            f"'{name}' in the address looks like a secret, which would be logged with the study. Write "
-            f"{name}=${{IGARAPE_TOKEN}} and put the value in the environment variable IGARAPE_TOKEN."
+            text(
+                "'{name}' in the address looks like a secret, which would be logged with the study. Write "
+                "{name}=${{IGARAPE_TOKEN}} and put the value in the environment variable IGARAPE_TOKEN.",
+                name=name,
+            )
         )
     return address
 
 
 def _checked_portal(address: str) -> str:
     if VARIABLE.search(address) or "?" in address or "#" in address:
-        raise ValueError("expected the portal's home page, with no query or variable. Remove them.")
+        raise ValueError(text("expected the portal's home page, with no query or variable. Remove them."))
     return address.rstrip("/")
 
 

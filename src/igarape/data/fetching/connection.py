@@ -12,6 +12,7 @@ import httpx
 import truststore
 
 from igarape.core.errors import DataError
+from igarape.core.text import Text, text
 from igarape.data.fetching.replies import is_page
 
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action")
@@ -22,7 +23,7 @@ _CHALLENGE_PAGE = re.compile(
     rb"|_incapsula_resource|captcha-delivery\.com|awswafintegration|anubis_challenge|window\[.bobcmn.\]",
     re.IGNORECASE,
 )
-_PROXY_SETTINGS = "HTTPS_PROXY and HTTP_PROXY, or the system's proxy settings"
+_PROXY_SETTINGS = text("HTTPS_PROXY and HTTP_PROXY, or the system's proxy settings")
 
 
 class Obstacle(DataError):
@@ -48,8 +49,11 @@ def open_client(**options: Any) -> httpx.Client:
         client = httpx.Client(verify=context, **options)
     except (ValueError, ImportError, httpx.InvalidURL):  # their text may quote the proxy's password
         raise ProxyError(
-            f"The proxy settings cannot be used. Check {_PROXY_SETTINGS}, and NO_PROXY. A proxy is written "
-            "http://host:port; a SOCKS proxy also needs the package socksio."
+            text(
+                "The proxy settings cannot be used. Check {settings}, and NO_PROXY. A proxy is written "
+                "http://host:port; a SOCKS proxy also needs the package socksio.",
+                settings=_PROXY_SETTINGS,
+            )
         ) from None
     client.headers["User-Agent"] = f"Mozilla/5.0 (compatible; Igarape/{version('igarape')})"
     return client
@@ -63,7 +67,11 @@ def _trusted_certificates() -> ssl.SSLContext:
         context.load_verify_locations(file)
     except OSError as error:
         raise CertificateError(
-            f"No certificates can be read from {file} ({error.strerror}). Set SSL_CERT_FILE to a PEM file, or unset it."
+            text(
+                "No certificates can be read from {file} ({reason}). Set SSL_CERT_FILE to a PEM file, or unset it.",
+                file=file,
+                reason=error.strerror,
+            )
         ) from None
     return context
 
@@ -75,27 +83,33 @@ def check_failure(error: httpx.TransportError) -> None:
         cause = cause.__cause__ or cause.__context__
     if cause is not None:
         raise CertificateError(
-            f"the server's certificate could not be verified ({str(cause.verify_message).rstrip('.')}). If it has "
-            "expired or is for another name, check this computer's date and the address. If your office or the site "
-            "has an authority of its own, such as ICP-Brasil, or the site omits an intermediate certificate, add that "
-            "certificate to the system's store, or name its PEM file in SSL_CERT_FILE."
+            text(
+                "the server's certificate could not be verified ({reason}). If it has expired or is for another name, "
+                "check this computer's date and the address. If your office or the site has an authority of its own, "
+                "such as ICP-Brasil, or the site omits an intermediate certificate, add that certificate to the "
+                "system's store, or name its PEM file in SSL_CERT_FILE.",
+                reason=str(cause.verify_message).rstrip("."),
+            )
         ) from None
     if isinstance(error, httpx.ProxyError):
-        raise _proxy_error(f"refused the request ({error})") from None
+        raise _proxy_error(text("refused the request ({error})", error=error)) from None
     if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout) and _goes_by_proxy(error.request.url):
-        raise _proxy_error(f"made no connection ({error})") from None
+        raise _proxy_error(text("made no connection ({error})", error=error)) from None
 
 
 def check_reply(response: httpx.Response, opening: bytes) -> None:
     """Raise an `Obstacle` if the reply, whose first bytes are `opening`, is a proxy's refusal or a challenge."""
     if response.status_code == httpx.codes.PROXY_AUTHENTICATION_REQUIRED:
-        raise _proxy_error("refused the request (407 Proxy Authentication Required)")
+        raise _proxy_error(text("refused the request ({error})", error="407 Proxy Authentication Required"))
     declared = any(response.headers.get(name) in ("challenge", "captcha") for name in _CHALLENGE_HEADERS)
     if declared or (is_page(opening, response.headers.get("content-type", "")) and _CHALLENGE_PAGE.search(opening)):
         raise BrowserChallenge(
-            f"the server answered with a browser challenge (status {response.status_code}), which keeps programs out. "
-            "Download the file in a browser and give it as 'path' or with --mirror, or ask the publisher for an "
-            "address that programs may use."
+            text(
+                "the server answered with a browser challenge (status {status:d}), which keeps programs out. Download "
+                "the file in a browser and give it as 'path' or with --mirror, or ask the publisher for an address "
+                "that programs may use.",
+                status=response.status_code,
+            )
         )
 
 
@@ -103,8 +117,12 @@ def _goes_by_proxy(url: httpx.URL) -> bool:
     return bool({url.scheme, "all"} & getproxies().keys()) and not proxy_bypass(url.netloc.decode())
 
 
-def _proxy_error(problem: str) -> ProxyError:
+def _proxy_error(problem: Text) -> ProxyError:
     return ProxyError(
-        f"the proxy {problem}. Check {_PROXY_SETTINGS}: one that needs a login is written "
-        "http://user:password@host:port. Else ask its administrator to allow this host, or list the host in NO_PROXY."
+        text(
+            "the proxy {problem}. Check {settings}: one that needs a login is written http://user:password@host:port. "
+            "Else ask its administrator to allow this host, or list the host in NO_PROXY.",
+            problem=problem,
+            settings=_PROXY_SETTINGS,
+        )
     )

@@ -12,6 +12,7 @@ from typing import Any
 import httpx
 
 from igarape.core.errors import DataError
+from igarape.core.text import Label, text
 from igarape.data.fetching.connection import check_reply, open_client
 from igarape.data.fetching.fetched import Progress
 from igarape.data.fetching.replies import OPENING, has_its_end, not_data
@@ -30,7 +31,7 @@ class Downloader(Web):
 
     def download(self, url: str, address: str, name: str) -> Snapshot:
         """Keep the file at `url`, asking the server to send it only if it has changed."""
-        self.progress(f"Asking for {name}")
+        self.progress(str(text("Asking for {name}", name=name)))
         last, validators = self.raw.recall(address) or (None, {})
         answered_by = validators.pop(_ANSWERED_BY, None)
         keep = partial(self._keep, address, name, [])
@@ -45,7 +46,7 @@ class Downloader(Web):
 
         return self.get(url, address, keep_if_changed, validators)
 
-    def get_json(self, url: str, name: str, advice: str) -> Any:
+    def get_json(self, url: str, name: Label, advice: Label) -> Any:
         """Return an API's reply. `advice` says what to do about one that is not JSON."""
 
         def parse(response: httpx.Response) -> Any:
@@ -55,9 +56,14 @@ class Downloader(Web):
                 return json.loads(body)
             except (ValueError, RecursionError):
                 if body.lstrip().startswith((b"{", b"[")):
-                    raise Setback("the reply was cut off, or is broken JSON") from None
+                    raise Setback(text("the reply was cut off, or is broken JSON")) from None
                 raise DataError(
-                    f"{url}: the server sent something other than JSON{self.quoted(body)}. {advice}"
+                    text(
+                        "{url}: the server sent something other than JSON{quoted}. {advice}",
+                        url=url,
+                        quoted=self.quoted(body),
+                        advice=advice,
+                    )
                 ) from None
 
         return self.get(url, url, parse)
@@ -72,16 +78,21 @@ class Downloader(Web):
             check_reply(response, opening)
             if found := not_data(opening, response.headers.get("content-type", ""), name):
                 raise DataError(
-                    f"{address}: the server sent {found}{self.quoted(opening)} in place of data. If the portal is "
-                    "down, try again later; else check that this is the address of the file itself."
+                    text(
+                        "{address}: the server sent {found}{quoted} in place of data. If the portal is down, try "
+                        "again later; else check that this is the address of the file itself.",
+                        address=address,
+                        found=found,
+                        quoted=self.quoted(opening),
+                    )
                 )
             ended = has_its_end(arrival)
             if ended is False:
-                raise Setback("the download was cut off")
+                raise Setback(text("the download was cut off"))
             if ended is None and _end_is_in_doubt(response):
                 sizes.append(arrival.stat().st_size)
                 if sizes[-1] < max(sizes) or sizes.count(sizes[-1]) < 2:
-                    raise Setback("the server declares no length, and the download may have been cut off")
+                    raise Setback(text("the server declares no length, and the download may have been cut off"))
             snapshot = self.raw.adopt(arrival, name, address)
         self.raw.remember(snapshot, _validators(response))
         return snapshot

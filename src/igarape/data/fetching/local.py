@@ -10,6 +10,7 @@ from pathlib import Path
 
 from igarape.core.errors import DataError, nearest
 from igarape.core.findings import Finding, note, warning
+from igarape.core.text import Text, text
 from igarape.data.fetching.addresses import YEAR
 from igarape.data.fetching.fetched import Fetched, Progress
 from igarape.storage.raw import RawStore, Snapshot
@@ -30,13 +31,15 @@ def fetch_local(
     files: list[Snapshot] = []
     for match in matches:
         name = _printable(match.relative_to(common))
-        progress(f"Checking {name}")
+        progress(str(text("Checking {name}", name=name)))
         try:
             files.append(raw.keep_file(folder / match, name, label + _printable(match)))
         except PermissionError as error:
             if error.filename != str(folder / match):
                 raise
-            raise DataError(f"{name} cannot be opened. Close it in other programs, or check its permissions.") from None
+            raise DataError(
+                text("{name} cannot be opened. Close it in other programs, or check its permissions.", name=name)
+            ) from None
     return Fetched(files, findings)
 
 
@@ -108,13 +111,17 @@ def _matching(pattern: str, folder: Path, raw: RawStore) -> list[Path]:
     return sorted(matches, key=lambda match: natural_order(match.as_posix()))
 
 
-def _nothing_matches(pattern: str, folder: Path) -> str:
+def _nothing_matches(pattern: str, folder: Path) -> Text:
     wanted = folder / pattern
     if wanted.is_dir():
-        return f"'{pattern}' is a folder. Name a file in it, or stack several with '{pattern}/*.csv'."
+        return text(
+            "'{pattern}' is a folder. Name a file in it, or stack several with '{pattern}/*.csv'.", pattern=pattern
+        )
     beside = sorted(file.name for file in wanted.parent.glob("[!.]*")) if wanted.parent.is_dir() else []
-    where = "" if Path(pattern).is_absolute() else f" in {folder}"
-    return f"There is no file '{pattern}'{where}. {nearest(wanted.name, beside) or 'Check the path.'}"
+    hint = nearest(wanted.name, beside) if beside else text("Check the path.")
+    if Path(pattern).is_absolute():
+        return text("There is no file '{pattern}'. {hint}", pattern=pattern, hint=hint)
+    return text("There is no file '{pattern}' in {folder}. {hint}", pattern=pattern, folder=folder, hint=hint)
 
 
 def _within_years(matches: list[Path], pattern: str, years: range, pending: int) -> tuple[list[Path], list[Finding]]:
@@ -122,7 +129,14 @@ def _within_years(matches: list[Path], pattern: str, years: range, pending: int)
     covered = {match: _years_of(match.as_posix(), pattern) for match in matches}
     kept = [match for match, own in covered.items() if not own or own.intersection(years)]
     if not kept:
-        raise DataError(f"No file '{pattern}' is of the years {years[0]} to {years[-1]}. Check 'source.years'.")
+        raise DataError(
+            text(
+                "No file '{pattern}' is of the years {first:d} to {last:d}. Check 'source.years'.",
+                pattern=pattern,
+                first=years[0],
+                last=years[-1],
+            )
+        )
     if not all(covered.values()):
         return kept, []
     absent = [year for year in years if not any(year in own for own in covered.values())]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from igarape.core.encodings import decoded
+from igarape.core.text import Text, text
 
 OPENING = 1 << 16
 _NOT_ASCII = bytes([0, *range(128, 256)])
@@ -17,7 +18,7 @@ _ERROR_KEYS = {"error", "errors", "erro", "erros", "fault", "exception"}
 _MESSAGE_KEYS = _ERROR_KEYS | {"message", "mensagem", "msg", "detail", "status", "statuscode", "code", "success"}
 
 
-def not_data(opening: bytes, content_type: str, name: str = "") -> str | None:
+def not_data(opening: bytes, content_type: str, name: str = "") -> Text | None:
     """Return what a reply is, if it is no table. `opening` is its first `OPENING` bytes.
 
     A page with a table may be what a file of that `name` is meant to be.
@@ -25,15 +26,16 @@ def not_data(opening: bytes, content_type: str, name: str = "") -> str | None:
     words = decoded(opening)[0].strip()
     whole = len(opening) < OPENING
     if whole and not opening.strip():
-        return "an empty reply"
+        return text("an empty reply")
     if is_page(opening, content_type):
-        return None if re.search(r"\.(xls|html?)$", name, re.I) and b"<table" in opening.lower() else "a web page"
+        meant = re.search(r"\.(xls|html?)$", name, re.I) and b"<table" in opening.lower()
+        return None if meant else text("a web page")
     if not whole or not words:
         return None
     try:
-        return "an error message" if _reports_error(json.loads(words)) else None
+        return text("an error message") if _reports_error(json.loads(words)) else None
     except (ValueError, RecursionError):
-        return "a single line of text" if len(words.splitlines()) == 1 and words.isprintable() else None
+        return text("a single line of text") if len(words.splitlines()) == 1 and words.isprintable() else None
 
 
 def is_page(opening: bytes, content_type: str) -> bool:

@@ -2,10 +2,15 @@
 
 import os
 import re
+from collections.abc import Mapping
+from typing import Any
 from urllib.parse import quote, quote_plus
 
 from igarape.core.errors import StudyError
+from igarape.core.text import Label, Text, text
 from igarape.data.fetching.addresses import VARIABLE
+
+_SET_IT = text("Set it, and run again.")
 
 
 class Secrets:
@@ -14,10 +19,16 @@ class Secrets:
     def __init__(self) -> None:
         self._names: dict[str, str] = {}
 
-    def read(self, name: str, advice: str = "Set it, and run again.") -> str:
+    def read(self, name: str, advice: Label = _SET_IT) -> str:
         value = os.environ.get(name, "").strip()
         if not value:
-            raise StudyError(f"The source needs the environment variable {name}, which is not set. {advice}")
+            raise StudyError(
+                text(
+                    "The source needs the environment variable {name}, which is not set. {advice}",
+                    name=name,
+                    advice=advice,
+                )
+            )
         self._names |= dict.fromkeys((value, quote(value), quote(value, safe=""), quote_plus(value)), name)
         return value
 
@@ -30,3 +41,14 @@ class Secrets:
             return message
         longest_first = "|".join(map(re.escape, sorted(self._names, key=len, reverse=True)))
         return re.sub(longest_first, lambda value: f"${{{self._names[value[0]]}}}", message)
+
+    def conceal_in(self, said: Text) -> Text:
+        """Take the secrets out of a sentence's values, and out of those of the sentences within it."""
+        return Text(said.template, self._concealed(said.values))
+
+    def _concealed(self, value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {key: item if key == "template" else self._concealed(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._concealed(item) for item in value]
+        return self.conceal(value) if isinstance(value, str) else value

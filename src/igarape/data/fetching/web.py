@@ -11,6 +11,7 @@ import tenacity
 
 from igarape.core.encodings import decoded
 from igarape.core.errors import DataError
+from igarape.core.text import Label, Text, joined, text
 from igarape.data.fetching.connection import Obstacle, check_failure, check_reply
 from igarape.data.fetching.fetched import Progress
 from igarape.data.fetching.replies import OPENING, gist
@@ -23,14 +24,14 @@ LONGEST_WAIT = 120
 """Seconds. A server that asks for a longer pause gets no further attempt in this run."""
 _BACK_OFF = tenacity.wait_exponential(multiplier=0.5)
 _PASSING_STATUSES = {202, 408, 425, 429}
-_NO_CONNECTION = "Check the connection and the address, or give local copies with --mirror."
-_LATER = "Try again later."
+_NO_CONNECTION = text("Check the connection and the address, or give local copies with --mirror.")
+_LATER = text("Try again later.")
 
 
 class Refusal(DataError):
     """The server's last answer, which was not the data."""
 
-    def __init__(self, message: str, status: int) -> None:
+    def __init__(self, message: Text, status: int) -> None:
         super().__init__(message)
         self.status = status
 
@@ -42,7 +43,7 @@ class Unavailable(Refusal):
 class Setback(Exception):
     """Something that another attempt may not meet."""
 
-    def __init__(self, reason: str, advice: str = _LATER, wait: float = 0, status: int | None = None) -> None:
+    def __init__(self, reason: Text, advice: Text = _LATER, wait: float = 0, status: int | None = None) -> None:
         super().__init__(reason)
         self.advice = advice
         self.wait = wait
@@ -75,7 +76,13 @@ class Web:
         """Return what `take` makes of a good reply. Like the network, it may raise `Setback` to try again."""
 
         def announce(state: tenacity.RetryCallState) -> None:
-            self.progress(self.secrets.conceal(f"{address}: {_setback(state)}; again in {state.upcoming_sleep:.0f} s"))
+            said = text(
+                "{address}: {reason}; again in {seconds:.0f} s",
+                address=address,
+                reason=_setback(state),
+                seconds=state.upcoming_sleep,
+            )
+            self.progress(str(self.secrets.conceal_in(said)))
 
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception(lambda error: isinstance(error, Setback) and error.wait <= LONGEST_WAIT),
@@ -87,12 +94,12 @@ class Web:
         try:
             return retrying(self._attempt, url, address, take, headers)
         except Setback as setback:
-            message = self.secrets.conceal(f"{address}: {setback}. {setback.advice}")
+            message = self.secrets.conceal_in(_failure(address, setback, setback.advice))
             raise (Unavailable if setback.wait <= LONGEST_WAIT else Refusal)(message, setback.status or 0) from None
         except Obstacle as obstacle:
-            raise type(obstacle)(self.secrets.conceal(f"{address}: {obstacle}")) from None
+            raise type(obstacle)(self.secrets.conceal_in(joined(address, obstacle, by=": "))) from None
 
-    def chunks(self, response: httpx.Response, address: str, name: str) -> Iterator[bytes]:
+    def chunks(self, response: httpx.Response, address: str, name: Label) -> Iterator[bytes]:
         """Give the body as it arrives, within the limit."""
         declared = int(response.headers.get("content-length", 0))
         self.check_size(declared, address)
@@ -100,15 +107,18 @@ class Web:
         for chunk in response.iter_bytes():
             received += len(chunk)
             self.check_size(received, address)
-            total = f" of {declared / 1e6:,.1f}" if declared else ""
-            self.progress(f"Downloading {name}: {response.num_bytes_downloaded / 1e6:,.1f}{total} MB")
+            self.progress(str(_downloading(name, response.num_bytes_downloaded, declared)))
             yield chunk
 
     def check_size(self, size: int, address: str) -> None:
         if size > self.limit:
             raise DataError(
-                f"{address}: the download is over {self.limit:,} bytes, the limit. To allow it, raise "
-                "source.limits.download."
+                text(
+                    "{address}: the download is over {limit:,} bytes, the limit. To allow it, raise "
+                    "source.limits.download.",
+                    address=address,
+                    limit=self.limit,
+                )
             )
 
     def quoted(self, body: bytes) -> str:
@@ -126,25 +136,49 @@ class Web:
                 return take(response)
         except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects, UnicodeError) as error:
             problem = self.secrets.conceal(str(error)).rstrip(".")
-            raise DataError(f"{address}: this address cannot be followed ({problem}). Check it in a browser.") from None
+            raise DataError(
+                text(
+                    "{address}: this address cannot be followed ({problem}). Check it in a browser.",
+                    address=address,
+                    problem=problem,
+                )
+            ) from None
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             check_failure(error)
-            raise Setback(f"no connection could be made ({error})", _NO_CONNECTION) from None
+            raise Setback(text("no connection could be made ({error})", error=error), _NO_CONNECTION) from None
         except httpx.HTTPError as error:
-            raise Setback(f"the download was cut off ({error or type(error).__name__})") from None
+            raise Setback(
+                text("the download was cut off ({error})", error=str(error) or type(error).__name__)
+            ) from None
 
     def _complaint(self, response: httpx.Response, address: str) -> Exception:
         status, opening = response.status_code, next(response.iter_bytes(OPENING), b"")
         check_reply(response, opening)
-        answer = f"the server answered {status} {httpx.codes.get_reason_phrase(status)}".strip()
-        answer += self.quoted(opening)
+        answer = text(
+            "the server answered {status}{quoted}",
+            status=f"{status} {httpx.codes.get_reason_phrase(status)}".strip(),
+            quoted=self.quoted(opening),
+        )
         if status in _PASSING_STATUSES or status >= 500:
-            wait = _retry_after(response)
-            return Setback(
-                answer + (f" and asks for a pause of {wait:,.0f} s" if wait else ""), wait=wait, status=status
-            )
-        advice = "Check the key, and that the data is public." if status in (401, 403) else "Check the address."
-        return Refusal(f"{address}: {answer}. {advice}", status)
+            if wait := _retry_after(response):
+                answer = text("{answer} and asks for a pause of {seconds:,.0f} s", answer=answer, seconds=wait)
+            return Setback(answer, wait=wait, status=status)
+        locked = status in (401, 403)
+        advice = text("Check the key, and that the data is public.") if locked else text("Check the address.")
+        return Refusal(_failure(address, answer, advice), status)
+
+
+def _failure(address: str, reason: Text | Setback, advice: Text) -> Text:
+    return text("{address}: {reason}. {advice}", address=address, reason=reason, advice=advice)
+
+
+def _downloading(name: Label, received: int, declared: int) -> Text:
+    """The sizes are in bytes. `declared` is 0 where the server gave none."""
+    if declared:
+        return text(
+            "Downloading {name}: {done:,.1f} of {total:,.1f} MB", name=name, done=received / 1e6, total=declared / 1e6
+        )
+    return text("Downloading {name}: {done:,.1f} MB", name=name, done=received / 1e6)
 
 
 def header_date(response: httpx.Response, name: str) -> datetime | None:

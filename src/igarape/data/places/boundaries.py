@@ -11,6 +11,7 @@ import pandas as pd
 
 from igarape.core.errors import DataError
 from igarape.core.spellings import label
+from igarape.core.text import text
 from igarape.data.places.states import state_code
 
 LARGEST = 500 * 2**20
@@ -32,15 +33,19 @@ def read_boundaries(files: Sequence[tuple[str, Path]]) -> pd.DataFrame:
     rings: list[tuple[int, np.ndarray]] = []
     for name, path in files:
         if path.stat().st_size > LARGEST:
-            raise DataError(f"map.boundaries: {name} is over {LARGEST >> 20} MiB. Use a simplified copy.")
+            raise DataError(
+                text("map.boundaries: {name} is over {most} MiB. Use a simplified copy.", name=name, most=LARGEST >> 20)
+            )
         try:
             rings += _rings(json.loads(path.read_bytes())["features"], name)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise DataError(
-                f"map.boundaries: {name} is no GeoJSON collection of polygons. Save it as GeoJSON."
+                text("map.boundaries: {name} is no GeoJSON collection of polygons. Save it as GeoJSON.", name=name)
             ) from None
     if not rings:
-        raise DataError("map.boundaries: there is no polygon in it. Give a GeoJSON file of municipalities or states.")
+        raise DataError(
+            text("map.boundaries: there is no polygon in it. Give a GeoJSON file of municipalities or states.")
+        )
     sizes, corners = [len(ring) for _, ring in rings], np.concatenate([ring for _, ring in rings])
     places = np.repeat([place for place, _ in rings], sizes)
     return pd.DataFrame(
@@ -57,7 +62,9 @@ def _rings(features: list[dict[str, Any]], name: str) -> Iterator[tuple[int, np.
     codes = [[place_code(cell) for cell in cells] for _, cells in properties.items()]
     codes = [column for column in codes if sum(map(bool, column)) > 0.9 * len(column)]
     if features and not codes:
-        raise DataError(f"map.boundaries: no property of {name} holds IBGE's codes of municipalities, or states.")
+        raise DataError(
+            text("map.boundaries: no property of {name} holds IBGE's codes of municipalities, or states.", name=name)
+        )
     for feature, place in zip(
         features, max(codes, key=lambda column: (len(set(column)), max(filter(None, column))), default=[]), strict=True
     ):

@@ -9,6 +9,7 @@ import pandas as pd
 
 from igarape.core.errors import DataError, listed
 from igarape.core.spellings import label, loose_key
+from igarape.core.text import text
 from igarape.data.places.states import ABBREVIATIONS, state_code
 
 PER_STATE = 100_000
@@ -40,8 +41,11 @@ class Municipalities:
         names = [name for name in names if not texts[name].str.isdecimal().any()]
         if codes is None or not names:
             raise DataError(
-                "the list of municipalities must have a column of seven-digit codes and one of names, called `nome`, "
-                f"but has {listed(table.columns, most=20)}. Give IBGE's territorial table under the step's `source`."
+                text(
+                    "the list of municipalities must have a column of seven-digit codes and one of names, called "
+                    "`nome`, but has {columns}. Give IBGE's territorial table under the step's `source`.",
+                    columns=listed(table.columns, most=20),
+                )
             )
         self.names: dict[int, str] = dict(zip(codes.astype("int64").tolist(), texts[names[0]], strict=True))
         self._by_digits = {str(code)[:length]: code for code in self.names for length in (6, 7)}

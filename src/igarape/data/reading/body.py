@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from igarape.core.errors import DataError
 from igarape.core.findings import note, warning
+from igarape.core.text import text
 from igarape.data.reading.capacity import Sampler
 from igarape.data.reading.footer import TAIL_ROWS, split_footer
 from igarape.data.reading.header import Layout
@@ -32,6 +33,10 @@ from igarape.data.reading.shapes import (
 )
 
 _BATCH_CELLS = 400_000
+
+
+class RaggedRow(DataError):
+    """A row has another number of fields than its table."""
 
 
 def read_body(rows: Iterable[Row], layout: Layout, part: RawTable, request: Request, sampler: Sampler) -> None:
@@ -173,21 +178,33 @@ class _Sifter:
     def _refusal(self, row: Row) -> DataError:
         closing = self.layout.length - self.layout.named
         found = len(row.cells) - closing * (not tidy(row.cells[-1]))
-        drop = "'ragged: drop' to leave it out"
         if row.line in self.part.advice:
-            advice = f"{self.part.advice[row.line]} If it is a row of data, mend the line."
+            advice = text("{advice} If it is a row of data, mend the line.", advice=self.part.advice[row.line])
         elif self.layout.typed and not any(map(is_value, filled(row))) and len(" ".join(row.cells).split()) > 3:
-            advice = f"It reads like a remark: set {drop}. If it is a row of data, mend the line."
-        elif len(row.cells) < self.layout.length:
-            advice = f"Set 'ragged: pad' if only its last fields are missing, or {drop}; or mend the line."
-        else:
-            advice = (
-                f"A value that holds the separator, such as 1,5, needs quotes around it. Mend the line, or set {drop}."
+            advice = text(
+                "It reads like a remark: set 'ragged: drop' to leave it out. If it is a row of data, mend the line."
             )
-        return DataError(
-            f"{self.part.name}, line {row.line}: found {found} field{'s' * (found != 1)} where the table has "
-            f"{self.layout.named} ('{excerpt([' | '.join(row.cells)], 100)}'). {advice} If the table itself was "
-            "misjudged, set 'separator', 'header' or 'footer'."
+        elif len(row.cells) < self.layout.length:
+            advice = text(
+                "Set 'ragged: pad' if only its last fields are missing, or 'ragged: drop' to leave it out; or mend "
+                "the line."
+            )
+        else:
+            advice = text(
+                "A value that holds the separator, such as 1,5, needs quotes around it. Mend the line, or set "
+                "'ragged: drop' to leave it out."
+            )
+        return RaggedRow(
+            text(
+                "{name}, line {line:d}: found {found:field|fields} where the table has {expected} ('{start}'). "
+                "{advice} If the table itself was misjudged, set 'separator', 'header' or 'footer'.",
+                name=self.part.name,
+                line=row.line,
+                found=found,
+                expected=self.layout.named,
+                start=excerpt([" | ".join(row.cells)], 100),
+                advice=advice,
+            )
         )
 
     def _report(self) -> None:

@@ -12,6 +12,7 @@ from pydantic import ByteSize
 
 from igarape.core.errors import DataError
 from igarape.core.findings import Finding, warning
+from igarape.core.text import Text, text
 from igarape.data.reading.raw_table import RawTable
 from igarape.data.reading.settings import ReadSettings
 
@@ -30,6 +31,7 @@ def free_memory() -> int:
 
 
 def readable(size: float) -> str:
+    """Write a size in bytes as `limits` takes it, which is with a decimal point in any language."""
     return ByteSize(size).human_readable(separator=" ")
 
 
@@ -38,28 +40,48 @@ def require_memory(name: str, needed: float, settings: ReadSettings, *, divisibl
     limit = settings.limits.memory or free_memory()
     if needed > limit:
         share = max(0.001, math.floor(500 * limit / needed) / 1000)
-        way_out = f"fewer columns ('columns: [a, b]') or a sample of the rows ('sample: {share}') in 'source'"
-        raise DataError(
-            f"{name} would take about {readable(needed)} of memory to read, and {readable(limit)} is "
-            f"{'allowed' if settings.limits.memory else 'free'}. "
-            f"{'Ask for' if divisible else 'Save it as CSV or Parquet and ask for'} {way_out}. "
-            "To try anyway, raise 'source.limits.memory'."
+        less = text(
+            "fewer columns ('columns: [a, b]') or a sample of the rows ('sample: {share}') in 'source'",
+            share=str(share),
         )
+        raise DataError(
+            text(
+                "{name} would take about {needed} of memory to read, and {room}. {advice} To try anyway, raise "
+                "'source.limits.memory'.",
+                name=name,
+                needed=readable(needed),
+                room=_room(limit, settings.limits.memory),
+                advice=text("Ask for {less}.", less=less)
+                if divisible
+                else text("Save it as CSV or Parquet and ask for {less}.", less=less),
+            )
+        )
+
+
+def _room(size: float, allowed: int | None) -> Text:
+    return text("{size} is allowed", size=readable(size)) if allowed else text("{size} is free", size=readable(size))
 
 
 def excess(
     rows: int, columns: int, needed: float, *, most_cells: float, allowed: int | None = None, held: float = 0
-) -> str | None:
+) -> Text | None:
     """Describe a table that is yet to be made, with the limit that it would pass. Return None if it fits.
 
     Making it takes `needed` bytes, of which `held` are in use already. `allowed` bytes replace the free memory.
     """
-    size, room = f"{rows:,} rows by {columns:,} columns", allowed or free_memory() + held
+    size = text("{rows:,} rows by {columns:,} columns", rows=rows, columns=columns)
+    room = allowed or free_memory() + held
     if rows * columns > most_cells:
-        return f"{size} are {rows * columns:,} cells, and the limit is {most_cells:,}"
+        return text(
+            "{size} are {cells:,} cells, and the limit is {most:,}", size=size, cells=rows * columns, most=most_cells
+        )
     if needed > room:
-        state = "allowed" if allowed else "free"
-        return f"{size} take about {readable(needed)} of memory, and {readable(room)} is {state}"
+        return text(
+            "{size} take about {needed} of memory, and {room}",
+            size=size,
+            needed=readable(needed),
+            room=_room(room, allowed),
+        )
     return None
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from igarape.core.text import Text, joined, text
 from igarape.data.reading.raw_table import RawTable
 from igarape.data.reading.shapes import BLANKS, spell
 
@@ -109,15 +110,16 @@ class Cells:
         counts = pc.value_counts(self.values.take(rows if self.codes is None else self.codes[rows]))
         return {entry["values"]: entry["counts"] for entry in counts.to_pylist()}
 
-    def places(self, chosen: np.ndarray) -> str:
+    def places(self, chosen: np.ndarray) -> Text:
         """Name the first rows that hold one of the chosen values, with those values."""
         rows = np.flatnonzero(self.per_row(chosen))
         positions = rows if self.codes is None else self.codes[rows]
         shown = [
-            f"{self.part.place(row)} has '{self.values[position].as_py()[:40]}'"
+            text("{place} has '{value}'", place=self.part.place(row), value=self.values[position].as_py()[:40])
             for row, position in zip(rows[:_SHOWN], positions, strict=False)
         ]
-        return ", ".join(shown) + (f", and so do {len(rows) - _SHOWN:,} more" if len(rows) > _SHOWN else "")
+        rest = text("and so do {n} more", n=len(rows) - _SHOWN) if len(rows) > _SHOWN else None
+        return joined(*shown, rest, by=", ")
 
     def texts(self, missing: np.ndarray) -> pa.Array:
         values = pc.if_else(missing, _NONE, self.values) if missing.any() else self.values

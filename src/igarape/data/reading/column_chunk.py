@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from igarape.core.errors import DataError
 from igarape.core.findings import Finding
+from igarape.core.text import Text, joined, text
 from igarape.data.reading.cells import Cells, spread
 from igarape.data.reading.dates import Dates, are_seasons, may_be_dates
 from igarape.data.reading.numbers import Numerals
@@ -113,30 +114,39 @@ class ColumnChunk:
             return len(self.column) - self.column.null_count if kind in (None, self.stored) else 0
         return self.cells.count(self.meant if kind is None else self.like(kind))
 
-    def refusal(self, expected: str, strays: np.ndarray, remedy: str = "") -> DataError:
+    def refusal(self, expected: Text, strays: np.ndarray, remedy: Text | None = None) -> DataError:
         rows = np.flatnonzero(self.cells.per_row(strays))
         advice = [self.part.advice.get(int(self.part.lines[row])) for row in rows[: _LOOK if self.part.advice else 0]]
-        marks = list(self.cells.stats(strays))
-        remedies = ["The sheet was a guess: if you meant another, set 'sheet'."] if self.part.sheet_in_doubt else []
-        remedies += dict.fromkeys(filter(None, advice))
-        if remedy:
-            remedies.append(remedy)
-        elif all(map(is_value, marks)):  # Calling a value that is only spelt otherwise missing would lose it.
-            remedies.append(
-                f"Mend the file's spelling there. If the column is text, set 'types: {{{self._key}: text}}'."
-            )
-        else:
-            listing = f"set 'missing: {json.dumps(self.rule.missing + marks, ensure_ascii=False)}'"
-            gaps = listing if len(marks) <= _MARKS else "add it to 'missing'"
-            remedies.append(
-                f"If that means a missing value, {gaps}; if the column is text, set "
-                f"'types: {{{self._key}: text}}'; or mend the file."
-            )
+        remedies = []
+        if self.part.sheet_in_doubt:
+            remedies.append(text("The sheet was a guess: if you meant another, set 'sheet'."))
+        remedies += {said.say(): said for said in advice if said}.values()
+        remedies.append(remedy or self._remedy_for(list(self.cells.stats(strays))))
         if len(rows) and rows[0] == 0 and self.part.rows > 1 and not any(advice):
-            remedies.append("If the first rows belong to the header, set 'header'.")
+            remedies.append(text("If the first rows belong to the header, set 'header'."))
         return DataError(
-            f"{self.part.name}: column '{self.name}' holds {expected}, but {self.cells.places(strays)}. "
-            + " ".join(remedies)
+            text(
+                "{name}: column '{column}' holds {expected}, but {places}. {remedies}",
+                name=self.part.label,
+                column=self.name,
+                expected=expected,
+                places=self.cells.places(strays),
+                remedies=joined(*remedies),
+            )
+        )
+
+    def _remedy_for(self, marks: list[str]) -> Text:
+        if all(map(is_value, marks)):  # Calling a value that is only spelt otherwise missing would lose it.
+            return text(
+                "Mend the file's spelling there. If the column is text, set 'types: {{{column}: text}}'.",
+                column=self._key,
+            )
+        listing = text("set 'missing: {marks}'", marks=json.dumps(self.rule.missing + marks, ensure_ascii=False))
+        return text(
+            "If that means a missing value, {declare}; if the column is text, set 'types: {{{column}: text}}'; or "
+            "mend the file.",
+            declare=listing if len(marks) <= _MARKS else text("add it to 'missing'"),
+            column=self._key,
         )
 
     @property

@@ -31,12 +31,14 @@ def read_parquet(name: str, path: Path, request: Request, sampler: Sampler) -> R
             choose_columns(part, headers, request)
             _read_batches(file, part, request, sampler)
     except (pa.ArrowException, OSError) as error:
-        raise DataError(f"{name} is a damaged Parquet file ({error}). Download or write it again.") from None
+        raise DataError(
+            text("{name} is a damaged Parquet file ({error}). Download or write it again.", name=name, error=error)
+        ) from None
     return part
 
 
 def frame_part(frame: pd.DataFrame) -> RawTable:
-    part = RawTable("the data", unit="", usual_decimal=".", lines=np.arange(1, len(frame) + 1))
+    part = RawTable("", unit="", usual_decimal=".", lines=np.arange(1, len(frame) + 1))
     _name(part, [str(header) for header in frame.columns])
     for _, series in frame.items():
         if series.dtype == object:

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from igarape.core.errors import DataError
 from igarape.core.findings import note, warning
 from igarape.core.spellings import by_key, label_key
+from igarape.core.text import text
 from igarape.data.reading.cells import is_text, matches, spread
 from igarape.data.reading.codes import code_among
 from igarape.data.reading.column_chunk import ColumnChunk, ParseStats
@@ -160,7 +161,7 @@ class ColumnReader:
             for side in (True, False)
         )
         if (strays := chunk.meant & ~true & ~false).any():
-            raise chunk.refusal("true and false", strays)
+            raise chunk.refusal(text("true and false"), strays)
         self.stats.gaps.update(chunk.cells.stats(chunk.gaps))
         return chunk.cells.per_row(np.where(chunk.meant, true, np.nan))
 
@@ -168,8 +169,12 @@ class ColumnReader:
         cells = chunk.cells
         if self.request.predicting and self.rule.like_numbers and chunk.column.type == pa.float64() and chunk.count():
             raise DataError(
-                f"{chunk.part.name}: column '{self.name}' holds codes such as 1.10 or 1E10, but it was stored as "
-                "numbers, which lose their spelling. Save or read it as text."
+                text(
+                    "{name}: column '{column}' holds codes such as 1.10 or 1E10, but it was stored as numbers, which "
+                    "lose their spelling. Save or read it as text.",
+                    name=chunk.part.label,
+                    column=self.name,
+                )
             )
         least, most = self.rule.code_widths or (0, None)
         if least == most:  # A spreadsheet drops the zeros, also from the CSV that it saves.
@@ -177,8 +182,12 @@ class ColumnReader:
             cells.values = pc.if_else(digits, pc.utf8_lpad(cells.values, most, "0"), cells.values)
         elif most and chunk.stored and cells.numbers is not None and not np.isnan(cells.numbers).all():
             raise DataError(
-                f"{chunk.part.name}: column '{self.name}' holds codes such as 012, but it was stored as numbers, "
-                "which lose their leading zeros. Save or read it as text."
+                text(
+                    "{name}: column '{column}' holds codes such as 012, but it was stored as numbers, which lose their "
+                    "leading zeros. Save or read it as text.",
+                    name=chunk.part.label,
+                    column=self.name,
+                )
             )
         texts = cells.texts(chunk.declared)
         if self.request.settings.trim or not is_text(chunk.column):

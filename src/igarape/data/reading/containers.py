@@ -15,6 +15,7 @@ from typing import Any
 
 from igarape.core.errors import DataError, listed
 from igarape.core.spellings import fold
+from igarape.core.text import text
 from igarape.data.reading.capacity import Sampler, readable, require_memory
 from igarape.data.reading.columnar import read_parquet
 from igarape.data.reading.dbase import decompress, is_compressed, is_dbase, read_dbase, stated_size
@@ -57,7 +58,9 @@ def unpacked(name: str, path: Path, request: Request, depth: int = 0) -> Generat
     opener = next((opener for magic, opener in _COMPRESSED.items() if re.match(magic, start)), None)
     try:
         if depth > _DEEPEST:
-            raise DataError(f"{name} lies inside more than {_DEEPEST} archives. Unpack it first.")
+            raise DataError(
+                text("{name} lies inside more than {most} archives. Unpack it first.", name=name, most=_DEEPEST)
+            )
         if opener:
             with opener(path) as stream, _copy(name, stream, request.settings) as inner:
                 yield from unpacked(name, inner, request, depth + 1)
@@ -74,7 +77,9 @@ def unpacked(name: str, path: Path, request: Request, depth: int = 0) -> Generat
     except _DAMAGE as error:
         if isinstance(error, OSError) and error.errno:  # bz2 reports damage as an OSError with no number.
             raise
-        raise DataError(f"{name} cannot be unpacked ({error}). It may be cut short: download it again.") from None
+        raise DataError(
+            text("{name} cannot be unpacked ({error}). It may be cut short: download it again.", name=name, error=error)
+        ) from None
 
 
 def read_file(name: str, path: Path, request: Request, sampler: Sampler) -> list[RawTable]:
@@ -107,8 +112,11 @@ def _read_text(file: TextFile, opening: str, request: Request, sampler: Sampler)
         raise not_text(file.name)
     if opening.rstrip("\0").count("\0") * 3 > len(opening):
         raise DataError(
-            f"{file.name} has zero bytes between its letters, as UTF-16 with no byte-order mark does. Set "
-            "'encoding: utf-16-le' (or, seldom, utf-16-be)."
+            text(
+                "{name} has zero bytes between its letters, as UTF-16 with no byte-order mark does. Set 'encoding: "
+                "utf-16-le' (or, seldom, utf-16-be).",
+                name=file.name,
+            )
         )
     if _JSON.match(opening) and not request.settings.separator and not request.insists("layout"):
         return [read_json(file, request, sampler)]
@@ -123,13 +131,17 @@ def _start(name: str, path: Path) -> bytes:
         with path.open("rb") as stream:
             return stream.read(1024)
     except OSError as error:
-        raise DataError(f"{name} cannot be opened: {error.strerror}.") from None
+        raise DataError(text("{name} cannot be opened: {reason}.", name=name, reason=error.strerror)) from None
 
 
 def _too_large(name: str, settings: ReadSettings) -> DataError:
     limit = readable(settings.limits.unpacked)
     return DataError(
-        f"{name} unpacks to more than the limit of {limit}. If you trust it, raise 'source.limits.unpacked'."
+        text(
+            "{name} unpacks to more than the limit of {limit}. If you trust it, raise 'source.limits.unpacked'.",
+            name=name,
+            limit=limit,
+        )
     )
 
 
@@ -155,20 +167,42 @@ def _members(name: str, archive: zipfile.ZipFile, request: Request, *, nested: b
     patterns = request.settings.member or []
     chosen = sorted(file for file in files if any(_matches(file, pattern) for pattern in patterns))
     if not chosen and patterns and not ((nested or request.predicting) and len(tables) == 1):
-        raise DataError(f"{name} has no file that matches {listed(patterns)}. It holds {listed(files) or 'nothing'}.")
+        raise DataError(
+            text(
+                "{name} has no file that matches {patterns}. It holds {files}.",
+                name=name,
+                patterns=listed(patterns),
+                files=listed(files) if files else text("nothing"),
+            )
+        )
     if not chosen and len(tables) != 1:
         raise DataError(
-            f"{name} holds {len(tables)} files that may be tables: {listed(tables) or 'none'}. Say which to read with "
-            "'member', as a name or as a pattern such as '*.csv'; several are stacked."
+            text(
+                "{name} holds {n} files that may be tables: {files}. Say which to read with 'member', as a name or as "
+                "a pattern such as '*.csv'; several are stacked.",
+                name=name,
+                n=len(tables),
+                files=listed(tables) if tables else text("none"),
+            )
         )
     members = [files[file] for file in chosen or tables]
     if sum(member.file_size for member in members) > request.settings.limits.unpacked:
         raise _too_large(name, request.settings)
     if any(member.flag_bits & 1 for member in members):
-        raise DataError(f"{name} is protected by a password. Unpack it first.")
+        raise DataError(text("{name} is protected by a password. Unpack it first.", name=name))
     if methods := {member.compress_type for member in members}.difference(_ZIP_METHODS):
-        method = "Deflate64, as Windows packs large files" if 9 in methods else f"the rare method {min(methods)}"
-        raise DataError(f"{name} is a zip packed with {method}. Unpack it first, with Windows or 7-Zip.")
+        method = (
+            text("Deflate64, as Windows packs large files")
+            if 9 in methods
+            else text("the rare method {number:d}", number=min(methods))
+        )
+        raise DataError(
+            text(
+                "{name} is a zip packed with {method}. Unpack it first, with Windows or 7-Zip.",
+                name=name,
+                method=method,
+            )
+        )
     return members
 
 

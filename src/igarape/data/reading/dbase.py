@@ -60,7 +60,13 @@ def decompress(name: str, path: Path, target: Path) -> None:
     try:
         content = expand(path.read_bytes())
     except (ValueError, EOFError, OSError) as error:
-        raise DataError(f"{name} is a damaged DBC file ({error}). It may be cut short: download it again.") from None
+        raise DataError(
+            text(
+                "{name} is a damaged DBC file ({error}). It may be cut short: download it again.",
+                name=name,
+                error=error,
+            )
+        ) from None
     target.write_bytes(content)
 
 
@@ -69,8 +75,12 @@ def read_dbase(name: str, path: Path, request: Request, sampler: Sampler) -> Raw
     starts = np.cumsum([1, *(field.length for field in table.fields)])
     if starts[-1] > table.header.recordlen or path.stat().st_size < stated_size(path):
         raise DataError(
-            f"{name} is a damaged DBF file: it does not hold the {table.header.numrecords:,} records that its header "
-            "describes. It may be cut short: download it again."
+            text(
+                "{name} is a damaged DBF file: it does not hold the {n:,} records that its header describes. "
+                "It may be cut short: download it again.",
+                name=name,
+                n=table.header.numrecords,
+            )
         )
     fields = [(field, int(start)) for field, start in zip(table.fields, starts, strict=False) if field.type != _FLAGS]
     if memos := [f"'{field.name}'" for field, _ in fields if field.type in _MEMO]:
@@ -110,7 +120,9 @@ def _described(name: str, path: Path) -> Any:
     try:
         return Table(str(path), encoding="latin-1", ignorecase=False, ignore_missing_memofile=True)
     except (ValueError, struct.error) as error:
-        raise DataError(f"{name} is a damaged DBF file ({error}). Download or export it again.") from None
+        raise DataError(
+            text("{name} is a damaged DBF file ({error}). Download or export it again.", name=name, error=error)
+        ) from None
 
 
 def _raw_name(field: Any) -> bytes:
@@ -150,8 +162,13 @@ def _text(written: bytes, file: TextFile) -> str:
         return codecs.getincrementaldecoder(file.encoding)().decode(written.rstrip(b"\0 "))
     except UnicodeError:
         raise DataError(
-            f"{file.name}: {written.strip()[:40]!r} is not {file.encoding} text. Give the file's encoding, as in "
-            "'encoding: cp850' for DOS or 'encoding: latin-1'."
+            text(
+                "{name}: {found} is not {encoding} text. Give the file's encoding, as in 'encoding: cp850' for DOS "
+                "or 'encoding: latin-1'.",
+                name=file.name,
+                found=repr(written.strip()[:40]),
+                encoding=file.encoding,
+            )
         ) from None
 
 

@@ -29,8 +29,13 @@ class TextFile:
                 yield from file
         except UnicodeError:
             raise DataError(
-                f"{self.name}, line {self._first_bad_line()}: this is not {self.encoding} text. Give the file's "
-                "encoding, as in 'encoding: latin-1', or save it again as UTF-8."
+                text(
+                    "{name}, line {line:d}: this is not {encoding} text. Give the file's encoding, as in "
+                    "'encoding: latin-1', or save it again as UTF-8.",
+                    name=self.name,
+                    line=self._first_bad_line(),
+                    encoding=self.encoding,
+                )
             ) from None
 
     def _first_bad_line(self) -> int:
@@ -64,8 +69,11 @@ def accents_decision(file: TextFile) -> list[Text]:
 
 def not_text(name: str) -> DataError:
     return DataError(
-        f"{name} is not in a known format, or its text is not UTF-8 or Windows-1252. If it holds text, give its "
-        "encoding: 'encoding: cp850' for DOS, mac-roman for an old Mac, or utf-16-le."
+        text(
+            "{name} is not in a known format, or its text is not UTF-8 or Windows-1252. If it holds text, give its "
+            "encoding: 'encoding: cp850' for DOS, mac-roman for an old Mac, or utf-16-le.",
+            name=name,
+        )
     )
 
 

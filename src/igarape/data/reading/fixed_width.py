@@ -16,6 +16,7 @@ from igarape.core.errors import DataError
 from igarape.core.findings import warning
 from igarape.core.spellings import fold
 from igarape.core.text import text
+from igarape.data.reading.body import RaggedRow
 from igarape.data.reading.capacity import Sampler, require_memory
 from igarape.data.reading.cells import flags, matches
 from igarape.data.reading.columnar import choose_columns
@@ -28,9 +29,9 @@ from igarape.data.reading.shapes import BLANKS, GAPS, excerpt, is_word
 _HEAD, _EDGE = 200, 10
 """How many lines show what a record looks like, and how many at each end may be something else."""
 _BATCH_CHARACTERS = 1 << 24
-_ADVICE = (
-    "Set 'layout' to each column's positions, counted from 1, as its publisher lists them: "
-    "'layout: {day: 3-10, price: {at: 11-23, decimals: 2}}'."
+_ADVICE = text(
+    "Set 'layout' to each column's positions, counted from 1, as its publisher lists them: 'layout: {{day: 3-10, "
+    "price: {{at: 11-23, decimals: 2}}}}'."
 )
 
 
@@ -57,16 +58,31 @@ def asking_for_layout(file: TextFile, request: Request) -> Iterator[None]:
     if not even or (separator := guess_separator(head, settings.quote)) not in (None, SPACES, ALIGNED):
         yield
         return
-    found = f"{file.name} looks like fixed-width text: its lines have {len(records[0]):,} characters and no separator."
+    found = text(
+        "{name} looks like fixed-width text: its lines have {length:,} characters and no separator.",
+        name=file.name,
+        length=len(records[0]),
+    )
     named = len(head[0]) != len(records[0]) and not re.search(r"\d{6}", head[0])
     if settings.header is None and not named and all(_runs_together(line, separator) for line in records):
-        raise DataError(f"{found} {_ADVICE} If each line is a single value, set 'header: none' or 'header: 1'.")
+        raise DataError(
+            text(
+                "{found} {advice} If each line is a single value, set 'header: none' or 'header: 1'.",
+                found=found,
+                advice=_ADVICE,
+            )
+        )
     try:
         yield
-    except DataError as error:
-        if "where the table has" not in str(error):
-            raise
-        raise DataError(f"{found} {_ADVICE} Parting its fields by spaces failed: {error}") from None
+    except RaggedRow as error:
+        raise DataError(
+            text(
+                "{found} {advice} Parting its fields by spaces failed: {error}",
+                found=found,
+                advice=_ADVICE,
+                error=error,
+            )
+        ) from None
 
 
 def _runs_together(line: str, separator: str | None) -> bool:
@@ -85,7 +101,7 @@ def read_fixed_width(file: TextFile, request: Request, sampler: Sampler) -> RawT
         written = _written(lines)
         head = list(islice(written, _HEAD + max(settings.header or [0])))
         if not head:
-            raise DataError(f"{file.name} is empty. Download or export it again.")
+            raise DataError(text("{name} is empty. Download or export it again.", name=file.name))
         length = median_low(len(line.text) for line in head)
         sampler.expect(expected := file.path.stat().st_size / (length + 1))
         row_bytes = sum(9 + min(span.at[1], length) - min(span.at[0], length) for span in spans)
@@ -181,8 +197,14 @@ def _chosen(batch: list[_Line], length: int, part: RawTable, settings: ReadSetti
         if span.decimals is not None and span.at[1] <= length and short.any():
             if settings.ragged != "drop":
                 raise DataError(
-                    f"{part.name}, line {numbers[short][0]}: the line ends after {lengths[short][0]} characters, "
-                    f"within the number '{name}'. Mend the line, or set 'ragged: drop' to leave it out."
+                    text(
+                        "{name}, line {line:d}: the line ends after {length} characters, within the number "
+                        "'{column}'. Mend the line, or set 'ragged: drop' to leave it out.",
+                        name=part.name,
+                        line=numbers[short][0],
+                        length=lengths[short][0],
+                        column=name,
+                    )
                 )
             kept &= ~short
             part.remarks.findings.append(
@@ -213,11 +235,23 @@ def _cut(texts: pa.Array, span: Span) -> pa.Array:
 def _require_fit(name: str, layout: dict[str, Span], longest: int, records: int) -> None:
     for column, span in layout.items():
         if span.only and not records:
-            raise DataError(f"{name}: no line has the values that 'only' lists for '{column}'. Check them in 'layout'.")
+            raise DataError(
+                text(
+                    "{name}: no line has the values that 'only' lists for '{column}'. Check them in 'layout'.",
+                    name=name,
+                    column=column,
+                )
+            )
         if span.at[0] > longest > 0:
             raise DataError(
-                f"{name}: 'layout' starts '{column}' at position {span.at[0]:,}, but the longest line has "
-                f"{longest:,} characters. Check the positions, which are counted from 1."
+                text(
+                    "{name}: 'layout' starts '{column}' at position {at:d}, but the longest line has {longest:,} "
+                    "characters. Check the positions, which are counted from 1.",
+                    name=name,
+                    column=column,
+                    at=span.at[0],
+                    longest=longest,
+                )
             )
 
 
@@ -231,9 +265,15 @@ def _numbers(
     if (strays := flags(written.is_valid()) & ~matches(written, r"[+-]? *\d*[.,]?\d+|\d+[+-]")).any():
         row = int(strays.argmax())
         raise DataError(
-            f"{part.name}: 'layout' makes '{name}' a number, but {part.place(row)} has '{written[row]}'. Check its "
-            "positions. Leave out other types of record with 'only', 'header' or 'footer', and add what means a "
-            "missing value to 'missing'."
+            text(
+                "{name}: 'layout' makes '{column}' a number, but {place} has '{written}'. Check its positions. Leave "
+                "out other types of record with 'only', 'header' or 'footer', and add what means a missing value to "
+                "'missing'.",
+                name=part.name,
+                column=name,
+                place=part.place(row),
+                written=written[row].as_py(),
+            )
         )
     negative, pointed = flags(pc.match_substring(written, "-")), matches(written, ".*[.,].*")
     digits = pc.replace_substring(pc.utf8_trim(written, "+- "), ",", ".").cast(pa.float64())

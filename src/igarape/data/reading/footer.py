@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from igarape.core.findings import note, warning
+from igarape.core.text import text
 from igarape.data.reading.closing_rows import summaries_start
 from igarape.data.reading.header import Layout
 from igarape.data.reading.publishers import PSL
@@ -83,7 +84,9 @@ def _advise_on_odd_end(rows: Sequence[Row], end: int, layout: Layout, part: RawT
         return
     if start < end:
         count = len(rows) - summaries_start(rows[:start], layout, whole=whole)
-        advice = f"If the table ends above {part.unit or 'row'} {rows[start].line}, set 'footer: {count}'."
+        advice = text(
+            "If the table ends above {line}, set 'footer: {count:d}'.", line=part.line(rows[start].line), count=count
+        )
         part.advice |= {row.line: advice for row in rows[start:end]}
 
 

@@ -48,7 +48,9 @@ def find_layout(rows: list[Row], part: RawTable, request: Request) -> Layout:
     """Name the part's columns, and return where and how its rows follow."""
     head, given = Head(rows), request.settings.header
     if not any(head.counts):
-        raise DataError(f"{part.where} is empty: it has neither a header nor rows. Download or export it again.")
+        raise DataError(
+            text("{where} is empty: it has neither a header nor rows. Download or export it again.", where=part.where)
+        )
     chosen = guess_header(head, part, request) if given is None else _given(head, given, part)
     start = chosen[-1] + 1 if chosen else 0 if given == [] else first_wide(head, headerless=True)
     header = [rows[at] for at in chosen]
@@ -114,7 +116,9 @@ def _advise_on_row_names(rows: list[Row], length: int, part: RawTable) -> None:
     )
     if len(rows) > 1 and all(len(row.cells) == length + 1 for row in rows) and not split:
         names = json.dumps(["row", *part.names], ensure_ascii=False)
-        part.advice[rows[0].line] = f"Every row has one more. If the first names the rows, set 'names: {names}'."
+        part.advice[rows[0].line] = text(
+            "Every row has one more. If the first names the rows, set 'names: {names}'.", names=names
+        )
 
 
 def _advise_on_odd_start(head: Head, chosen: list[int], start: int, part: RawTable) -> None:
@@ -132,14 +136,19 @@ def _advise_on_odd_start(head: Head, chosen: list[int], start: int, part: RawTab
         first, last = (head.rows[at].line for at in (chosen[0], odd[-1]))
         lines = [head.rows[at].line for at in (*chosen, *odd)]
         span = f"{first}-{last}" if len(lines) == last - first + 1 else str(lines)
-        advice = f"If the data starts under {part.unit or 'row'} {last}, set 'header: {span}'."
+        advice = text("If the data starts under {line}, set 'header: {span}'.", line=part.line(last), span=span)
         part.advice |= {head.rows[at].line: advice for at in odd}
 
 
 def too_wide(part: RawTable, columns: int, request: Request) -> DataError:
     return DataError(
-        f"{part.name} has {columns:,} columns, and the limit is {request.settings.limits.columns:,}. "
-        "Check the 'separator', or raise 'source.limits.columns'."
+        text(
+            "{name} has {columns:,} columns, and the limit is {most:,}. Check the 'separator', or raise "
+            "'source.limits.columns'.",
+            name=part.name,
+            columns=columns,
+            most=request.settings.limits.columns,
+        )
     )
 
 
@@ -159,8 +168,12 @@ def _given(head: Head, lines: list[int], part: RawTable) -> list[int]:
     positions = {row.line: at for at, row in enumerate(head.rows) if head.counts[at]}
     if absent := [line for line in lines if line not in positions]:
         raise DataError(
-            f"{part.where}: 'header' names {part.unit} {absent[0]}, where there is nothing. Count from 1, or remove "
-            "'header' to have it found."
+            text(
+                "{where}: 'header' names {line}, where there is nothing. Count from 1, or remove 'header' to "
+                "have it found.",
+                where=part.where,
+                line=part.line(absent[0]),
+            )
         )
     return sorted({positions[line] for line in lines})
 

@@ -81,11 +81,18 @@ def _require_sound(name: str, path: Path, program: str) -> None:
     """Try the file in a process of its own: a damaged list of variables can crash the library, and Python with it."""
     trial = f"import sys, pyreadstat; pyreadstat.{_READERS[program]}(sys.argv[1], row_limit=1, output_format='dict')"
     if subprocess.run([sys.executable, "-P", "-c", trial, path], capture_output=True).returncode not in (0, 1):
-        raise _damaged(name, program, "its variables cannot be read")
+        raise _damaged(name, program, text("its variables cannot be read"))
 
 
 def _damaged(name: str, program: str, cause: object) -> DataError:
-    return DataError(f"{name} is a damaged {program} file ({cause}). Download or save it again.")
+    return DataError(
+        text(
+            "{name} is a damaged {program} file ({cause}). Download or save it again.",
+            name=name,
+            program=program,
+            cause=cause,
+        )
+    )
 
 
 def _read(name: str, path: Path, program: str, request: Request, **options: Any) -> Any:
@@ -98,8 +105,12 @@ def _read(name: str, path: Path, program: str, request: Request, **options: Any)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         if isinstance(error, UnicodeError) or re.search("encoding|character set", str(error)):
             raise DataError(
-                f"{name}: its text is not in the encoding that was stated ({error}). Give the right one, as in "
-                "'encoding: latin-1'."
+                text(
+                    "{name}: its text is not in the encoding that was stated ({error}). Give the right one, as in "
+                    "'encoding: latin-1'.",
+                    name=name,
+                    error=error,
+                )
             ) from None
         raise _damaged(name, program, error) from None
 

@@ -33,8 +33,11 @@ def read_page(file: TextFile, request: Request, sampler: Sampler) -> list[RawTab
     tables = _tables(file, request)
     if not tables:
         raise DataError(
-            f"{file.name} is a web page or XML with no table of data, whatever its name says. Get the table itself, "
-            "or save it as CSV."
+            text(
+                "{name} is a web page or XML with no table of data, whatever its name says. Get the table itself, or "
+                "save it as CSV.",
+                name=file.name,
+            )
         )
     if chosen := [_named(wanted, tables, file.name) for wanted in request.settings.sheet or ()]:
         names = [f"{file.name} [{table.position}]" if len(chosen) > 1 else file.name for table in chosen]
@@ -63,7 +66,9 @@ def _tables(file: TextFile, request: Request) -> list[_Table]:
     if page is None:
         return []
     if any(error.level == etree.ErrorLevels.FATAL for error in parser.error_log):
-        raise DataError(f"{file.name} is a web page too tangled to read to its end. Save its table as CSV or xlsx.")
+        raise DataError(
+            text("{name} is a web page too tangled to read to its end. Save its table as CSV or xlsx.", name=file.name)
+        )
     _tidy(page)
     troubled = _TROUBLE.search(page.findtext(".//title") or "") is not None
     tables: list[_Table] = []
@@ -154,8 +159,12 @@ def _named(wanted: str, tables: list[_Table], name: str) -> _Table:
     if wanted.isdecimal() and 1 <= int(wanted) <= len(tables):
         return tables[int(wanted) - 1]
     raise DataError(
-        f"{name} is a web page with no table '{wanted}'. Set 'sheet' to the number of one: "
-        f"{listed([_shown(table) for table in tables])}."
+        text(
+            "{name} is a web page with no table '{wanted}'. Set 'sheet' to the number of one: {tables}.",
+            name=name,
+            wanted=wanted,
+            tables=listed([_shown(table) for table in tables]),
+        )
     )
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from igarape.core.errors import DataError, listed
 from igarape.core.findings import note, warning
+from igarape.core.text import text
 from igarape.data.reading.cells import matches
 from igarape.data.reading.column_chunk import ColumnChunk, ParseStats
 from igarape.data.reading.numbers import Numerals
@@ -70,9 +71,15 @@ def _mark_from_elsewhere(chunk: ColumnChunk, in_other_files: set[str], request: 
         mark = written
     else:
         raise DataError(
-            f"{chunk.part.name}: column '{chunk.name}' can be read in two ways: {chunk.cells.places(doubtful)}. "
-            f"Is '{written}' the decimal mark, or does it part thousands? Set 'decimal: \"{written}\"' for the "
-            f"first, or 'thousands: \"{written}\"' for the second."
+            text(
+                "{name}: column '{column}' can be read in two ways: {places}. Is '{written}' the decimal mark, or "
+                "does it part thousands? Set 'decimal: \"{written}\"' for the first, or 'thousands: \"{written}\"' "
+                "for the second.",
+                name=chunk.part.label,
+                column=chunk.name,
+                places=chunk.cells.places(doubtful),
+                written=written,
+            )
         )
     stats.findings.append(
         warning(
@@ -104,9 +111,8 @@ def _beside_large_whole_numbers(chunk: ColumnChunk) -> bool:
 def _read(chunk: ColumnChunk, mark: str, request: Request, stats: ParseStats) -> np.ndarray:
     numerals, cells = chunk.numerals, chunk.cells
     if (strays := chunk.meant & ~numerals.valid[mark]).any():
-        raise chunk.refusal(
-            f"numbers with '{mark}' as the decimal mark" if numerals.any[strays].any() else "numbers", strays
-        )
+        marked = text("numbers with '{mark}' as the decimal mark", mark=mark)
+        raise chunk.refusal(marked if numerals.any[strays].any() else text("numbers"), strays)
     numbers, whole = numerals.read(mark)
     if cells.numbers is not None:
         numbers = np.where(np.isnan(cells.numbers), numbers, cells.numbers)
@@ -125,8 +131,13 @@ def _say_what_was_stripped(
 ) -> None:
     if len(signs := numerals.currencies()) > 1:
         raise DataError(
-            f"{chunk.part.name}: column '{chunk.name}' mixes the currencies {listed(signs)}. Convert them to one, "
-            f"or set 'types: {{{chunk.name}: text}}'."
+            text(
+                "{name}: column '{column}' mixes the currencies {signs}. Convert them to one, or set 'types: "
+                "{{{column}: text}}'.",
+                name=chunk.part.label,
+                column=chunk.name,
+                signs=listed(signs),
+            )
         )
     if footnoted := numerals.footnoted():
         stats.findings.append(
@@ -158,7 +169,11 @@ def _whole_if_asked(numbers: np.ndarray, chunk: ColumnChunk, request: Request) -
     fractions = numbers[(numbers != np.floor(numbers)) & ~np.isnan(numbers)]
     if len(fractions) and not request.predicting:
         raise DataError(
-            f"'types' makes column '{chunk.name}' an integer, but it holds {fractions[0]}. Make it a number."
+            text(
+                "'types' makes column '{column}' an integer, but it holds {fraction}. Make it a number.",
+                column=chunk.name,
+                fraction=str(fractions[0]),
+            )
         )
     whole = not len(fractions) and not np.isnan(numbers).any() and abs(numbers).max(initial=0) < 2**63
     return numbers.astype(np.int64, copy=False) if whole else numbers

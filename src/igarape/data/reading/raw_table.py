@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from igarape.core.findings import Finding
 from igarape.core.spellings import fold
-from igarape.core.text import Text
+from igarape.core.text import Label, Text, text
 from igarape.data.reading.labels import letters, stem
 from igarape.data.reading.publishers import UNKNOWN, Publisher
 from igarape.data.reading.settings import ReadSettings
@@ -36,8 +36,9 @@ class RawTable:
     """One file's table, or one sheet's, before its columns have types."""
 
     name: str
+    """Empty for a caller's own frame."""
     unit: str = "line"
-    """What `lines` counts, in messages: `line`, `sheet row`, or nothing where they only count the rows."""
+    """What `lines` counts, in messages: `line`, `sheet row`, `table row`, or nothing where they only count the rows."""
     headers: list[str] = field(default_factory=list)
     """As the file spelt them."""
     names: list[str] = field(default_factory=list)
@@ -59,21 +60,38 @@ class RawTable:
     sheet: str | None = None
     sheet_in_doubt: bool = False
     """Whether it was only guessed, among others much like it."""
-    advice: dict[int, str] = field(default_factory=dict)
+    advice: dict[int, Text] = field(default_factory=dict)
     """For each line that was kept but hardly looks like data, what to say if the reading stops there."""
 
     @property
-    def where(self) -> str:
-        return self.name if not self.sheet or self.name.endswith("]") else f"{self.name}, sheet '{self.sheet}'"
+    def label(self) -> Label:
+        return self.name or text("the data")
+
+    @property
+    def where(self) -> Label:
+        if not self.sheet or self.name.endswith("]"):
+            return self.label
+        return text("{name}, sheet '{sheet}'", name=self.name, sheet=self.sheet)
 
     @property
     def rows(self) -> int:
         return len(self.lines)
 
-    def place(self, position: int) -> str:
-        unit = self.unit if self.sheet is None else f"sheet '{self.sheet}', row"
-        line = f" ({unit} {self.lines[position]})" if unit else ""
-        return f"row {position + 1}{line}"
+    def line(self, number: int) -> Text:
+        """Name one of `lines` as a user would find it."""
+        return {
+            "line": text("line {line:d}", line=number),
+            "sheet row": text("sheet row {row:d}", row=number),
+            "table row": text("table row {row:d}", row=number),
+            "": text("row {row:d}", row=number),
+        }[self.unit]
+
+    def place(self, position: int) -> Text:
+        """Name a row of data by its number among the rows, and by where it stands in the file."""
+        row, line = position + 1, self.lines[position]
+        if self.sheet is not None:
+            return text("row {row:d} (sheet '{sheet}', row {line:d})", row=row, sheet=self.sheet, line=line)
+        return text("row {row:d} ({line})", row=row, line=self.line(line)) if self.unit else self.line(row)
 
     def keep_rows(self, kept: np.ndarray) -> None:
         if not kept.all():

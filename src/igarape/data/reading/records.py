@@ -8,7 +8,7 @@ import numpy as np
 
 from igarape.core.errors import DataError, listed
 from igarape.core.findings import warning
-from igarape.core.text import text
+from igarape.core.text import joined, text
 from igarape.data.reading.body import column_of, read_body
 from igarape.data.reading.capacity import Sampler, require_memory
 from igarape.data.reading.decoding import TextFile
@@ -33,18 +33,27 @@ def read_json(file: TextFile, request: Request, sampler: Sampler) -> RawTable:
         _check_depth(documents, settings.limits.nesting)
     except (_TooDeep, RecursionError):
         raise DataError(
-            f"{file.name} nests lists and objects more than {settings.limits.nesting} deep. "
-            "If it is a table, raise 'source.limits.nesting'."
+            text(
+                "{name} nests lists and objects more than {most} deep. If it is a table, raise "
+                "'source.limits.nesting'.",
+                name=file.name,
+                most=settings.limits.nesting,
+            )
         ) from None
     part.remarks.decisions.append(text("JSON in {encoding}.", encoding=file.encoding))
     rows = documents if len(documents) != 1 else _find_rows(documents[0], part, settings.records)
     if not rows:
-        raise DataError(f"{file.name} holds no records. Check the query or the export that made it.")
+        raise DataError(text("{name} holds no records. Check the query or the export that made it.", name=file.name))
     if all(isinstance(row, list) for row in rows):
         _from_lists(rows, part, request, sampler)
     elif (odd := next((at for at, row in enumerate(rows) if not isinstance(row, dict)), None)) is not None:
         raise DataError(
-            f'{file.name}, record {odd + 1}: expected an object such as {{"a": 1}}, but found {rows[odd]!r:.60}.'
+            text(
+                '{name}, record {record:d}: expected an object such as {{"a": 1}}, but found {found}.',
+                name=file.name,
+                record=odd + 1,
+                found=repr(rows[odd])[:60],
+            )
         )
     else:
         _from_records(rows, part, request)
@@ -65,11 +74,17 @@ def _documents(file: TextFile) -> list[Any]:
     except json.JSONDecodeError as error:
         found = content[error.pos : error.pos + 20].partition("\n")[0]
         raise DataError(
-            f"{file.name}, line {error.lineno}: this is not valid JSON ({error.msg}, at {found!r}). JSON allows no "
-            "comments, single quotes or commas after the last item. Mend the file, or download it again if it is cut."
+            text(
+                "{name}, line {line:d}: this is not valid JSON ({reason}, at {found}). JSON allows no comments, single "
+                "quotes or commas after the last item. Mend the file, or download it again if it is cut.",
+                name=file.name,
+                line=error.lineno,
+                reason=error.msg,
+                found=repr(found),
+            )
         ) from None
     except ValueError as error:
-        raise DataError(f"{file.name}: {error}") from None
+        raise DataError(joined(file.name, error, by=": ")) from None
     return documents
 
 
@@ -78,7 +93,9 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(record) < len(pairs):
         repeated = [key for key, value in pairs if record[key] != value]
         if repeated:
-            raise ValueError(f"one object gives two values for {listed(repeated)}. Keep one of them.")
+            raise ValueError(
+                text("one object gives two values for {repeated}. Keep one of them.", repeated=listed(repeated))
+            )
     return record
 
 
@@ -93,10 +110,21 @@ def _check_depth(level: list[Any], most: int) -> None:
 def _find_rows(document: Any, part: RawTable, place: str | None) -> list[Any]:
     tables = dict(_tables(document, ""))
     if place is not None and place not in tables:
-        raise DataError(f"{part.name} has no list of records at '{place}'. It has them at: {listed(tables)}.")
+        raise DataError(
+            text(
+                "{name} has no list of records at '{place}'. It has them at: {tables}.",
+                name=part.name,
+                place=place,
+                tables=listed(tables),
+            )
+        )
     if not tables:
         if any(isinstance(value, dict | list) for value in document.values()) or not document:
-            raise DataError(f"{part.name} holds no table: expected a list of records, or a list of values per column.")
+            raise DataError(
+                text(
+                    "{name} holds no table: expected a list of records, or a list of values per column.", name=part.name
+                )
+            )
         return [document]
     place = max(tables, key=lambda key: _size(tables[key])) if place is None else place
     if place:
@@ -168,7 +196,9 @@ def _from_records(rows: list[dict[str, Any]], part: RawTable, request: Request) 
     rows = [_flat(row) if not {dict, list}.isdisjoint(map(type, row.values())) else row for row in rows]
     keys = list(dict.fromkeys(key for row in rows for key in row))
     if not keys:
-        raise DataError(f"{part.name} holds only empty records. Check the query or the export that made it.")
+        raise DataError(
+            text("{name} holds only empty records. Check the query or the export that made it.", name=part.name)
+        )
     if len(keys) > request.settings.limits.columns:
         raise too_wide(part, len(keys), request)
     require_memory(part.name, 16 * len(rows) * len(keys), request.settings, divisible=False)
@@ -186,7 +216,13 @@ def _from_records(rows: list[dict[str, Any]], part: RawTable, request: Request) 
 def _from_lists(lists: list[list[Any]], part: RawTable, request: Request, sampler: Sampler) -> None:
     if (odd := next((at for at, cells in enumerate(lists) if len(cells) != len(lists[0])), None)) is not None:
         raise DataError(
-            f"{part.name}, record {odd + 1}: found {len(lists[odd])} values, after {len(lists[0])} in the first."
+            text(
+                "{name}, record {record:d}: found {n} values, after {first} in the first.",
+                name=part.name,
+                record=odd + 1,
+                n=len(lists[odd]),
+                first=len(lists[0]),
+            )
         )
     rows = [Row(at, cells) for at, cells in enumerate(lists, 1)]
     layout = find_layout(rows[:HEAD_ROWS], part, request)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from igarape.core.errors import DataError, nearest
 from igarape.core.names import find_column
+from igarape.core.text import text
 from igarape.data.reading.raw_table import ColumnFormat, Request
 from igarape.data.reading.stacking import Spellings
 
@@ -16,7 +17,15 @@ def start_rules(spellings: Spellings, request: Request, file: str) -> dict[str, 
     def named(name: str, key: str) -> str | None:
         found = find_column(name, spellings) or find_column(name, by_spelling)
         if found is None and not request.predicting:
-            raise DataError(f"{file}: '{key}' names a column '{name}', which is not there. {nearest(name, spellings)}")
+            raise DataError(
+                text(
+                    "{file}: '{key}' names a column '{name}', which is not there. {hint}",
+                    file=file,
+                    key=key,
+                    name=name,
+                    hint=nearest(name, spellings),
+                )
+            )
         return found if found in spellings else by_spelling.get(found or "")
 
     rules = {name: _common_rule(name, headers, request) for name, headers in spellings.items()}

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, PositiveI
 from igarape.core.errors import nearest
 from igarape.core.names import find_column
 from igarape.core.settings import Column, Columns, Settings, as_list
+from igarape.core.text import text
 
 SPACES = "spaces"
 """The separator of text in which any run of spaces parts two fields."""
@@ -37,14 +38,21 @@ def _separator(written: str) -> str:
     mark = SPACES if written in (" ", "space", "whitespace") else str(_named(written))
     if mark in (SPACES, ALIGNED) or (len(mark) == 1 and mark not in '"\r\n'):
         return mark
-    raise ValueError(f"expected one character, such as ';', or tab, spaces or aligned, but found {written!r}.")
+    raise ValueError(
+        text(
+            "expected one character, such as ';', or tab, spaces or aligned, but found {written}.",
+            written=repr(written),
+        )
+    )
 
 
 def _encoding(written: str) -> str:
     try:
         "".encode(written)
     except LookupError:
-        raise ValueError(f"'{written}' is not an encoding. Try utf-8, cp1252, latin-1, cp850 or utf-16.") from None
+        raise ValueError(
+            text("'{written}' is not an encoding. Try utf-8, cp1252, latin-1, cp850 or utf-16.", written=written)
+        ) from None
     return codecs.lookup(written).name
 
 
@@ -52,11 +60,19 @@ def _column_type(written: str) -> str:
     if "%" in written:
         directives = re.findall("%(.?)", written)
         if len(set(directives)) < len(directives) or not set(directives) <= set("YymdbBjHIMSfpzaA"):
-            raise ValueError(f"'{written}' is not a date format. Write one such as '%d/%m/%Y %H:%M'.")
+            raise ValueError(
+                text("'{written}' is not a date format. Write one such as '%d/%m/%Y %H:%M'.", written=written)
+            )
         return written
     name = _TYPE_SYNONYMS.get(written.casefold(), written.casefold())
     if name not in _TYPES:
-        raise ValueError(f"'{written}' is not a type or a date format such as '%Y%m%d'. {nearest(name, _TYPES)}")
+        raise ValueError(
+            text(
+                "'{written}' is not a type or a date format such as '%Y%m%d'. {hint}",
+                written=written,
+                hint=nearest(name, _TYPES),
+            )
+        )
     return name
 
 
@@ -65,7 +81,7 @@ def _as_marks(written: Any) -> Any:
         return {str(column): _as_marks(as_list(marks)) for column, marks in written.items()}
     marks: Any = as_list(written)
     if any(isinstance(mark, dict | list) for mark in marks):
-        raise ValueError("expected marks such as [-9999, 'n/a']. Put signs such as '-' and ':' between quotes.")
+        raise ValueError(text("expected marks such as [-9999, 'n/a']. Put signs such as '-' and ':' between quotes."))
     # YAML reads a bare null as nothing, and the word is what the user meant.
     return ["null" if mark is None else str(mark).strip() for mark in marks]
 
@@ -83,7 +99,12 @@ def _as_ends(written: Any) -> tuple[int, int]:
     spelt = "-".join(map(str, as_list(written)))
     if (ends := re.fullmatch(r"(\d{1,7})(?: *- *(\d{1,7}))?", spelt)) and 0 < int(ends[1]) <= int(ends[2] or ends[1]):
         return int(ends[1]), int(ends[2] or ends[1])
-    raise ValueError(f"expected a first and a last position, counted from 1, such as 109-121, but found {written!r}.")
+    raise ValueError(
+        text(
+            "expected a first and a last position, counted from 1, such as 109-121, but found {written}.",
+            written=repr(written),
+        )
+    )
 
 
 def _keyed_by_itself(written: Any) -> Any:
@@ -93,7 +114,11 @@ def _keyed_by_itself(written: Any) -> Any:
 
 def _sample(size: float) -> float:
     if size >= 1 and size != int(size):
-        raise ValueError(f"expected a number of rows, such as 100000, or a share, such as 0.1, but found {size}.")
+        raise ValueError(
+            text(
+                "expected a number of rows, such as 100000, or a share, such as 0.1, but found {size}.", size=str(size)
+            )
+        )
     return size
 
 
@@ -204,7 +229,9 @@ class ReadSettings(Settings):
     @model_validator(mode="after")
     def _marks_differ(self) -> Self:
         if self.decimal is not None and self.decimal == self.thousands:
-            raise ValueError(f"'decimal' and 'thousands' are both '{self.decimal}'. Change one of them.")
+            raise ValueError(
+                text("'decimal' and 'thousands' are both '{decimal}'. Change one of them.", decimal=self.decimal)
+            )
         return self
 
     @property

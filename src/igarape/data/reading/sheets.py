@@ -57,9 +57,11 @@ def read_workbook(name: str, path: Path, request: Request, sampler: Sampler) -> 
             chosen = [_sheet_name(wanted, book, name) for wanted in request.settings.sheet or ()]
             sheets = {sheet: _rows(book, sheet) for sheet in chosen or _visible(book)}
     except PasswordError:
-        raise DataError(f"{name} is protected by a password. Save a copy without one.") from None
+        raise DataError(text("{name} is protected by a password. Save a copy without one.", name=name)) from None
     except (CalamineError, BadZipFile, zlib.error, EOFError) as error:
-        raise DataError(f"{name} is damaged or is no workbook ({error}). Download or save it again.") from None
+        raise DataError(
+            text("{name} is damaged or is no workbook ({error}). Download or save it again.", name=name, error=error)
+        ) from None
     if chosen:
         names = {sheet: f"{name} [{sheet}]" if len(chosen) > 1 else name for sheet in sheets}
         return [_read_sheet(names[sheet], sheet, cells, request, sampler) for sheet, cells in sheets.items()]
@@ -120,7 +122,9 @@ def _sheet_name(wanted: str, book: CalamineWorkbook, name: str) -> str:
         return found
     if wanted.isdecimal() and 1 <= int(wanted) <= len(book.sheet_names):
         return book.sheet_names[int(wanted) - 1]
-    raise DataError(f"{name} has no sheet '{wanted}'. {nearest(wanted, book.sheet_names)}")
+    raise DataError(
+        text("{name} has no sheet '{wanted}'. {hint}", name=name, wanted=wanted, hint=nearest(wanted, book.sheet_names))
+    )
 
 
 def _rows(book: CalamineWorkbook, name: str) -> _Sheet:

@@ -9,6 +9,7 @@ import pyarrow as pa
 from igarape.core.errors import DataError, listed
 from igarape.core.findings import Finding, note, warning
 from igarape.core.spellings import fold
+from igarape.core.text import text
 from igarape.data.reading.cells import as_text, spread
 from igarape.data.reading.labels import letters, stem, tidy
 from igarape.data.reading.numbers import Numerals
@@ -42,14 +43,19 @@ def align(parts: list[RawTable], request: Request) -> tuple[Spellings, list[Find
         _require_distinct(part, own)
         if seen and not seen.keys() & set(part.names):
             raise DataError(
-                f"{part.name} shares no column with {parts[0].name}, so they cannot be stacked: it has "
-                f"{listed(part.names)}. Narrow the pattern that finds the files, or pair the columns with 'aliases'."
+                text(
+                    "{name} shares no column with {first}, so they cannot be stacked: it has {names}. Narrow the "
+                    "pattern that finds the files, or pair the columns with 'aliases'.",
+                    name=part.label,
+                    first=parts[0].name,
+                    names=listed(part.names),
+                )
             )
         for position, name in enumerate(part.names):
             headers = [own[position]] if part.headerless else [own[position], written[position]]
             spellings[name] = list(dict.fromkeys([*spellings.get(name, [name]), *headers]))
             seen.setdefault(name, (part, position))
-    findings = list({str(finding): finding for finding in findings}.values())
+    findings = list({finding.text.say(): finding for finding in findings}.values())
     return {name: spellings[name] for name in seen}, findings + _absences(parts, list(seen))
 
 
@@ -58,7 +64,14 @@ def _apply_names(part: RawTable, request: Request) -> None:
     if names is None or not (part.headerless or request.insists("names")):
         return
     if len(names) != count and not (request.predicting and count < len(names)):
-        raise DataError(f"{part.name} has {count} columns, and 'names' lists {len(names)}. Give a name to each.")
+        raise DataError(
+            text(
+                "{name} has {count} columns, and 'names' lists {n}. Give a name to each.",
+                name=part.label,
+                count=count,
+                n=len(names),
+            )
+        )
     part.names[:count] = names[:count]
     part.headers = names[:count] if part.headerless else part.headers
 
@@ -86,7 +99,14 @@ def _require_distinct(part: RawTable, own: list[str]) -> None:
     if len(set(part.names)) < len(part.names):
         name = next(name for name in part.names if part.names.count(name) > 1)
         twins = listed(spelling for spelling, common in zip(own, part.names, strict=True) if common == name)
-        raise DataError(f"{part.name}: two columns would be called '{name}' ({twins}). Check 'names' and 'aliases'.")
+        raise DataError(
+            text(
+                "{name}: two columns would be called '{column}' ({twins}). Check 'names' and 'aliases'.",
+                name=part.label,
+                column=name,
+                twins=twins,
+            )
+        )
 
 
 def _alias_finding(spelling: str, name: str, key: Callable[[str], str]) -> Finding:
@@ -107,9 +127,18 @@ def _require_like_scale(part: RawTable, position: int, name: str, expected: floa
     if size and expected and not 1 / _UNLIKE_SCALES < size / expected < _UNLIKE_SCALES:
         apart = json.dumps({name: [], spelling: []}, ensure_ascii=False)
         raise DataError(
-            f"{part.name}: '{spelling}' looks like the column '{name}', but its values are about {size:.4g} against "
-            f"{expected:.4g}, so the unit may differ. To keep the columns apart, set 'aliases: {apart}'; to take "
-            f"them as one, 'aliases: {json.dumps({name: [spelling]}, ensure_ascii=False)}'."
+            text(
+                "{name}: '{spelling}' looks like the column '{column}', but its values are about {size:.4g} against "
+                "{expected:.4g}, so the unit may differ. To keep the columns apart, set 'aliases: {apart}'; to take "
+                "them as one, 'aliases: {together}'.",
+                name=part.label,
+                spelling=spelling,
+                column=name,
+                size=size,
+                expected=expected,
+                apart=apart,
+                together=json.dumps({name: [spelling]}, ensure_ascii=False),
+            )
         )
 
 

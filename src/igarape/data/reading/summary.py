@@ -21,9 +21,9 @@ def of_files(parts: list[RawTable]) -> Remarks:
     decisions: dict[str, tuple[Text, list[str]]] = {}
     for part in parts:
         for finding in part.remarks.findings:
-            findings.setdefault(str(finding), (finding, []))[1].append(part.name)
+            findings.setdefault(finding.text.say(), (finding, []))[1].append(part.name)
         for decision in part.remarks.decisions:
-            decisions.setdefault(str(decision), (decision, []))[1].append(part.name)
+            decisions.setdefault(decision.say(), (decision, []))[1].append(part.name)
     return Remarks(
         [replace(finding, text=_about(files, finding.text)) for finding, files in findings.values()],
         [said if len(files) == len(parts) else _about(files, said) for said, files in decisions.values()],
@@ -37,7 +37,8 @@ def _about(files: list[str], said: Text) -> Text:
 def of_columns(
     column_stats: Mapping[str, ParseStats], rules: Mapping[str, ColumnFormat], publisher: Publisher
 ) -> Remarks:
-    remarks = Remarks(list({str(found): found for stats in column_stats.values() for found in stats.findings}.values()))
+    distinct = {found.text.say(): found for stats in column_stats.values() for found in stats.findings}
+    remarks = Remarks(list(distinct.values()))
     gaps, columns = _summed(column_stats, lambda stats: stats.gaps)
     plain = {mark: count for mark, count in gaps.items() if mark.lower() in PLAIN_GAPS}
     if plain:

@@ -5,6 +5,7 @@ import pyarrow as pa
 
 from igarape.core.errors import DataError
 from igarape.core.findings import note, warning
+from igarape.core.text import Text, text
 from igarape.data.reading.centuries import first_year_after, in_their_centuries
 from igarape.data.reading.column_chunk import ColumnChunk, ParseStats
 from igarape.data.reading.dates import TIMESTAMP
@@ -86,8 +87,13 @@ def _order_from_elsewhere(chunk: ColumnChunk, in_other_files: set[bool | None], 
         return next(iter(orders))
     if (order := chunk.dates.monthly_order()) is None:
         raise DataError(
-            f"{chunk.part.name}: the dates of column '{chunk.name}' can be read with the day or the month first: "
-            f"{chunk.cells.places(doubtful)}. Set 'day_first: true' or 'day_first: false'."
+            text(
+                "{name}: the dates of column '{column}' can be read with the day or the month first: {places}. Set "
+                "'day_first: true' or 'day_first: false'.",
+                name=chunk.part.label,
+                column=chunk.name,
+                places=chunk.cells.places(doubtful),
+            )
         )
     stats.findings.append(
         warning(
@@ -106,13 +112,23 @@ def _read(chunk: ColumnChunk, day_first: bool, stats: ParseStats) -> np.ndarray:
         numbers = chunk.numerals.read(".")[0]
         dates.add_numbers(numbers if chunk.cells.numbers is None else np.fmax(chunk.cells.numbers, numbers))
     if (strays := chunk.meant & ~dates.valid(day_first)).any():
-        ordered = (dates.proving(day_first) | dates.proving(not day_first) | dates.doubtful()).any()
-        expected = f"dates with the {'day' if day_first else 'month'} first" if ordered else "dates"
         raise chunk.refusal(
-            f"dates such as {chunk.rule.format}" if chunk.rule.format else expected,
+            _expected(chunk, day_first),
             strays,
-            "Mend the file, add what means a missing date to 'missing', or say how the dates are written, with "
-            f"'day_first' or with a format as in 'types: {{{chunk.name}: \"%d/%m/%Y\"}}'.",
+            text(
+                "Mend the file, add what means a missing date to 'missing', or say how the dates are written, with "
+                "'day_first' or with a format as in 'types: {{{column}: \"%d/%m/%Y\"}}'.",
+                column=chunk.name,
+            ),
         )
     stats.gaps.update(chunk.cells.stats(chunk.gaps))
     return chunk.cells.per_row(np.where(chunk.meant, dates.timestamps[day_first], np.datetime64("NaT", "us")))
+
+
+def _expected(chunk: ColumnChunk, day_first: bool) -> Text:
+    dates = chunk.dates
+    if chunk.rule.format:
+        return text("dates such as {format}", format=chunk.rule.format)
+    if not (dates.proving(day_first) | dates.proving(not day_first) | dates.doubtful()).any():
+        return text("dates")
+    return text("dates with the day first") if day_first else text("dates with the month first")

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from igarape.core.errors import DataError, listed
 from igarape.core.names import find_column
+from igarape.core.text import text
 from igarape.data.reading.body import column_of
 from igarape.data.reading.cells import as_text
 from igarape.data.reading.labels import letters, stem, tidy
@@ -34,8 +35,13 @@ def complete(part: RawTable, request: Request) -> None:
         elif not request.predicting:
             labels = [f"{row.line}: {filled(row)[0][:30]}" for row in part.titles]
             raise DataError(
-                f"{part.where}: 'above' asks for '{key}', and no line above the header has that label or number. "
-                f"The lines are: {listed(labels, most=20) or 'none'}."
+                text(
+                    "{where}: 'above' asks for '{key}', and no line above the header has that label or number. The "
+                    "lines are: {lines}.",
+                    where=part.where,
+                    key=str(key),
+                    lines=listed(labels, most=20) if labels else text("none"),
+                )
             )
     for name in getattr(request.settings, "each", ()):  # Its files are named as in `geocode=1302603/cases.csv`.
         if part.name.startswith(f"{name}=") and find_column(name, part.names) is None:
@@ -55,7 +61,13 @@ def _add(part: RawTable, name: str, value: object, request: Request) -> None:
         part.names.append(name)
         part.columns.append(column_of([value]).take(np.zeros(part.rows, np.int8)))
     elif not request.predicting:
-        raise DataError(f"{part.name} already has a column '{name}'. Choose another name in 'above' or 'file_column'.")
+        raise DataError(
+            text(
+                "{name} already has a column '{column}'. Choose another name in 'above' or 'file_column'.",
+                name=part.name,
+                column=name,
+            )
+        )
 
 
 def _title_value(titles: list[Row], key: str | int) -> object:

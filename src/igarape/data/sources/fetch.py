@@ -7,6 +7,7 @@ from pathlib import Path
 
 from igarape.core.errors import DataError, StudyError
 from igarape.core.findings import warning
+from igarape.core.text import text
 from igarape.data.fetching.addresses import file_name
 from igarape.data.fetching.fetched import Fetched, Progress
 from igarape.data.fetching.local import fetch_local
@@ -25,7 +26,9 @@ def fetch(
 ) -> Fetched:
     """Keep the source's present bytes. `base` is the study's folder; a `mirror` stands in for every download."""
     if source.each and mirror and source.downloads and not re.search(r"\{(?!year\})", _mirror_pattern(source, mirror)):
-        raise StudyError(f"source.mirror: give the copies' path with {{{next(iter(source.each))}}} in it.")
+        raise StudyError(
+            text("source.mirror: give the copies' path with {{{each}}} in it.", each=next(iter(source.each)))
+        )
     files, findings = [], []
     for folder, one in (source.one_by_one() or {"": source}).items():
         fetched = _every_file(one, base, raw, mirror, progress, (today or date.today()).year)
@@ -40,7 +43,13 @@ def _every_file(
 ) -> Fetched:
     years = source.years.until(this_year) if source.years else None
     if years is not None and not years:
-        raise StudyError(f"source.years: {years.start} has not begun. Start at {this_year} or earlier.")
+        raise StudyError(
+            text(
+                "source.years: {start:d} has not begun. Start at {this_year:d} or earlier.",
+                start=years.start,
+                this_year=this_year,
+            )
+        )
     if source.path is not None:
         return fetch_local(source.path, base, years, this_year, raw, progress)
     if not source.downloads:
@@ -55,10 +64,17 @@ def _every_file(
 
 def _mirror_pattern(source: Source, mirror: Path) -> str:
     if not mirror.is_dir():
-        raise DataError(f"--mirror {mirror}: there is no such folder. Name the folder that holds the local copies.")
+        raise DataError(
+            text(
+                "--mirror {mirror}: there is no such folder. Name the folder that holds the local copies.",
+                mirror=mirror,
+            )
+        )
     pattern = source.mirror or (file_name(source.url) if source.url else None)
     if pattern is None:
-        raise StudyError("source.mirror: --mirror needs this key. Give the path of the copies within that folder.")
+        raise StudyError(
+            text("source.mirror: --mirror needs this key. Give the path of the copies within that folder.")
+        )
     return pattern
 
 

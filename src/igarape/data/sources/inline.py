@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, FiniteFloat, model_validator
 
 from igarape.core.errors import listed
 from igarape.core.settings import Cell, Column, Settings
+from igarape.core.text import joined, text
 
 MOST_SIMULATED_VALUES = 200_000_000
 DISTRIBUTIONS = ("normal", "uniform", "randint", "poisson", "choice", "constant")
@@ -23,28 +24,40 @@ Dataset = Literal[ScikitLearnTable, StatsmodelsTable]
 
 def _refuse_repeats(names: list[str]) -> None:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise ValueError(f"more than one column is named {listed(repeated)}. Give each its own name.")
+        raise ValueError(
+            text("more than one column is named {repeated}. Give each its own name.", repeated=listed(repeated))
+        )
 
 
 def _under_a_header(table: Any) -> Any:
     """Turn columns or records into lists under a header. Unlike a mapping's, their order survives sorted JSON."""
     if isinstance(table, dict) and table and all(isinstance(values, list) for values in table.values()):
         if len({len(values) for values in table.values()}) > 1:
-            lengths = ", ".join(f"'{name}' has {len(values)}" for name, values in table.items())
-            raise ValueError(f"the columns differ in length: {lengths}. Write null for a missing value.")
+            counts = (text("'{column}' has {n}", column=name, n=len(values)) for name, values in table.items())
+            raise ValueError(
+                text(
+                    "the columns differ in length: {lengths}. Write null for a missing value.",
+                    lengths=joined(*counts, by=", "),
+                )
+            )
         table = [list(table), *map(list, zip(*table.values(), strict=True))]
     elif isinstance(table, list) and table and all(isinstance(row, dict) for row in table):
         names = list(dict.fromkeys(name for row in table for name in row))
         table = [names, *([row.get(name) for name in names] for row in table)]
     if not (isinstance(table, list) and len(table) > 1 and all(isinstance(row, list) and row for row in table)):
-        raise ValueError("expected a header and then rows, as in [[rain, yield], [120, 55], [80, 32]].")
+        raise ValueError(text("expected a header and then rows, as in [[rain, yield], [120, 55], [80, 32]]."))
     header = [str(name).strip() for name in table[0]]
     _refuse_repeats(header)
     for number, row in enumerate(table[1:], 1):
         if len(row) != len(header):
             raise ValueError(
-                f"row {number} has {len(row)} values, and the header {len(header)}. "
-                "Write decimals with a point, and null for a missing value."
+                text(
+                    "row {row:d} has {n} values, and the header {expected}. Write decimals with a point, and null for "
+                    "a missing value.",
+                    row=number,
+                    n=len(row),
+                    expected=len(header),
+                )
             )
     return [header, *table[1:]]
 
@@ -80,9 +93,9 @@ class Distribution(Settings):
     @model_validator(mode="after")
     def _is_one_distribution(self) -> Self:
         if sum(getattr(self, name) is not None for name in DISTRIBUTIONS) != 1:
-            raise ValueError(f"give exactly one of {listed(DISTRIBUTIONS, most=9)}.")
+            raise ValueError(text("give exactly one of {distributions}.", distributions=listed(DISTRIBUTIONS, most=9)))
         if (bounds := self.uniform or self.randint) and bounds[0] >= bounds[1]:
-            raise ValueError(f"expected the lower bound first, but found {list(bounds)}.")
+            raise ValueError(text("expected the lower bound first, but found {bounds}.", bounds=str(list(bounds))))
         return self
 
 
@@ -122,7 +135,9 @@ class Block(Settings):
         _refuse_repeats([draw.name for draw in self.columns])
         families = {draw.family for draw in self.columns} - {"constant"}
         if self.by == "row" and (len(families) != 1 or "choice" in families):
-            raise ValueError("'by: row' needs columns that are all normal, all uniform, all randint or all poisson.")
+            raise ValueError(
+                text("'by: row' needs columns that are all normal, all uniform, all randint or all poisson.")
+            )
         return self
 
 
@@ -138,9 +153,16 @@ class Generate(Settings):
     def _blocks_stack(self) -> Self:
         names = [{draw.name for draw in block.columns} for block in self.blocks]
         if partial := set.union(*names) - set.intersection(*names):
-            raise ValueError(f"only some blocks have {listed(sorted(partial))}. Give every block the same columns.")
+            raise ValueError(
+                text(
+                    "only some blocks have {partial}. Give every block the same columns.",
+                    partial=listed(sorted(partial)),
+                )
+            )
         if sum(block.rows for block in self.blocks) * len(names[0]) > MOST_SIMULATED_VALUES:
-            raise ValueError(f"this is over {MOST_SIMULATED_VALUES:,} values, the limit. Draw fewer rows.")
+            raise ValueError(
+                text("this is over {most:,} values, the limit. Draw fewer rows.", most=MOST_SIMULATED_VALUES)
+            )
         return self
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from igarape.core.errors import DataError
 from igarape.core.findings import note
+from igarape.core.text import text
 from igarape.data.fetching.addresses import YEAR
 from igarape.data.reading.read import Reading, read_files
 from igarape.data.sources.portals.sidra import Sidra
@@ -53,8 +54,11 @@ def _read_aggregates(replies: list[tuple[str, Path]], query: Query, source: Sour
                 records = query.as_sidra(json.loads(reply.read_bytes()))
             except (ValueError, LookupError, TypeError, AttributeError):
                 raise DataError(
-                    f"{name}: IBGE's reply holds no table of values. Check that SIDRA has data for the query's codes "
-                    "and periods, or try again later."
+                    text(
+                        "{name}: IBGE's reply holds no table of values. Check that SIDRA has data for the query's "
+                        "codes and periods, or try again later.",
+                        name=name,
+                    )
                 ) from None
             copy.write_text(json.dumps(records, ensure_ascii=False), "utf-8")
         return read_files(copies, source)

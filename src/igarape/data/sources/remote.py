@@ -2,6 +2,7 @@
 
 from igarape.core.errors import DataError
 from igarape.core.findings import note
+from igarape.core.text import text
 from igarape.data.fetching.addresses import YEAR, file_name
 from igarape.data.fetching.download import Downloader, connect
 from igarape.data.fetching.fetched import Fetched, Progress
@@ -41,8 +42,16 @@ def _fetch_years(template: str, years: range, this_year: int, web: Downloader) -
             if refusal.status not in _ABSENT:
                 raise
             if web.raw.recall(address):
-                raise DataError(f"{refusal} The file of {year} was there before: try again later.") from None
+                raise DataError(
+                    text(
+                        "{refusal} The file of {year:d} was there before: try again later.", refusal=refusal, year=year
+                    )
+                ) from None
             if year != this_year or not files:
-                raise DataError(f"{refusal} If {year} was never published, change 'source.years'.") from None
+                raise DataError(
+                    text(
+                        "{refusal} If {year:d} was never published, change 'source.years'.", refusal=refusal, year=year
+                    )
+                ) from None
             return Fetched(files, [note("year_absent", "There is no file for {year} yet.", year=str(year))])
     return Fetched(files)

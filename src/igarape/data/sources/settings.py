@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, create_model, model_validator
 from igarape.core.discovery import subclasses_in
 from igarape.core.errors import listed
 from igarape.core.settings import Column, Settings, as_list
+from igarape.core.text import text
 from igarape.data.fetching.addresses import YEAR, Address
 from igarape.data.reading.settings import ReadSettings
 from igarape.data.sources.inline import Dataset, Simulation, TypedRows
@@ -38,7 +39,9 @@ class Years(Settings):
     @model_validator(mode="after")
     def _runs_forward(self) -> Self:
         if self.last is not None and self.last < self.first:
-            raise ValueError(f"{self.first} comes after {self.last}. Put the earlier year first.")
+            raise ValueError(
+                text("{first:d} comes after {last:d}. Put the earlier year first.", first=self.first, last=self.last)
+            )
         return self
 
     def until(self, this_year: int) -> range:
@@ -52,7 +55,9 @@ def _as_years(written: object) -> object:
         return written
     if span := re.fullmatch(r"(\d{4}) *(?:-|–|\.\.|to) *(?:(\d{4})|now)?", str(written)):
         return {"from": span[1], "to": span[2]}
-    raise ValueError(f"expected a range such as 2013-2020, or 2013-now, but found {written!r}.")
+    raise ValueError(
+        text("expected a range such as 2013-2020, or 2013-now, but found {written}.", written=repr(written))
+    )
 
 
 if TYPE_CHECKING:
@@ -102,31 +107,40 @@ class Source(_WithPortals):
     def _has_one_origin(self) -> Self:
         given = [key for key in ORIGINS if getattr(self, key) is not None]
         if not given:
-            raise ValueError(f"say where the data is, with one of {listed(ORIGINS, most=len(ORIGINS))}.")
+            raise ValueError(
+                text("say where the data is, with one of {origins}.", origins=listed(ORIGINS, most=len(ORIGINS)))
+            )
         if len(given) > 1:
-            raise ValueError(f"the data comes from one place, but found {listed(given)}. Remove or null the others.")
+            raise ValueError(
+                text(
+                    "the data comes from one place, but found {given}. Remove or null the others.", given=listed(given)
+                )
+            )
         if self.table and not self.study:
-            raise ValueError("'table' chooses among another study's tables. Name that study under 'study'.")
+            raise ValueError(text("'table' chooses among another study's tables. Name that study under 'study'."))
         if re.match(r"https?://", self.path or ""):
-            raise ValueError("'path' is for a file on this computer. Give a web address as 'url'.")
+            raise ValueError(text("'path' is for a file on this computer. Give a web address as 'url'."))
         return self
 
     @model_validator(mode="after")
     def _years_have_a_place(self) -> Self:
         if self.years is None and any(YEAR in (pattern or "") for pattern in (self.url, self.mirror, self.path)):
-            raise ValueError("{year} needs the years that it stands for. Add a key such as 'years: 2013-now'.")
+            raise ValueError(text("{{year}} needs the years that it stands for. Add a key such as 'years: 2013-now'."))
         if self.years is not None and YEAR not in (self.url or self.path or ""):
-            raise ValueError("'years' needs {year} in the 'url' or 'path'. Add it there, or remove 'years'.")
+            raise ValueError(text("'years' needs {{year}} in the 'url' or 'path'. Add it there, or remove 'years'."))
         return self
 
     @model_validator(mode="after")
     def _values_have_a_place(self) -> Self:
         for name in self.each:
             if f"{{{name}}}" == YEAR:
-                raise ValueError("years are given under 'years', as in 'years: 2013-now'.")
+                raise ValueError(text("years are given under 'years', as in 'years: 2013-now'."))
             if f"{{{name}}}" not in (self.url or self.path or "") or f"{{{name}}}" in urlsplit(self.url or "").netloc:
                 raise ValueError(
-                    f"'each' needs {{{name}}} in the 'path', or in the 'url' after its host. Add it there."
+                    text(
+                        "'each' needs {{{name}}} in the 'path', or in the 'url' after its host. Add it there.",
+                        name=name,
+                    )
                 )
         return self
 
@@ -149,5 +163,7 @@ class Source(_WithPortals):
     def _explain_a_bare_address(cls, written: Any) -> Any:
         if isinstance(written, str):
             key = "url" if re.match(r"https?://", written) else "path"
-            raise ValueError(f"expected a block of keys. Put '{key}:' before the address, on a line of its own.")
+            raise ValueError(
+                text("expected a block of keys. Put '{key}:' before the address, on a line of its own.", key=key)
+            )
         return written

@@ -12,6 +12,7 @@ from typing import Self
 from urllib.parse import unquote, urlsplit
 
 from igarape.core.errors import DataError, StudyError
+from igarape.core.text import text
 
 IBGE_API = "https://servicodados.ibge.gov.br"
 SIDRA_HOSTS = ("apisidra.ibge.gov.br", "api.sidra.ibge.gov.br")
@@ -22,15 +23,18 @@ AGGREGATES = "/api/v3/agregados/"
 _CODES = r"\d+(,\d+)*"
 _PLACES = rf"(in n\d+ )?{_CODES}"
 _NOTATION = {
-    "t": (r"\d+", "the table's number"),
-    "n": (rf"all|{_PLACES}(,in n\d+ {_CODES})*", "codes of places, 'all', or an expression such as 'in n3 13'"),
-    "v": (rf"all|allxp|{_CODES}", "codes of variables, 'all' or 'allxp'"),
-    "p": (r"all|(first|last)( [1-9]\d*)?|\d+(-\d+)?(,\d+(-\d+)?)*", "periods such as 2020, 2010-2020, last 5 or all"),
-    "c": (rf"all|allxt|{_CODES}", "codes of categories with commas between them, 'all' or 'allxt'"),
-    "f": ("[acn]", "f/a, f/c or f/n"),
-    "h": ("[yn]", "h/y or h/n"),
-    "d": (r"s|\d+|v\d+ \d+(,v\d+ \d+)*", "a number of decimals, or leave /d/ out"),
-    "u": ("n", "the codes of the extinct places, and leave /u/ out"),
+    "t": (r"\d+", text("the table's number")),
+    "n": (rf"all|{_PLACES}(,in n\d+ {_CODES})*", text("codes of places, 'all', or an expression such as 'in n3 13'")),
+    "v": (rf"all|allxp|{_CODES}", text("codes of variables, 'all' or 'allxp'")),
+    "p": (
+        r"all|(first|last)( [1-9]\d*)?|\d+(-\d+)?(,\d+(-\d+)?)*",
+        text("periods such as 2020, 2010-2020, last 5 or all"),
+    ),
+    "c": (rf"all|allxt|{_CODES}", text("codes of categories with commas between them, 'all' or 'allxt'")),
+    "f": ("[acn]", text("f/a, f/c or f/n")),
+    "h": ("[yn]", text("h/y or h/n")),
+    "d": (r"s|\d+|v\d+ \d+(,v\d+ \d+)*", text("a number of decimals, or leave /d/ out")),
+    "u": ("n", text("the codes of the extinct places, and leave /u/ out")),
 }
 """For each of SIDRA's parameters: the values that can be translated, and what to write in place of another."""
 
@@ -55,8 +59,11 @@ class Query:
         whole = 2 * len(parameters) == len(path) and {"t", "n"} <= {_letter(key) for key in parameters}
         if not whole or parts.query.lower() not in ("", "formato=json"):
             raise StudyError(
-                "source.url: this SIDRA address cannot be translated for IBGE's aggregates API. It needs a table "
-                "(/t/1612), a level (/n3/all) and one value for each parameter. Write the query under 'sidra' instead."
+                text(
+                    "source.url: this SIDRA address cannot be translated for IBGE's aggregates API. It needs a table "
+                    "(/t/1612), a level (/n3/all) and one value for each parameter. Write the query under 'sidra' "
+                    "instead."
+                )
             )
         defaults = {key: value for key, value in {"v": "allxp", "p": "last"}.items() if key not in parameters}
         return cls("source.url", IBGE_API, parameters | defaults)
@@ -98,19 +105,29 @@ class Query:
 
     def _check(self) -> None:
         for key, value in self.parameters.items():
-            pattern, advice = _NOTATION.get(_letter(key), ("(?!)", "the query without it"))
+            pattern, advice = _NOTATION.get(_letter(key), ("(?!)", text("the query without it")))
             if not re.fullmatch(pattern, value):
                 raise StudyError(
-                    f"{self.where}: SIDRA's '{key}/{value}' cannot be translated for IBGE's aggregates API. "
-                    f"Write {advice}."
+                    text(
+                        "{where}: SIDRA's '{key}/{value}' cannot be translated for IBGE's aggregates API. Write "
+                        "{advice}.",
+                        where=self.where,
+                        key=key,
+                        value=value,
+                        advice=advice,
+                    )
                 )
 
     def _without_total(self, rows: list[Record], category: str, key: str) -> list[Record]:
         kept = [row for row in rows if row[category] != "Total"]
         if rows and len(kept) == len(rows):
             raise DataError(
-                f"{self.where}: '{key}/allxt' leaves out the total, but no category is called Total. "
-                "List the categories' codes, or write 'all'."
+                text(
+                    "{where}: '{key}/allxt' leaves out the total, but no category is called Total. List the "
+                    "categories' codes, or write 'all'.",
+                    where=self.where,
+                    key=key,
+                )
             )
         return kept
 
@@ -124,8 +141,13 @@ class Query:
             if decimals.isdecimal() and re.fullmatch(r"-?\d+(\.\d+)?", value):
                 if len(value.partition(".")[2]) < int(decimals):
                     raise DataError(
-                        f"{self.where}: 'd/{written}' asks for more decimals than IBGE's aggregates API gives, as in "
-                        f"{value}. Remove it from the address."
+                        text(
+                            "{where}: 'd/{written}' asks for more decimals than IBGE's aggregates API gives, as in "
+                            "{value}. Remove it from the address.",
+                            where=self.where,
+                            written=written,
+                            value=value,
+                        )
                     )
                 value = f"{Decimal(value).quantize(Decimal(10) ** -int(decimals), ROUND_HALF_UP):f}"
             rounded.append(row | {"V": value})

@@ -9,8 +9,9 @@ from pydantic import model_validator
 
 from igarape.core.errors import DataError
 from igarape.core.settings import Column
+from igarape.core.text import Text, text
 from igarape.data.fetching.addresses import PortalAddress
-from igarape.data.fetching.resources import Resource, choose, download_all
+from igarape.data.fetching.resources import LISTING, Resource, choose, dataset_on, download_all
 from igarape.data.sources.portals import Patterns, Portal
 from igarape.storage.raw import Snapshot
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 PAGE = 32_000
 """Rows asked for at a time. A portal may send fewer."""
 _CKANS_OWN_FIELDS = ("_id", "_full_text")
-_ADVICE = "If the portal is down, try again later; else check that 'portal' is the home page of a CKAN site."
+_ADVICE = text("If the portal is down, try again later; else check that 'portal' is the home page of a CKAN site.")
 
 
 class Ckan(Portal):
@@ -42,10 +43,10 @@ class Ckan(Portal):
     def _names_something(self) -> Self:
         if "/dataset/" in self.portal:
             raise ValueError(
-                "'portal' is the address of a dataset. End it before /dataset/, and put the name in 'dataset'."
+                text("'portal' is the address of a dataset. End it before /dataset/, and put the name in 'dataset'.")
             )
         if not (self.dataset or self.resource):
-            raise ValueError("name a 'dataset', a 'resource' or both.")
+            raise ValueError(text("name a 'dataset', a 'resource' or both."))
         return self
 
     def fetch(self, web: "Downloader") -> list[Snapshot]:
@@ -71,7 +72,11 @@ def _resources(settings: Ckan, web: "Downloader") -> list[Resource]:
     listing = _call(web, _action(settings, "package_show", id=settings.dataset), "resources")["resources"] or []
     if settings.datastore:
         listing = [entry for entry in listing if entry.get("datastore_active", True)]
-    where = f"The {'datastore of the ' if settings.datastore else ''}dataset '{settings.dataset}' on {settings.portal}"
+    where = (
+        text("The datastore of the dataset '{dataset}' on {portal}", dataset=settings.dataset, portal=settings.portal)
+        if settings.datastore
+        else dataset_on(settings.dataset, settings.portal)
+    )
     return choose([_resource(entry) for entry in listing], settings.resource, where)
 
 
@@ -89,7 +94,9 @@ def _as_json(settings: Ckan, resource: Resource, web: "Downloader") -> Iterator[
         web.check_size(size, address)
         yield chunk
     if not size:
-        raise DataError(f"{address}: the datastore has no rows. Try the file itself, with 'datastore: false'.")
+        raise DataError(
+            text("{address}: the datastore has no rows. Try the file itself, with 'datastore: false'.", address=address)
+        )
     yield b"\n]\n"
 
 
@@ -98,21 +105,29 @@ def _pages(settings: Ckan, resource: Resource, web: "Downloader") -> Iterator[li
     offset, last_id, totals = 0, -1, set()
     while True:
         url = _action(settings, "datastore_search", resource_id=resource.id, sort="_id", limit=PAGE, offset=offset)
-        page = _call(web, url, "records", f"{resource.title or resource.id}, after {offset:,} rows")
+        name = text("{resource}, after {n:,} rows", resource=resource.title or resource.id, n=offset)
+        page = _call(web, url, "records", name)
         if "total" in page and not page.get("total_was_estimated"):
             totals.add(page["total"])
         if not (records := page["records"]):
             break
         if records[0].get("_id", offset) <= last_id:
-            raise DataError(f"{url}: the portal repeats rows. Try later, or the file itself with 'datastore: false'.")
+            raise DataError(
+                text("{url}: the portal repeats rows. Try later, or the file itself with 'datastore: false'.", url=url)
+            )
         offset += len(records)
         last_id = records[-1].get("_id", offset - 1)
         fields = [field["id"] for field in page.get("fields", ())] or list(records[0])
         yield [{name: record.get(name) for name in fields if name not in _CKANS_OWN_FIELDS} for record in records]
     if totals - {offset}:
         raise DataError(
-            f"{url}: {offset:,} rows arrived, but the portal counted {max(totals - {offset}):,}. The table may be "
-            "being updated: try again later."
+            text(
+                "{url}: {n:,} rows arrived, but the portal counted {counted:,}. The table may be being updated: "
+                "try again later.",
+                url=url,
+                n=offset,
+                counted=max(totals - {offset}),
+            )
         )
 
 
@@ -120,12 +135,14 @@ def _action(settings: Ckan, name: str, **parameters: object) -> str:
     return f"{settings.portal}/api/3/action/{name}?{urlencode(parameters)}"
 
 
-def _call(web: "Downloader", url: str, needed: str, name: str = "the list of files") -> dict[str, Any]:
+def _call(web: "Downloader", url: str, needed: str, name: Text = LISTING) -> dict[str, Any]:
     """CKAN may report a failure with status 200."""
     match web.get_json(url, name, _ADVICE):
         case {"success": True, "result": dict(result)} if needed in result:
             return result
         case {"error": error}:
             said = web.quoted(json.dumps(error, ensure_ascii=False).encode())
-            raise DataError(f"{url}: the portal reports an error{said}. Check 'dataset' and 'resource'.")
-    raise DataError(f"{url}: the reply is not one of CKAN's. {_ADVICE}")
+            raise DataError(
+                text("{url}: the portal reports an error{said}. Check 'dataset' and 'resource'.", url=url, said=said)
+            )
+    raise DataError(text("{url}: the reply is not one of CKAN's. {advice}", url=url, advice=_ADVICE))

@@ -7,8 +7,9 @@ from urllib.parse import quote
 
 from igarape.core.errors import DataError, StudyError
 from igarape.core.settings import Column
+from igarape.core.text import text
 from igarape.data.fetching.addresses import DADOS_GOV_KEY
-from igarape.data.fetching.resources import Resource, choose, download_all
+from igarape.data.fetching.resources import LISTING, Resource, choose, dataset_on, download_all
 from igarape.data.sources.portals import Patterns, Portal
 from igarape.storage.raw import Snapshot
 
@@ -20,7 +21,10 @@ API = "https://dados.gov.br/dados/api/publico"
 # Not a key of the study, or a study from somebody else could have the user's key sent anywhere.
 API_VARIABLE = "IGARAPE_DADOS_GOV_API"
 _KEY_HEADER = "chave-api-dados-abertos"
-_ADVICE = f"Check the dataset's name and the key in {DADOS_GOV_KEY}; if the portal is down, try again later."
+_ADVICE = text(
+    "Check the dataset's name and the key in {variable}; if the portal is down, try again later.",
+    variable=DADOS_GOV_KEY,
+)
 
 
 class DadosGov(Portal):
@@ -35,18 +39,23 @@ class DadosGov(Portal):
 
     def fetch(self, web: "Downloader") -> list[Snapshot]:
         api = (os.environ.get(API_VARIABLE) or API).rstrip("/")
-        key = web.secrets.read(DADOS_GOV_KEY, "Get a key from your account on dados.gov.br, and put it there.")
+        key = web.secrets.read(DADOS_GOV_KEY, text("Get a key from your account on dados.gov.br, and put it there."))
         if not (key.isascii() and key.isprintable()):
-            raise StudyError(f"{DADOS_GOV_KEY} holds characters that no key has. Copy the key again, on one line.")
+            raise StudyError(
+                text(
+                    "{variable} holds characters that no key has. Copy the key again, on one line.",
+                    variable=DADOS_GOV_KEY,
+                )
+            )
         web.send_only_to(api, _KEY_HEADER, key)
         url = f"{api}/conjuntos-dados/{quote(self.dataset, safe='')}"
-        reply = web.get_json(url, "the list of files", _ADVICE)
+        reply = web.get_json(url, LISTING, _ADVICE)
         if not isinstance(reply, dict) or "recursos" not in reply:
             said = web.quoted(json.dumps(reply, ensure_ascii=False).encode())
-            raise DataError(f"{url}: the reply lists no files{said}. {_ADVICE}")
+            raise DataError(text("{url}: the reply lists no files{said}. {advice}", url=url, said=said, advice=_ADVICE))
         resources = [
             Resource.listed_as(*(entry.get(name) for name in ("id", "titulo", "link", "formato")))
             for entry in reply["recursos"] or ()
         ]
-        chosen = choose(resources, self.resource, f"The dataset '{self.dataset}' on dados.gov.br")
+        chosen = choose(resources, self.resource, dataset_on(self.dataset, "dados.gov.br"))
         return download_all(web, chosen)

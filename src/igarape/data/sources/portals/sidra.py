@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from igarape.core.errors import DataError
 from igarape.core.settings import Column
+from igarape.core.text import text
 from igarape.data.fetching.addresses import PortalAddress
 from igarape.data.sources.portals import Codes, Portal
 from igarape.data.sources.sidra_query import IBGE_API, SIDRA_HOSTS, Query, tidy
@@ -47,7 +48,7 @@ class Sidra(Portal):
     def _classifications_are_codes(self) -> Self:
         for code in self.classifications:
             if not re.fullmatch(r"[cC]?\d+", code):
-                raise ValueError(f"'{code}' is no classification. Write its code, such as c81.")
+                raise ValueError(text("'{code}' is no classification. Write its code, such as c81.", code=code))
         return self
 
     def query(self, period: str) -> Query:
@@ -70,5 +71,8 @@ def fetch_aggregates(web: "Downloader", address: str, name: str) -> Snapshot:
         if getattr(refusal, "status", None) not in (400, 500):
             raise
         raise DataError(
-            f"{refusal} Check the query's codes. If it asks for too many values, list the 'periods' one by one."
+            text(
+                "{refusal} Check the query's codes. If it asks for too many values, list the 'periods' one by one.",
+                refusal=refusal,
+            )
         ) from None
