@@ -55,6 +55,21 @@ def test_a_second_table_is_found_in_a_long_file(read):
     assert "'header: 30003'" in str(reading.findings[0])
 
 
+@pytest.mark.parametrize("rows", [2, 1200])
+def test_a_suggested_footer_counts_the_second_table_too(read, cells, said, rows):
+    """Any `footer` turns off the search for a second table, and so must reach over it."""
+    second = "\nOutra\nmes,x,y\n" + "1,7,8\n" * rows + "\nFonte: nossa\n"
+    stray = HEADER + BODY + "\nprovisório,12\n" + second
+    with pytest.raises(DataError) as stop:
+        read(stray)
+    assert first_advice(str(stop.value)) == {"footer": rows + 4}
+    assert cells(stray, footer=rows + 4) == TABLE
+
+    summed = PLACES + "AP,0.5,1\n" * 100 + "Total,62.0,220\nNota: soma\n" + second
+    assert f"To keep such rows, set 'footer: {rows + 4}'" in said(summed)
+    assert cells(summed, footer=rows + 4)["uf"][-2:] == ["AP", "Total"]
+
+
 def test_closing_statistics_must_be_borne_out(cells):
     assert cells(PLACES + "Mínimo,1.5,10\nMédia geral,3.0,30\n") == cells(PLACES)
     assert cells(PLACES + "Max,2,15\n")["uf"][-1] == "Max"

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal
-from itertools import filterfalse, islice
+from itertools import chain, filterfalse, islice
 from typing import Any
 
 import numpy as np
@@ -103,11 +103,13 @@ def _is_number(cell: Any) -> bool:
 def _without_footer(rows: Iterable[Row], layout: Layout, part: RawTable, footer: int | None) -> Iterator[Row]:
     tail: deque[Row] = deque()
     written, most = filterfalse(is_blank, rows), max(TAIL_ROWS, footer or 0)
-    for row in first_table(written, layout, part) if footer is None else written:
+    taken: list[Row] = []
+    for row in first_table(written, layout, part, taken) if footer is None else written:
         tail.append(row)
         if len(tail) > most:
             yield tail.popleft()
-    yield from islice(tail, split_footer(list(tail), layout, part, footer, whole=len(tail) < most))
+    end = split_footer(list(tail), layout, part, footer, whole=len(tail) < most, below=chain(taken, written))
+    yield from islice(tail, end)
 
 
 class _Sifter:

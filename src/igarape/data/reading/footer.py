@@ -1,8 +1,9 @@
 """The rows that close a table and are not data: notes, sources and totals."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 
 from igarape.core.findings import note, warning
 from igarape.core.text import text
@@ -27,11 +28,15 @@ TAIL_ROWS = 300
 NOTE = re.compile(r"(fontes?|sources?|fuentes?|notas?|notes?|obs|legenda?|elaboração)\s*([:.(]|$)|\(\d+\)|[*©`]", re.I)
 
 
-def split_footer(rows: Sequence[Row], layout: Layout, part: RawTable, given: int | None, *, whole: bool) -> int:
+def split_footer(
+    rows: Sequence[Row], layout: Layout, part: RawTable, given: int | None, *, whole: bool, below: Iterable[Row] = ()
+) -> int:
     """Return how many of the closing non-blank `rows` are data, and keep the others as the part's notes.
 
-    `whole` says that they are all of the table's rows.
+    `whole` says that they are all of the table's rows. `below` are the non-blank rows of a second table and of all
+    under it. They are read only if a `footer` is suggested, which must count them: with one, no second table is sought.
     """
+    to_the_end = cache(lambda: len(rows) + sum(1 for _ in below))
     last_year = _last_year(rows, layout, part) if part.publisher.name == PSL.name else None
     total = _own_total(rows, layout) if part.publisher.tabulates else None
     if given is not None:
@@ -44,7 +49,7 @@ def split_footer(rows: Sequence[Row], layout: Layout, part: RawTable, given: int
     else:
         notes = _notes_start(rows, layout)
         end = summaries_start(rows[:notes], layout, whole=whole)
-        _advise_on_odd_end(rows, end, layout, part, whole)
+        _advise_on_odd_end(rows, end, layout, part, whole, to_the_end)
     part.notes = list(rows[end:])
     if total is None and (labels := [f"'{filled(row)[0]}'" for row in rows[end:notes] if not is_rule(row)]):
         part.remarks.findings.append(
@@ -54,7 +59,7 @@ def split_footer(rows: Sequence[Row], layout: Layout, part: RawTable, given: int
                 "rows, set 'footer: {notes}'.",
                 n=len(labels),
                 labels=labels,
-                notes=str(len(rows) - notes),
+                notes=str(to_the_end() - notes),
             )
         )
     if notes < len(rows):
@@ -69,7 +74,9 @@ def split_footer(rows: Sequence[Row], layout: Layout, part: RawTable, given: int
     return end
 
 
-def _advise_on_odd_end(rows: Sequence[Row], end: int, layout: Layout, part: RawTable, whole: bool) -> None:
+def _advise_on_odd_end(
+    rows: Sequence[Row], end: int, layout: Layout, part: RawTable, whole: bool, to_the_end: Callable[[], int]
+) -> None:
     """Closing rows that hold values are never left out on looks alone, but a reading that stops there says how."""
     start = end
     for at in reversed(range(1, end)):
@@ -83,7 +90,7 @@ def _advise_on_odd_end(rows: Sequence[Row], end: int, layout: Layout, part: RawT
     else:
         return
     if start < end:
-        count = len(rows) - summaries_start(rows[:start], layout, whole=whole)
+        count = to_the_end() - summaries_start(rows[:start], layout, whole=whole)
         advice = text(
             "If the table ends above {line}, set 'footer: {count:d}'.", line=part.line(rows[start].line), count=count
         )

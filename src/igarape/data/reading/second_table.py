@@ -25,8 +25,11 @@ _KEYS = 2000
 _AHEAD = 8
 
 
-def first_table(rows: Iterable[Row], layout: Layout, part: RawTable) -> Iterator[Row]:
-    """Pass on the non-blank `rows` up to the title of a second table, and report that table."""
+def first_table(rows: Iterable[Row], layout: Layout, part: RawTable, taken: list[Row]) -> Iterator[Row]:
+    """Pass on the non-blank `rows` up to the title of a second table, and report that table.
+
+    `taken` gets the rows from that title on which were read to find it. The later ones are still in `rows`.
+    """
     if not layout.typed or layout.named == 1:
         yield from rows
         return
@@ -46,7 +49,8 @@ def first_table(rows: Iterable[Row], layout: Layout, part: RawTable) -> Iterator
             titles = _titles(held)
             if header := watch.header_from(row, ahead, titled=bool(titles)):
                 yield from held[: len(held) - len(titles)]
-                _report([*titles, row][0], header, part)
+                taken += [*titles, row, *ahead]
+                _report(taken[0], header, part)
                 return
         if held:
             yield from held
