@@ -124,7 +124,7 @@ def of_totals(table: pd.DataFrame) -> list[Finding]:
                     "total-row",
                     "Row {row} is the sum of all the others, and was kept. If it is a total, leave it out with "
                     "'footer' or a 'filter' step.",
-                    row=row + 1,
+                    row=str(row + 1),
                 )
             ]
     return []
