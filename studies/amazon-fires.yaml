@@ -1,6 +1,8 @@
 name: amazon-fires
 kind: forecast
-description: The fires that satellites will see in the Amazon biome, in each of the next six months.
+description:
+  en: The fires that satellites will see in the Amazon biome, in each of the next six months.
+  pt-BR: Os focos de fogo que os satélites vão detectar no bioma Amazônia em cada um dos próximos seis meses.
 
 source:
   # The table is an export of this page, and has no known address of its own.
@@ -21,3 +23,7 @@ time: date
 target: fires
 horizon: 6 months
 incomplete: 1  # The table is saved during its last month.
+
+labels:
+  date: {en: Month, pt-BR: Mês}
+  fires: {en: Fires detected (foci), pt-BR: Queimadas detectadas (focos)}

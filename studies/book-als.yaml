@@ -1,7 +1,14 @@
-# Seven ratings are too few to settle the other five: they change with `seed`, while the known ones always come back.
 name: book-als
 kind: recommendation
-description: Two latent factors reproduce the seven known ratings of four users for three items. The data is simulated.
+description:
+  en: >-
+    Two latent factors reproduce the seven known ratings of four users for three items, and fill in the other five.
+    Seven ratings are too few to settle those five: they change with the seed, so they need not match the book's. The
+    data is simulated.
+  pt-BR: >-
+    Dois fatores latentes reproduzem as sete notas conhecidas de quatro usuários para três itens e preenchem as outras
+    cinco. Sete notas são poucas para determinar essas cinco: elas mudam com a semente, e por isso podem não coincidir
+    com as do livro. Os dados são simulados.
 
 source:
   rows:
@@ -24,3 +31,8 @@ rating: rating
 split: {method: none}
 models:
   - als: {factors: 2, biases: false, penalty: 0.0001, sweeps: 50}
+
+labels:
+  user: {en: User, pt-BR: Usuário}
+  item: {en: Item, pt-BR: Item}
+  rating: {en: Rating, pt-BR: Nota}

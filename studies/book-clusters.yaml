@@ -1,6 +1,8 @@
 name: book-clusters
 kind: clustering
-description: Does k-means find four groups of simulated points without being told how many there are?
+description:
+  en: Does k-means find four groups of simulated points without being told how many there are?
+  pt-BR: O k-means encontra quatro grupos de pontos simulados sem saber de antemão quantos são?
 
 source:
   generate:
@@ -17,3 +19,7 @@ source:
 
 treatment: none   # x and y share a unit, so they are left unscaled
 k: auto
+
+labels:
+  x: {en: Coordinate x, pt-BR: Coordenada x}
+  y: {en: Coordinate y, pt-BR: Coordenada y}

@@ -1,6 +1,8 @@
 name: book-energy
 kind: anomaly
-description: In which hours does a simulated house use energy abnormally, judged by a Gaussian for each column?
+description:
+  en: In which hours does a simulated house use energy abnormally, judged by a Gaussian for each column?
+  pt-BR: Em que horas uma casa simulada usa energia de modo anormal, segundo uma gaussiana para cada coluna?
 
 source:
   generate:   # each row is one hour of the same house
@@ -18,3 +20,8 @@ positive: odd
 split: {method: none}
 models: [gaussian]
 epsilon: 0.0001   # a density, in the data's units
+
+labels:
+  consumption: {en: Consumption, pt-BR: Consumo}
+  peak: {en: Peak demand, pt-BR: Pico de demanda}
+  status: {en: Status, pt-BR: Situação}

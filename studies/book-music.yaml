@@ -2,7 +2,11 @@
 # and music, and the row "7,new song", gives 4.148: the weighted mean of the three listeners with the nearest taste.
 name: book-music
 kind: recommendation
-description: Would a listener like a new song, judging by those with a like taste in genres? The scores are simulated.
+description:
+  en: Would a listener like a new song, judging by those with a like taste in genres? The scores are simulated.
+  pt-BR: >-
+    Um ouvinte gostaria de uma música nova, a julgar por quem tem gosto parecido em gêneros musicais? As notas são
+    simuladas.
 
 source:
   rows: [
@@ -26,3 +30,15 @@ rating: score
 split: {method: none}
 models:
   - user_knn: {neighbours: 3, similarity: cosine, centre: false}
+
+labels:
+  listener: {en: Listener, pt-BR: Ouvinte}
+  score: {en: Score, pt-BR: Nota}
+  music:
+    name: {en: Music, pt-BR: Música}
+    values:
+      new song: {en: new song, pt-BR: música nova}
+      genre 1: {en: genre 1, pt-BR: gênero 1}
+      genre 2: {en: genre 2, pt-BR: gênero 2}
+      genre 3: {en: genre 3, pt-BR: gênero 3}
+      genre 4: {en: genre 4, pt-BR: gênero 4}

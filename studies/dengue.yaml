@@ -1,6 +1,8 @@
 name: dengue
 kind: forecast
-description: The dengue cases that each of the 853 municipalities of Minas Gerais will notify in the next four weeks.
+description:
+  en: The dengue cases that each of the 853 municipalities of Minas Gerais will notify in the next four weeks.
+  pt-BR: Os casos de dengue que cada um dos 853 municípios de Minas Gerais vai notificar nas próximas quatro semanas.
 
 source:
   # TabNet's exports have no address of their own. Save one for each year, by municipality and week, under the path
@@ -34,3 +36,10 @@ group: [municipality_name, municipality_code]
 target: cases
 horizon: 4 weeks
 map: {population: population}
+
+labels:
+  date: {en: Week, pt-BR: Semana}
+  cases: {en: Notified dengue (cases), pt-BR: Dengue notificada (casos)}
+  municipality_name: {en: Municipality, pt-BR: Município}
+  municipality_code: {en: IBGE code, pt-BR: Código do IBGE}
+  population: {en: Population, pt-BR: População}

@@ -1,6 +1,10 @@
 name: grid-load-forecast
 kind: forecast
-description: The mean electricity load of each of the next 14 days, in MW, in the four subsystems of Brazil's grid.
+description:
+  en: The mean electricity load of each of the next 14 days, in MW, in the four subsystems of Brazil's grid.
+  pt-BR: >-
+    A carga média de energia em cada um dos próximos 14 dias, em MW, nos quatro subsistemas da rede elétrica
+    brasileira.
 
 source:
   url: https://ons-aws-prod-opendata.s3.amazonaws.com/dataset/carga_energia_di/CARGA_ENERGIA_{year}.csv
@@ -20,3 +24,14 @@ group: subsystem
 target: load
 horizon: 14 days
 holidays: BR
+
+labels:
+  date: {en: Date, pt-BR: Data}
+  load: {en: Mean load (MW), pt-BR: Carga média (MW)}
+  subsystem:
+    name: {en: Subsystem, pt-BR: Subsistema}
+    values:
+      "N": {en: North, pt-BR: Norte}
+      NE: {en: Northeast, pt-BR: Nordeste}
+      S: {en: South, pt-BR: Sul}
+      SE: {en: Southeast and Centre-West, pt-BR: Sudeste e Centro-Oeste}

@@ -2,9 +2,13 @@
 # (IFAM, 2025, doi:10.5281/zenodo.15333838).
 name: maze
 kind: reinforcement
-description: >-
-  An agent learns the way out of a simulated maze by trial and error. After a worked example in Palhares Jr. et al.,
-  Inteligência Artificial: Aprendizagem de Máquina (IFAM, 2025).
+description:
+  en: >-
+    An agent learns the way out of a simulated maze by trial and error. After a worked example in Palhares Jr. et al.,
+    Inteligência Artificial: Aprendizagem de Máquina (IFAM, 2025).
+  pt-BR: >-
+    Um agente aprende a sair de um labirinto simulado por tentativa e erro. Segue um exemplo de Palhares Jr. et al.,
+    Inteligência Artificial: Aprendizagem de Máquina (IFAM, 2025).
 
 environment:
   maze:

@@ -1,6 +1,8 @@
 name: movielens
 kind: recommendation
-description: How would a MovieLens user rate a film, and which films should they see next?
+description:
+  en: How would a MovieLens user rate a film, and which films should they see next?
+  pt-BR: Que nota um usuário do MovieLens daria a um filme, e que filmes ele deveria ver em seguida?
 
 source:
   url: https://files.grouplens.org/datasets/movielens/ml-latest-small.zip
@@ -25,3 +27,8 @@ items:
 split: {method: random, test: 0.2, seed: 42}
 liked: 4  # stars that make a listed film a hit
 models: [als, content]
+
+labels:
+  userId: {en: User, pt-BR: Usuário}
+  movieId: {en: Film, pt-BR: Filme}
+  rating: {en: Rating (stars), pt-BR: Nota (estrelas)}

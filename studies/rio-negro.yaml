@@ -1,6 +1,12 @@
 name: rio-negro
 kind: forecast
-description: The level of the Rio Negro at Manaus, in metres, for each of the next 30 days, and its chance of passing the 29 m flood mark.
+description:
+  en: >-
+    The level of the Rio Negro at Manaus, in metres, for each of the next 30 days, and its chance of passing the 29 m
+    flood mark.
+  pt-BR: >-
+    O nível do rio Negro em Manaus, em metros, em cada um dos próximos 30 dias, e a chance de ele passar da marca de
+    cheia de 29 m.
 
 source:
   url: https://raw.githubusercontent.com/davidscamurca/nivel-rio-negro/HEAD/data/rio-negro-data.json
@@ -15,3 +21,7 @@ time: date
 target: level
 horizon: 30 days
 thresholds: [29]
+
+labels:
+  date: {en: Date, pt-BR: Data}
+  level: {en: River level (m), pt-BR: Nível do rio (m)}

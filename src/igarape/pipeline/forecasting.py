@@ -41,7 +41,7 @@ def write_forecast(
         if not isinstance(in_use, Forecasts):
             return None, []
         forecaster, version = in_use if review.held else in_use.following(own), champion.version
-    outlook = forecaster.outlook()
+    outlook = forecaster.outlook(job.study.language)
     for name, table in outlook.files.items():
         io.write_table(f"tables/{name}.parquet", table)
         write_table(table, io.folder / f"{name}.csv")

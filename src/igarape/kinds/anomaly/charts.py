@@ -9,7 +9,7 @@ import pandas as pd
 
 from igarape.core.chart import Bars, Chart, Histogram, Layer, Points, Rule
 from igarape.core.contract import Table
-from igarape.core.text import Label, text
+from igarape.core.text import Label, joined, text
 from igarape.kinds.anomaly.predictor import Anomalies
 from igarape.ml.unsupervised.display import beside
 
@@ -50,6 +50,7 @@ def charts(scored: FlaggedRows, time: str | None) -> list[Chart]:
                 text("A row counts for each of up to three columns in which it is far from what was expected."),
                 [Bars(list(causes.index), causes.to_numpy())],
                 text("Rows flagged"),
+                leading=True,
             )
         )
     return figures
@@ -104,7 +105,7 @@ def _rows(scored: FlaggedRows, time: str | None) -> list[Chart]:
         caption = text("A flagged row that seems ordinary here is odd in a column that is not shown.")
     else:
         caption = text("Each point is a row, and the crosses are the flagged ones.")
-    return [Chart("anomalies", text("The flagged rows among the others"), caption, layers, across, up)]
+    return [Chart("anomalies", text("The flagged rows among the others"), caption, layers, across, up, leading=True)]
 
 
 def tables(scored: FlaggedRows, identity: Sequence[str]) -> list[Table]:
@@ -122,6 +123,7 @@ def tables(scored: FlaggedRows, identity: Sequence[str]) -> list[Table]:
             text("The flagged rows, oddest first") if len(rows) else None,
             text("A higher score is odder. Of a Gaussian, it is minus the logarithm of the density."),
             {"rank": text("Rank"), "anomaly_score": text("Anomaly score"), "odd_columns": text("Odd in")},
+            {"; ".join(names): joined(*names, by="; ") for names in scored.reasons[: Table.shown]},
         ),
         Table("scores", beside(every, scored.rows)),
     ]

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from igarape.core.brief import Brief
 from igarape.core.contract import Evaluation, Fit
 from igarape.core.findings import Finding, warning
-from igarape.core.text import Text, text
+from igarape.core.text import Text, joined, text
 from igarape.data.splitting.folds import dependence
 from igarape.kinds.anomaly import charts, scoring
 from igarape.kinds.anomaly.fitting import independent
@@ -16,6 +17,7 @@ from igarape.kinds.anomaly.predictor import Anomalies
 from igarape.kinds.anomaly.settings import AnomalyStudy
 from igarape.ml.baselines import Baseline, against_baselines
 from igarape.ml.outcomes import Classes, Outcomes
+from igarape.ml.plain_words import how_it_works, model_name, with_statistics
 from igarape.ml.ranking_charts import ranking_charts
 
 MANY = 0.25
@@ -29,44 +31,75 @@ def evaluate(study: AnomalyStudy, fit: Fit, train: pd.DataFrame, test: pd.DataFr
     flagged, held_out = scored.flagged, study.split_method != "none"
     ours = scoring.labelled(scored.scores, flagged, odd, blocks=dependence(test, study) if study.target else None)
     parts: list[Any] = [*charts.charts(scored, study.time), *charts.tables(scored, study.identity_columns())]
-    parts += [*_too_many(flagged), *model.blank_findings(x)]
+    parts += [*_too_many(flagged), *model.blank_findings(x), _brief(study, fit, scored)]
+    account, technical = [_what_was_flagged(study, flagged)], [_rule(study, fit)]
     if odd is not None and isinstance(ours, Classes):
         baseline = Baseline(text("Ranking at random"), [scoring.by_chance(flagged, odd)])
         parts += ranking_charts([(text("Labelled anomaly"), odd, scored.scores)], flagged)
-        checked = text(
-            "That catches {hits} of {known:labelled anomaly|labelled anomalies}, with {n:false alarm|false alarms}.",
-            hits=(flagged & odd).sum(),
-            known=odd.sum(),
-            n=(flagged & ~odd).sum(),
+        account.append(
+            text(
+                "That catches {hits} of {known:labelled anomaly|labelled anomalies}, with "
+                "{n:false alarm|false alarms}.",
+                hits=(flagged & odd).sum(),
+                known=odd.sum(),
+                n=(flagged & ~odd).sum(),
+            )
         )
     else:
         extreme = _extreme(model, model.matrix(train) if held_out else x, x)
         baseline = Baseline(text("A value 3 standard deviations out"), [Outcomes(given={"anomalies": extreme.sum()})])
-        checked = text(
-            "There are no labels to check this against. The plain rule of a value 3 standard deviations out marks "
-            "{n:row|rows}, and misses {missed} of those flagged here.",
-            n=extreme.sum(),
-            missed=(flagged & ~extreme).sum(),
+        technical.append(
+            text(
+                "The plain rule of a value 3 standard deviations out marks {n:row|rows}, and misses {missed} of those "
+                "flagged here.",
+                n=extreme.sum(),
+                missed=(flagged & ~extreme).sum(),
+            )
         )
-        if odd is not None:
-            checked = text("The test rows are all normal or all anomalies, so the ranking could not be scored.")
-            parts.append(Finding("one-sided-test", checked))
+        if odd is None:
+            account.append(text("There are no labels to check this against."))
+        else:
+            parts.append(
+                warning(
+                    "one-sided-test",
+                    "The test rows are all normal or all anomalies, so the ranking could not be scored.",
+                )
+            )
     evaluation, _ = against_baselines(
         "anomaly", [ours], [baseline], ["roc_auc", "anomalies"], seed=study.seed, held_out=held_out
     )
-    return evaluation.extended([_what_was_flagged(study, fit, flagged), checked, *_why(scored)], *parts)
+    return with_statistics(evaluation, *technical).extended(account, *parts)
 
 
-def _what_was_flagged(study: AnomalyStudy, fit: Fit, flagged: np.ndarray) -> Text:
+def _rule(study: AnomalyStudy, fit: Fit) -> Text:
     rules = {
         "epsilon": text("a density under {epsilon}", epsilon=study.epsilon),
         "f1": text("a score past the threshold that gave the best F1 in validation"),
         "quantile": text("a score like the oddest {share}% of the training rows", share=100 * study.share),
     }
-    facts = {"n": flagged.sum(), "rows": len(flagged), "rule": rules[fit.params["threshold_by"]]}
+    return text("A row is flagged for {rule}.", rule=rules[fit.params["threshold_by"]])
+
+
+def _what_was_flagged(study: AnomalyStudy, flagged: np.ndarray) -> Text:
+    facts = {"n": flagged.sum(), "rows": len(flagged)}
     if study.split_method == "none":
-        return text("Flagged as anomalies: {n} of {rows:row|rows}, for {rule}.", **facts)
-    return text("Flagged as anomalies: {n} of {rows:test row|test rows}, for {rule}.", **facts)
+        return text("Flagged as anomalies: {n} of {rows:row|rows}.", **facts)
+    return text("Flagged as anomalies: {n} of {rows:test row|test rows}.", **facts)
+
+
+def _brief(study: AnomalyStudy, fit: Fit, scored: charts.FlaggedRows) -> Brief:
+    about, count = [how_it_works("anomaly", fit.name)], int(scored.flagged.sum())
+    if study.target:
+        about.append(text("It learnt from the rows that are labelled normal."))
+    if fit.params["threshold_by"] == "quantile":
+        about.append(
+            text(
+                "It is set to flag the oddest {share}% of the rows that it was trained on, however clean they are.",
+                share=100 * study.share,
+            )
+        )
+    meaning = text("row flagged as unusual") if count == 1 else text("rows flagged as unusual")
+    return Brief(joined(count), meaning, model_name("anomaly", fit.name), [*about, *_why(scored)])
 
 
 def _why(scored: charts.FlaggedRows) -> list[Text]:

@@ -8,6 +8,7 @@ from sklearn.ensemble import IsolationForest
 
 from igarape.core.arrays import sample
 from igarape.core.errors import DataError
+from igarape.core.text import text
 from igarape.kinds.anomaly.blanks import completed
 from igarape.kinds.anomaly.detectors import Gaussian, IsolationTrees
 
@@ -65,8 +66,12 @@ def _correlated(quantities: np.ndarray, columns: Gaussian, shrink: bool) -> Gaus
     width = quantities.shape[1]
     if width > MOST_CORRELATED_COLUMNS:
         raise DataError(
-            f"A multivariate Gaussian takes at most {MOST_CORRELATED_COLUMNS:,} numeric columns, and this table has "
-            f"{width:,}. Set 'models: [gaussian]' or 'models: [isolation_forest]', or list fewer 'features'."
+            text(
+                "A multivariate Gaussian takes at most {most} numeric columns, and this table "
+                "has {width:,}. Set 'models: [gaussian]' or 'models: [isolation_forest]', or list fewer 'features'.",
+                most=MOST_CORRELATED_COLUMNS,
+                width=width,
+            )
         )
     blanks = np.sqrt(np.mean(np.isnan(quantities).sum(axis=1) ** 2))
     if width < 2 or blanks > MOST_BLANKS:

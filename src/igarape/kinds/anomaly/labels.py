@@ -5,6 +5,7 @@ import pandas as pd
 
 from igarape.core.errors import DataError, listed, nearest
 from igarape.core.spellings import label
+from igarape.core.text import text
 from igarape.kinds.anomaly.settings import AnomalyStudy
 
 _QUOTES = "'\""
@@ -17,8 +18,12 @@ def positive_labels(study: AnomalyStudy, column: pd.Series) -> list[str]:
         return study.positive
     if len(counts) != 2 or counts.nunique() == 1:
         raise DataError(
-            f"positive: '{study.target}' holds {listed(counts.index)}, so it is not plain which rows are anomalies. "
-            "Name the value or values that mark them, as in 'positive: 1'."
+            text(
+                "positive: '{target}' holds {labels}, so it is not plain which rows are anomalies. Name the value or "
+                "values that mark them, as in 'positive: 1'.",
+                target=study.target,
+                labels=listed(counts.index),
+            )
         )
     return [counts.index[-1]]
 
@@ -26,11 +31,21 @@ def positive_labels(study: AnomalyStudy, column: pd.Series) -> list[str]:
 def require_both_sides(study: AnomalyStudy, column: pd.Series, positive: list[str]) -> None:
     found = [label(value) for value in column.dropna().unique().tolist()]
     if absent := [value for value in positive if _plain(value) not in map(_plain, found)]:
-        raise DataError(f"positive: '{study.target}' never holds {listed(absent)}. {nearest(absent[0], found)}")
+        raise DataError(
+            text(
+                "positive: '{target}' never holds {absent}. {hint}",
+                target=study.target,
+                absent=listed(absent),
+                hint=nearest(absent[0], found),
+            )
+        )
     if is_odd(column.dropna(), positive).all():
         raise DataError(
-            f"target: every labelled row of '{study.target}' is an anomaly, so none shows what is normal. If a blank "
-            "means normal, fill the column with a step under `prepare`."
+            text(
+                "target: every labelled row of '{target}' is an anomaly, so none shows what is normal. If a blank "
+                "means normal, fill the column with a step under `prepare`.",
+                target=study.target,
+            )
         )
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from igarape.core.contract import Predictions
 from igarape.core.findings import Finding, note
+from igarape.core.text import text
 from igarape.kinds.anomaly.detectors import Scorer
 from igarape.ml.unsupervised.space import Space
 from igarape.storage.codec import stored
@@ -67,7 +68,8 @@ class Anomalies:
         )
         notes, findings = self.space.encoder.notes(shown)
         for name, blank in blanks.items():
-            notes[blank] = (notes[blank] + f"; {name} missing, not judged").str.removeprefix("; ")
+            unjudged = text("{column} missing, not judged", column=name)
+            notes[blank] = (notes[blank] + f"; {unjudged}").str.removeprefix("; ")
         return notes, [*findings, *self.blank_findings(x)]
 
     def blank_findings(self, x: np.ndarray) -> list[Finding]:

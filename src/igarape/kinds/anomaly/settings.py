@@ -5,6 +5,7 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, Field, FiniteFloat, model_validator
 
 from igarape.core.settings import Column, as_list, since
+from igarape.core.text import text
 from igarape.data.split_settings import SplitMethod
 from igarape.data.treatments import Category
 from igarape.kinds.anomaly.models import DetectorModel
@@ -52,11 +53,13 @@ class AnomalyStudy(DescriptiveStudy):
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
         if self.epsilon is not None and self.quantile is not None:
-            raise ValueError("'epsilon' and 'quantile' both set the threshold. Keep one of them.")
+            raise ValueError(text("'epsilon' and 'quantile' both set the threshold. Keep one of them."))
         if self.epsilon is not None and not all(model.gives_density for model in self.candidates):
-            raise ValueError("'epsilon' is a density, which an isolation forest does not give. Use 'quantile' with it.")
+            raise ValueError(
+                text("'epsilon' is a density, which an isolation forest does not give. Use 'quantile' with it.")
+            )
         if self.target is None and self.positive:
-            raise ValueError("'positive' is a value of the label column. Name that column with 'target'.")
+            raise ValueError(text("'positive' is a value of the label column. Name that column with 'target'."))
         if self.target is None and len(self.candidates) > 1:
-            raise ValueError("only labels can choose among several 'models'. Keep one, or name a 'target'.")
+            raise ValueError(text("only labels can choose among several 'models'. Keep one, or name a 'target'."))
         return self

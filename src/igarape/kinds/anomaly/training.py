@@ -8,6 +8,7 @@ import pandas as pd
 from igarape.core.contract import Fit, Training
 from igarape.core.errors import DataError
 from igarape.core.findings import Finding, note, warning
+from igarape.core.text import text
 from igarape.data.splitting.folds import folds
 from igarape.kinds.anomaly import threshold
 from igarape.kinds.anomaly.detectors import Frequencies, Gaussian, Scorer, separate
@@ -38,7 +39,13 @@ def train(study: AnomalyStudy, training: Training) -> Fit:
     positive = positive_labels(study, rows[study.target]) if study.target else []
     odd = is_odd(rows[study.target], positive) if study.target else np.zeros(len(rows), bool)
     if (normal := len(rows) - odd.sum()) < FEWEST_ROWS:
-        raise DataError(f"It takes at least {FEWEST_ROWS} rows to learn what is normal, and training has {normal}.")
+        raise DataError(
+            text(
+                "It takes at least {fewest} rows to learn what is normal, and training has {normal}.",
+                fewest=FEWEST_ROWS,
+                normal=normal,
+            )
+        )
     tuning = study.epsilon is None and study.quantile is None
     validating = study.target is not None and (tuning or len(study.candidates) > 1)
     # Unlike ROC AUC, average precision looks at the top of the ranking, which is all that gets flagged.

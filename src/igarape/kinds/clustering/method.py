@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from igarape.core.brief import Brief
 from igarape.core.contract import CandidateScores, Evaluation, Fit, Training
 from igarape.core.errors import DataError
 from igarape.core.findings import Finding, note, warning
-from igarape.core.text import Text, text
+from igarape.core.text import Text, joined, text
 from igarape.kinds.clustering import charts, choosing, kmeans
 from igarape.kinds.clustering.models import CentresModel
 from igarape.kinds.clustering.numbering import numbered
@@ -18,6 +19,7 @@ from igarape.kinds.clustering.settings import ClusteringStudy
 from igarape.ml.baselines import Baseline, against_baselines
 from igarape.ml.metrics import metrics_of
 from igarape.ml.outcomes import Outcomes, scores
+from igarape.ml.plain_words import how_it_works, model_name, with_statistics
 from igarape.ml.registry import listed_models
 from igarape.ml.selection import Candidate, Trial, select
 from igarape.ml.unsupervised.method import DescriptiveMethod, training_matrix
@@ -25,6 +27,8 @@ from igarape.ml.unsupervised.method import DescriptiveMethod, training_matrix
 STABLE = 0.75
 """An adjusted Rand index under which resampling has rearranged the clusters, not just their borders."""
 TINY_SHARE = 0.005
+OTHER_KS_SHOWN = 4
+"""Of the numbers of clusters that were tried, so many around the chosen one are drawn too."""
 
 
 class Clustering(DescriptiveMethod[ClusteringStudy]):
@@ -53,7 +57,10 @@ class Clustering(DescriptiveMethod[ClusteringStudy]):
                 "restarts": study.restarts,
             },
             candidates=[CandidateScores(f"k={k}", {"k": k}, row) for k, row in by_k.items()],
-            details={"criteria": criteria.to_dict("list")},
+            details={
+                "criteria": criteria.to_dict("list"),
+                "other_centres": _other_centres(best.candidate.model, x, len(centres), len(criteria), study),
+            },
             findings=[*_about_k(study, len(centres), narrowed=judged is not x), *renamed],
         )
 
@@ -84,10 +91,15 @@ class Clustering(DescriptiveMethod[ClusteringStudy]):
             choosing.favourites(criteria),
             1 - ours["inertia"] / (whole @ whole) if whole.any() else 0.0,
         )
-        return evaluation.extended(
-            list(_account(study, evaluation, list(favoured.values()), list(space.inputs), len(test), explained)),
+        return with_statistics(evaluation, _agreement(study, k, list(favoured.values()))).extended(
+            list(_account(evaluation, list(space.inputs), len(test), explained)),
+            _brief(fit, x, members),
             *charts.cluster_charts(clusters, x, members),
             *charts.choice_charts(criteria, k),
+            *(
+                charts.other_k_chart(space, x, centres, scores("clustering", _outcomes(x, centres, study.seed)))
+                for centres in fit.details["other_centres"]
+            ),
             charts.profiles(clusters, test, x, members),
             *charts.choice_tables(criteria, favoured),
             charts.assignments(clusters, test, members, distances),
@@ -113,7 +125,23 @@ def _centres(model: CentresModel, x: np.ndarray, k: int, study: ClusteringStudy)
     if k <= len(x) and len(centres := model.fit(x, k, study.restarts, study.seed)) == k:
         return centres
     distinct = len(np.unique(x, axis=0))
-    raise DataError(f"k: {k} clusters cannot be made of {distinct:,} distinct rows. Lower 'k', or set 'k: auto'.")
+    raise DataError(
+        text(
+            "k: {k} clusters cannot be made of {distinct:,} distinct rows. Lower 'k', or set 'k: auto'.",
+            k=k,
+            distinct=distinct,
+        )
+    )
+
+
+def _other_centres(model: CentresModel, x: np.ndarray, k: int, tried: int, study: ClusteringStudy) -> list[np.ndarray]:
+    """Return the centres for the numbers of clusters nearest to `k`, from 2 to `tried`. Only small tables get them."""
+    if len(x) > kmeans.SILHOUETTE_ROWS or x.shape[1] < 2:
+        return []
+    others = sorted((other for other in range(2, tried + 1) if other != k), key=lambda other: abs(other - k))
+    with threadpool_limits(1):
+        found = {other: model.fit(x, other, study.restarts, study.seed) for other in sorted(others[:OTHER_KS_SHOWN])}
+    return [centres for other, centres in found.items() if len(centres) == other]
 
 
 def _about_k(study: ClusteringStudy, k: int, *, narrowed: bool) -> Iterator[Finding]:
@@ -134,9 +162,7 @@ def _outcomes(x: np.ndarray, centres: np.ndarray, seed: int) -> Outcomes:
     )
 
 
-def _account(
-    study: ClusteringStudy, evaluation: Evaluation, favoured: list[int], columns: list[str], rows: int, explained: float
-) -> Iterator[Text]:
+def _account(evaluation: Evaluation, columns: list[str], rows: int, explained: float) -> Iterator[Text]:
     k = int(evaluation.metrics["k"])
     if not evaluation.beats_baseline and k > 1:
         yield text("These clusters may be mere slices of one cloud.")
@@ -147,11 +173,26 @@ def _account(
         k=k,
         share=explained,
     )
+
+
+def _agreement(study: ClusteringStudy, k: int, favoured: list[int]) -> Text:
     agreeing = {"agree": favoured.count(k), "criteria": len(favoured), "k": k}
     if isinstance(study.k, int):
-        yield text("The study sets k = {k}, the choice of {agree} of the {criteria} criteria.", **agreeing)
-    else:
-        yield text("k = {k} is the choice of {agree} of the {criteria} criteria.", **agreeing)
+        return text("The study sets k = {k}, the choice of {agree} of the {criteria} criteria.", **agreeing)
+    return text("k = {k} is the choice of {agree} of the {criteria} criteria.", **agreeing)
+
+
+def _brief(fit: Fit, x: np.ndarray, members: np.ndarray) -> Brief:
+    clusters, about = fit.predictor, [how_it_works("clustering", fit.name)]
+    k = len(clusters.numbers)
+    if len(clusters.inputs) > 1 and (columns := charts.separating_columns(clusters, x, members)):
+        about.append(text("The clusters differ most in {columns}.", columns=columns))
+    if k > 1:
+        shares = np.bincount(members, minlength=k) / len(x)
+        sizes = {"most": shares.max(), "least": shares.min()}
+        about.append(text("The largest holds {most:.0%} of the rows, and the smallest {least:.0%}.", **sizes))
+    meaning = text("groups of similar rows") if k > 1 else text("group, which holds all the rows")
+    return Brief(joined(k), meaning, model_name("clustering", fit.name), about)
 
 
 def _doubts(clusters: Clusters, seen: np.ndarray, metrics: dict[str, float]) -> Iterator[Finding]:

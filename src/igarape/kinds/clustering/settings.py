@@ -5,6 +5,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import Field, PlainValidator, PositiveInt
 
 from igarape.core.errors import nearest
+from igarape.core.text import text
 from igarape.kinds.clustering.models import CentresModel
 from igarape.ml.registry import AUTO, models_key
 from igarape.ml.unsupervised.settings import DescriptiveStudy
@@ -19,8 +20,12 @@ def _count_or_criterion(written: object) -> object:
     if str(written).casefold() in get_args(Criterion):
         return str(written).casefold()
     raise ValueError(
-        f"expected a whole number from 1 to {MOST_CLUSTERS:,} or a way to choose one, but found {written!r}. "
-        + str(nearest(str(written), get_args(Criterion)))
+        text(
+            "expected a whole number from 1 to {most} or a way to choose one, but found {written}. {hint}",
+            most=MOST_CLUSTERS,
+            written=repr(written),
+            hint=nearest(str(written), get_args(Criterion)),
+        )
     )
 
 

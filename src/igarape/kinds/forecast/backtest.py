@@ -91,7 +91,7 @@ def run_backtest(study: ForecastStudy, forecaster: Forecaster, rows: pd.DataFram
     window = np.repeat(np.arange(len(made)), [len(each.table) for each in made])
     overlapping = ceil(problem.horizon / np.diff(origins).min(initial=problem.horizon))
     blocks = window // overlapping
-    labels = [model.label for model in baselines_of(problem)]
+    labels = [model.called for model in baselines_of(problem)]
     return Backtest(
         pd.concat([each.table for each in made], ignore_index=True),
         Scored(*own),
@@ -125,7 +125,7 @@ def _window(study: ForecastStudy, blends: list[Blend], history: History, whole: 
     actual = np.where(targets < whole.length, whole.values[series, targets.clip(max=whole.length - 1)], np.nan)
     made, known = forecast_columns(blends, windows, study.interval, study.thresholds), np.isfinite(actual)
     table = forecast_table(windows, made[0]).assign(
-        note=pd.array(row_remarks(windows, 0)[0].ravel(), "str"), actual=actual
+        note=pd.array(row_remarks(windows, 0, study.language)[0].ravel(), "str"), actual=actual
     )
     scores = np.array([_scored(columns, actual) for columns in made])
     telling = [

@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 
 from igarape.core.arrays import sample_positions
 from igarape.core.errors import DataError
+from igarape.core.text import text
 from igarape.kinds.forecast.bands import COARSE, Calibration, Spreads
 from igarape.kinds.forecast.blend import Blend, Member
 from igarape.kinds.forecast.features import Examples
@@ -122,7 +123,7 @@ def train(history: History, models: Sequence[ForecastModel], baselines: Sequence
     if earlier is None or earlier.independent < FEWEST_EXAMPLES:
         models = [model for model in models if not model.learns]
     if not models:
-        raise DataError("models: the series are too short for these to learn from. Add `ets`, or use `auto`.")
+        raise DataError(text("models: the series are too short for these to learn from. Add `ets`, or use `auto`."))
     every = [*models, *(model for model in baselines if model not in models)]
     members = [
         Member(model.name, model.model_dump(mode="json"), model.fit(earlier, seed) if earlier else None)

@@ -9,6 +9,7 @@ from igarape.core.chart import Chart, Line, Rule
 from igarape.core.text import Text, text
 from igarape.kinds.forecast.history import History
 from igarape.kinds.forecast.periods import moments_of
+from igarape.kinds.forecast.wording import exact, series_name
 
 MOST_WINDOWS_SHOWN = 8
 
@@ -49,7 +50,7 @@ def fan(
                 band=(rows["lower"], rows["upper"]),
                 inner_band=(rows["q30"], rows["q70"]),
             ),
-            *(Rule("y", mark, text("Threshold: {value}", value=mark)) for mark in marks),
+            *(Rule("y", mark, text("Threshold: {value}", value=exact(mark, layout.target))) for mark in marks),
         ],
         y_label=layout.target,
     )
@@ -64,7 +65,7 @@ def past_forecasts(history: History, rows: pd.DataFrame, series: np.ndarray, tot
         largest = rows["actual"].abs().groupby(series).mean().idxmax()
         rows, values = rows[series == largest], history.values[largest]
         if layout.groups:
-            title = text("Past forecasts and what happened: {name}", name=history.panel.names(np.array([largest])))
+            title = text("Past forecasts and what happened: {name}", name=series_name(history.panel, largest))
     windows: list[pd.DataFrame] = []
     for _, window in reversed(list(rows.groupby("origin"))):
         if len(windows) < MOST_WINDOWS_SHOWN and (
@@ -96,6 +97,7 @@ def past_forecasts(history: History, rows: pd.DataFrame, series: np.ndarray, tot
             ),
         ],
         y_label=layout.target,
+        leading=True,
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from igarape.core.brief import Brief
 from igarape.core.chart import Chart, Line
 from igarape.core.contract import Evaluation, Table
 from igarape.core.errors import DataError
@@ -16,7 +17,10 @@ from igarape.kinds.forecast.charts import past_forecasts
 from igarape.kinds.forecast.predictor import Forecaster
 from igarape.kinds.forecast.settings import ForecastStudy
 from igarape.kinds.forecast.totals import has_total, totals
-from igarape.ml.baselines import Baseline, against_baselines
+from igarape.kinds.forecast.wording import about, blend_name, exact, group_words
+from igarape.ml.baselines import Baseline, against_baselines, shown_score
+from igarape.ml.metrics import metrics_of
+from igarape.ml.plain_words import column_words, model_name, with_statistics
 
 TOO_FEW_HELD = 0.65
 """Of the outcomes, in the 80% band."""
@@ -25,8 +29,11 @@ TOO_FEW_HELD = 0.65
 def evaluate(study: ForecastStudy, forecaster: Forecaster, backtest: Backtest) -> Evaluation:
     if not backtest.counted.any():
         raise DataError(
-            f"backtest: no window has a usable value of '{study.target}' to score. Look at the latest rows, or ask "
-            "for more windows."
+            text(
+                "backtest: no window has a usable value of '{target}' to score. Look at the latest rows, or ask for "
+                "more windows.",
+                target=study.target,
+            )
         )
     baselines = [Baseline(name, backtest.outcomes(scored)) for name, scored in backtest.baselines]
     evaluation, strongest = against_baselines(
@@ -41,36 +48,45 @@ def evaluate(study: ForecastStudy, forecaster: Forecaster, backtest: Backtest) -
     rows = backtest.table[backtest.counted]
     theirs = next(scored for name, scored in backtest.baselines if name == strongest.name)
     periods, first = forecaster.problem.layout.periods, backtest.history.panel.start + backtest.columns.min()
+    mae = metrics_of("forecast")["mae"]
+    error = shown_score(evaluation, mae, study.target)
     account = [
         text(
             "In {n:past forecast|past forecasts} since {since}, it was off by {mae} on average; the strongest baseline "
             "({baseline}) was off by {naive}.",
             n=backtest.windows,
             since=periods.said(first),
-            mae=evaluation.metrics["mae"],
+            mae=error,
             baseline=strongest.name,
-            naive=evaluation.baselines[0].metrics["mae"],
-        ),
-        text(
-            "The 80% band held {held:.0%} of the outcomes, and the {share:.0%} band held {wide:.0%}.",
-            held=evaluation.metrics["coverage"],
-            share=study.interval,
-            wide=_held(rows),
-        ),
+            naive=shown_score(evaluation, mae, study.target, evaluation.baselines[0].metrics["mae"]),
+        )
     ]
+    coverage = text(
+        "The 80% band held {held:.0%} of the outcomes, and the {share:.0%} band held {wide:.0%}.",
+        held=evaluation.metrics["coverage"],
+        share=study.interval,
+        wide=_held(rows),
+    )
     total = None
     if study.total and has_total(backtest.history):
         total = totals(rows, study.time, forecaster.blend.calibration.together, backtest.history.limits[0])
+        error_of_total = (total["prediction"] - total["actual"]).abs().mean()
         account.append(
             text(
                 "The total was off by {mae} on average, and its band held {held:.0%} of the outcomes.",
-                mae=(total["prediction"] - total["actual"]).abs().mean(),
+                mae=exact(float(f"{error_of_total:.2g}"), study.target),
                 held=_held(total),
             )
         )
     breakdowns = list(_breakdowns(study, backtest, theirs))
-    return evaluation.extended(
+    return with_statistics(evaluation, coverage).extended(
         account,
+        Brief(
+            error,
+            _meaning(backtest),
+            blend_name(forecaster.blend),
+            list(about(forecaster.blend, backtest.history.problem)),
+        ),
         Table("backtest", backtest.table),
         *([] if total is None else [Table("backtest-total", total)]),
         past_forecasts(backtest.history, rows, backtest.series[backtest.counted], total),
@@ -79,6 +95,13 @@ def evaluate(study: ForecastStudy, forecaster: Forecaster, backtest: Backtest) -
         _weights(forecaster),
         *_doubts(backtest, evaluation.metrics["coverage"]),
     )
+
+
+def _meaning(backtest: Backtest) -> Text:
+    ahead = backtest.history.problem.layout.periods.length_in_words(int(backtest.table["horizon"].max()))
+    if len(backtest.history.panel.values) > 1:
+        return text("average error of past forecasts for one series, up to {length} ahead", length=ahead)
+    return text("average error of past forecasts, up to {length} ahead", length=ahead)
 
 
 def _held(rows: pd.DataFrame) -> float:
@@ -124,24 +147,27 @@ def _breakdowns(study: ForecastStudy, backtest: Backtest, theirs: Scored) -> Ite
         groups = measures.groupby(keys[backtest.counted])
         return groups.size().to_frame("forecasts").join(groups.mean()).rename_axis(name).reset_index()
 
-    def table(name: str, frame: pd.DataFrame, title: Text, **more: Text) -> Table:
-        return Table(f"scores-by-{name}", frame, title, headers=headers | more)
+    def table(name: str, frame: pd.DataFrame, title: Text, more: dict[str, Text]) -> Table:
+        return Table(f"scores-by-{name}", frame, title, headers=headers | more, words=group_words(panel))
 
     yield table(
         "horizon",
         by("horizon", backtest.table["horizon"].to_numpy()),
         text("Scores by periods ahead"),
-        horizon=text("Periods ahead"),
+        {"horizon": text("Periods ahead")},
     )
     if study.groups:
         scores = by("series", backtest.series).sort_values("mae", ascending=False, ignore_index=True)
         frame = pd.concat([panel.labels(scores.pop("series").to_numpy()).map(label), scores], axis=1)
         yield table(
-            "series", frame.loc[:, ~frame.columns.duplicated()], text("Scores by series, the largest errors first")
+            "series",
+            frame.loc[:, ~frame.columns.duplicated()],
+            text("Scores by series, the largest errors first"),
+            column_words(study.groups),
         )
     moments = backtest.history.problem.layout.periods.moments(panel.start + backtest.columns)
     yield table(
-        "year", by("year", pd.DatetimeIndex(moments).year.to_numpy()), text("Scores by year"), year=text("Year")
+        "year", by("year", pd.DatetimeIndex(moments).year.to_numpy()), text("Scores by year"), {"year": text("Year")}
     )
 
 
@@ -168,4 +194,5 @@ def _weights(forecaster: Forecaster) -> Table:
         text("The models in the blend"),
         text("As they were weighted at the backtest's first origin, on the windows before it."),
         {"model": text("Model"), "weight": text("Weight")},
+        {member.name: model_name("forecast", member.name) for member in blend.members},
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import date
 
 from igarape.core.errors import nearest
+from igarape.core.text import text
 
 
 def holidays_of(place: str, years: Iterable[int]) -> dict[date, str]:
@@ -15,11 +16,13 @@ def holidays_of(place: str, years: Iterable[int]) -> dict[date, str]:
         known = holidays.country_holidays(country)
     except NotImplementedError:
         raise ValueError(
-            f"there are no holidays for '{country}'. Give a country's code, such as BR, or BR-AM."
+            text("there are no holidays for '{country}'. Give a country's code, such as BR, or BR-AM.", country=country)
         ) from None
     states = {name.upper(): name for name in known.subdivisions}
     if state and state not in states:
-        raise ValueError(f"{country} has no state '{state}'. {nearest(state, states)}")
+        raise ValueError(
+            text("{country} has no state '{state}'. {hint}", country=country, state=state, hint=nearest(state, states))
+        )
     categories = [name for name in ("public", "optional") if name in known.supported_categories]
     # Named, or the names would follow the computer's language.
     language = known.default_language

@@ -5,6 +5,7 @@ import pandas as pd
 
 from igarape.core.durations import Duration
 from igarape.core.errors import DataError
+from igarape.core.text import text
 from igarape.data.prepare.spacing import Spacing
 from igarape.kinds.forecast.panel import Layout, Panel, series_of
 from igarape.kinds.forecast.periods import moments_of
@@ -16,7 +17,10 @@ def continued(layout: Layout, own: Panel, rows: pd.DataFrame) -> pd.DataFrame:
     rows = rows[layout.is_placed(rows)].filter(items=[*keys, *measures, *layout.known])
     if rows.empty:
         raise DataError(
-            f"No row has a value in '{layout.time}' and in each `group` column, in a period that is forecast."
+            text(
+                "No row has a value in '{time}' and in each `group` column, in a period that is forecast.",
+                time=layout.time,
+            )
         )
     _require_spacing(layout, rows)
     numbers = layout.numbers(rows)
@@ -28,7 +32,10 @@ def continued(layout: Layout, own: Panel, rows: pd.DataFrame) -> pd.DataFrame:
         earlier = earlier.dropna(subset=[*measures, *layout.known], how="all")
     elif not layout.known:
         raise DataError(
-            f"The rows have no value of '{layout.target}'. To forecast from the study's data, give no file."
+            text(
+                "The rows have no value of '{target}'. To forecast from the study's data, give no file.",
+                target=layout.target,
+            )
         )
     return pd.concat([given, earlier]).groupby(keys, as_index=False).first() if len(earlier) else given
 
@@ -44,6 +51,10 @@ def _require_spacing(layout: Layout, rows: pd.DataFrame) -> None:
         and spacing.minutes > 1.5 * layout.periods.minutes
     ):
         raise DataError(
-            f"The rows are {Duration.near(spacing.minutes)} apart, but the model's periods are {layout.periods.step}. "
-            "Give rows like those that it was trained on."
+            text(
+                "The rows are {gap} apart, but the model's periods are {step}. Give rows like those that it was "
+                "trained on.",
+                gap=Duration.near(spacing.minutes).in_words(),
+                step=layout.periods.step.in_words(),
+            )
         )

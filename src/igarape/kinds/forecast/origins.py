@@ -5,6 +5,7 @@ from math import ceil, gcd
 import numpy as np
 
 from igarape.core.errors import DataError
+from igarape.core.text import text
 from igarape.kinds.forecast.panel import Panel
 from igarape.kinds.forecast.periods import Periods
 from igarape.kinds.forecast.settings import Backtest
@@ -23,8 +24,13 @@ def origins_of(asked: Backtest, panel: Panel, periods: Periods, horizon: int) ->
     length, rows = panel.length, len(panel.values) * horizon
     if length <= FEWEST_PERIODS:
         raise DataError(
-            f"The series cover {length} periods of {periods.step}, and a forecast needs at least {FEWEST_PERIODS + 1}. "
-            "Give a longer history."
+            text(
+                "The series cover {length} periods of {step}, and a forecast needs at least {fewest}. Give a longer "
+                "history.",
+                length=length,
+                step=periods.step.in_words(),
+                fewest=FEWEST_PERIODS + 1,
+            )
         )
     step = periods.counted(asked.step, "backtest.step") if asked.step else None
     if asked.windows:
@@ -38,13 +44,25 @@ def origins_of(asked: Backtest, panel: Panel, periods: Periods, horizon: int) ->
         windows = min(room // step + 1, most)
     if (first := last - (windows - 1) * step) < FEWEST_PERIODS:
         raise DataError(
-            f"backtest: {windows} windows of {horizon} periods, {step} apart, need {length - first + FEWEST_PERIODS:,} "
-            f"periods, and the series cover {length:,}. Ask for fewer windows or a shorter step, or leave them out."
+            text(
+                "backtest: {windows} windows of {horizon} periods, {step} apart, need {needed} periods, and the "
+                "series cover {length:,}. Ask for fewer windows or a shorter step, or leave them out.",
+                windows=windows,
+                horizon=horizon,
+                step=step,
+                needed=length - first + FEWEST_PERIODS,
+                length=length,
+            )
         )
     if windows * rows > MOST_ROWS:
         raise DataError(
-            f"backtest: {windows} windows would make {windows * rows:,} forecasts, and the limit is {MOST_ROWS:,}. "
-            "Ask for fewer windows, or a shorter horizon."
+            text(
+                "backtest: {windows} windows would make {n} forecasts, and the limit is {most}. Ask for "
+                "fewer windows, or a shorter horizon.",
+                windows=windows,
+                n=windows * rows,
+                most=MOST_ROWS,
+            )
         )
     return panel.start + first - 1 + step * np.arange(windows)
 

@@ -1,6 +1,7 @@
 """The opening of a report: the forecast in sentences, fan charts and tables."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,8 @@ from igarape.kinds.forecast.charts import fan, summed
 from igarape.kinds.forecast.coming import above
 from igarape.kinds.forecast.history import History
 from igarape.kinds.forecast.totals import has_total, totals
+from igarape.kinds.forecast.wording import exact, forecast_value, group_words, rounded, series_name
+from igarape.ml.plain_words import column_words
 
 MOST_PERIODS_SHOWN, MOST_SERIES_DRAWN, MOST_SERIES_LISTED = 62, 4, 10
 
@@ -35,12 +38,15 @@ def outlook_of(
     name = _name(history, largest[0])
     if together is not None and has_total(history):
         lead = files["forecast-total"] = totals(forecast, layout.time, together, history.limits[0])
-        values, name = summed(history), text("{target} (total of {n} series)", target=layout.target, n=len(largest))
+        values, name = summed(history), text("{target} over all {n} series", target=layout.target, n=len(largest))
         charts = [
             fan("forecast-total", text("Forecast of {name}", name=name), history, values, lead, interval),
             *charts,
         ]
         charts = charts[: MOST_SERIES_DRAWN + (len(largest) == MOST_SERIES_DRAWN)]
+    charts[1:] = [
+        replace(chart, caption=text("{title}, drawn in the same way.", title=chart.title)) for chart in charts[1:]
+    ]
     answer = [*_sentences(history, name, values, lead, interval), *_chances(history, forecast, thresholds)]
     tables = [_coming_periods(history, name, lead, interval, thresholds)]
     if len(largest) > 1:
@@ -51,7 +57,9 @@ def outlook_of(
 def _name(history: History, place: int) -> Label:
     target, panel = history.problem.layout.target, history.panel
     return (
-        text("{target} in {name}", target=target, name=panel.names(history.active[[place]])) if panel.keys else target
+        text("{target} in {name}", target=target, name=series_name(panel, history.active[place]))
+        if panel.keys
+        else target
     )
 
 
@@ -64,25 +72,31 @@ def _sentences(
     history: History, name: Label, values: np.ndarray, rows: pd.DataFrame, interval: float
 ) -> Iterator[Text]:
     seen, medians = np.flatnonzero(np.isfinite(values))[-1], rows["prediction"].to_numpy()
+    bands = list(zip(rows["lower"], rows["upper"], strict=True))
+
+    def shown(column: str, at: int) -> Text:
+        return forecast_value(history, rows[column].iloc[at], bands[at])
+
+    high, low = int(medians.argmax()), int(medians.argmin())
     yield text(
         "For {when}, the forecast of {name} is {value}, with a {share:.0%} chance of lying between {lower} and "
         "{upper}. The latest value is {latest}, of {then}.",
         when=_said(history, rows, -1),
         name=name,
-        value=medians[-1],
+        value=shown("prediction", -1),
         share=interval,
-        lower=rows["lower"].iloc[-1],
-        upper=rows["upper"].iloc[-1],
-        latest=values[seen],
+        lower=shown("lower", -1),
+        upper=shown("upper", -1),
+        latest=exact(values[seen], history.problem.layout.target, 4),
         then=history.problem.layout.periods.said(history.panel.start + seen),
     )
-    if np.ptp(medians) and not {medians.argmin(), medians.argmax()} <= {0, len(medians) - 1}:
+    if shown("prediction", high).say() != shown("prediction", low).say() and not {low, high} <= {0, len(medians) - 1}:
         yield text(
             "Until then, the forecast is highest for {high_when}, at {high}, and lowest for {low_when}, at {low}.",
-            high_when=_said(history, rows, int(medians.argmax())),
-            high=medians.max(),
-            low_when=_said(history, rows, int(medians.argmin())),
-            low=medians.min(),
+            high_when=_said(history, rows, high),
+            high=shown("prediction", high),
+            low_when=_said(history, rows, low),
+            low=shown("prediction", low),
         )
 
 
@@ -90,18 +104,20 @@ def _chances(history: History, forecast: pd.DataFrame, thresholds: Sequence[floa
     horizon, end = history.problem.horizon, _said(history, forecast, -1)
     for threshold in thresholds:
         chances = forecast[f"{above(threshold)}_by_then"].to_numpy()[horizon - 1 :: horizon]
-        chance = chances.max()
+        chance, mark = chances.max(), exact(threshold, history.problem.layout.target)
         words = text("under 1%") if chance < 0.01 else text("over 99%") if chance > 0.99 else text("{p:.0%}", p=chance)
         yield text(
             "The chance that {name} is above {threshold} at some time up to {end} is {chance}.",
             name=_name(history, int(chances.argmax())),
-            threshold=threshold,
+            threshold=mark,
             end=end,
             chance=words,
         )
         if len(chances) > 1:
             yield text(
-                "No other series has a higher chance, and {n} of the {all} are more likely than not to pass it.",
+                "No other series has a higher chance, and {n} of the {all} are more likely than not to pass "
+                "{threshold}.",
+                threshold=mark,
                 n=(chances > 0.5).sum(),
                 all=len(chances),
             )
@@ -111,11 +127,17 @@ def _coming_periods(
     history: History, name: Label, rows: pd.DataFrame, interval: float, thresholds: Sequence[float]
 ) -> Table:
     headers = {"prediction": text("Forecast"), "lower": text("From"), "upper": text("To")}
-    chances = {above(each): text("Chance above {value} (%)", value=each) for each in thresholds if above(each) in rows}
-    frame = rows[[history.problem.layout.time, *headers]].join((100 * rows[list(chances)]).round())
+    chances = {above(each): _chance_header(history, each) for each in thresholds if above(each) in rows}
+    bands = list(zip(rows["lower"], rows["upper"], strict=True))
+    numbers = {column: list(map(rounded, rows[column], bands)) for column in headers}
+    frame = rows[[history.problem.layout.time]].assign(**numbers).join((100 * rows[list(chances)]).round())
     caption = text("{share:.0%} of outcomes should lie within the range.", share=interval)
     title = text("The coming periods of {name}", name=name)
     return Table("coming-periods", frame, title, caption, headers | chances, shown=MOST_PERIODS_SHOWN)
+
+
+def _chance_header(history: History, threshold: float) -> Text:
+    return text("Chance above {value} (%)", value=exact(threshold, history.problem.layout.target))
 
 
 def _series_tables(
@@ -129,7 +151,7 @@ def _series_tables(
     )
     last = forecast[horizon - 1 :: horizon].reset_index(drop=True)
     headers = {"mean_before": text("Lately"), "mean_ahead": text("Forecast"), "mean_change": text("Change")}
-    chances = {f"{above(each)}_by_then": text("Chance above {value} (%)", value=each) for each in thresholds}
+    chances = {f"{above(each)}_by_then": _chance_header(history, each) for each in thresholds}
     frame = (
         history.panel.labels(history.active)
         .map(label)
@@ -139,10 +161,12 @@ def _series_tables(
     caption = text("The mean of the last {n:period|periods}, and that of as many to come.", n=horizon)
     # Neither the largest series nor the smallest, whose every move is a large share, should fill the list.
     moves = np.abs(ahead - before) / (np.abs(before) + np.abs(before).mean() + 1e-300)
-    lists = {"largest": (largest, text("The largest series"))}
+    lists = {"largest": (largest, text("The largest series"), caption)}
     if len(largest) > MOST_SERIES_LISTED:
-        lists["changing-most"] = np.argsort(-moves, kind="stable"), text("The series that change most")
+        by_change = text("The same means, where the change is largest beside the series' size.")
+        lists["changing-most"] = np.argsort(-moves, kind="stable"), text("The series that change most"), by_change
+    headers, words = headers | chances | column_words(history.panel.keys), group_words(history.panel)
     return [
-        Table(name, frame.take(order[:MOST_SERIES_LISTED]), title, caption, headers | chances)
-        for name, (order, title) in lists.items()
+        Table(name, frame.take(order[:MOST_SERIES_LISTED]), title, said, headers, words)
+        for name, (order, title, said) in lists.items()
     ]

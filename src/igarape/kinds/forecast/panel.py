@@ -9,6 +9,7 @@ import pandas as pd
 
 from igarape.core.errors import DataError, listed
 from igarape.core.spellings import label
+from igarape.core.text import text
 from igarape.data.columns.values import as_numbers
 from igarape.data.prepare.cells import as_text, describe_row, kind_of
 from igarape.kinds.forecast.periods import Periods, form_of, moments_of
@@ -83,7 +84,13 @@ class Layout:
     ) -> Self:
         rows = rows.dropna(subset=[time, *groups])
         if rows[target].isna().all():
-            raise DataError(f"No row has a value in each of '{time}', '{target}' and the `group` columns.")
+            raise DataError(
+                text(
+                    "No row has a value in each of '{time}', '{target}' and the `group` columns.",
+                    time=time,
+                    target=target,
+                )
+            )
         form = form_of(rows[time])
         moments, series = moments_of(rows[time], form), series_of(rows, groups)
         order = np.lexsort((moments, series))
@@ -96,7 +103,15 @@ class Layout:
         """Return which rows have a series and an open period."""
         moments = moments_of(rows[self.time], self.periods.form)
         if len(odd := rows[self.time][np.isnat(moments)].dropna()):
-            raise DataError(f"The time column '{self.time}' must hold {self.periods.form}, but holds '{odd.iloc[0]}'.")
+            forms = {"dates": text("dates"), "years": text("years"), "week codes": text("week codes")}
+            raise DataError(
+                text(
+                    "The time column '{time}' must hold {form}, but holds '{found}'.",
+                    time=self.time,
+                    form=forms[self.periods.form],
+                    found=str(odd.iloc[0]),
+                )
+            )
         placed = ~np.isnat(moments) & rows[self.groups].notna().all(axis=1).to_numpy()
         placed[placed] = self.periods.is_open(moments[placed])
         return placed
@@ -119,7 +134,13 @@ class Layout:
         rows = rows if (placed := self.is_placed(rows)).all() else rows[placed]
         values, numbers, series = self._target(rows), self.numbers(rows), series_of(rows, self.groups)
         if not (seen := np.isfinite(values)).any():
-            raise DataError(f"No row has a value in each of '{self.time}', '{self.target}' and the `group` columns.")
+            raise DataError(
+                text(
+                    "No row has a value in each of '{time}', '{target}' and the `group` columns.",
+                    time=self.time,
+                    target=self.target,
+                )
+            )
         start, end, count = int(numbers[seen].min()), int(numbers[seen].max()), int(series.max()) + 1
         reach = min(int(numbers.max()), 2 * end - start + 1000) if self.known else end
         self._require_room(count, start, reach)
@@ -156,8 +177,12 @@ class Layout:
         if kind_of(cells := rows[self.target]) in ("dates", "text") and cells.notna().any():
             odd = cells[pd.to_numeric(cells.astype(str), errors="coerce").isna()].dropna()
             raise DataError(
-                f"The target '{self.target}' must hold numbers, but holds '{(odd if len(odd) else cells).iloc[0]}'. "
-                "If that stands for a missing value, list it under source.missing."
+                text(
+                    "The target '{target}' must hold numbers, but holds '{found}'. If that stands for a missing value, "
+                    "list it under source.missing.",
+                    target=self.target,
+                    found=str((odd if len(odd) else cells).iloc[0]),
+                )
             )
         return as_numbers(cells)
 
@@ -165,9 +190,16 @@ class Layout:
         if count * (end - start + 1) * (1 + len(self.known) + len(self.past)) > MOST_CELLS:
             first, last = self.periods.written(np.array([start, end])).astype(str)
             raise DataError(
-                f"{count:,} series of {end - start + 1:,} periods, from {first[:10]} to {last[:10]}, are more than the "
-                f"limit of {MOST_CELLS:,} values. Look for a mistyped time, keep the later rows with a `filter` step, "
-                "or make longer periods with `resample`."
+                text(
+                    "{count:,} series of {periods} periods, from {first} to {last}, are more than the limit of "
+                    "{most} values. Look for a mistyped time, keep the later rows with a `filter` step, or "
+                    "make longer periods with `resample`.",
+                    count=count,
+                    periods=end - start + 1,
+                    first=first[:10],
+                    last=last[:10],
+                    most=MOST_CELLS,
+                )
             )
 
     def refuse_repeats(self, rows: pd.DataFrame, series: np.ndarray, numbers: np.ndarray) -> None:
@@ -176,15 +208,25 @@ class Layout:
             return
         alike = rows.loc[cells == cells[repeated.argmax()], [self.time, *self.groups]]
         advice = (
-            "If the table holds several series, name what tells them apart under `group`. If rows repeat, use "
-            "`drop_duplicates`"
+            text(
+                "If the table holds several series, name what tells them apart under `group`. If rows repeat, use "
+                "`drop_duplicates`"
+            )
             if (times := as_text(alike[self.time])).nunique() == 1
-            else f"They are dated {listed(times.unique())}. If one is misdated, mend it with `derive`, or take another "
-            "column for `time`"
+            else text(
+                "They are dated {times}. If one is misdated, mend it with `derive`, or take another column for `time`",
+                times=listed(times.unique()),
+            )
         )
         raise DataError(
-            f"More than one row is in the period ({self.periods.step}) of {describe_row(alike)}: {repeated.sum():,} "
-            f"repeated in all. {advice}; to sum or average them, use `resample`."
+            text(
+                "More than one row is in the period ({step}) of {alike}: {n} repeated in all. {advice}; to sum or "
+                "average them, use `resample`.",
+                step=self.periods.step.in_words(),
+                alike=describe_row(alike),
+                n=repeated.sum(),
+                advice=advice,
+            )
         )
 
 
@@ -197,14 +239,21 @@ def _plain(keys: pd.Series) -> list:
     """A blank in another row makes fractions of whole codes."""
     if kind_of(keys) == "dates":
         raise DataError(
-            f"group: '{keys.name}' holds dates. A group is a name or a code, and the dates go under `time`."
+            text(
+                "group: '{name}' holds dates. A group is a name or a code, and the dates go under `time`.",
+                name=keys.name,
+            )
         )
     return (keys.astype("int64") if keys.dtype.kind == "f" and (keys % 1 == 0).all() else keys).tolist()
 
 
 def _categories(cells: pd.Series) -> list[str] | None:
     if kind_of(cells) == "dates":
-        raise DataError(f"'{cells.name}' holds dates, but a `known` or `past` column must hold numbers or categories.")
+        raise DataError(
+            text(
+                "'{name}' holds dates, but a `known` or `past` column must hold numbers or categories.", name=cells.name
+            )
+        )
     return sorted(cells.value_counts().index[:MOST_CATEGORIES]) if kind_of(cells) == "text" and cells.count() else None
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from igarape.core.durations import Duration, Unit
 from igarape.core.errors import DataError, StudyError
-from igarape.core.text import Text, text
+from igarape.core.text import Label, Text, text
 from igarape.data.prepare.cells import kind_of
 from igarape.data.prepare.clock import week_code_advice
 from igarape.data.prepare.spacing import DAY, MINUTE, MOMENT, WEEK, Spacing, year_starts
@@ -33,9 +33,13 @@ def form_of(times: pd.Series) -> Form:
     if advice and numbers.notna().all() and pd.notna(moments_of(distinct, "week codes")).all():
         return "week codes"
     raise DataError(
-        f"The time column '{times.name}' must hold dates, years or epidemiological weeks such as 202101, but holds "
-        f"'{distinct[~years].iloc[0]}'. "
-        + (advice or "Make a date with a `timestamp` step, or set the column's type in the source.")
+        text(
+            "The time column '{time}' must hold dates, years or epidemiological weeks such as 202101, but holds "
+            "'{found}'. {advice}",
+            time=times.name,
+            found=str(distinct[~years].iloc[0]),
+            advice=advice or text("Make a date with a `timestamp` step, or set the column's type in the source."),
+        )
     )
 
 
@@ -71,8 +75,11 @@ class Periods:
         spacing = Spacing.of(moments, series)
         if spacing.minutes is None:
             raise DataError(
-                f"No series has rows at two different times of '{name}', so there is nothing to forecast from. "
-                "Check `time` and `group`."
+                text(
+                    "No series has rows at two different times of '{name}', so there is nothing to forecast from. "
+                    "Check `time` and `group`.",
+                    name=name,
+                )
             )
         step, distinct = Duration.near(spacing.minutes), np.unique(moments)
         periods = cls(step.count, step.unit, form)
@@ -88,8 +95,12 @@ class Periods:
         astray = np.abs(periods.moments(periods.numbers(distinct)) - distinct) / MINUTE
         if np.mean(astray >= (DAY if step.minutes == DAY else step.minutes / 4)) > MOST_ASTRAY:
             raise DataError(
-                f"The rows of '{name}' are not evenly spaced: the commonest gap is {step}, but many lie in between. "
-                "Sum or average them by period first, with a `resample` step under `prepare`."
+                text(
+                    "The rows of '{name}' are not evenly spaced: the commonest gap is {step}, but many lie in "
+                    "between. Sum or average them by period first, with a `resample` step under `prepare`.",
+                    name=name,
+                    step=step.in_words(),
+                )
             )
         return replace(periods, slots=_open_slots(periods.numbers(distinct), step, spacing))
 
@@ -139,12 +150,13 @@ class Periods:
         year, week = week_of(moments, "epidemiological")
         return (moments.dt.year if self.form == "years" else 100 * year + week).to_numpy("int64")[places]
 
-    def said(self, number: int) -> pd.Timestamp | str:
+    def said(self, number: int) -> pd.Timestamp | Label:
         """Return a period for a sentence."""
         (written,) = self.written(np.array([number]))
         if self.form != "dates":
             return str(written)
-        return str(written)[:7] if self.step.months else pd.Timestamp(written)
+        moment = pd.Timestamp(written)
+        return text("{year:d}-{month:02d}", year=moment.year, month=moment.month) if self.step.months else moment
 
     def counted(self, length: int | Duration, key: str) -> int:
         """Return the number of periods in a length that the study gives under `key`."""
@@ -152,7 +164,14 @@ class Periods:
             return length
         minutes = length.minutes or length.months * YEAR / 12
         if minutes < self.minutes * 0.9:
-            raise StudyError(f"{key}: {length} is shorter than a period of the series, which is {self.step}.")
+            raise StudyError(
+                text(
+                    "{key}: {length} is shorter than a period of the series, which is {step}.",
+                    key=key,
+                    length=str(length),
+                    step=self.step.in_words(),
+                )
+            )
         # As in the steps, a length under a week counts the days that have rows.
         if self.slots and length.unit == "day" and length.count < 7:
             return length.count * self._per_day
@@ -171,6 +190,12 @@ class Periods:
         cycles = {round(length): name for length, name in lengths.items() if length > 1 and length % 1 == 0}
         year = round(week * YEAR / WEEK)
         return cycles | ({year: text("yearly")} if self.minutes >= DAY and year > 1 else {})
+
+    def length_in_words(self, periods: int) -> Text:
+        """Return so many periods as a length of time or, where some are closed and it has none, as their number."""
+        if self.slots:
+            return text("{n:period|periods}", n=periods)
+        return Duration(self.count * periods, self.unit).in_words()
 
     def in_words(self) -> Text:
         if self.slots and self.step.minutes == DAY:

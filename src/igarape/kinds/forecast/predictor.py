@@ -11,6 +11,8 @@ import pandas as pd
 from igarape.core.contract import Outlook, Predictions
 from igarape.core.errors import DataError
 from igarape.core.findings import note
+from igarape.core.language import Language, user_language
+from igarape.core.text import text
 from igarape.kinds.forecast import autoregression, boosting  # noqa: F401 (a blend may hold their classes)
 from igarape.kinds.forecast.blend import Blend
 from igarape.kinds.forecast.coming import coming_windows, forecast_columns, forecast_table
@@ -66,7 +68,7 @@ class Forecaster:
     def predict(self, rows: pd.DataFrame, top: int | None = None) -> Predictions:
         """Forecast from the last period of `rows`, which continue its own history or replace the end of it."""
         layout = self.problem.layout
-        made = self._from(layout.panel(continued(layout, self.panel, rows)))[1]
+        made = self._from(layout.panel(continued(layout, self.panel, rows)), user_language())[1]
         if layout.target in rows and rows[layout.target].notna().any():
             return made
         own = note(
@@ -77,15 +79,16 @@ class Forecaster:
         return replace(made, findings=[own, *made.findings])
 
     def forecast(self) -> Predictions:
-        return self._from(self.panel)[1]
+        return self._from(self.panel, user_language())[1]
 
-    def outlook(self) -> Outlook:
-        history, made = self._from(self.panel)
+    def outlook(self, language: Language = "en") -> Outlook:
+        """`language` is that of the notes in its files."""
+        history, made = self._from(self.panel, language)
         return outlook_of(
             history, made, self.interval, self.thresholds, self.blend.calibration.together if self.total else None
         )
 
-    def _from(self, panel: Panel) -> tuple[History, Predictions]:
+    def _from(self, panel: Panel, language: Language) -> tuple[History, Predictions]:
         """Periods that are older than its own latest ones have been filled in by now."""
         newest = max(panel.origin, self.panel.origin)
         panel = panel.until(min(panel.origin, newest - self.incomplete))
@@ -93,11 +96,14 @@ class Forecaster:
         history = History(self.problem, panel.without_last(late) if late else panel)
         if not (panel.length and np.isfinite(history.panel.values).any() and history.seen.any()):
             raise DataError(
-                f"No complete period has a usable value of '{self.problem.layout.target}' to forecast from."
+                text(
+                    "No complete period has a usable value of '{target}' to forecast from.",
+                    target=self.problem.layout.target,
+                )
             )
         windows = coming_windows(history)
         (columns,) = forecast_columns([self.blend], windows, self.interval, self.thresholds)
-        notes, findings = row_remarks(windows, late)
+        notes, findings = row_remarks(windows, late, language)
         table = forecast_table(windows, columns).assign(note=pd.array(notes.ravel(), "str"))
         doubts = [finding for finding in about_the_values(history) if finding.level != "note"]
         return history, Predictions(table, [*doubts, *findings])

@@ -7,6 +7,7 @@ import pandas as pd
 
 from igarape.core.arrays import sample
 from igarape.core.errors import StudyError
+from igarape.core.text import text
 from igarape.kinds.forecast.history import History, Problem
 from igarape.kinds.forecast.panel import Layout
 from igarape.kinds.forecast.seasons import FEWEST_CYCLES, LONGEST_MEMORY, seasonal_shares
@@ -19,8 +20,14 @@ EXPLAINED, OF_THE_SERIES = 0.1, 0.1
 def horizon_of(study: ForecastStudy, layout: Layout) -> int:
     if (horizon := layout.periods.counted(study.horizon, "horizon")) > MOST_PERIODS_AHEAD:
         raise StudyError(
-            f"horizon: {study.horizon} is {horizon:,} periods of {layout.periods.step}, and the limit is "
-            f"{MOST_PERIODS_AHEAD:,}. Shorten it, or make longer periods with a `resample` step."
+            text(
+                "horizon: {horizon} is {n} periods of {step}, and the limit is {most}. "
+                "Shorten it, or make longer periods with a `resample` step.",
+                horizon=str(study.horizon),
+                n=horizon,
+                step=layout.periods.step.in_words(),
+                most=MOST_PERIODS_AHEAD,
+            )
         )
     return horizon
 

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from igarape.core.findings import Finding, note, warning
+from igarape.core.language import Language
 from igarape.core.text import LIST_LENGTH, Text, text
 from igarape.kinds.forecast.history import History
 from igarape.kinds.forecast.windows import Windows
+from igarape.kinds.forecast.wording import exact, series_name
 
 FEW_VALUES = 8
 
@@ -38,7 +40,7 @@ def about_the_values(history: History) -> Iterator[Finding]:
             n=count,
             target=target,
             examples=[
-                text("{value} on {when}", value=panel.values[cell], when=_when(history, *cell))
+                text("{value} on {when}", value=exact(panel.values[cell], target, 6), when=_when(history, *cell))
                 for cell in _first_cells(history.impossible)
             ]
             + ["…"] * (count > LIST_LENGTH - 1),
@@ -70,16 +72,17 @@ def _when(history: History, series: int, column: int) -> Text:
     when = history.problem.layout.periods.said(panel.start + column)
     if not panel.keys:
         return text("{date}", date=when)
-    return text("{rows}, in {groups}", rows=when, groups=panel.names(np.array([series])))
+    return text("{rows}, in {groups}", rows=when, groups=series_name(panel, series))
 
 
-def row_remarks(windows: Windows, late: int) -> tuple[np.ndarray, list[Finding]]:
+def row_remarks(windows: Windows, late: int, language: Language) -> tuple[np.ndarray, list[Finding]]:
     """Return a note for each step of each window, and the findings. The `late` last periods were left out."""
     history, findings = windows.history, []
     panel, layout = history.panel, history.problem.layout
     notes = np.full(windows.steps.shape, "", object)
 
-    def remark(rows: np.ndarray | bool, words: np.ndarray | str) -> None:
+    def remark(rows: np.ndarray | bool, said: np.ndarray | Text) -> None:
+        words = said.say(language) if isinstance(said, Text) else said
         notes[:] = np.where(rows, notes + np.where(notes == "", "", "; ") + words, notes)
 
     if len(stopped := np.delete(np.arange(len(panel.values)), history.active)):
@@ -93,14 +96,16 @@ def row_remarks(windows: Windows, late: int) -> tuple[np.ndarray, list[Finding]]
             )
         )
     if late:
-        remark(True, f"leaves out the latest {late} period{'s' * (late > 1)}, likely to be revised upwards")
-    since = layout.periods.written(panel.start + windows.ends).astype(str).astype(object)
-    since = np.array([each.replace("T", " ")[:16].removesuffix(" 00:00") for each in since], object)
-    remark((windows.ends < panel.length - 1 - late)[:, None], ("no usable value since " + since)[:, None])
+        remark(True, text("leaves out the latest {n:period|periods}, likely to be revised upwards", n=late))
+    ends, places = np.unique(windows.ends, return_inverse=True)
+    times = layout.periods.written(panel.start + ends).astype(str)
+    times = [each.replace("T", " ")[:16].removesuffix(" 00:00") for each in times]
+    since = np.array([text("no usable value since {time}", time=each).say(language) for each in times], object)
+    remark((windows.ends < panel.length - 1 - late)[:, None], since[places, None])
     if (short := history.seen.sum(axis=1)[windows.series] < FEW_VALUES).any():
-        remark(short[:, None], f"its series has fewer than {FEW_VALUES} values")
+        remark(short[:, None], text("its series has fewer than {n} values", n=FEW_VALUES))
     if layout.known and (lacking := _lacks_known(windows)).any():
-        remark(lacking, "a known column has no value for this period, so its last one is kept")
+        remark(lacking, text("a known column has no value for this period, so its last one is kept"))
         findings.append(
             warning(
                 "known-absent",

@@ -17,6 +17,7 @@ from igarape.core.durations import Duration, Span
 from igarape.core.errors import listed
 from igarape.core.settings import Column, Columns, Settings, as_list, since
 from igarape.core.spellings import fold
+from igarape.core.text import text
 from igarape.data.prepare.settings import looking_ahead
 from igarape.data.split_settings import SplitSettings
 from igarape.kinds.forecast.holiday_lists import holidays_of
@@ -33,7 +34,12 @@ def _length(written: Any) -> int | Duration:
     if isinstance(written, bool) or not str(written).strip().lstrip("-").isdecimal():
         return TypeAdapter(Span).validate_python(written)
     if int(written) < 1:
-        raise ValueError(f"give a number of periods from 1 up, or a length such as '14 days', not {written}.")
+        raise ValueError(
+            text(
+                "give a number of periods from 1 up, or a length such as '14 days', not {written}.",
+                written=str(written),
+            )
+        )
     return int(written)
 
 
@@ -111,25 +117,38 @@ class ForecastStudy(BoundedStudy):
     @model_validator(mode="after")
     def _has_distinct_roles(self) -> Self:
         if self.split != SplitSettings():
-            raise ValueError("a forecast has no `split`. Say which periods are tested under `backtest`.")
+            raise ValueError(text("a forecast has no `split`. Say which periods are tested under `backtest`."))
         names = [self.time, self.target, *self.group, *self.known, *self.past]
         if twice := [name for name in names if list(map(fold, names)).count(fold(name)) > 1]:
-            raise ValueError(f"'{twice[0]}' can be only one of `time`, `group`, `target`, `known` and `past`.")
+            raise ValueError(
+                text("'{twice}' can be only one of `time`, `group`, `target`, `known` and `past`.", twice=twice[0])
+            )
         if taken := [name for name in (self.time, *self.group) if re.fullmatch(_OUR_COLUMNS, name)]:
             raise ValueError(
-                f"a forecast has a column '{taken[0]}' of its own. Give yours another name with a `rename` step."
+                text(
+                    "a forecast has a column '{taken}' of its own. Give yours another name with a `rename` step.",
+                    taken=taken[0],
+                )
             )
         ahead = set(map(fold, looking_ahead(self.prepare)))
         if early := [name for name in (self.target, *self.past) if fold(name) in ahead]:
             raise ValueError(
-                f"{listed(early)} would hold later rows' values. Remove the `future` step; `horizon` looks ahead."
+                text(
+                    "{early} would hold later rows' values. Remove the `future` step; `horizon` looks ahead.",
+                    early=listed(early),
+                )
             )
         tainted = {fold(name) for name in (self.target, *self.past)}
         for step in self.prepare:
             for name, sources in step.action.makes().items():
                 tainted |= {fold(name)} if tainted.intersection(map(fold, sources)) else set()
         if unknown := [name for name in self.known if fold(name) in tainted]:
-            raise ValueError(f"known: {listed(unknown)} is made from what is not known ahead. List it under `past`.")
+            raise ValueError(
+                text(
+                    "known: {unknown} is made from what is not known ahead. List it under `past`.",
+                    unknown=listed(unknown),
+                )
+            )
         return self
 
     @property

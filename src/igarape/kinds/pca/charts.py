@@ -7,6 +7,7 @@ from igarape.core.chart import Chart, Grid, Histogram, Line, Points, Rule
 from igarape.core.contract import Table
 from igarape.core.text import text
 from igarape.kinds.pca.predictor import Components
+from igarape.ml.plain_words import column_words
 from igarape.ml.unsupervised.display import beside, component_label
 
 MOST_COLUMNS_SHOWN = 20
@@ -40,6 +41,7 @@ def charts(components: Components, coordinates: np.ndarray, errors: np.ndarray, 
             [Line(numbers, np.cumsum(percent), markers=few), kept],
             text("Components"),
             text("% of the variation"),
+            leading=True,
         ),
         _loadings(components),
         _projection(coordinates, shares),
@@ -77,8 +79,16 @@ def _projection(coordinates: np.ndarray, shares: np.ndarray) -> Chart:
     first = component_label(1, shares[0])
     if coordinates.shape[1] == 1:
         caption = text("Each bar counts the rows at that place along the only component.")
-        return Chart("projection", title, caption, [Histogram(coordinates[:, 0])], first, text("Rows"))
-    return Chart("projection", title, caption, [Points(*coordinates[:, :2].T)], first, component_label(2, shares[1]))
+        return Chart("projection", title, caption, [Histogram(coordinates[:, 0])], first, text("Rows"), leading=True)
+    return Chart(
+        "projection",
+        title,
+        caption,
+        [Points(*coordinates[:, :2].T)],
+        first,
+        component_label(2, shares[1]),
+        leading=True,
+    )
 
 
 def tables(
@@ -115,6 +125,7 @@ def tables(
                 "A component is the sum of the scaled, centred columns times these weights, whose squares add up to 1."
             ),
             {"column": text("Column"), **headers},
+            column_words(names),
         ),
         Table("projection", beside(projection, rows)),
     ]
@@ -126,6 +137,7 @@ def tables(
                 text("Covariance matrix") if len(names) <= MOST_COLUMNS_SHOWN else None,
                 text("Of the scaled columns. The components are its eigenvectors."),
                 {"column": text("Column")},
+                column_words(names),
             )
         )
     return found

@@ -6,6 +6,7 @@ import numpy as np
 
 from igarape.core.arrays import sample
 from igarape.core.errors import DataError
+from igarape.core.text import text
 from igarape.kinds.pca.models import ComponentsModel
 from igarape.kinds.pca.predictor import Components
 from igarape.ml.unsupervised.space import Space, shuffled
@@ -24,8 +25,14 @@ def decompose(model: ComponentsModel, space: Space, x: np.ndarray, wanted: int |
         count = int(np.searchsorted(np.cumsum(eigenvalues / eigenvalues.sum()), wanted - 1e-12)) + 1
     elif (count := wanted) > len(eigenvalues):
         raise DataError(
-            f"components: {x.shape[1]:,} columns and {len(x):,} rows give at most {len(eigenvalues):,} components, "
-            f"not {wanted:,}. Ask for fewer, or write a share of the variance as 0.95 or 95%."
+            text(
+                "components: {columns} columns and {rows} rows give at most {most} components, not {wanted:,}. Ask for "
+                "fewer, or write a share of the variance as 0.95 or 95%.",
+                columns=x.shape[1],
+                rows=len(x),
+                most=len(eigenvalues),
+                wanted=wanted,
+            )
         )
     axes = axes[:count]
     # Rounded, because two z-scored columns always tie for the largest weight.

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from igarape.core.brief import Brief
 from igarape.core.contract import Evaluation, Fit, Training
 from igarape.core.findings import Finding, warning
-from igarape.core.text import Text, text
+from igarape.core.text import joined, text
 from igarape.kinds.pca import charts
 from igarape.kinds.pca.decomposition import aligned, decompose, shuffled_shares
 from igarape.kinds.pca.predictor import Components
@@ -15,6 +16,7 @@ from igarape.kinds.pca.settings import PcaStudy
 from igarape.ml.baselines import Baseline, against_baselines
 from igarape.ml.metrics import metrics_of
 from igarape.ml.outcomes import Outcomes, scores
+from igarape.ml.plain_words import how_it_works, model_name, with_statistics
 from igarape.ml.registry import listed_models
 from igarape.ml.selection import Candidate, Trial, select
 from igarape.ml.unsupervised.method import DescriptiveMethod, training_matrix
@@ -67,8 +69,20 @@ class PrincipalComponents(DescriptiveMethod[PcaStudy]):
         evaluation, _ = against_baselines(
             "pca", [ours], baselines, ["explained_variance"], seed=study.seed, held_out=False
         )
-        return evaluation.extended(
-            _answer(components, evaluation.metrics, chance),
+        kept = text(
+            "Going from {columns:column|columns} to {count:component|components} keeps {kept:.1%} of the variation.",
+            count=len(components.axes),
+            columns=len(components.mean),
+            kept=evaluation.metrics["explained_variance"],
+        )
+        first = text(
+            "The first component alone holds {share:.1%}, where unrelated columns would give {chance:.1%}.",
+            share=components.shares[0],
+            chance=chance[0],
+        )
+        return with_statistics(evaluation, first).extended(
+            [kept],
+            _brief(fit.name, components),
             *charts.charts(components, coordinates, errors, chance),
             *charts.tables(components, seen, test, coordinates, errors),
             *_unrelated(components.shares, chance),
@@ -87,24 +101,22 @@ def _outcomes(components: Components, x: np.ndarray, errors: np.ndarray) -> tupl
     return Outcomes(given=ours), Outcomes(given={"explained_variance": 0.0, "reconstruction_error": total})
 
 
-def _answer(components: Components, metrics: dict[str, float], chance: np.ndarray) -> list[Text]:
-    count, weights = len(components.axes), np.abs(components.axes[0])
-    leading = [at for at in np.argsort(-weights, kind="stable")[:3] if weights[at] >= weights.max() / 2]
-    return [
-        text(
-            "Going from {columns:column|columns} to {count:component|components} keeps {kept:.1%} of the variation.",
-            count=count,
-            columns=len(components.mean),
-            kept=metrics["explained_variance"],
-        ),
-        text(
-            "The first component alone holds {share:.1%}, where unrelated columns would give {chance:.1%}. It weighs "
-            "{columns} the most.",
-            share=components.shares[0],
-            chance=chance[0],
-            columns=[components.space.names[at] for at in leading],
-        ),
-    ]
+def _brief(name: str, components: Components) -> Brief:
+    count, about = len(components.axes), [how_it_works("pca", name)]
+    about.append(text("The first component weighs {columns} the most.", columns=_heaviest(components, 0)))
+    if count > 1:
+        about.append(text("The second weighs {columns} the most.", columns=_heaviest(components, 1)))
+        meaning = text("components stand for {n:column|columns}", n=len(components.mean))
+    else:
+        meaning = text("component stands for {n:column|columns}", n=len(components.mean))
+    return Brief(joined(count), meaning, model_name("pca", name), about)
+
+
+def _heaviest(components: Components, position: int) -> list[str]:
+    """Return up to three columns with the largest weights in a component."""
+    weights = np.abs(components.axes[position])
+    largest = np.argsort(-weights, kind="stable")[:3]
+    return [components.space.names[at] for at in largest if weights[at] >= weights.max() / 2]
 
 
 def _unrelated(shares: np.ndarray, chance: np.ndarray) -> list[Finding]:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import PlainValidator, PositiveFloat
 
+from igarape.core.text import text
 from igarape.kinds.pca.models import ComponentsModel
 from igarape.ml.registry import AUTO, models_key
 from igarape.ml.unsupervised.settings import DescriptiveStudy
@@ -19,7 +20,10 @@ def _count_or_share(written: object) -> int | float:
     if type(amount) is float and 0 < amount <= 1:
         return amount
     raise ValueError(
-        f"expected a count such as 3, a share of the variance such as 0.95, or all, but found {written!r}."
+        text(
+            "expected a count such as 3, a share of the variance such as 0.95, or all, but found {written}.",
+            written=repr(written),
+        )
     )
 
 

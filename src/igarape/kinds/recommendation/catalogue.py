@@ -7,6 +7,7 @@ import pandas as pd
 
 from igarape.core.errors import DataError, listed
 from igarape.core.findings import Finding, note, warning
+from igarape.core.text import text
 from igarape.kinds.recommendation.ids import UNKNOWN, encode, locate
 from igarape.kinds.recommendation.interactions import Interactions
 from igarape.kinds.recommendation.item_table import ItemFacts
@@ -36,8 +37,12 @@ def ratings_of(study: RecommendationStudy, rows: pd.DataFrame) -> np.ndarray:
     wrong = column[~np.isfinite(numbers) & column.notna()]
     if len(wrong):
         raise DataError(
-            f"rating: '{study.rating}' must hold numbers, but has {listed(wrong.unique())}. Map these to numbers in "
-            "'prepare', list them in 'source.missing', or remove 'rating' to treat each row as an event."
+            text(
+                "rating: '{rating}' must hold numbers, but has {found}. Map these to numbers in 'prepare', list them "
+                "in 'source.missing', or remove 'rating' to treat each row as an event.",
+                rating=study.rating,
+                found=listed(wrong.unique()),
+            )
         )
     return numbers
 
@@ -101,8 +106,12 @@ def _unlisted(item_ids: np.ndarray, facts: ItemFacts) -> list[Finding]:
     absent = item_ids[locate(pd.Series(item_ids), facts.ids) == UNKNOWN]
     if len(absent) == len(item_ids):
         raise DataError(
-            f"items: no item is in the item table. The rows have ids such as {listed(item_ids, 3)}; the table has "
-            f"{listed(facts.ids, 3)}. Name the table's matching column in 'items.item'."
+            text(
+                "items: no item is in the item table. The rows have ids such as {ours}; the table has {theirs}. Name "
+                "the table's matching column in 'items.item'.",
+                ours=listed(item_ids, 3),
+                theirs=listed(facts.ids, 3),
+            )
         )
     if not len(absent):
         return []
@@ -150,8 +159,12 @@ def _odd_ratings(study: RecommendationStudy, values: np.ndarray) -> list[Finding
     low, high, mean = values.min(), values.max(), values.mean()
     if low == high:
         raise DataError(
-            f"rating: every training value of '{study.rating}' is {low:g}, so there is no rating to learn. Remove "
-            "'rating' to treat each row as an event."
+            text(
+                "rating: every training value of '{rating}' is {low:g}, so there is no rating to learn. Remove "
+                "'rating' to treat each row as an event.",
+                rating=study.rating,
+                low=low,
+            )
         )
     if max(high - mean, mean - low) <= _FAR_OUT * values.std():
         return []

@@ -5,7 +5,7 @@ import pandas as pd
 
 from igarape.core.chart import Bars, Chart, Histogram, Line
 from igarape.core.contract import Table
-from igarape.core.text import text
+from igarape.core.text import Text, text
 from igarape.kinds.recommendation.predictor import Recommender
 from igarape.kinds.recommendation.ranker import Ranker
 from igarape.kinds.recommendation.scoring import HeldOut
@@ -44,6 +44,7 @@ def _ratings_chart(ratings: np.ndarray, estimates: np.ndarray, column: str) -> C
         ],
         x_label=column,
         y_label=text("Estimated rating"),
+        leading=True,
     )
 
 
@@ -60,7 +61,9 @@ def _errors_chart(errors: np.ndarray) -> Chart:
     )
 
 
-def lists_chart(metrics: dict[str, float], popularity: dict[str, float], model: str, k: int) -> Chart:
+def lists_chart(
+    metrics: dict[str, float], popularity: dict[str, float], model: Text, k: int, *, leading: bool
+) -> Chart:
     keys = ["precision_at_k", "recall_at_k", "ndcg_at_k", "coverage"]
     names = [metrics_of("recommendation")[key].label for key in keys]
     return Chart(
@@ -74,6 +77,7 @@ def lists_chart(metrics: dict[str, float], popularity: dict[str, float], model: 
             Bars(names, [metrics[key] for key in keys], model),
             Bars(names, [popularity[key] for key in keys], text("The most popular items")),
         ],
+        leading=leading,
     )
 
 
@@ -91,7 +95,7 @@ def popularity_chart(ranker: Ranker) -> Chart:
     )
 
 
-def similar_table(columns: dict[str, np.ndarray], *, rated: bool) -> Table:
+def similar_table(recommender: Recommender, columns: dict[str, np.ndarray], *, rated: bool) -> Table:
     if rated:
         caption = text(
             "The items that users rate most like a popular one, above or below their usual rating. 1 means the same "
@@ -105,14 +109,21 @@ def similar_table(columns: dict[str, np.ndarray], *, rated: bool) -> Table:
         title=text("Similar items"),
         caption=caption,
         headers={"item": text("Item"), "similar_item": text("Similar item"), "similarity": text("Similarity")},
+        words=recommender.words([*columns["item"], *columns["similar_item"]]),
     )
 
 
-def examples_table(recommender: Recommender, held: HeldOut, seed: int) -> Table:
-    ranker = recommender.ranker
+def example_lists(ranker: Ranker, held: HeldOut, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return a few of the known test users who have items left to see, and a list for each, as `Ranker.lists` does."""
     users = np.unique(held.users)
-    users = np.random.default_rng(seed).permutation(users[ranker.knows_users(users)])[:_EXAMPLE_USERS]
-    lists = ranker.lists(users, _EXAMPLE_LENGTH)
+    users = users[ranker.knows_users(users)]
+    users = users[np.diff(ranker.seen.indptr)[users] < ranker.scored.sum()]
+    users = np.random.default_rng(seed).permutation(users)[:_EXAMPLE_USERS]
+    return users, ranker.lists(users, _EXAMPLE_LENGTH)
+
+
+def examples_table(recommender: Recommender, users: np.ndarray, lists: np.ndarray) -> Table:
+    ranker = recommender.ranker
     row, place = np.nonzero(lists >= 0)
     frame = pd.DataFrame(
         {
@@ -128,4 +139,5 @@ def examples_table(recommender: Recommender, held: HeldOut, seed: int) -> Table:
         title=text("Example lists"),
         caption=text("The first items that the model would offer to a few users, among those they have not seen."),
         headers={"user": text("User"), "rank": text("Place"), "item": text("Item"), "score": text("Estimate")},
+        words=recommender.words(frame["item"]),
     )

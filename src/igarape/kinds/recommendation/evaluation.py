@@ -4,16 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from igarape.core.brief import Brief
 from igarape.core.contract import Evaluation, Fit
 from igarape.core.errors import DataError
 from igarape.core.findings import Finding, note, warning
-from igarape.core.text import Text, text
-from igarape.kinds.recommendation import charts
+from igarape.core.text import Text, quantity, text
+from igarape.kinds.recommendation import charts, lessons
 from igarape.kinds.recommendation.ranker import Ranker
 from igarape.kinds.recommendation.scoring import MOST_LISTS, HeldOut, outcomes_of
 from igarape.kinds.recommendation.settings import RecommendationStudy
-from igarape.ml.baselines import Baseline, against_baselines
+from igarape.ml.baselines import Baseline, against_baselines, shown_score
+from igarape.ml.metrics import metrics_of
 from igarape.ml.outcomes import Numbers, scores
+from igarape.ml.plain_words import how_it_works, model_name
 
 _NOTABLE_SHARE = 0.1
 
@@ -23,8 +26,10 @@ def evaluate(study: RecommendationStudy, fit: Fit, held: HeldOut) -> Evaluation:
     ours, theirs = (outcomes_of(each, held, study.k, study.seed) for each in (ranker, ranker.popular()))
     if not any(map(len, ours)):
         raise DataError(
-            "split: every test row repeats a user and an item from training, so no list can be scored. Use the "
-            "'stable' or 'time' method, or hold out more rows."
+            text(
+                "split: every test row repeats a user and an item from training, so no list can be scored. Use the "
+                "'stable' or 'time' method, or hold out more rows."
+            )
         )
     baselines = [Baseline(text("The most popular items"), theirs)]
     if held.ratings is not None:
@@ -40,19 +45,30 @@ def evaluate(study: RecommendationStudy, fit: Fit, held: HeldOut) -> Evaluation:
         [study.headline, "rmse"],
         seed=study.seed,
         held_out=study.split_method != "none",
+        target=study.rating if study.by_ratings else None,
     )
     popular, drawn = (
         scores("recommendation", *theirs),
         charts.rating_charts(ranker, held, study.rating) if study.rating else [],
     )
+    users, lists = charts.example_lists(ranker, held, study.seed)
+    example = (int(users[0]), int(lists[0, 0])) if len(users) else None
+    lesson = lessons.completed_matrix(fit.predictor, fit.details["known_ratings"])
+    lesson += lessons.neighbours_behind(fit.predictor, *example) if example else []
     if "coverage" in evaluation.metrics:
-        drawn.append(charts.lists_chart(evaluation.metrics, popular, fit.name, study.k))
+        has_room = not (lesson and drawn)
+        drawn.append(
+            charts.lists_chart(evaluation.metrics, popular, model_name(study.kind, fit.name), study.k, leading=has_room)
+        )
+
     tables = [
-        charts.similar_table(fit.details["similar_items"], rated=study.rating is not None),
-        charts.examples_table(fit.predictor, held, study.seed),
+        charts.similar_table(fit.predictor, fit.details["similar_items"], rated=study.rating is not None),
+        charts.examples_table(fit.predictor, users, lists),
     ]
     return evaluation.extended(
-        list(_account(study, fit, evaluation, popular)),
+        list(_account(study, evaluation, popular)),
+        _brief(study, fit, evaluation, example),
+        *lesson,
         *drawn,
         charts.popularity_chart(ranker),
         *(table for table in tables if len(table.frame)),
@@ -61,29 +77,60 @@ def evaluate(study: RecommendationStudy, fit: Fit, held: HeldOut) -> Evaluation:
     )
 
 
-def _account(study: RecommendationStudy, fit: Fit, evaluation: Evaluation, popular: dict[str, float]) -> Iterator[Text]:
-    if "rmse" in evaluation.metrics:
+def _account(study: RecommendationStudy, evaluation: Evaluation, popular: dict[str, float]) -> Iterator[Text]:
+    if "mae" in evaluation.metrics:
         yield text(
-            "The {model} model estimates a user's {rating} for an item with a typical error (RMSE) of {rmse:.3f}, "
-            "against {baseline:.3f} for a plain average.",
-            model=fit.name,
+            "Its estimates of {rating} are off by {mae} on average, against {baseline} for a plain average.",
             rating=study.rating,
-            rmse=evaluation.metrics["rmse"],
-            baseline=evaluation.baselines[0].metrics["rmse"],
+            mae=_error(study, evaluation, evaluation.metrics),
+            baseline=_error(study, evaluation, evaluation.baselines[0].metrics),
         )
     if "ndcg_at_k" in evaluation.metrics:
         yield text(
-            "In the {model} model's lists of {k:item|items}, {precision:.1%} were held-out items that the user "
-            "liked, against {baseline:.1%} in a list of the most popular.",
-            model=fit.name,
+            "In its lists of {k:item|items}, {precision:.1%} were held-out items that the user liked, against "
+            "{baseline:.1%} in a list of the most popular.",
             k=study.k,
             precision=evaluation.metrics["precision_at_k"],
             baseline=popular["precision_at_k"],
         )
-    if shortlist := fit.predictor.ranker.shortlist:
-        yield text(
-            "A list holds the best rated of the {n:item|items} that the user is likeliest to pick.", n=shortlist.size
+
+
+def _error(study: RecommendationStudy, evaluation: Evaluation, scored: dict[str, float]) -> Text:
+    return shown_score(evaluation, metrics_of(study.kind)["mae"], study.rating, scored["mae"])
+
+
+def _brief(study: RecommendationStudy, fit: Fit, evaluation: Evaluation, example: tuple[int, int] | None) -> Brief:
+    """`example` holds the positions of a user and of the first item in their list."""
+    recommender, about = fit.predictor, [how_it_works(study.kind, fit.name)]
+    if shortlist := recommender.ranker.shortlist:
+        about.append(
+            text(
+                "A list holds the best rated of the {n:item|items} that the user is likeliest to pick.",
+                n=shortlist.size,
+            )
         )
+    if example:
+        user, item, estimate = lessons.described_pair(recommender, *example)
+        if study.rating:
+            about.append(
+                text(
+                    "For example, it would first offer “{item}” to user {user}, with an estimated rating of "
+                    "{estimate}.",
+                    item=item,
+                    user=user,
+                    estimate=quantity(estimate, study.rating),
+                )
+            )
+        else:
+            about.append(text("For example, it would first offer “{item}” to user {user}.", item=item, user=user))
+    if not study.by_ratings and "precision_at_k" in evaluation.metrics:
+        figure = text("{p:.1%}", p=evaluation.metrics["precision_at_k"])
+        meaning = text("of the listed items were ones that the user went on to like")
+    else:
+        figure, meaning = _error(study, evaluation, evaluation.metrics), text("average error of an estimated rating")
+        if study.split_method == "none":
+            meaning = text("average error on the ratings that it learnt from; new ones may be further off")
+    return Brief(figure, meaning, model_name(study.kind, fit.name), about)
 
 
 def _list_findings(

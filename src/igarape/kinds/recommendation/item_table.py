@@ -11,6 +11,7 @@ from sklearn.preprocessing import normalize
 
 from igarape.core.errors import DataError, listed
 from igarape.core.names import require_column
+from igarape.core.text import text
 from igarape.kinds.recommendation.ids import UNKNOWN, encode
 from igarape.kinds.recommendation.settings import ItemTable
 
@@ -45,8 +46,12 @@ def read_items(settings: ItemTable, item: str, table: pd.DataFrame, seed: int) -
     table, codes = table[codes != UNKNOWN], codes[codes != UNKNOWN]
     if len(repeated := ids[np.bincount(codes) > 1]):
         raise DataError(
-            f"items: the item table has several different rows for {listed(repeated)} in '{key}'. Keep one row per "
-            "item; several tags can share a cell, as in 'Drama|Comedy'."
+            text(
+                "items: the item table has several different rows for {repeated} in '{key}'. Keep one row per item; "
+                "several tags can share a cell, as in 'Drama|Comedy'.",
+                repeated=listed(repeated),
+                key=key,
+            )
         )
     titles = np.array(table[title].astype("str").fillna("").tolist(), dtype=str) if title else None
     return ItemFacts(ids[codes], titles, _vectors(table[features], seed))

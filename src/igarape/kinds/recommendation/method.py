@@ -15,6 +15,7 @@ from igarape.kinds.recommendation.choosing import choose
 from igarape.kinds.recommendation.evaluation import evaluate
 from igarape.kinds.recommendation.ids import UNKNOWN, encode, locate
 from igarape.kinds.recommendation.item_table import read_items
+from igarape.kinds.recommendation.lessons import known_ratings
 from igarape.kinds.recommendation.predictor import Recommender
 from igarape.kinds.recommendation.ranker import fit_ranker
 from igarape.kinds.recommendation.scoring import HeldOut, outcomes_of, rank_losses, rating_outcomes
@@ -29,7 +30,13 @@ class Recommendation(Method[RecommendationStudy]):
     def split(self, study: RecommendationStudy, table: pd.DataFrame) -> Split:
         named = _is_named(study, table)
         if not named.any():
-            raise DataError(f"No row has both a user in '{study.user}' and an item in '{study.item}'. Check the file.")
+            raise DataError(
+                text(
+                    "No row has both a user in '{user}' and an item in '{item}'. Check the file.",
+                    user=study.user,
+                    item=study.item,
+                )
+            )
         # As the key, a pair keeps all its rows on one side however often it repeats.
         pair, kept = [study.user, study.item], np.flatnonzero(named)
         split = split_rows(table if named.all() else table[named], study.model_copy(update={"key": pair}), content=pair)
@@ -42,14 +49,17 @@ class Recommendation(Method[RecommendationStudy]):
         catalogue = _catalogue(study, training)
         data = catalogue.interactions
         model, shortlist, candidates = choose(study, data, training.progress)
-        training.progress(f"fitting {model.name}")
+        training.progress(str(text("fitting {model}", model=model.name)))
         recommender = _recommender(study, catalogue, model, shortlist)
         return Fit(
             name=model.name,
             predictor=recommender,
             params=model.model_dump(mode="json") | ({"shortlist": shortlist} if shortlist else {}),
             candidates=candidates,
-            details={"similar_items": similar_items(recommender, data)},
+            details={
+                "similar_items": similar_items(recommender, data),
+                "known_ratings": known_ratings(data) if model.name == "als" else None,
+            },
             findings=catalogue.findings,
         )
 

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from igarape.core.arrays import blocks
 from igarape.core.errors import StudyError
+from igarape.core.text import text
 from igarape.kinds.recommendation.averages import offsets_of
 from igarape.kinds.recommendation.interactions import Interactions, with_values
 from igarape.storage.codec import stored
@@ -48,6 +49,18 @@ class Neighbours:
         departures[crowded] = self._departures(users[crowded[0]], crowded[1])
         return departures + self.item_offsets + self.user_offsets[users, None]
 
+    def behind(self, user: int, item: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the neighbours that a pair's score rests on, nearest first: positions, similarities and evidence."""
+        row, column = (user, item) if self.of_users else (item, user)
+        near, given = self.similarities[[row]], self._by_column()[[column]]
+        values = dict(zip(given.indices, given.data, strict=True))
+        used = np.flatnonzero(np.isin(near.indices, given.indices))[: self.k]
+        return near.indices[used], near.data[used], np.array([values[each] for each in near.indices[used]])
+
+    def _by_column(self) -> sparse.csr_array:
+        """Return the evidence with the possible neighbours along each row."""
+        return self.evidence.T.tocsr() if self.of_users else self.evidence
+
     def _spread(self, similarities: sparse.csr_array, values: sparse.csr_array, users: np.ndarray) -> np.ndarray:
         if self.of_users:
             return (similarities[users] @ values).toarray()
@@ -55,7 +68,7 @@ class Neighbours:
 
     def _departures(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         rows, columns = (users, items) if self.of_users else (items, users)
-        by_column = self.evidence.T.tocsr() if self.of_users else self.evidence
+        by_column = self._by_column()
         width = self.similarities.shape[0]
         departures = np.zeros(len(rows))
         order = np.argsort(columns)
@@ -87,11 +100,16 @@ def fit_neighbours(
     data: Interactions, *, of_users: bool, neighbours: int, similarity: str, centre: bool, shrinkage: float | None
 ) -> Neighbours:
     """The parameters are those of the models `user_knn` and `item_knn`."""
-    counts, what = (data.per_user, "users") if of_users else (data.per_item, "items")
+    counts, what = (data.per_user, text("users")) if of_users else (data.per_item, text("items"))
     if np.count_nonzero(counts) > MOST_ROWS:
         raise StudyError(
-            f"models: nearest neighbours compare all {what} with each other, and take at most {MOST_ROWS:,}; there "
-            f"are {np.count_nonzero(counts):,}. Use 'als', which takes any number."
+            text(
+                "models: nearest neighbours compare all {what} with each other, and take at most {most}; there "
+                "are {n}. Use 'als', which takes any number.",
+                what=what,
+                most=MOST_ROWS,
+                n=np.count_nonzero(counts),
+            )
         )
     centred = data.rated and centre
     users, items = offsets_of(data) if centred else (np.zeros(data.shape[0]), np.zeros(data.shape[1]))

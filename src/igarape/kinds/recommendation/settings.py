@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, FiniteFloat, model_validator
 
 from igarape.core.settings import Column, Columns, Settings, since
+from igarape.core.text import text
 from igarape.data.sources.settings import Source
 from igarape.data.study import DataStudy
 from igarape.kinds.recommendation.models import RecommenderModel
@@ -59,20 +60,33 @@ class RecommendationStudy(DataStudy):
     def _keys_agree(self) -> Self:
         columns = [name for name in (self.user, self.item, self.rating) if name]
         if len(set(columns)) < len(columns):
-            raise ValueError("'user', 'item' and 'rating' must name different columns.")
+            raise ValueError(text("'user', 'item' and 'rating' must name different columns."))
         if self.rating is None and self.metric and self.by_ratings:
-            raise ValueError(f"metric: '{self.metric}' needs ratings. Name their column in 'rating', or use ndcg_at_k.")
+            raise ValueError(
+                text(
+                    "metric: '{metric}' needs ratings. Name their column in 'rating', or use ndcg_at_k.",
+                    metric=self.metric,
+                )
+            )
         if self.rating is None and self.liked is not None:
-            raise ValueError("liked: every event counts as a like. Remove this key, or name a column in 'rating'.")
+            raise ValueError(
+                text("liked: every event counts as a like. Remove this key, or name a column in 'rating'.")
+            )
         if self.rating is None and self.split_method == "none":
             raise ValueError(
-                "split: lists are scored on held-out events, so 'none' leaves nothing to score. Remove it: with "
-                "'refit', predictions still come from all the rows."
+                text(
+                    "split: lists are scored on held-out events, so 'none' leaves nothing to score. Remove it: with "
+                    "'refit', predictions still come from all the rows."
+                )
             )
         if isinstance(self.shortlist, int) and (self.shortlist < 1 or self.rating is None):
-            raise ValueError("shortlist: this is a number of items, from 1 up, for a study that names a 'rating'.")
+            raise ValueError(
+                text("shortlist: this is a number of items, from 1 up, for a study that names a 'rating'.")
+            )
         if self.items is None and any(model.name == "content" for model in self.models):
-            raise ValueError("models: 'content' needs a table of the items. Add 'items: {source: {path: FILE}}'.")
+            raise ValueError(
+                text("models: 'content' needs a table of the items. Add 'items: {{source: {{path: FILE}}}}'.")
+            )
         return self
 
     @property

@@ -5,8 +5,10 @@ import pandas as pd
 
 from igarape.core.chart import Chart, Grid, Histogram, Line, Rule
 from igarape.core.contract import Table
-from igarape.core.text import text
+from igarape.core.text import joined, text
+from igarape.kinds.reinforcement.names import move_name
 from igarape.kinds.reinforcement.predictor import Agent
+from igarape.ml.plain_words import column_words, model_name
 
 _MOST_POINTS = 60
 _MOST_STATES_SHOWN = 18
@@ -15,7 +17,9 @@ _MOST_STATES_SHOWN = 18
 def learning_chart(returns: dict[str, np.ndarray], greedy: float, baseline: float) -> Chart:
     """`returns` holds each learner's training episodes."""
     lines = []
-    for name, each in returns.items():
+    for label, each in returns.items():
+        model, _, place = label.partition(" ")
+        name = joined(model_name("reinforcement", model), place)
         runs = np.array_split(np.arange(len(each)), min(max(len(each) // 3, 1), _MOST_POINTS))
         lines.append(Line([run[-1] + 1 for run in runs], [np.take(each, run).mean() for run in runs], name))
     return Chart(
@@ -28,6 +32,7 @@ def learning_chart(returns: dict[str, np.ndarray], greedy: float, baseline: floa
         layers=[*lines, Rule("y", greedy, text("In the test")), Rule("y", baseline, text("Random actions"))],
         x_label=text("Training episode"),
         y_label=text("Return per episode"),
+        leading=True,
     )
 
 
@@ -63,12 +68,15 @@ def values_table(agent: Agent) -> Table:
     frame = agent.space.write(states[known])
     frame["action"], frame["value"] = np.array(agent.actions)[values[known].argmax(axis=1)], values[known].max(axis=1)
     frame[[f"q_{action}" for action in agent.actions]] = values[known]
+    by_action = {f"q_{action}": text("Q: {action}", action=move_name(action)) for action in agent.actions}
+    labels = [label for part in agent.space.parts for label in part.labels or ()]
     return Table(
         "policy",
         frame,
         title=text("The agent's policy"),
         caption=text("The action taken in each state, the state's value (V) and each action's value (Q)."),
-        headers={"action": text("Action"), "value": text("Value")},
+        headers={"action": text("Action"), "value": text("Value"), **column_words(agent.inputs), **by_action},
+        words={word: move_name(word) for word in [*agent.actions, *labels]},
     )
 
 
@@ -77,7 +85,8 @@ def action_values_chart(agent: Agent, visited: np.ndarray) -> Chart:
     states = pd.DataFrame(np.vstack([visited, agent.space.every()])).drop_duplicates().to_numpy()
     values = agent.action_values(states)
     shown = np.flatnonzero(~np.isnan(values[:, 0]))[:_MOST_STATES_SHOWN]
-    names = [", ".join(map(str, state)) for state in agent.space.write(states[shown]).itertuples(index=False)]
+    written = agent.space.write(states[shown]).astype(str).itertuples(index=False)
+    names = [joined(*map(move_name, state), by=", ") for state in written]
     return Chart(
         name="action_values",
         title=text("The value of each action (Q)"),
@@ -85,7 +94,7 @@ def action_values_chart(agent: Agent, visited: np.ndarray) -> Chart:
             "The discounted reward that the agent expects after each action; it takes the highest in the row. The "
             "states of the test episodes come first."
         ),
-        layers=[Grid(values[shown], names, agent.actions, values[shown].round(2).tolist())],
+        layers=[Grid(values[shown], names, list(map(move_name, agent.actions)), values[shown].round(2).tolist())],
         x_label=text("Action"),
-        y_label=", ".join(agent.inputs),
+        y_label=joined(*agent.inputs, by=", "),
     )

@@ -16,6 +16,7 @@ from pydantic import (
 
 from igarape.core.errors import listed
 from igarape.core.settings import Settings
+from igarape.core.text import text
 
 START, GOAL, WALL, OPEN = "SG#."
 MOVES = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
@@ -28,7 +29,9 @@ def _as_rows(drawing: Any) -> Any:
     if not isinstance(rows, list):
         return rows
     if None in rows:
-        raise ValueError("a row is empty. YAML takes '#' for a comment: put the rows in quotes, or under 'grid: |'.")
+        raise ValueError(
+            text("a row is empty. YAML takes '#' for a comment: put the rows in quotes, or under 'grid: |'.")
+        )
     return ["".join(row.upper().split()) if isinstance(row, str) else row for row in rows]
 
 
@@ -47,16 +50,35 @@ class Maze(Settings):
     def _can_be_solved(cls, grid: list[str]) -> list[str]:
         cells = "".join(grid)
         if strange := sorted(set(cells) - {START, GOAL, WALL, OPEN}):
-            raise ValueError(f"a maze is drawn with S, G, # and '.', but this one has {listed(strange)}.")
+            raise ValueError(
+                text("a maze is drawn with S, G, # and '.', but this one has {strange}.", strange=listed(strange))
+            )
         if uneven := [number for number, row in enumerate(grid, 1) if len(row) != len(grid[0])]:
-            raise ValueError(f"row {uneven[0]} is not {len(grid[0])} cells long, as the first is. Make them equal.")
+            raise ValueError(
+                text(
+                    "row {row} is not {n} cells long, as the first is. Make them equal.",
+                    row=uneven[0],
+                    n=len(grid[0]),
+                )
+            )
         if len(cells) > MOST_CELLS:
-            raise ValueError(f"a maze has at most {MOST_CELLS:,} cells, but this one has {len(cells):,}.")
+            raise ValueError(
+                text(
+                    "a maze has at most {most} cells, but this one has {n:,}.",
+                    most=MOST_CELLS,
+                    n=len(cells),
+                )
+            )
         if cells.count(START) != 1 or GOAL not in cells:
-            found = f"{cells.count(START)} S and {cells.count(GOAL)} G"
-            raise ValueError(f"a maze needs one start (S) and at least one goal (G), but this one has {found}.")
+            raise ValueError(
+                text(
+                    "a maze needs one start (S) and at least one goal (G), but this one has {starts} S and {goals} G.",
+                    starts=cells.count(START),
+                    goals=cells.count(GOAL),
+                )
+            )
         if fewest_steps(grid) is None:
-            raise ValueError("no path leads from S to G. Open a wall.")
+            raise ValueError(text("no path leads from S to G. Open a wall."))
         return grid
 
 
@@ -124,8 +146,11 @@ class Gymnasium(Settings):
     def _imports_nothing(cls, name: str) -> str:
         if not re.fullmatch(r"[\w./-]+", name):
             raise ValueError(
-                f"'{name}' is not a plain name such as FrozenLake-v1. A study cannot import a module to find its "
-                "environment."
+                text(
+                    "'{name}' is not a plain name such as FrozenLake-v1. A study cannot import a module to find its "
+                    "environment.",
+                    name=name,
+                )
             )
         return name
 
@@ -133,7 +158,11 @@ class Gymnasium(Settings):
     @classmethod
     def _only_for_the_environment(cls, options: dict[str, JsonValue]) -> dict[str, JsonValue]:
         if refused := options.keys() & {"id", "render_mode", "max_episode_steps", "disable_env_checker"}:
-            raise ValueError(f"{listed(sorted(refused))} cannot be set here. An episode's length is 'max_steps'.")
+            raise ValueError(
+                text(
+                    "{refused} cannot be set here. An episode's length is 'max_steps'.", refused=listed(sorted(refused))
+                )
+            )
         return options
 
 
@@ -171,7 +200,7 @@ class Environment(Settings):
     @model_validator(mode="after")
     def _exactly_one(self) -> Self:
         if len(self.model_fields_set) != 1:
-            raise ValueError(f"name exactly one of {', '.join(type(self).model_fields)} here.")
+            raise ValueError(text("name exactly one of {keys} here.", keys=", ".join(type(self).model_fields)))
         return self
 
     @model_serializer(mode="wrap")

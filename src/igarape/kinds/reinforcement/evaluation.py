@@ -3,15 +3,19 @@
 import numpy as np
 import pandas as pd
 
+from igarape.core.brief import Brief
 from igarape.core.chart import Chart
 from igarape.core.contract import Evaluation, Fit, Table
 from igarape.core.findings import Finding, warning
 from igarape.core.text import Text, text
 from igarape.kinds.reinforcement import charts
+from igarape.kinds.reinforcement.names import move_name
 from igarape.kinds.reinforcement.predictor import Agent
 from igarape.kinds.reinforcement.settings import ReinforcementStudy
 from igarape.kinds.reinforcement.world import Episode, World, returns_of, seeds_for
-from igarape.ml.baselines import Baseline, against_baselines
+from igarape.ml.baselines import Baseline, against_baselines, shown_score
+from igarape.ml.metrics import metrics_of
+from igarape.ml.plain_words import how_it_works, model_name
 
 
 def play_test(study: ReinforcementStudy, world: World, agent: Agent | None = None) -> list[Episode]:
@@ -38,7 +42,8 @@ def evaluate(study: ReinforcementStudy, world: World, fit: Fit) -> Evaluation:
     )
     drawn.append(charts.returns_chart(returns, baseline))
     return evaluation.extended(
-        [_answer(fit.name, returns, baseline), *review.answer],
+        [_answer(evaluation, len(returns)), *review.answer],
+        _brief(fit, evaluation),
         *drawn,
         *tables,
         *review.findings,
@@ -55,14 +60,32 @@ def _training_charts(fit: Fit, returns: np.ndarray, baseline: np.ndarray) -> lis
     return drawn
 
 
-def _answer(name: str, returns: np.ndarray, baseline: np.ndarray) -> Text:
+def _shown_return(evaluation: Evaluation, scores: dict[str, float]) -> Text:
+    return shown_score(evaluation, metrics_of("reinforcement")["episode_return"], None, scores["episode_return"])
+
+
+def _answer(evaluation: Evaluation, episodes: int) -> Text:
     return text(
-        "Over {n} fresh episodes, the {agent} agent earns {mean} per episode on average, against {baseline} for random "
-        "actions.",
-        n=len(returns),
-        agent=name,
-        mean=returns.mean(),
-        baseline=baseline.mean(),
+        "Over {n} fresh episodes, the agent earns {mean} per episode on average, against {baseline} for "
+        "random actions.",
+        n=episodes,
+        mean=_shown_return(evaluation, evaluation.metrics),
+        baseline=_shown_return(evaluation, evaluation.baselines[0].metrics),
+    )
+
+
+def _brief(fit: Fit, evaluation: Evaluation) -> Brief:
+    agent: Agent = fit.predictor
+    sees = text(
+        "At each step it sees only the state ({state}), and chooses among: {actions}.",
+        state=list(agent.inputs),
+        actions=list(map(move_name, agent.actions)),
+    )
+    return Brief(
+        _shown_return(evaluation, evaluation.metrics),
+        text("average reward in an episode, from start to end"),
+        model_name("reinforcement", fit.name),
+        [how_it_works("reinforcement", fit.name), sees],
     )
 
 

@@ -69,7 +69,14 @@ def _models(study: ReinforcementStudy, world: World) -> list[AgentModel]:
     for model in (model for model in models if model.obstacle(world)):
         every = [each() for each in REGISTRY[study.kind].values() if issubclass(each, AgentModel)]
         able = listed(each.name for each in every if not each.obstacle(world))
-        raise StudyError(f"models: '{model.name}' cannot learn here, as {model.obstacle(world)}. Choose from {able}.")
+        raise StudyError(
+            text(
+                "models: '{name}' cannot learn here, as {obstacle}. Choose from {able}.",
+                name=model.name,
+                obstacle=model.obstacle(world),
+                able=able,
+            )
+        )
     return models
 
 

@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from igarape.core.text import text
 from igarape.kinds.reinforcement.parameters import MOST_TRAINING_STEPS, Learner
 from igarape.kinds.reinforcement.predictor import Agent
 from igarape.kinds.reinforcement.world import State, World, seeds_for
@@ -62,4 +63,4 @@ class Practice:
             if self.progress >= 1:
                 return
             if count % 10_000 == 0:
-                self.lesson.progress(f"Playing: {self.progress:.0%}")
+                self.lesson.progress(str(text("Playing: {done:.0%}", done=self.progress)))

@@ -8,6 +8,7 @@ import pandas as pd
 from igarape.core.arrays import blocks
 from igarape.core.contract import Predictions
 from igarape.core.findings import warning
+from igarape.core.text import text
 from igarape.kinds.reinforcement.parameters import WIDEST_LAYER
 from igarape.kinds.reinforcement.states import States
 from igarape.storage.codec import stored
@@ -78,15 +79,21 @@ class Agent:
         notes = np.full(len(rows), "", dtype=object)
         if self.values is None:
             decided, chosen = valid, np.random.default_rng(0).integers(len(self.actions), size=len(rows))
-            notes[:] = "chosen at random"
+            notes[:] = str(text("chosen at random"))
         else:
             decided, chosen = ~np.isnan(values[:, 0]), values.argmax(axis=1)
-            notes[~decided] = "no action: the agent never acted in this state (a wall, an end, or one never reached)"
+            notes[~decided] = str(
+                text("no action: the agent never acted in this state (a wall, an end, or one never reached)")
+            )
         for position, (part, column) in enumerate(zip(self.space.parts, states.T, strict=True)):
             if self.bounds is not None:
                 low, high = self.bounds[:, position]
-                notes[valid & ((column < low) | (column > high))] = f"{part.name} is outside the range met in training"
-            notes[np.isnan(column)] = f"no action: {part.name} must be {part.allowed}"
+                notes[valid & ((column < low) | (column > high))] = str(
+                    text("{column} is outside the range met in training", column=part.name)
+                )
+            notes[np.isnan(column)] = str(
+                text("no action: {column} must be {allowed}", column=part.name, allowed=part.allowed)
+            )
         table = pd.DataFrame(
             {
                 "prediction": pd.array(self.actions, "str").take(np.where(decided, chosen, -1), allow_fill=True),

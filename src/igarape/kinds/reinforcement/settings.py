@@ -5,8 +5,10 @@ from typing import Annotated
 from pydantic import Field
 
 from igarape.core.study import Study
+from igarape.core.text import Text
 from igarape.kinds.reinforcement.environment_settings import Environment
 from igarape.kinds.reinforcement.models import AgentModel
+from igarape.kinds.reinforcement.names import STATE_PARTS
 from igarape.ml.registry import AUTO, models_key
 
 
@@ -23,3 +25,6 @@ class ReinforcementStudy(Study):
     """The most steps in an episode. Left out: the environment's own limit."""
     test_episodes: int = Field(default=100, ge=2, le=10_000)
     """How many fresh episodes, each with its own seed, score the agent."""
+
+    def generated_names(self) -> dict[str, Text]:
+        return dict(STATE_PARTS)

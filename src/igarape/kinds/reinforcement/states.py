@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from igarape.core.names import require_column
+from igarape.core.text import Text, text
 from igarape.storage.codec import stored
 
 
@@ -36,10 +37,10 @@ class Part:
         return np.array(self.labels)[numbers.astype(int)] if self.labels else numbers.astype(np.int64)
 
     @property
-    def allowed(self) -> str:
+    def allowed(self) -> Text:
         if self.labels:
-            return f"one of {', '.join(self.labels)}"
-        return "a number" if self.size is None else f"a whole number from 0 to {self.size - 1}"
+            return text("one of {labels}", labels=self.labels)
+        return text("a number") if self.size is None else text("a whole number from 0 to {most:d}", most=self.size - 1)
 
 
 @stored("states")
@@ -70,7 +71,10 @@ class States:
         return np.hstack([column == np.arange(size) if size else column for size, column in columns], dtype=float)
 
     def read(self, rows: pd.DataFrame) -> np.ndarray:
-        where = f"The states to predict, which need the columns {', '.join(part.name for part in self.parts)}"
+        where = text(
+            "The states to predict, which need the columns {columns}",
+            columns=", ".join(part.name for part in self.parts),
+        )
         return np.column_stack([part.read(rows[require_column(part.name, rows.columns, where)]) for part in self.parts])
 
     def write(self, states: np.ndarray) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from igarape.core.contract import Features, Losses, Method, Split, Training
 from igarape.core.errors import DataError, listed
 from igarape.core.findings import note
 from igarape.core.names import words_of
+from igarape.core.text import text
 from igarape.data.columns.choice import candidates
 from igarape.data.columns.identifiers import SURE_WORDS, holds_codes, identifier
 from igarape.data.columns.values import glance, is_whole, natural_encoding
@@ -55,11 +56,16 @@ def training_matrix(training: Training) -> tuple[Space, np.ndarray]:
     spans = np.ptp(x, axis=0)
     if vast := [name for name, span in zip(space.names, spans, strict=True) if not span < WIDEST_SPAN]:
         raise DataError(
-            f"{listed(vast)} holds values too large to be squared. If they stand for a missing value, list them "
-            "under source.missing."
+            text(
+                "{vast} holds values too large to be squared. If they stand for a missing value, list them under "
+                "source.missing.",
+                vast=listed(vast),
+            )
         )
     if not spans.any():
-        raise DataError("Once encoded, all the rows are the same. List columns that tell them apart under `features`.")
+        raise DataError(
+            text("Once encoded, all the rows are the same. List columns that tell them apart under `features`.")
+        )
     return space, x
 
 

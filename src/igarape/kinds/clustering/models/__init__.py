@@ -2,13 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from igarape.ml.registry import Model
+from igarape.core.text import text
+from igarape.ml.plain_words import DescribedModel
 
 if TYPE_CHECKING:
     import numpy as np
 
 
-class CentresModel(Model):
+class CentresModel(DescribedModel):
     def fit(self, x: "np.ndarray", k: int, restarts: int, seed: int) -> "np.ndarray":
         """Return at most `k` centres, shaped (clusters, columns). A row belongs to the nearest."""
         raise NotImplementedError
@@ -19,6 +20,8 @@ class KMeans(CentresModel):
 
     name = "kmeans"
     aliases = ("k_means",)
+    called = text("k-means")
+    works = text("The model, k-means, places one centre for each cluster and gives every row to the nearest.")
 
     def fit(self, x: "np.ndarray", k: int, restarts: int, seed: int) -> "np.ndarray":
         from igarape.kinds.clustering.kmeans import fit_centres

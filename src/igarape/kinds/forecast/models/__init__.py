@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from igarape.ml.registry import Model
+from igarape.ml.plain_words import DescribedModel
 
 if TYPE_CHECKING:
     import numpy as np
@@ -11,11 +11,13 @@ if TYPE_CHECKING:
     from igarape.kinds.forecast.windows import Windows
 
 
-class ForecastModel(Model):
+class ForecastModel(DescribedModel):
     learns: ClassVar[bool] = False
     """Whether it is fitted on examples from all the series. Others work from each window alone."""
     prior: ClassVar[float] = 1.0
     """Its weight in a blend before any window has spoken."""
+    uses: ClassVar[tuple[str, ...]] = ()
+    """What the report may say that it heeds: `seasons`, the `effects` of holidays and `known` columns, and `past`."""
     most_cells: ClassVar[int] = 3_000_000
     """How many values the windows on which it is validated may hold in all, which bounds the time."""
 

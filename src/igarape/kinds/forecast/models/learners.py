@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import Field
 
+from igarape.core.text import text
 from igarape.kinds.forecast.models import ForecastModel
 
 
@@ -11,6 +12,7 @@ class Learner(ForecastModel):
     """What it learns has `quantiles`, which takes `Features`."""
 
     learns, prior = True, 2.0
+    uses = ("seasons", "effects", "past")
 
     def forecast(self, learnt: Any, windows: Any) -> Any:
         from igarape.kinds.forecast.features import features_of
@@ -23,6 +25,10 @@ class Autoregression(Learner):
     """One robust ridge regression on the latest values, their means and earlier seasons."""
 
     name = "autoregression"
+    called = text("regression on recent values")
+    works = text(
+        "The model weighs the latest values, their means and earlier seasons, with weights learnt from the past."
+    )
 
     def fit(self, examples: Any, seed: int) -> Any:
         from igarape.kinds.forecast.autoregression import Ridge
@@ -34,6 +40,10 @@ class Boosting(Learner):
     """Gradient-boosted trees for each of three quantiles, which also see the calendar and how restless a series is."""
 
     name, aliases = "boosting", ("gradient_boosting",)
+    called = text("boosted decision trees")
+    works = text(
+        "The model uses many small decision trees, which learnt from the past what follows values like the latest."
+    )
 
     trees: int = Field(default=60, ge=1, le=5000)
     """For each quantile."""

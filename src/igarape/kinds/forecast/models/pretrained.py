@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 from igarape.core.errors import StudyError
+from igarape.core.text import text
 from igarape.kinds.forecast.models import ForecastModel
 
 MOST_PERIODS = 2048
@@ -14,6 +15,11 @@ class Pretrained(ForecastModel):
 
     name, aliases, prior = "pretrained", ("chronos",), 6.0
     most_cells, packages = 60_000, ("chronos-forecasting", "torch")
+    uses = ("effects",)
+    called = text("pretrained Chronos-2 network")
+    works = text(
+        "The model is Chronos-2, a neural network that learnt from many other series how series tend to go on."
+    )
 
     model: str = "amazon/chronos-2"
     """Its name on Hugging Face, or the folder that holds it."""
@@ -53,13 +59,17 @@ def _loaded(model: str) -> Any:
         from transformers.utils.logging import disable_progress_bar
     except ImportError:
         raise StudyError(
-            "models: `pretrained` needs more packages. Install Igarapé with its extra [pretrained]."
+            text("models: `pretrained` needs more packages. Install Igarapé with its extra [pretrained].")
         ) from None
     disable_progress_bar()
     try:
         return Chronos2Pipeline.from_pretrained(model, device_map="cpu")
     except (OSError, ValueError) as error:
         raise StudyError(
-            f"models: pretrained: '{model}' could not be loaded: {str(error).partition(chr(10))[0]} Give the name of a "
-            "Chronos-2 model on Hugging Face, or the full path of a folder that holds one."
+            text(
+                "models: pretrained: '{model}' could not be loaded: {reason} Give the name of a Chronos-2 model on "
+                "Hugging Face, or the full path of a folder that holds one.",
+                model=model,
+                reason=str(error).partition("\n")[0],
+            )
         ) from error

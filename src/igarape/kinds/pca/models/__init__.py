@@ -2,13 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from igarape.ml.registry import Model
+from igarape.core.text import text
+from igarape.ml.plain_words import DescribedModel
 
 if TYPE_CHECKING:
     import numpy as np
 
 
-class ComponentsModel(Model):
+class ComponentsModel(DescribedModel):
     def fit(self, centred: "np.ndarray", seed: int) -> "tuple[np.ndarray, np.ndarray]":
         """Return orthonormal axes, shaped (components, columns), and the variance along each, the largest first."""
         raise NotImplementedError
@@ -18,6 +19,11 @@ class Pca(ComponentsModel):
     """The eigenvectors of the covariance matrix."""
 
     name = "pca"
+    called = text("principal components")
+    works = text(
+        "The model replaces the columns with components: weighted sums of them, each of which keeps as much "
+        "of the remaining variation as it can."
+    )
 
     def fit(self, centred: "np.ndarray", seed: int) -> "tuple[np.ndarray, np.ndarray]":
         from sklearn.decomposition import PCA

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
-from igarape.ml.registry import Model
+from igarape.ml.plain_words import DescribedModel
 
 
-class RecommenderModel(Model):
+class RecommenderModel(DescribedModel):
     def fit(self, data: Any, seed: int) -> Any:
         """Return an `interactions.Preferences`, of a class that is marked with `storage.codec.stored`."""
         raise NotImplementedError

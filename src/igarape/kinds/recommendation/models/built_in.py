@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, FiniteFloat
 
+from igarape.core.text import text
 from igarape.kinds.recommendation.models import RecommenderModel
 
 _RATING_PENALTIES = (0.1, 0.3, 1, 2, 3.5, 6, 9, 12, 15, 20, 27, 36, 50, 100, 200)
@@ -17,6 +18,8 @@ class Popularity(RecommenderModel):
     """The same answer for everyone: each item's mean rating, and a list of the items liked most often."""
 
     name = "popularity"
+    called = text("popularity")
+    works = text("The model gives everyone the same answer: the items that people in general like or pick most.")
 
     def fit(self, data: Any, seed: int) -> Any:
         from igarape.kinds.recommendation.averages import averages_of
@@ -28,6 +31,11 @@ class Als(RecommenderModel):
     """Latent factors for users and items, fitted by alternating least squares."""
 
     name = "als"
+    called = text("latent factors (ALS)")
+    works = text(
+        "The model describes each user and each item by some numbers, learnt from everyone's choices, and "
+        "offers the items whose numbers best match the user's."
+    )
 
     factors: int = Field(default=32, ge=1, le=500)
     """How many numbers describe each user and each item."""
@@ -84,18 +92,28 @@ class UserKnn(Knn):
     """What similar users thought of the item."""
 
     name, of_users = "user_knn", True
+    called = text("similar users (KNN)")
+    works = text(
+        "The model finds the users whose taste is most like this one's, and goes by what they made of each item."
+    )
 
 
 class ItemKnn(Knn):
     """What the user thought of similar items."""
 
     name, of_users = "item_knn", False
+    called = text("similar items (KNN)")
+    works = text(
+        "The model finds the items that people treat most like this one, and goes by what the user made of those."
+    )
 
 
 class Content(RecommenderModel):
     """Each user's taste for the features in the item table. It can also score items that nobody has rated."""
 
     name = "content"
+    called = text("tastes for the items' features")
+    works = text("The model learns which features of the items each user likes, and offers other items that have them.")
 
     penalty: FiniteFloat | None = Field(default=None, gt=0)
     """For ratings: the L2 penalty on a user's tastes. Left out: tuned on the training rows."""

@@ -7,6 +7,7 @@ import gymnasium
 from gymnasium import spaces
 
 from igarape.core.errors import StudyError, nearest
+from igarape.core.text import text
 from igarape.kinds.reinforcement.environment_settings import Gymnasium
 from igarape.kinds.reinforcement.states import Part, States
 from igarape.kinds.reinforcement.world import World
@@ -32,8 +33,12 @@ class GymnasiumWorld(World):
         env = _make(settings, max_steps)
         if not isinstance(env.action_space, spaces.Discrete) or env.action_space.start:
             raise StudyError(
-                f"environment: the actions of {settings.id} are {env.action_space}, and these agents choose among a "
-                "finite set numbered from 0. Try FrozenLake-v1 or CartPole-v1."
+                text(
+                    "environment: the actions of {id} are {actions}, and these agents choose among a finite set "
+                    "numbered from 0. Try FrozenLake-v1 or CartPole-v1.",
+                    id=settings.id,
+                    actions=env.action_space,
+                )
             )
         sizes = _sizes(env.observation_space, settings.id)
         names = ["state"] if len(sizes) == 1 else [f"state_{position}" for position in range(len(sizes))]
@@ -50,10 +55,14 @@ def _make(settings: Gymnasium, max_steps: int | None) -> gymnasium.Env[Any, Any]
             env.reset(seed=0)
     except gymnasium.error.UnregisteredEnv:
         known = ["maze", "prisoners_dilemma", *gymnasium.registry]
-        raise StudyError(f"environment: there is none named '{settings.id}'. {nearest(settings.id, known)}") from None
+        raise StudyError(
+            text("environment: there is none named '{id}'. {hint}", id=settings.id, hint=nearest(settings.id, known))
+        ) from None
     except Exception as error:  # An environment may raise anything at an option that it does not like.
         reason = str(error).partition(" was raised from the environment creator")[0]
-        raise StudyError(f"environment: Gymnasium could not make {settings.id}: {reason}") from error
+        raise StudyError(
+            text("environment: Gymnasium could not make {id}: {reason}", id=settings.id, reason=reason)
+        ) from error
     return env
 
 
@@ -65,8 +74,12 @@ def _sizes(space: spaces.Space[Any], name: str) -> list[int | None]:
     sizes: list[int | None] = [int(part.n) for part in parts if isinstance(part, spaces.Discrete) and not part.start]
     if len(sizes) < len(parts):
         raise StudyError(
-            f"environment: the observations of {name} are neither whole numbers from 0 nor a list of at most "
-            f"{MOST_PARTS} measurements, which is what these agents take. Try FrozenLake-v1 or CartPole-v1."
+            text(
+                "environment: the observations of {name} are neither whole numbers from 0 nor a list of at most "
+                "{most} measurements, which is what these agents take. Try FrozenLake-v1 or CartPole-v1.",
+                name=name,
+                most=MOST_PARTS,
+            )
         )
     return sizes
 

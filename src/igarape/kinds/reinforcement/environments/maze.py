@@ -34,8 +34,12 @@ class MazeWorld(World):
         self.fewest_steps = fewest_steps(maze.grid) or 0
         if max_steps is not None and max_steps < self.fewest_steps:
             raise StudyError(
-                f"max_steps: the shortest path takes {self.fewest_steps} steps, so an episode of {max_steps} cannot "
-                "reach the goal. Raise it, or leave it out."
+                text(
+                    "max_steps: the shortest path takes {fewest} steps, so an episode of {max_steps} cannot "
+                    "reach the goal. Raise it, or leave it out.",
+                    fewest=self.fewest_steps,
+                    max_steps=max_steps,
+                )
             )
         cells = [(row, column) for row, column in np.ndindex(self.shape) if maze.grid[row][column] in (START, OPEN)]
         rules = {
@@ -119,7 +123,7 @@ class MazeWorld(World):
 
     @staticmethod
     def _chart(name: str, title: Text, caption: Text, layers: list[Layer]) -> Chart:
-        return Chart(name, title, caption, layers, x_label=text("Column"), y_label=text("Row"))
+        return Chart(name, title, caption, layers, x_label=text("Column"), y_label=text("Row"), leading=name == "path")
 
 
 WORLD = MazeWorld

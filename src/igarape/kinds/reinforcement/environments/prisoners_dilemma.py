@@ -11,6 +11,7 @@ from igarape.core.findings import note
 from igarape.core.text import text
 from igarape.kinds.reinforcement.environment_settings import Dilemma, Opponent
 from igarape.kinds.reinforcement.environments.ruled import Outcome, RuledEnv
+from igarape.kinds.reinforcement.names import OPPONENTS
 from igarape.kinds.reinforcement.predictor import Agent
 from igarape.kinds.reinforcement.states import Part, States
 from igarape.kinds.reinforcement.world import Episode, World, WorldReport
@@ -59,9 +60,9 @@ class DilemmaWorld(World):
         own, other = self._moves(episodes)
         won, conceded = self.points[own, other].mean(axis=0), self.points[other, own].mean(axis=0)
         answer = text(
-            "Against the {opponent} opponent it defects in {share:.0%} of the rounds, and scores {won:.2f} a round to "
+            "Against {opponent}, it defects in {share:.0%} of the rounds, and scores {won:.2f} a round to "
             "the opponent's {conceded:.2f}.",
-            opponent=self.dilemma.opponent,
+            opponent=OPPONENTS[self.dilemma.opponent],
             share=own.mean(),
             won=won.mean(),
             conceded=conceded.mean(),
@@ -76,6 +77,7 @@ class DilemmaWorld(World):
             layers=[Line(rounds, won.cumsum(), text("Agent")), Line(rounds, conceded.cumsum(), text("Opponent"))],
             x_label=text("Round"),
             y_label=text("Points"),
+            leading=True,
         )
         (reward, sucker), (temptation, punishment) = self.points
         if temptation > reward > punishment > sucker:

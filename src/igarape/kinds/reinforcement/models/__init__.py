@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from igarape.ml.registry import Model
+from igarape.core.text import Label
+from igarape.ml.plain_words import DescribedModel
 
 
-class AgentModel(Model):
+class AgentModel(DescribedModel):
     def train(self, lesson: Any) -> Any:
         """Take a `practice.Lesson`, and return a `practice.Trained`."""
         raise NotImplementedError
 
-    def obstacle(self, world: Any) -> str | None:
+    def obstacle(self, world: Any) -> Label | None:
         """Return why it cannot learn in this world, if it cannot."""
         return None
 
