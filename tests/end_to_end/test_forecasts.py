@@ -51,7 +51,7 @@ def test_sound_data_moves_the_origin_whichever_model_is_in_use_and_broken_data_d
     second = refresh(user, whole[whole["date"] <= months[101]])
     assert said_everywhere(second, "The outcome of 6 earlier predictions is now known", "within their band")
     assert "=1+1 <b>" in unescape(page := Path(second["report"]).read_text("utf-8")) and "=1+1 <b>" not in page
-    assert page.index("the forecast of y (total of 3 series)") < page.index("<img") < page.index("How past forecasts")
+    assert page.index("the forecast of y over all 3 series") < page.index("<img") < page.index("How past forecasts")
     assert user.types("promote", "study.yaml", "1").status == 0
     made = igarape.predict("study.yaml")
     assert made.attrs["version"] == 1 and set(made["origin"]) == {months[101]}

@@ -6,7 +6,7 @@ import pytest
 from igarape.data.reading.read import read_files
 from igarape.data.reading.settings import ReadSettings
 from igarape.study.load import load_study
-from tests.kinds.recommendation.studies import run, study_of
+from tests.kinds.recommendation.studies import camps, run, study_of
 from tests.paths import CASES, PUBLIC_DATA, ROOT, needs_public_data
 
 
@@ -60,3 +60,45 @@ def test_movielens(overrides):
     evaluation = run(bundled("movielens", *overrides), ratings, movies).evaluation
     assert evaluation.metrics["rmse"] <= 0.86
     assert evaluation.metrics["ndcg_at_k"] > evaluation.baselines[0].metrics["ndcg_at_k"]
+
+
+def test_book_music_shows_the_three_neighbours_behind_its_answer():
+    study = bundled("book-music")
+    done = run(study, typed_rows(study))
+    near = done.table("neighbours")
+    assert (near["neighbour"].tolist(), near["rating"].tolist()) == (["1", "2", "6"], [5, 4, 2])
+    assert near["similarity"].tolist() == pytest.approx([5 / 26**0.5, 4 / 21**0.5, 2 / 37**0.5])
+    assert near["similarity"] @ near["rating"] / near["similarity"].sum() == pytest.approx(4.148005, abs=1e-6)
+    (bars,) = next(chart for chart in done.evaluation.charts if chart.name == "neighbours").layers
+    assert bars.values.tolist() == near["similarity"].tolist() and bars.names[2].say() == "User 6: rating 2"
+    example = done.evaluation.brief.about[-1].say("pt-BR", study.glossary("pt-BR"))
+    assert "“música nova” ao usuário 7, com nota estimada de 4,15" in example
+
+
+@pytest.mark.parametrize("model", ["user_knn", "item_knn"])
+@pytest.mark.parametrize("rating", ["rating", None])
+def test_the_neighbours_shown_add_up_to_the_estimate(model, rating):
+    table = camps().assign(rating=lambda rows: rows["rating"] - 1)  # A rating of zero is a rating.
+    done = run(study_of(models=[{model: {"neighbours": 5}}], rating=rating, shortlist="all"), table)
+    near, first = done.table("neighbours"), done.table("example_lists").iloc[0]
+    if rating is None:
+        assert near["similarity"].sum() == pytest.approx(first["score"])
+        return
+    fitted, knn = done.fit.predictor, done.fit.predictor.ranker.scorer
+    usual = knn.user_offsets[fitted.users == first["user"]] + knn.item_offsets[fitted.items == first["item"]]
+    rebuilt = usual.item() + near["similarity"] @ near["departure"] / (near["similarity"].sum() + 0.1)
+    assert len(near) == 5 and min(max(rebuilt, 0), 4) == pytest.approx(first["score"], abs=1e-5)
+    given, others = done.train.set_index(["user", "item"])["rating"], near["neighbour"].astype(int)
+    pairs = [(each, int(first["item"])) if model == "user_knn" else (int(first["user"]), each) for each in others]
+    assert near["rating"].tolist() == given[pairs].tolist()
+
+
+def test_book_als_tells_the_known_ratings_from_the_filled_ones():
+    study = bundled("book-als")
+    done = run(study, typed_rows(study))
+    (grid,) = next(chart for chart in done.evaluation.charts if chart.name == "completed_ratings").layers
+    assert grid.values.tolist() == [[0, 0, 1], [0, 1, 1], [0, 0, 1], [1, 0, 0]]
+    assert [each.say() for each in grid.cells[3][1:]] == ["2.00 (2)", "5.00 (5)"]
+    filled = done.predict(pd.DataFrame({"user": [4], "item": ["A"]}))["prediction"].item()
+    assert grid.cells[3][0].say() == f"{filled:.2f} (?)"
+    assert done.table("completed_ratings")["rating"].dropna().tolist() == [5, 3, 4, 1, 1, 2, 5]

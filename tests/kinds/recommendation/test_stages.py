@@ -36,7 +36,7 @@ def test_a_bare_study_chooses_well_and_reports_in_full():
     assert {candidate.name for candidate in result.fit.candidates} == {"popularity", "als", "user_knn", "item_knn"}
     assert result.evaluation.metrics["rmse"] < 0.5
     assert METHOD.score(study_of(), result.fit.predictor, result.test) == result.evaluation.metrics
-    similar = result.evaluation.tables[0].frame
+    similar = result.table("similar_items")
     assert (similar["item"].astype(int) % 2 == similar["similar_item"].astype(int) % 2).all()
     assert all(draw(chart, "pt-BR") for chart in result.evaluation.charts)
 
@@ -159,7 +159,7 @@ def test_a_shortlist_is_used_only_where_picks_tell_more_than_ratings():
 def test_items_that_everyone_rated_are_similar_only_where_the_ratings_agree(model):
     music = load_study(ROOT / "studies/book-music.yaml", None).study.source.rows[1:]
     study = study_of(models=[model], shortlist="all", split={"method": "none"})
-    similar = run(study, rows(*music)).evaluation.tables[0].frame
+    similar = run(study, rows(*music)).table("similar_items")
     nearest = similar.groupby("item")["similar_item"].agg(list)
     assert (nearest["genre 1"], nearest["genre 3"][0]) == (["new song"], "genre 4")
     assert similar["similarity"].between(0, 0.99).all()

@@ -38,6 +38,13 @@ def test_book_clusters(bundled):
     assert outcome.metrics["k"] == 4
     assert outcome.metrics["inertia"] == pytest.approx(354.8152, abs=1e-4)
     assert outcome.metrics["silhouette"] == pytest.approx(0.621886, abs=1e-6)
+    drawn = {chart.name: chart for chart in outcome.evaluation.charts if chart.name.startswith("clusters_k")}
+    assert list(drawn) == ["clusters_k2", "clusters_k3", "clusters_k5", "clusters_k6"]
+    for k, inertia in outcome.table("criteria").set_index("k")["inertia"][[2, 3, 5, 6]].items():
+        rows, centres = drawn[f"clusters_k{k}"].layers
+        own = [group.values["n"] - 1 for group in rows.groups]
+        assert ((rows.x - centres.x[own]) ** 2 + (rows.y - centres.y[own]) ** 2).sum() == pytest.approx(inertia)
+        assert drawn[f"clusters_k{k}"].caption.values["inertia"] == pytest.approx(inertia)
 
 
 def test_wine_pca(bundled):

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from igarape.core.brief import Brief
 from igarape.core.chart import Chart, Line
 from igarape.core.contract import Evaluation, Table
 from igarape.core.errors import DataError
@@ -17,10 +16,11 @@ from igarape.kinds.forecast.charts import past_forecasts
 from igarape.kinds.forecast.predictor import Forecaster
 from igarape.kinds.forecast.settings import ForecastStudy
 from igarape.kinds.forecast.totals import has_total, totals
-from igarape.kinds.forecast.wording import about, blend_name, exact, group_words
+from igarape.kinds.forecast.wording import brief_of, exact, group_words
 from igarape.ml.baselines import Baseline, against_baselines, shown_score
 from igarape.ml.metrics import metrics_of
 from igarape.ml.plain_words import column_words, model_name, with_statistics
+from igarape.ml.registry import listed_models
 
 TOO_FEW_HELD = 0.65
 """Of the outcomes, in the 80% band."""
@@ -78,15 +78,11 @@ def evaluate(study: ForecastStudy, forecaster: Forecaster, backtest: Backtest) -
                 held=_held(total),
             )
         )
+    listed = len(listed_models("forecast", study.models, forecaster.problem))
     breakdowns = list(_breakdowns(study, backtest, theirs))
     return with_statistics(evaluation, coverage).extended(
         account,
-        Brief(
-            error,
-            _meaning(backtest),
-            blend_name(forecaster.blend),
-            list(about(forecaster.blend, backtest.history.problem)),
-        ),
+        brief_of(error, _meaning(backtest), forecaster.blend, backtest.history.problem, listed),
         Table("backtest", backtest.table),
         *([] if total is None else [Table("backtest-total", total)]),
         past_forecasts(backtest.history, rows, backtest.series[backtest.counted], total),

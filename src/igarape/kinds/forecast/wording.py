@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from igarape.core.brief import Brief
 from igarape.core.spellings import label
 from igarape.core.text import Text, cell, joined, quantity, text
 from igarape.kinds.forecast.blend import Blend
@@ -53,15 +54,14 @@ def season_names(problem: Problem) -> list[Text]:
     return [names.get(length) or text("{n} periods", n=length) for length in problem.seasons]
 
 
-def blend_name(blend: Blend) -> Text:
-    if len(blend.members) == 1:
-        return model_name("forecast", blend.name)
-    return text("a weighted average of forecasting methods")
+def brief_of(error: Text, meaning: Text, blend: Blend, problem: Problem, listed: int) -> Brief:
+    """`blend` is that of the backtest's first origin. Of several `listed` models, a later fit may keep others."""
+    name = model_name("forecast", blend.name) if listed == 1 else text("a weighted average of forecasting methods")
+    return Brief(error, meaning, name, list(_about(blend, problem, listed)))
 
 
-def about(blend: Blend, problem: Problem) -> Iterator[Text]:
-    """Say how the blend works, and what its members take into account. It is the one of the backtest's first origin."""
-    if len(blend.members) == 1:
+def _about(blend: Blend, problem: Problem, listed: int) -> Iterator[Text]:
+    if listed == 1:
         yield how_it_works("forecast", blend.name)
     else:
         yield text(

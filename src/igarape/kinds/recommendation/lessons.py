@@ -12,7 +12,7 @@ from igarape.kinds.recommendation.predictor import Recommender
 
 MOST_USERS, MOST_ITEMS = 12, 6
 """The largest table of ratings whose cells can be read on a phone."""
-MOST_NEIGHBOURS_DRAWN = 10
+MOST_NEIGHBOURS_DRAWN = 6
 
 
 def described_pair(recommender: Recommender, user: int, item: int) -> tuple[Text, Text, float]:
