@@ -98,8 +98,8 @@ def row_remarks(windows: Windows, late: int, language: Language) -> tuple[np.nda
     if late:
         remark(True, text("leaves out the latest {n:period|periods}, likely to be revised upwards", n=late))
     ends, places = np.unique(windows.ends, return_inverse=True)
-    times = layout.periods.written(panel.start + ends).astype(str)
-    times = [each.replace("T", " ")[:16].removesuffix(" 00:00") for each in times]
+    written = layout.periods.written(panel.start + ends).astype(str)
+    times = [each.replace("T", " ")[:16].removesuffix(" 00:00") for each in written]
     since = np.array([text("no usable value since {time}", time=each).say(language) for each in times], object)
     remark((windows.ends < panel.length - 1 - late)[:, None], since[places, None])
     if (short := history.seen.sum(axis=1)[windows.series] < FEW_VALUES).any():
