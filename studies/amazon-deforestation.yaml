@@ -1,6 +1,8 @@
 name: amazon-deforestation
 kind: regression
-description: The area of forest, in km², that each municipality of the Legal Amazon will clear next year.
+description:
+  en: The area of forest, in km², that each municipality of the Legal Amazon will clear next year.
+  pt-BR: A área de floresta, em km², que cada município da Amazônia Legal vai desmatar no ano que vem.
 
 source:
   # The table is an export of this portal's PRODES dashboard, and has no known address of its own.
@@ -29,3 +31,11 @@ features: [cleared, cleared_mean_3_years, state]
 models: [linear]
 
 map: geocode_ibge
+
+labels:
+  cleared_next_year: {en: Area cleared next year (km²), pt-BR: Área desmatada no ano seguinte (km²)}
+  cleared: {en: Area cleared this year (km²), pt-BR: Área desmatada no ano (km²)}
+  cleared_mean_3_years: {en: Mean area cleared over 3 years (km²), pt-BR: Média desmatada em 3 anos (km²)}
+  state: {en: State, pt-BR: Estado}
+  year: {en: Year, pt-BR: Ano}
+  geocode_ibge: {en: Municipality, pt-BR: Município}

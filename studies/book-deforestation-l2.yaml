@@ -1,6 +1,9 @@
 name: book-deforestation-l2
 kind: classification
-description: Is a simulated region at risk of deforestation? Logistic regression with an L2 penalty, on fifty rows.
+description:
+  en: Is a simulated region at risk of deforestation? Logistic regression with an L2 penalty, on fifty rows.
+  pt-BR: >-
+    Uma região simulada corre risco de desmatamento? Regressão logística com penalidade L2, em cinquenta linhas.
 
 source:
   generate:
@@ -26,3 +29,13 @@ treatment: none   # unscaled, as in the book
 split: {method: random, test: 0.25, seed: 42}
 models:
   - logistic: {penalty: l2, C: 1}   # a smaller C shrinks the weights more; a list of values is searched
+
+labels:
+  at_risk:
+    name: {en: Deforestation risk, pt-BR: Risco de desmatamento}
+    values:
+      0: {en: not at risk, pt-BR: sem risco}
+      1: {en: at risk, pt-BR: em risco}
+  rain: {en: Rain, pt-BR: Chuva}
+  population_density: {en: Population density, pt-BR: Densidade populacional}
+  trees: {en: Number of trees, pt-BR: Número de árvores}

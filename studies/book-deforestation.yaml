@@ -1,6 +1,8 @@
 name: book-deforestation
 kind: classification
-description: Is a simulated plot of forest at risk, given its area and its distance from a road?
+description:
+  en: Is a simulated plot of forest at risk, given its area and its distance from a road?
+  pt-BR: Um trecho simulado de floresta está em risco, dadas a sua área e a sua distância de uma estrada?
 
 source:
   generate:
@@ -25,3 +27,14 @@ treatment: none                          # unscaled, as in the book
 split: {method: random, test: 0.3, seed: 42}
 models:
   - logistic: {C: 1}
+  # A weak rival, so that the report compares their ROC curves. Add knn or gaussian_nb to see the logistic model lose.
+  - tree: {max_depth: 1}
+
+labels:
+  at_risk:
+    name: {en: Deforestation risk, pt-BR: Risco de desmatamento}
+    values:
+      0: {en: not at risk, pt-BR: sem risco}
+      1: {en: at risk, pt-BR: em risco}
+  forest_area: {en: Forest area, pt-BR: Área de floresta}
+  road_distance: {en: Distance from a road, pt-BR: Distância até a estrada}

@@ -1,6 +1,8 @@
 name: grid-load
 kind: regression
-description: Tomorrow's mean electricity load, in MW, in each of the four subsystems of Brazil's grid.
+description:
+  en: Tomorrow's mean electricity load, in MW, in each of the four subsystems of Brazil's grid.
+  pt-BR: A carga média de energia de amanhã, em MW, em cada um dos quatro subsistemas da rede elétrica do Brasil.
 
 source:
   url: https://ons-aws-prod-opendata.s3.amazonaws.com/dataset/carga_energia_di/CARGA_ENERGIA_{year}.csv
@@ -35,3 +37,19 @@ exclude: [weekday]
 baselines:
   same weekday last week: load_6_days_ago
 models: [linear]
+
+labels:
+  load_tomorrow: {en: Tomorrow's load (MW), pt-BR: Carga de amanhã (MW)}
+  load: {en: Load (MW), pt-BR: Carga (MW)}
+  load_before_saturday: {en: Load on the eve of a Saturday (MW), pt-BR: Carga na véspera de sábado (MW)}
+  load_before_sunday: {en: Load on the eve of a Sunday (MW), pt-BR: Carga na véspera de domingo (MW)}
+  load_before_monday: {en: Load on the eve of a Monday (MW), pt-BR: Carga na véspera de segunda (MW)}
+  date: {en: Date, pt-BR: Data}
+  subsystem:
+    name: {en: Subsystem, pt-BR: Subsistema}
+    values:
+      N: {en: North, pt-BR: Norte}
+      NE: {en: Northeast, pt-BR: Nordeste}
+      S: {en: South, pt-BR: Sul}
+      SE: {en: Southeast and Centre-West, pt-BR: Sudeste e Centro-Oeste}
+  same weekday last week: {en: same weekday last week, pt-BR: o mesmo dia da semana passada}

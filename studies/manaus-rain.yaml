@@ -1,6 +1,11 @@
 name: manaus-rain
 kind: classification
-description: Will at least 1 mm of rain fall in Manaus tomorrow? A forecast from the hourly readings of one weather station.
+description:
+  en: >-
+    Will at least 1 mm of rain fall in Manaus tomorrow? A forecast from the hourly readings of one weather station.
+  pt-BR: >-
+    Vai chover pelo menos 1 mm em Manaus amanhã? Uma previsão feita com as leituras horárias de uma estação
+    meteorológica.
 
 source:
   url: https://portal.inmet.gov.br/uploads/dadoshistoricos/{year}.zip
@@ -48,3 +53,22 @@ prepare:
   - future: {column: today, ahead: 1 day}
 
 models: [logistic]
+
+labels:
+  tomorrow:
+    name: {en: Tomorrow's weather, pt-BR: Tempo de amanhã}
+    values:
+      wet: {en: wet, pt-BR: chuvoso}
+      dry: {en: dry, pt-BR: seco}
+  today:
+    name: {en: Today's weather, pt-BR: Tempo de hoje}
+    values:
+      wet: {en: wet, pt-BR: chuvoso}
+      dry: {en: dry, pt-BR: seco}
+  date: {en: Date, pt-BR: Data}
+  rain: {en: Rain (mm), pt-BR: Chuva (mm)}
+  temperature: {en: Mean temperature (°C), pt-BR: Temperatura média (°C)}
+  hottest: {en: Highest temperature (°C), pt-BR: Temperatura máxima (°C)}
+  dew_point: {en: Dew point (°C), pt-BR: Ponto de orvalho (°C)}
+  humidity: {en: Relative humidity (%), pt-BR: Umidade relativa (%)}
+  pressure: {en: Air pressure (mbar), pt-BR: Pressão atmosférica (mbar)}

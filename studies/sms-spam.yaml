@@ -1,6 +1,8 @@
 name: sms-spam
 kind: classification
-description: Can the words of a text message tell spam from the rest?
+description:
+  en: Can the words of a text message tell spam from the rest?
+  pt-BR: As palavras de uma mensagem de texto bastam para separar o spam do resto?
 
 source:
   url: https://archive.ics.uci.edu/ml/machine-learning-databases/00228/smsspamcollection.zip
@@ -25,3 +27,11 @@ split: {method: random, test: 0.2, seed: 42, stratify: true}
 metric: f1
 models:
   - multinomial_nb: {alpha: 1}   # Laplace smoothing
+
+labels:
+  label:
+    name: {en: Type of message, pt-BR: Tipo de mensagem}
+    values:
+      spam: {en: spam, pt-BR: spam}
+      ham: {en: not spam, pt-BR: não spam}
+  message: {en: Message, pt-BR: Mensagem}

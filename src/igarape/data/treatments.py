@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from igarape.core.errors import listed, nearest
 from igarape.core.settings import Column, Settings
 from igarape.core.spellings import label
+from igarape.core.text import text
 
 Scale = Literal["zscore", "minmax", "mean_norm", "none"]
 Encode = Literal["number", "onehot", "ordinal", "date", "counts", "tfidf"]
@@ -55,17 +56,21 @@ class Treatment(Settings):
     def _quantiles_in_order(cls, clip: tuple[float, float] | None) -> tuple[float, float] | None:
         if clip and not 0 <= clip[0] < clip[1] <= 1:
             raise ValueError(
-                "clip takes two quantiles between 0 and 1, the lower first, such as [0.01, 0.99]. "
-                "To cap at stated values, use a step under `prepare`."
+                text(
+                    "clip takes two quantiles between 0 and 1, the lower first, such as [0.01, 0.99]. To cap at "
+                    "stated values, use a step under `prepare`."
+                )
             )
         return clip
 
     @model_validator(mode="after")
     def _order_is_usable(self) -> Self:
         if self.order and self.encode not in (None, "ordinal", "onehot"):
-            raise ValueError(f"order ranks categories, so it cannot go with 'encode: {self.encode}'.")
+            raise ValueError(
+                text("order ranks categories, so it cannot go with 'encode: {encode}'.", encode=self.encode)
+            )
         if twice := _repeated(self.order or []):
-            raise ValueError(f"order lists {listed(twice)} more than once.")
+            raise ValueError(text("order lists {twice} more than once.", twice=listed(twice)))
         return self
 
 
@@ -79,7 +84,7 @@ def _spelt_out(value: Any) -> Any:
         return {}
     if isinstance(value, list):
         if not all(isinstance(word, str) for word in value):
-            raise ValueError("A list of treatments holds words only, such as [mean, minmax].")
+            raise ValueError(text("A list of treatments holds words only, such as [mean, minmax]."))
         return {key: chosen for word in value for key, chosen in _spelt_out(word).items()}
     if not isinstance(value, str):
         return value
@@ -87,7 +92,7 @@ def _spelt_out(value: Any) -> Any:
     for key, words in (("scale", Scale), ("encode", Encode), ("fill", Statistic)):
         if word in get_args(words):
             return {key: word}
-    raise ValueError(f"'{value}' is not a treatment. {nearest(value, get_args(Word))}")
+    raise ValueError(text("'{value}' is not a treatment. {hint}", value=value, hint=nearest(value, get_args(Word))))
 
 
 AnyTreatment = Annotated[
@@ -99,12 +104,14 @@ AnyTreatment = Annotated[
 def _by_column(value: Any) -> Any:
     entries = value if isinstance(value, list) else [value]
     if any(isinstance(entry, list) for entry in entries):
-        raise ValueError("Each entry is a column's name, or a name with its treatment, such as 'area: minmax'.")
+        raise ValueError(text("Each entry is a column's name, or a name with its treatment, such as 'area: minmax'."))
     pairs = [pair for entry in entries for pair in (entry.items() if isinstance(entry, dict) else [(entry, None)])]
     if not pairs:
-        raise ValueError("No column is listed. Name at least one, or leave the key out to use every usable column.")
+        raise ValueError(
+            text("No column is listed. Name at least one, or leave the key out to use every usable column.")
+        )
     if twice := _repeated([str(name) for name, _ in pairs]):
-        raise ValueError(f"{listed(twice)} is listed more than once.")
+        raise ValueError(text("{twice} is listed more than once.", twice=listed(twice)))
     return dict(pairs)
 
 

@@ -6,9 +6,10 @@ import numpy as np
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from igarape.core.chart import Chart, Layer, Line, Points, Rule
-from igarape.core.text import Label, text
+from igarape.core.text import Label, joined, text
 
 MOST_STEPS = 500
+FALSE_ALARMS = np.linspace(0, 1, 251)
 
 
 def ranking_charts(
@@ -47,6 +48,35 @@ def ranking_charts(
             text("Precision"),
         ),
     ]
+
+
+def mean_roc(actual: np.ndarray, estimate: np.ndarray, positive: int | None) -> np.ndarray:
+    """Return the share found at each of `FALSE_ALARMS`: of the positive class, or else the mean over the classes.
+
+    `estimate` is shaped (rows, classes). The result is empty if the rows have only one class.
+    """
+    curves = []
+    for code in range(estimate.shape[1]) if positive is None else [positive]:
+        if (real := actual == code).any() and not real.all():
+            curves.append(np.interp(FALSE_ALARMS, *roc_curve(real, estimate[:, code])[:2]))
+    return np.mean(curves, axis=0) if curves else np.empty(0)
+
+
+def rival_rocs(curves: Sequence[tuple[Label, np.ndarray]], *, averaged: bool) -> Chart:
+    """`curves` has each candidate's name and its `mean_roc`."""
+    caption = text(
+        "Each candidate ranks validation rows that it was not fitted on, the winner first. The nearer the top left "
+        "corner, the better. The test rows had no part in this."
+    )
+    lines = [Line(np.append(0, FALSE_ALARMS), np.append(0, found), name) for name, found in curves]
+    return Chart(
+        "roc-candidates",
+        text("ROC curve of each candidate"),
+        joined(caption, text("Each curve is the mean over the classes.") if averaged else None),
+        [Line([0, 1], [0, 1], guide=True), *lines],
+        text("Share of the other rows wrongly flagged"),
+        text("Share of the class found"),
+    )
 
 
 def _curve(x: np.ndarray, y: np.ndarray, name: Label) -> Line:

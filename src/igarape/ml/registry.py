@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, GetPydanticSchema, 
 from igarape.core.discovery import subclasses_in
 from igarape.core.errors import nearest
 from igarape.core.settings import Settings, as_list
+from igarape.core.text import text
 
 REGISTRY: dict[str, dict[str, type["Model"]]] = {}
 """The models by kind and name, in the order in which `auto` tries them."""
@@ -92,10 +93,22 @@ def _name(kind: str, written: object) -> str:
     for other, models in ({kind: own} | REGISTRY).items():
         for name in (name for name, model in models.items() if key in (name, *model.aliases)):
             if other != kind:
-                raise ValueError(f"'{name}' is for {other}. For {kind}, choose from: {', '.join(own)}.")
+                raise ValueError(
+                    text(
+                        "'{name}' is for {other}. For {kind}, choose from: {models}.",
+                        name=name,
+                        other=other,
+                        kind=kind,
+                        models=", ".join(own),
+                    )
+                )
             return name
     raise ValueError(
-        f"'{written}' is not a model. {nearest(key, own)} Parameters are indented under their model's name."
+        text(
+            "'{written}' is not a model. {hint} Parameters are indented under their model's name.",
+            written=str(written),
+            hint=nearest(key, own),
+        )
     )
 
 

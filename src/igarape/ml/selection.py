@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from igarape.core.contract import CandidateScores
 from igarape.core.errors import StudyError
+from igarape.core.text import text
 from igarape.ml.metrics import Metric
 from igarape.ml.registry import Model
 
@@ -55,10 +56,14 @@ class Selection:
     progress: Callable[[str], None]
     trials: list[Trial] = field(default_factory=list)
     failures: list[CannotFit] = field(default_factory=list)
+    attempted: list[Candidate] = field(default_factory=list)
+    """All of them, whether they could be fitted or not."""
 
     def attempt(self, candidates: Sequence[Candidate]) -> list[float]:
         """Validate candidates together, and return each one's `shortfall`: infinite if it cannot be fitted."""
-        self.progress(f"trying {', '.join(dict.fromkeys(candidate.model.name for candidate in candidates))}")
+        names = ", ".join(dict.fromkeys(candidate.model.name for candidate in candidates))
+        self.progress(str(text("trying {models}", models=names)))
+        self.attempted += candidates
         results = list(self.validate(candidates))
         self.trials += [result for result in results if isinstance(result, Trial)]
         self.failures += [result for result in results if isinstance(result, CannotFit)]
@@ -73,7 +78,7 @@ class Selection:
         """Return the first trial whose shortfall is within the share `tie` of the least."""
         trials = [trial for trial in self.trials if among is None or trial in among]
         if not trials:
-            raise CannotFit(f"models: {self.failures[0]}")
+            raise CannotFit(text("models: {failure}", failure=self.failures[0]))
         least = min(self.shortfall(trial.scores) for trial in trials)
         return next(trial for trial in trials if self.shortfall(trial.scores) <= max(least, least * (1 + tie)))
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from igarape.core.arrays import sample_positions
+from igarape.core.arrays import sample, sample_positions
 from igarape.core.chart import Chart, Grid, Line, Points, Regions
-from igarape.core.text import text
+from igarape.core.text import cell, joined, text
 from igarape.ml.ranking_charts import ranking_charts
 from igarape.ml.supervised.scoring import Scored
 from igarape.ml.supervised.settings import SupervisedStudy
@@ -15,33 +15,35 @@ MOST_CURVES, MOST_IN_GRID = 6, 20
 GRID, BINS = 120, 10
 
 
-def charts(study: SupervisedStudy, scored: Scored, counts: pd.DataFrame) -> list[Chart]:
+def charts(study: SupervisedStudy, scored: Scored, counts: pd.DataFrame, train: pd.DataFrame) -> list[Chart]:
     target = scored.predictor.target
     shown = sample_positions(len(scored.rows), MOST_ROWS, study.seed)
     actual, estimate = scored.actual[shown], scored.estimate[shown]
     commonest = np.argsort(-np.bincount(actual, minlength=len(target.labels))[: len(target.labels)], kind="stable")
     codes = sorted(commonest[:MOST_CURVES]) if target.positive is None else [target.positive]
-    sides = [(target.names[code], actual == code, estimate[:, code]) for code in codes]
+    sides = [(target.shown[code], actual == code, estimate[:, code]) for code in codes]
     sides = [(name, real, chance) for name, real, chance in sides if real.any() and not real.all()]
-    figures = [_confusion(counts), *(ranking_charts(sides) if sides else [])]
+    figures = [_confusion(counts, target.column), *(ranking_charts(sides) if sides else [])]
     if target.positive is None:
         figures.append(_calibration(actual == estimate.argmax(axis=1), estimate.max(axis=1)))
     else:
         figures.append(_calibration(actual == target.positive, estimate[:, target.positive]))
-    return [*figures, *filter(None, [_boundary(scored, study.seed)])]
+    return [*figures, *filter(None, [_boundary(study, scored, train)])]
 
 
-def _confusion(counts: pd.DataFrame) -> Chart:
+def _confusion(counts: pd.DataFrame, target: str) -> Chart:
     commonest = counts.index[counts.sum(axis=1).rank(method="first", ascending=False) <= MOST_IN_GRID]
     counts = counts.loc[commonest, counts.columns.isin(commonest)] if len(counts) > MOST_IN_GRID else counts
     shares = counts.div(counts.sum(axis=1).clip(lower=1), axis=0)
+    down, across = ([cell(target, name) for name in names] for names in (counts.index, counts.columns))
     return Chart(
         "confusion",
         text("Confusion matrix"),
         text("Each cell counts test rows. Those on the diagonal were predicted rightly."),
-        [Grid(shares.to_numpy(), list(counts.index), list(counts.columns), counts.to_numpy().tolist())],
+        [Grid(shares.to_numpy(), down, across, counts.to_numpy().tolist())],
         text("Predicted"),
         text("Actual"),
+        leading=True,
     )
 
 
@@ -61,24 +63,29 @@ def _calibration(happened: np.ndarray, chance: np.ndarray) -> Chart:
     )
 
 
-def _boundary(scored: Scored, seed: int) -> Chart | None:
+def _boundary(study: SupervisedStudy, scored: Scored, train: pd.DataFrame) -> Chart | None:
+    """A small table is drawn whole, and of a larger one a sample of the test rows."""
     predictor, target = scored.predictor, scored.predictor.target
     if [how["encode"] for how in predictor.encoder.treatments.values()] != ["number", "number"]:
         return None
-    columns, shown = predictor.encoder.columns, sample_positions(len(scored.rows), MOST_POINTS, seed)
-    values = scored.rows[columns].take(shown).apply(pd.to_numeric).to_numpy(np.float64)
-    whole = np.isfinite(values).all(axis=1) & (scored.actual[shown] < len(target.labels))
+    columns, rows = predictor.encoder.columns, sample(scored.rows, MOST_POINTS, study.seed)
+    which = text("The points are test rows.")
+    if len(train.index.union(scored.rows.index)) <= MOST_POINTS:
+        rows = pd.concat([train.drop(rows.index, errors="ignore"), rows])
+        which = text("The points are all the rows, of training and test alike.")
+    values, actual = rows[columns].apply(pd.to_numeric).to_numpy(np.float64), target.actual(rows)
+    whole = np.isfinite(values).all(axis=1) & (actual < len(target.labels))
     if not whole.any() or len(target.labels) > MOST_CURVES:
         return None
-    values, actual = values[whole], scored.actual[shown][whole]
+    values, actual = values[whole], actual[whole]
     padding = np.where(np.ptp(values, axis=0) > 0, 0.05 * np.ptp(values, axis=0), 1)
     x, y = np.linspace(values.min(axis=0) - padding, values.max(axis=0) + padding, GRID).T
     grid = pd.DataFrame({column: axis.ravel() for column, axis in zip(columns, np.meshgrid(x, y), strict=True)})
-    classes, names = target.decide(predictor.blend.estimate(grid)).reshape(GRID, GRID), target.names
+    classes, names = target.decide(predictor.blend.estimate(grid)).reshape(GRID, GRID), target.shown
     return Chart(
         "boundary",
         text("Decision boundary"),
-        text("The tint is what the model answers there. A point in another class's tint is a mistake."),
+        joined(text("The tint is what the model answers there. A point in another class's tint is a mistake."), which),
         [Regions(x, y, classes, names), Points(values[:, 0], values[:, 1], groups=[names[code] for code in actual])],
         columns[0],
         columns[1],

@@ -9,6 +9,7 @@ from pandas.api.types import is_datetime64_any_dtype, is_float_dtype, is_numeric
 
 from igarape.core.errors import DataError, StudyError, listed, nearest
 from igarape.core.spellings import TRUTH, fold, label, label_key
+from igarape.core.text import text
 from igarape.ml.supervised.target import Target
 
 MOST_CLASSES, ALWAYS_FEW = 200, 20
@@ -18,14 +19,28 @@ YES = {"1", "true", "yes", "y", "sim", "s", "verdadeiro", "positive", "positivo"
 def count_classes(column: pd.Series) -> pd.Series:
     """Return the number of rows in each class, in the classes' order, refusing a column that does not hold classes."""
     if is_datetime64_any_dtype(column):
-        raise DataError(f"The target '{column.name}' holds dates. Derive a class from it under `prepare`.")
+        raise DataError(
+            text("The target '{name}' holds dates. Derive a class from it under `prepare`.", name=column.name)
+        )
     counts = column.value_counts().sort_index()
     if len(counts) > MOST_CLASSES or len(counts) > max(ALWAYS_FEW, counts.sum() / 2):
-        remedy = "To predict a number, set 'kind: regression'." if is_numeric_dtype(column) else "Check `target`."
+        remedy = (
+            text("To predict a number, set 'kind: regression'.")
+            if is_numeric_dtype(column)
+            else text("Check `target`.")
+        )
         raise DataError(
-            f"The target '{column.name}' has {len(counts):,} different values in {counts.sum():,} rows, such as "
-            f"{listed(counts.index, most=3)}. A classification takes at most {MOST_CLASSES} classes, with several rows "
-            f"of each. {remedy} To merge values into classes, map or derive them under `prepare`."
+            text(
+                "The target '{name}' has {n:,} different values in {rows:,} rows, such as {values}. A classification "
+                "takes at most {most_classes} classes, with several rows of each. {remedy} To merge values into "
+                "classes, map or derive them under `prepare`.",
+                name=column.name,
+                n=len(counts),
+                rows=counts.sum(),
+                values=listed(counts.index, most=3),
+                most_classes=MOST_CLASSES,
+                remedy=remedy,
+            )
         )
     if is_float_dtype(column) and (counts.index % 1 == 0).all():
         counts.index = counts.index.astype(np.int64)
@@ -37,8 +52,13 @@ def learn_classes(column: pd.Series, positive: str | None) -> Target:
     labels = counts.index.tolist()
     if len(labels) < 2:
         raise DataError(
-            f"The target '{column.name}' is {listed(map(label, labels))} in all the training rows ({len(column):,}), "
-            "so there is nothing to tell apart. Check `target`, the filters under `prepare`, and `split`."
+            text(
+                "The target '{name}' is {label} in all the training rows ({n:,}), so there is nothing to tell apart. "
+                "Check `target`, the filters under `prepare`, and `split`.",
+                name=column.name,
+                label=listed(map(label, labels)),
+                n=len(column),
+            )
         )
     code = None if positive is None else find_class(positive, labels, "positive")
     if len(labels) > 2:
@@ -58,7 +78,14 @@ def find_class(written: str, labels: Sequence[Any], key: str) -> int:
     if not alike and set(map(_reading, names)) == {"0", "1"} and fold(written) in YES:
         return names.index(next(name for name in names if _reading(name) == "1"))
     if len(alike) != 1:
-        raise StudyError(f"{key}: '{written}' is not a class of the training rows. {nearest(written, names)}")
+        raise StudyError(
+            text(
+                "{key}: '{written}' is not a class of the training rows. {hint}",
+                key=key,
+                written=written,
+                hint=nearest(written, names),
+            )
+        )
     return alike[0]
 
 

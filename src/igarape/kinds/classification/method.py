@@ -10,7 +10,7 @@ from igarape.core.contract import Evaluation, Split
 from igarape.core.errors import StudyError, listed
 from igarape.core.findings import Finding, note, warning
 from igarape.core.spellings import fold
-from igarape.core.text import Text, text
+from igarape.core.text import Text, cell, quantity, text
 from igarape.data.columns.labels import keeps_spellings
 from igarape.data.splitting.split import split_rows
 from igarape.kinds.classification.charts import charts
@@ -36,8 +36,12 @@ class Classification(SupervisedMethod[ClassificationStudy]):
         target.exact = keeps_spellings(study.target, study)
         if study.threshold is not None and target.positive is None:
             raise StudyError(
-                f"threshold: it needs two classes, but '{study.target}' has {listed(target.names)}. "
-                "Take it out, or use class_weight to favour a class."
+                text(
+                    "threshold: it needs two classes, but '{target}' has {names}. Take it out, or use class_weight to "
+                    "favour a class.",
+                    target=study.target,
+                    names=listed(target.names),
+                )
             )
         return target if isinstance(study.threshold, str) else replace(target, threshold=study.threshold)
 
@@ -66,7 +70,7 @@ class Classification(SupervisedMethod[ClassificationStudy]):
         tuned = note(
             "threshold",
             "{label} is predicted from a probability of {threshold:.3f}, tuned on the training rows' folds.",
-            label=target.names[target.positive or 0],
+            label=target.shown[target.positive or 0],
             threshold=threshold,
         )
         return replace(classifier, target=replace(target, threshold=threshold)), [*findings, tuned]
@@ -77,19 +81,36 @@ class Classification(SupervisedMethod[ClassificationStudy]):
     def describe(self, study: ClassificationStudy, scored: Scored, train: pd.DataFrame) -> Evaluation:
         target, evaluation = scored.predictor.target, scored.evaluation
         counts = confusion(scored)
+        low, high = evaluation.intervals.get("accuracy", (0, 0))
+        within = (100 * low, 100 * high)
         result = [
             text(
-                "On {rows}, it was right {ours:.1%} of the time; the strongest baseline ({baseline}) was right "
-                "{naive:.1%} of the time.",
+                "On {rows}, it was right {ours}% of the time; the strongest baseline ({baseline}) was right "
+                "{naive}% of the time.",
                 baseline=evaluation.baselines[0].name,
                 rows=tested_rows(study, len(scored.rows)),
-                ours=evaluation.metrics["accuracy"],
-                naive=evaluation.baselines[0].metrics["accuracy"],
+                ours=quantity(100 * evaluation.metrics["accuracy"], within=within),
+                naive=quantity(100 * evaluation.baselines[0].metrics["accuracy"], within=within),
             ),
             *_about_one_class(target, counts),
         ]
         tables = [confusion_table(counts), class_table(counts, target, train)]
-        return evaluation.extended(result, *charts(study, scored, counts), *tables, *_never_predicted(counts))
+        return evaluation.extended(
+            result, *charts(study, scored, counts, train), *tables, *_never_predicted(target, counts)
+        )
+
+    def big_number(self, study: ClassificationStudy, scored: Scored) -> tuple[Text, Text]:
+        """The balanced accuracy: always answering the commonest class gets no more by it than guessing does."""
+        recalls = by_class(confusion(scored))["recall"].dropna()
+        share = float(recalls.mean())
+        figure = text("{share:.0%}", share=share if share == 1 else min(share, 0.99))  # 100% means no mistake.
+        if len(recalls) == 1:
+            only = cell(study.target, recalls.index[0])
+            return figure, text("right answers, but every test row was “{label}”", label=only)
+        chance = 1 / len(recalls)
+        return figure, text(
+            "right answers, with each class counting the same; guessing gets {chance:.0%}", chance=chance
+        )
 
 
 def _about_classes(study: ClassificationStudy, target: Target) -> Iterator[Finding]:
@@ -97,7 +118,7 @@ def _about_classes(study: ClassificationStudy, target: Target) -> Iterator[Findi
         yield note(
             "positive-class",
             "Precision, recall and F1 take {label} as the positive class. To change it, set positive.",
-            label=target.names[target.positive],
+            label=target.shown[target.positive],
         )
     elif target.positive is None and study.positive is not None:
         yield warning(
@@ -125,25 +146,25 @@ def _about_one_class(target: Target, counts: pd.DataFrame) -> Iterator[Text]:
     classes = by_class(counts)
     name = classes["recall"].idxmin() if target.positive is None else target.names[target.positive]
     hits, real, said = classes.loc[name, ["hits", "test", "said"]].astype(int)
-    facts = {"target": target.column, "label": name, "hits": hits, "real": real}
+    facts = {"target": target.column, "label": cell(target.column, name), "hits": hits, "real": real}
     if target.positive is None and hits < real:
-        yield text("It did worst where {target} is {label}, finding {hits} of the {real:row|rows}.", **facts)
+        yield text("It did worst where {target} is “{label}”, finding {hits} of the {real:row|rows}.", **facts)
     elif target.positive is not None and real:
         yield text(
-            "It found {hits} of the {real:row|rows} where {target} is {label}, and raised {alarms:false alarm|false "
+            "It found {hits} of the {real:row|rows} where {target} is “{label}”, and raised {alarms:false alarm|false "
             "alarms}.",
             alarms=said - hits,
             **facts,
         )
 
 
-def _never_predicted(counts: pd.DataFrame) -> Iterator[Finding]:
+def _never_predicted(target: Target, counts: pd.DataFrame) -> Iterator[Finding]:
     if never := [name for name in counts.columns if counts.loc[name].sum() and not counts[name].sum()]:
         yield warning(
             "never-predicted",
             "The model never predicted {classes} in the test rows. For a rare class, try class_weight or, with two "
             "classes, threshold.",
-            classes=never,
+            classes=[cell(target.column, name) for name in never],
         )
 
 

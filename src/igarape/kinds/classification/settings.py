@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, PlainValidator
 
 from igarape.core.spellings import label
+from igarape.core.text import text
 from igarape.data.treatments import Category
 from igarape.ml.metrics import metric_key
 from igarape.ml.registry import AUTO, models_key
@@ -23,7 +24,12 @@ def _threshold(written: Any) -> Any:
         return "f1"
     if written in (None, "f1", "accuracy", "balanced") or (_is_number(written) and 0 < written < 1):
         return written
-    raise ValueError(f"expected a probability between 0 and 1, or f1, accuracy or balanced, but found {written!r}.")
+    raise ValueError(
+        text(
+            "expected a probability between 0 and 1, or f1, accuracy or balanced, but found {written}.",
+            written=repr(written),
+        )
+    )
 
 
 def _class_weight(written: Any) -> Any:
@@ -32,13 +38,16 @@ def _class_weight(written: Any) -> Any:
     if isinstance(written, dict) and all(_is_number(weight) and 0 < weight < 1e9 for weight in written.values()):
         return {label(name): float(weight) for name, weight in written.items()}
     raise ValueError(
-        f"expected 'balanced', or classes with weights above 0 such as {{rain: 5}}, but found {written!r}."
+        text(
+            "expected 'balanced', or classes with weights above 0 such as {{rain: 5}}, but found {written}.",
+            written=repr(written),
+        )
     )
 
 
 def _one_class(written: Any) -> Any:
     if isinstance(written, list | dict):
-        raise ValueError("name one class. To join several into one, map their values under `prepare`.")
+        raise ValueError(text("name one class. To join several into one, map their values under `prepare`."))
     return written
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from igarape.core.contract import Table
 from igarape.core.spellings import label
-from igarape.core.text import text
+from igarape.core.text import cell, joined, text
 from igarape.ml.supervised.scoring import Scored
 from igarape.ml.supervised.target import Target
 
@@ -42,7 +42,7 @@ def class_table(counts: pd.DataFrame, target: Target, train: pd.DataFrame) -> Ta
     )
     if target.positive is None:
         means = text("The overall precision, recall and F1 are means over the classes, each counting the same.")
-        caption = text("{sentence} {more}", sentence=caption, more=means)
+        caption = joined(caption, means)
     return Table(
         "classes",
         frame.rename_axis("class").reset_index(),
@@ -56,4 +56,5 @@ def class_table(counts: pd.DataFrame, target: Target, train: pd.DataFrame) -> Ta
             "recall": text("Recall"),
             "f1": text("F1"),
         },
+        {name: cell(target.column, name) for name in frame.index},
     )

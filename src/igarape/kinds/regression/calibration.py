@@ -28,8 +28,10 @@ def interval_of(
     target, blend = predictor.target, predictor.blend
     if not len(unseen):
         return None
-    many_rows = len(rows) >= ROWS_PER_COEFFICIENT * (len(predictor.encoder.origins()) + 1)
-    steady = [many_rows and candidate.model.has_coefficients for candidate in winners]
+    steady = [
+        candidate.model.has_coefficients and len(rows) >= ROWS_PER_COEFFICIENT * (len(member.encoder.origins()) + 1)
+        for candidate, member in zip(winners, blend.members, strict=True)
+    ]
     own = [
         member.estimate(unseen) if is_steady else estimate
         for member, estimate, is_steady in zip(blend.members, estimates, steady, strict=True)

@@ -11,7 +11,7 @@ from igarape.core.contract import Table
 from igarape.core.findings import Finding, warning
 from igarape.core.row_hashes import hash_rows
 from igarape.core.spellings import label
-from igarape.core.text import Text, text
+from igarape.core.text import Text, cell, quantity, text
 from igarape.kinds.regression.predictor import Shortfalls
 
 SIZES, ROWS_PER_SIZE = 5, 10
@@ -28,6 +28,7 @@ class Coverage:
     width: np.ndarray
     estimate: np.ndarray
     groups: pd.Series | None
+    target: str | None = None
 
     def by_size(self) -> pd.DataFrame:
         """Return `least`, `greatest`, `rows`, `coverage` and `width` of each fifth of the predictions, in order."""
@@ -63,7 +64,7 @@ class Coverage:
         return text(
             "Its prediction intervals, typically {width} wide, should hold {wanted:.0%} of outcomes, and held "
             "{share:.0%}.",
-            width=np.median(self.width),
+            width=quantity(float(np.median(self.width)), self.target),
             wanted=self.wanted,
             share=self.held.mean(),
         )
@@ -80,15 +81,26 @@ class Coverage:
             )
         elif found:
             parts = [
-                text("predictions from {least} to {greatest} ({coverage:.0%})", **row)
-                for row in self._failed(self.by_size())[["least", "greatest", "coverage"]].to_dict("records")
+                text(
+                    "predictions from {least} to {greatest} ({coverage:.0%})",
+                    least=quantity(least, self.target),
+                    greatest=quantity(greatest, self.target),
+                    coverage=share,
+                )
+                for least, greatest, share in self._failed(self.by_size())[["least", "greatest", "coverage"]].to_numpy()
             ]
-            groups = self._failed(self.by_group())[["group", "coverage"]].to_dict("records") if found.groups else []
+            groups = self._failed(self.by_group())[["group", "coverage"]].to_numpy() if found.groups else []
             yield warning(
                 "interval-too-narrow",
                 "The {wanted:.0%} prediction intervals held far fewer of the test outcomes for: {parts}.",
                 wanted=self.wanted,
-                parts=[*parts, *(text("{group} ({coverage:.0%})", **row) for row in groups)],
+                parts=[
+                    *parts,
+                    *(
+                        text("{group} ({coverage:.0%})", group=self._named(name), coverage=share)
+                        for name, share in groups
+                    ),
+                ],
             )
 
     def tables(self) -> Iterator[Table]:
@@ -108,7 +120,12 @@ class Coverage:
             yield Table("coverage-by-size", worst_first, text("Intervals by the prediction's size"), caption, headers)
         if self.groups is not None and len(groups := self.by_group()) > 1:
             title = text("Intervals by {group}", group=self.groups.name)
-            yield Table("coverage-by-group", groups.reset_index(drop=True), title, caption, headers)
+            words = {name: self._named(name) for name in groups["group"].dropna()}
+            yield Table("coverage-by-group", groups.reset_index(drop=True), title, caption, headers, words)
+
+    def _named(self, group: str) -> Text:
+        assert self.groups is not None
+        return text("(missing)") if pd.isna(group) else cell(str(self.groups.name), group)
 
     def _by(self, keys: np.ndarray) -> pd.DataFrame:
         rows = pd.DataFrame({"held": self.held, "width": self.width}).groupby(keys)

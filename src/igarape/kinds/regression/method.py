@@ -9,14 +9,16 @@ from igarape.core.arrays import sample
 from igarape.core.contract import Evaluation, Fit, Split
 from igarape.core.errors import DataError
 from igarape.core.findings import Finding, note
-from igarape.core.text import text
+from igarape.core.text import Text, quantity, text
 from igarape.data.splitting.split import split_rows
 from igarape.kinds.regression.calibration import interval_of
 from igarape.kinds.regression.charts import charts
 from igarape.kinds.regression.coverage import Coverage
 from igarape.kinds.regression.predictor import Regressor, Shortfalls
 from igarape.kinds.regression.settings import RegressionStudy
+from igarape.ml.baselines import shown_score
 from igarape.ml.limits import possible_values
+from igarape.ml.metrics import metrics_of
 from igarape.ml.supervised.choosing import Choice
 from igarape.ml.supervised.method import SupervisedMethod, winners_of
 from igarape.ml.supervised.predictor import SupervisedPredictor
@@ -35,8 +37,13 @@ class Regression(SupervisedMethod[RegressionStudy]):
         target = Target(study.target)
         if np.ptp(actual := target.actual(rows)) == 0:
             raise DataError(
-                f"The target '{study.target}' is {actual[0]:g} in all the training rows ({len(rows):,}), so there is "
-                "nothing to learn. Check `target`, the filters under `prepare`, and `split`."
+                text(
+                    "The target '{target}' is {actual:g} in all the training rows ({n:,}), so there is nothing to "
+                    "learn. Check `target`, the filters under `prepare`, and `split`.",
+                    target=study.target,
+                    actual=actual[0],
+                    n=len(rows),
+                )
             )
         return replace(target, limits=possible_values(actual, study.target, study.checked_range))
 
@@ -67,28 +74,44 @@ class Regression(SupervisedMethod[RegressionStudy]):
         errors = text(
             "On {rows}, it was off by {mae} on average; the strongest baseline ({baseline}) was off by {naive}.",
             rows=tested_rows(study, len(scored.rows)),
-            mae=_plain(evaluation.metrics["mae"], scored),
+            mae=_error(evaluation.metrics["mae"], scored),
             baseline=evaluation.baselines[0].name,
-            naive=_plain(evaluation.baselines[0].metrics["mae"], scored),
+            naive=_error(evaluation.baselines[0].metrics["mae"], scored),
         )
-        figures = charts(study, scored, train, bounds)
+        first, *others = charts(study, scored, train, bounds)
+        figures = [replace(first, leading=True), *others]
         if scored.predictor.interval is None or study.split_method == "none":
             return evaluation.extended([errors], *figures)
         (lower, upper), slack = bounds, _rounding(scored.actual)
         held = (lower - slack <= scored.actual) & (scored.actual <= upper + slack)
         width = np.where(upper - lower > slack, upper - lower, 0)
         coverage = Coverage(
-            study.interval, held, width, scored.estimate, scored.rows[study.group] if study.group else None
+            study.interval,
+            held,
+            width,
+            scored.estimate,
+            scored.rows[study.group] if study.group else None,
+            study.target,
         )
         told = evaluation.extended([errors, coverage.sentence()], *figures, *coverage.findings(), *coverage.tables())
-        return replace(told, caveats=coverage.shortfalls())
+        return replace(told, statistics=[*told.statistics, coverage.sentence()], caveats=coverage.shortfalls())
+
+    def big_number(self, study: RegressionStudy, scored: Scored) -> tuple[Text, Text]:
+        error = _error(scored.evaluation.metrics["mae"], scored)
+        if study.split_method == "none":
+            return error, text("typical error on the rows that it learnt from, above or below the true value")
+        return error, text("typical error of a prediction, above or below the true value")
 
     def with_caveats(self, predictor: Regressor, caveats: Shortfalls | None) -> Regressor:
         return replace(predictor, shortfalls=caveats)
 
 
-def _plain(error: float, scored: Scored) -> float:
-    return error if error > _rounding(scored.actual) else 0.0
+def _error(mae: float, scored: Scored) -> Text:
+    """Return a mean absolute error in the target's unit, with the digits that the model's own supports."""
+    column, noise = scored.predictor.target.column, _rounding(scored.actual)
+    if scored.evaluation.metrics["mae"] <= noise:
+        return quantity(mae if mae > noise else 0, column)
+    return shown_score(scored.evaluation, metrics_of("regression")["mae"], column, mae)
 
 
 def _rounding(outcomes: np.ndarray) -> float:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from igarape.core.findings import Finding, note, warning
 from igarape.core.row_hashes import hash_rows
+from igarape.core.text import Text, text
 from igarape.kinds.regression.intervals import Interval
 from igarape.ml.supervised.predictor import SupervisedPredictor
 from igarape.storage.codec import stored
@@ -28,17 +29,21 @@ class Shortfalls:
 
     def notes(self, estimate: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
         """Return each row's note, or "". The group's failure says more than the size's, and that than the whole's."""
-        notes = np.full(len(rows), "" if self.overall is None else self._note(self.overall, ""), object)
+        notes = np.full(
+            len(rows), "" if self.overall is None else self._note(self.overall, text("the test rows")), object
+        )
         for least, greatest, share in self.sizes:
-            notes[(least <= estimate) & (estimate <= greatest)] = self._note(share, " of this size")
+            notes[(least <= estimate) & (estimate <= greatest)] = self._note(share, text("the test rows of this size"))
         if self.groups and self.group in rows:
-            said = {int(key): self._note(share, f" of this {self.group}") for key, share in self.groups.items()}
+            alike = text("the test rows of this {group}", group=self.group)
+            said = {int(key): self._note(share, alike) for key, share in self.groups.items()}
             own = pd.Series(hash_rows(rows, [str(self.group)])).map(said)
             notes[own.notna().to_numpy()] = own.dropna().to_numpy()
         return notes
 
-    def _note(self, share: float, which: str) -> str:
-        return f"the {self.wanted:.0%} interval failed on the test rows{which}: it held only {share:.0%} of them"
+    def _note(self, share: float, rows: Text) -> str:
+        facts = {"wanted": self.wanted, "rows": rows, "share": share}
+        return str(text("the {wanted:.0%} interval failed on {rows}: it held only {share:.0%} of them", **facts))
 
 
 @stored("regressor")
@@ -81,5 +86,6 @@ class Regressor(SupervisedPredictor):
                 target=self.target.column,
                 n=capped.sum(),
             )
-            doubts.append((np.where(capped, f"kept to the greatest possible value, {greatest:g}", ""), said))
+            remark = str(text("kept to the greatest possible value, {greatest:g}", greatest=greatest))
+            doubts.append((np.where(capped, remark, ""), said))
         return doubts

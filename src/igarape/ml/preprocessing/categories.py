@@ -10,7 +10,7 @@ import pandas as pd
 from igarape.core.errors import DataError, listed
 from igarape.core.row_hashes import among, hash_texts
 from igarape.core.spellings import label, taken_for
-from igarape.core.text import text
+from igarape.core.text import Text, cell, joined, text
 from igarape.data.columns.remarks import Remark, counted, filled, respelt
 from igarape.data.columns.values import as_labels
 from igarape.ml.preprocessing.numbers import units_of
@@ -68,6 +68,13 @@ class CategoryCoder:
     def names(self) -> list[str]:
         return [f"{self.column}={level}" for level in self.levels] if self.encoding == "onehot" else [self.column]
 
+    def labels(self) -> list[Text]:
+        """Return `names` as people read them."""
+        if self.encoding != "onehot":
+            return [joined(self.column)]
+        ours = {MISSING: text("(missing)"), OTHER: text("(other)")}
+        return [joined(self.column, ours.get(level) or cell(self.column, level), by=": ") for level in self.levels]
+
     def codes(self, column: pd.Series) -> np.ndarray:
         """Return each row's position in `levels`, or `UNSEEN`."""
         codes, labels = as_labels(column)
@@ -110,8 +117,13 @@ class CategoryCoder:
         counts = values.value_counts()
         if self.stops:
             raise DataError(
-                f"'{self.column}' holds categories not seen in training, in {len(rows):,} of the rows: "
-                f"{listed(counts.index)}. Correct them, or take 'unseen: stop' out of the study and train again."
+                text(
+                    "'{column}' holds categories not seen in training, in {n:,} of the rows: {values}. Correct them, "
+                    "or take 'unseen: stop' out of the study and train again.",
+                    column=self.column,
+                    n=len(rows),
+                    values=listed(counts.index),
+                )
             )
         summary = text(
             "{column} holds a category not seen in training in {n:row|rows}: {values}.",
@@ -119,7 +131,9 @@ class CategoryCoder:
             n=len(rows),
             values=counted(counts),
         )
-        notes = f"{self.column} '" + values + "' not seen in training"
+        said = text("{column} '{value}' not seen in training", column=self.column, value="\0")
+        before, _, after = str(said).rpartition("\0")  # There may be a million values.
+        notes = before + values + after
         return Remark("unseen-category", rows, notes.to_numpy(object), summary)
 
 

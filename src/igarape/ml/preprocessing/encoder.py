@@ -10,13 +10,15 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from igarape.core.errors import DataError, listed
 from igarape.core.findings import Finding
+from igarape.core.text import Text, text
 from igarape.data.columns.remarks import row_notes, summed_up
 from igarape.ml.preprocessing.categories import UNSEEN, CategoryCoder
 from igarape.ml.preprocessing.numbers import DATE_PARTS, NumberCoder
+from igarape.ml.preprocessing.powers import PowerCoder
 from igarape.ml.preprocessing.words import WordCoder
 from igarape.storage.codec import stored
 
-Coder = NumberCoder | CategoryCoder | WordCoder
+Coder = NumberCoder | PowerCoder | CategoryCoder | WordCoder
 MOST_DENSE_INDICATORS = 100
 CELLS_PER_BLOCK = 2**20
 """A block is filled column by column and then copied across, which is quick only while it fits in the cache."""
@@ -83,6 +85,11 @@ class Encoder(TransformerMixin, BaseEstimator):
             names[name] = None
         return np.array(list(names), object)
 
+    def labels(self) -> dict[str, Text]:
+        """Return what people read for each of `get_feature_names_out`."""
+        labels = [label for coder in self.coders_ for label in coder.labels()]
+        return dict(zip(self.get_feature_names_out(), labels, strict=True))
+
     def origins(self) -> list[str]:
         """Return the column that each output comes from."""
         return self._per_output([coder.column for coder in self.coders_]).tolist()
@@ -100,6 +107,15 @@ class Encoder(TransformerMixin, BaseEstimator):
             if how["encode"] == "onehot":
                 how["encode"] = "ordinal" if "order" in how else "code"
         return Encoder(unscaled)
+
+    def polynomial(self, degree: int) -> "Encoder":
+        """Return an unfitted encoder that also gives each number's powers, up to `degree`."""
+        return Encoder(
+            {
+                name: {**how, "degree": degree} if how["encode"] == "number" else how
+                for name, how in self.treatments.items()
+            }
+        )
 
     def categorical_mask(self) -> np.ndarray:
         """Return which outputs are codes with no order. They are all under 255."""
@@ -121,13 +137,21 @@ class Encoder(TransformerMixin, BaseEstimator):
 
     def _require_columns(self, rows: pd.DataFrame) -> None:
         if absent := [name for name in self.treatments if name not in rows.columns]:
-            raise DataError(f"The model needs {listed(absent)}, but the columns are {listed(rows.columns, most=20)}.")
+            raise DataError(
+                text(
+                    "The model needs {absent}, but the columns are {columns}.",
+                    absent=listed(absent),
+                    columns=listed(rows.columns, most=20),
+                )
+            )
 
 
 def _learn(column: pd.Series, treatment: dict[str, Any]) -> Iterator[Coder]:
     match treatment["encode"]:
         case "number":
-            yield NumberCoder.learn(column, treatment)
+            yield (plain := NumberCoder.learn(column, treatment))
+            if "degree" in treatment:
+                yield from PowerCoder.learn(plain, column, treatment["degree"], treatment.get("scale", "none"))
         case "date":
             parts = [NumberCoder.learn(column, treatment, part) for part in DATE_PARTS]
             yield from (coder for coder in parts if coder.part == "days" or coder.low < coder.high)

@@ -10,7 +10,7 @@ from pandas.api.types import is_float_dtype
 from igarape.core.contract import Features
 from igarape.core.errors import DataError, StudyError
 from igarape.core.findings import Finding, note, warning
-from igarape.core.text import text
+from igarape.core.text import joined, text
 from igarape.data.columns.choice import CATEGORIES, candidates, settle
 from igarape.data.columns.identifiers import Identifier, identifier
 from igarape.data.columns.labels import keeps_spellings
@@ -28,12 +28,25 @@ MOSTLY = 0.5
 def fit_features(study: TableStudy, train: pd.DataFrame, test: pd.DataFrame, *, scale: str = "zscore") -> Features:
     """Fit an `Encoder` on `train`. `scale` is the kind's default, for numbers of which the study says nothing."""
     if study.outcome in (study.features or ()):
-        raise StudyError(f"features: '{study.outcome}' is what the study predicts, so it cannot be a feature as well.")
+        raise StudyError(
+            text(
+                "features: '{outcome}' is what the study predicts, so it cannot be a feature as well.",
+                outcome=study.outcome,
+            )
+        )
     held_out = test.iloc[:0] if test.index.equals(train.index) else test
     treatments, findings = _choose(study, train, held_out, scale)
     if not treatments:
-        reasons = " ".join(map(str, findings)) or "Every column has another role in the study."
-        raise DataError(f"No column is left to learn from. {reasons} List the columns to use under `features`.")
+        reasons = (
+            joined(*(each.text for each in findings))
+            if findings
+            else text("Every column has another role in the study.")
+        )
+        raise DataError(
+            text(
+                "No column is left to learn from. {reasons} List the columns to use under `features`.", reasons=reasons
+            )
+        )
     encoder = Encoder(treatments).fit(train)
     findings += [*_gaps(train, treatments), *_category_findings(encoder, held_out)]
     return Features(encoder, findings)
@@ -59,9 +72,9 @@ def _choose(
             treatments[name] = treatment
     if empty:
         findings.append(warning("empty-column", "Left out for being empty in training: {columns}.", columns=empty))
-    joined = train.attrs.get(JOINED, {})
-    findings += [_joined_constant(train, name, joined[name]) for name in constant if name in joined]
-    if constant := [name for name in constant if name not in joined]:
+    brought = train.attrs.get(JOINED, {})
+    findings += [_joined_constant(train, name, brought[name]) for name in constant if name in brought]
+    if constant := [name for name in constant if name not in brought]:
         findings.append(
             note("constant-column", "Left out for being constant in training: {columns}.", columns=constant)
         )

@@ -11,12 +11,18 @@ from pandas.api.types import is_datetime64_any_dtype
 
 from igarape.core.errors import DataError
 from igarape.core.names import is_cycle_name
-from igarape.core.text import text
+from igarape.core.text import Text, joined, text
 from igarape.data.columns.remarks import Remark, filled
 from igarape.data.columns.values import as_numbers
 from igarape.storage.codec import stored
 
-DATE_PARTS = ("days", "month", "weekday", "hour")
+PART_NAMES: dict[str | None, Text] = {
+    "days": text("days since 1970"),
+    "month": text("month of the year"),
+    "weekday": text("day of the week"),
+    "hour": text("hour of the day"),
+}
+DATE_PARTS = tuple(PART_NAMES)
 EPOCH = date(1970, 1, 1)
 
 
@@ -53,6 +59,10 @@ class NumberCoder:
     def names(self) -> list[str]:
         return [f"{self.column} ({self.part})" if self.part else self.column]
 
+    def labels(self) -> list[Text]:
+        """Return `names` as people read them."""
+        return [joined(self.column, PART_NAMES.get(self.part), by=": ")]
+
     def encode(self, column: pd.Series) -> np.ndarray:
         values = _read(column, self.part)
         encoded = values.clip(self.low, self.high) if self.clipped else values.copy()
@@ -78,9 +88,12 @@ class NumberCoder:
         summary = text(
             "{column} ({low} to {high}) in {n:row|rows}", column=self.column, low=low, high=high, n=len(rows)
         )
+        facts = {"column": self.column, "low": low, "high": high}
         if self.clipped:
-            return Remark("clipped", rows, f"{self.column} clipped to the training range ({low} to {high})", summary)
-        return Remark("outside-range", rows, f"{self.column} outside the training range ({low} to {high})", summary)
+            said = text("{column} clipped to the training range ({low:.10g} to {high:.10g})", **facts)
+            return Remark("clipped", rows, str(said), summary)
+        said = text("{column} outside the training range ({low:.10g} to {high:.10g})", **facts)
+        return Remark("outside-range", rows, str(said), summary)
 
     def _shown(self, value: float) -> date | str | float:
         if self.part:
@@ -114,8 +127,11 @@ def _read(column: pd.Series, part: str | None) -> np.ndarray:
         if column.isna().all():
             return np.full(len(column), np.nan)
         raise DataError(
-            f"The feature '{column.name}' must hold dates, but holds '{column.dropna().iloc[0]}'. "
-            "Give the column's type under source.types."
+            text(
+                "The feature '{name}' must hold dates, but holds '{value}'. Give the column's type under source.types.",
+                name=column.name,
+                value=str(column.dropna().iloc[0]),
+            )
         )
     if part == "days":
         return ((column.dt.tz_localize(None) - pd.Timestamp(EPOCH).as_unit("s")) / pd.Timedelta(days=1)).to_numpy()

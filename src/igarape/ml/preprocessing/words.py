@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.preprocessing import normalize
 
-from igarape.core.text import text
+from igarape.core.text import Text, cell, joined, text
 from igarape.data.columns.remarks import Remark
 from igarape.storage.codec import stored
 
@@ -39,6 +39,10 @@ class WordCoder:
     def names(self) -> list[str]:
         return [f"{self.column}: {word}" for word in self.vocabulary.split()]
 
+    def labels(self) -> list[Text]:
+        """Return `names` as people read them."""
+        return [joined(self.column, cell(self.column, word), by=": ") for word in self.vocabulary.split()]
+
     def encode(self, column: pd.Series) -> sparse.csr_matrix:
         if not self.vocabulary or column.empty:
             return sparse.csr_matrix((len(column), len(self.names())))
@@ -52,7 +56,9 @@ class WordCoder:
         known, words_of = set(self.vocabulary.split()), CountVectorizer().build_analyzer()
         if len(rows := np.flatnonzero([known.isdisjoint(words_of(value)) for value in _texts(column)])):
             summary = text("{column} has no word seen in training in {n:row|rows}.", column=self.column, n=len(rows))
-            yield Remark("unseen-words", rows, f"{self.column} has no word seen in training", summary)
+            yield Remark(
+                "unseen-words", rows, str(text("{column} has no word seen in training", column=self.column)), summary
+            )
 
 
 def _texts(column: pd.Series) -> list[str]:

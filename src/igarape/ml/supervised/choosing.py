@@ -11,18 +11,19 @@ from igarape.core.contract import CandidateScores, Training
 from igarape.core.findings import Finding, note, warning
 from igarape.data.columns.values import is_skewed
 from igarape.ml.metrics import metrics_of
+from igarape.ml.ranking_charts import mean_roc
 from igarape.ml.registry import listed_models
 from igarape.ml.selection import Candidate, CannotFit, Selection, Trial
 from igarape.ml.supervised.fitting import Setup
+from igarape.ml.supervised.names import BLEND
 from igarape.ml.supervised.pipeline import Member
 from igarape.ml.supervised.search import SearchSpace, explore
 from igarape.ml.supervised.settings import SupervisedStudy
 from igarape.ml.supervised.target import Target
 from igarape.ml.supervised.validation import Folds
 
-BLEND = "blend"
 BLEND_STEPS = 10
-MOST_TO_BLEND = 8
+MOST_TO_BLEND, MOST_ROC_CURVES = 8, 5
 FAR_OFF, CLEARLY_BETTER = 2.0, 0.1
 TIE = 0.001
 """Candidates whose shortfalls from a perfect score differ by less than this share tie, and the first listed wins."""
@@ -37,6 +38,7 @@ class Choice:
     actual: np.ndarray = field(default_factory=lambda: np.empty(0))
     estimate: np.ndarray = field(default_factory=lambda: np.empty(0))
     tried: list[Candidate] = field(default_factory=list)
+    """Those that could not be fitted too."""
     candidates: list[CandidateScores] = field(default_factory=list)
     """The best first."""
     findings: list[Finding] = field(default_factory=list)
@@ -46,6 +48,8 @@ class Choice:
     """The validation rows."""
     estimates: np.ndarray = field(default_factory=lambda: np.empty((1, 0)))
     """Each member's own estimates of them, shaped (members, rows) or (members, rows, classes)."""
+    roc: dict[str, np.ndarray] = field(default_factory=dict)
+    """For classes, the best few candidates' ROC curves on those rows, as `mean_roc` gives them."""
 
     @property
     def name(self) -> str:
@@ -142,15 +146,18 @@ def _winner(selection: Selection, actual: np.ndarray, target: Target, setup: Set
         board.insert(0, CandidateScores(BLEND, {board[at].name: round(float(weights[at]), 3) for at in used}, scores))
     else:
         used, weights = [0], np.eye(len(weights))[0]
+    own = {each.candidate.name: each.result.estimate for each in ranked} | {BLEND: np.tensordot(weights, estimates, 1)}
+    compared = [(each.name, own[each.name]) for each in board[:MOST_ROC_CURVES]] if len(board) > 1 else []
     return Choice(
         [final[position] for position in used],
         weights[used].tolist(),
         actual,
         np.tensordot(weights, estimates, 1),
-        tried=[trial.candidate for trial in trials],
+        tried=selection.attempted,
         candidates=board,
         fold_fits=[ranked[position].result.fold_fit for position in used],
         estimates=estimates[used],
+        roc={name: mean_roc(actual, each, target.positive) for name, each in compared} if target.labels else {},
     )
 
 
@@ -167,5 +174,5 @@ def _left_out(failures: list[CannotFit]) -> Finding:
         "candidate-failed",
         "{n:candidate was|candidates were} left out. {reason}",
         n=len(failures),
-        reason=str(failures[0]),
+        reason=failures[0],
     )

@@ -11,6 +11,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from igarape.core.arrays import blocks
 from igarape.core.errors import DataError, IgarapeError
+from igarape.core.text import joined, text
 from igarape.data.columns.choice import WORDS
 from igarape.ml.preprocessing.encoder import Encoder
 from igarape.ml.selection import Candidate, CannotFit
@@ -59,6 +60,8 @@ def fit(
     encoder = model.encoder(setup.encoder)
     if model.takes_codes and not (setup.select or setup.pca):
         encoder = encoder.compact()
+    if (degree := model.degree_of(candidate.params)) > 1:
+        encoder = encoder.polynomial(degree)
     if not (encoded and encoder is setup.encoder):
         encoder = clone(encoder).fit(labelled.rows)
     pipeline = Member(encoder, setup.classes)
@@ -67,9 +70,9 @@ def fit(
     except DataError:
         raise
     except (IgarapeError, ValueError) as error:
-        raise CannotFit(
-            f"{candidate.name} cannot be fitted: {str(error).splitlines()[0]} {model.remedy}".strip()
-        ) from error
+        reason = error.text if isinstance(error, IgarapeError) else str(error).splitlines()[0]
+        said = text("{model} cannot be fitted: {reason}", model=candidate.name, reason=joined(reason, model.remedy))
+        raise CannotFit(said) from error
     return pipeline
 
 

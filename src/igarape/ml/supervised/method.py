@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from igarape.core.brief import Brief
 from igarape.core.contract import Evaluation, Features, Fit, Losses, Method, Training
 from igarape.core.findings import Finding, note, warning
-from igarape.core.text import text
+from igarape.core.text import Text, text
 from igarape.ml.leaks.columns import leaks, overlaps
 from igarape.ml.leaks.hidden_groups import hidden_groups
 from igarape.ml.outcomes import brier_scale
@@ -21,10 +22,12 @@ from igarape.ml.registry import REGISTRY
 from igarape.ml.selection import Candidate, CannotFit
 from igarape.ml.supervised.choosing import Choice, choose
 from igarape.ml.supervised.earlier_outcomes import earlier_outcomes
+from igarape.ml.supervised.estimators.gradient_descent import Diverged
 from igarape.ml.supervised.explaining import explain
 from igarape.ml.supervised.fitting import Labelled, Setup, fit
 from igarape.ml.supervised.marginals import marginals_of
 from igarape.ml.supervised.naive import Naive, learn_baselines
+from igarape.ml.supervised.names import model_in_words, model_label
 from igarape.ml.supervised.pipeline import Blend
 from igarape.ml.supervised.predictor import SupervisedPredictor
 from igarape.ml.supervised.scoring import Scored, score_rows, subject
@@ -55,6 +58,10 @@ class SupervisedMethod(Method[S]):
     def describe(self, study: S, scored: Scored, train: pd.DataFrame) -> Evaluation:
         """Add the kind's own sentences, figures, tables and findings to `scored.evaluation`."""
 
+    @abstractmethod
+    def big_number(self, study: S, scored: Scored) -> tuple[Text, Text]:
+        """Return the number that leads the report's first page, and what it means."""
+
     def recalibrate(self, study: S, refitted: Any, fit: Fit, rows: pd.DataFrame) -> Any:
         """Return the refitted predictor, with what it learns from the validation and test rows among `rows`."""
         return refitted
@@ -72,7 +79,7 @@ class SupervisedMethod(Method[S]):
         setup, labelled = self._setup(study, rows, target, encoder), Labelled(rows, target.actual(rows))
         with quietly():
             choice = choose(study, training, target, setup)
-            training.progress(f"fitting {choice.name}")
+            training.progress(str(text("fitting {model}", model=choice.name)))
             blend = _fit_blend(choice.winners, choice.weights, setup, labelled)
             blend = replace(blend, fold_fits=choice.fold_fits, limits=target.limits)
             curves = _cost_curves(choice, blend, setup, labelled)
@@ -94,6 +101,8 @@ class SupervisedMethod(Method[S]):
                 "fitted_on": len(rows),
                 "validated": choice.rows.index.to_numpy(np.int64),
                 "estimates": choice.estimates,
+                "roc": choice.roc,
+                "tried": [[each.model.name, each.params, list(each.varied)] for each in choice.tried],
             },
             findings=[*findings, *choice.findings, *_fit_findings(choice.winners, blend)],
         )
@@ -127,9 +136,11 @@ class SupervisedMethod(Method[S]):
         with quietly():
             evaluation = self.describe(study, scored, train)
             setup = self._setup(study, train, predictor.target, predictor.encoder)
-            return evaluation.extended(
-                [subject(predictor)], *explain(study, fit, winners_of(study, fit), setup, scored, train)
-            )
+            winners = winners_of(study, fit)
+            drivers, parts = explain(study, fit, winners, setup, scored, train)
+        name, account = model_in_words(winners, predictor.blend.weights)
+        brief = Brief(*self.big_number(study, scored), name, [account, *drivers])
+        return evaluation.extended([subject(predictor)], brief, *parts)
 
     def score(self, study: S, predictor: Any, rows: pd.DataFrame) -> dict[str, float]:
         rows, target = _labelled(study, rows), replace(predictor.target, column=study.target)
@@ -180,11 +191,14 @@ def _fit_blend(winners: list[Candidate], weights: list[float], setup: Setup, lab
             return Blend([fit(winners[0], setup, labelled, encoded=True)], weights)
         return Blend(run_all(lambda candidate: fit(candidate, setup, labelled, encoded=True), winners), weights)
     except CannotFit as failure:
-        raise CannotFit(f"models: {failure}") from failure
+        raise CannotFit(text("models: {failure}", failure=failure)) from failure
 
 
 def _cost_curves(choice: Choice, blend: Blend, setup: Setup, labelled: Labelled) -> dict[str, list[float]]:
-    """Return the cost per epoch, on all the training rows, of the winner and of the first rivals that keep one."""
+    """Return the cost per epoch, on all the training rows, of the winner and of the first rivals that keep one.
+
+    A descent that diverges has its costs up to where it was stopped.
+    """
     fitted = {candidate.name: member for candidate, member in zip(choice.winners, blend.members, strict=True)}
     descents = [candidate for candidate in choice.tried if candidate.model.has_costs]
     curves = {}
@@ -192,11 +206,14 @@ def _cost_curves(choice: Choice, blend: Blend, setup: Setup, labelled: Labelled)
         if position >= MOST_CURVES and candidate.name not in fitted:
             continue
         try:
-            pipeline = fitted.get(candidate.name) or fit(candidate, setup, labelled, encoded=True)
-        except CannotFit:
-            continue
+            costs = (fitted.get(candidate.name) or fit(candidate, setup, labelled, encoded=True)).estimator.costs_
+        except CannotFit as failure:
+            if not isinstance(failure.__cause__, Diverged):
+                continue
+            costs = failure.__cause__.costs
         name = " ".join(["cost", *(f"{key} {candidate.params[key]}" for key in candidate.varied)])
-        curves[name] = pipeline.estimator.costs_.tolist()
+        if finite := costs[np.isfinite(costs)].tolist():
+            curves[name] = finite
     return curves
 
 
@@ -206,11 +223,11 @@ def _fit_findings(winners: list[Candidate], blend: Blend) -> Iterator[Finding]:
             yield warning(
                 "not-converged",
                 "{model} stopped before it converged, so it may do better with more iterations or scaled features.",
-                model=candidate.model.name,
+                model=model_label(candidate.model),
             )
     first = blend.members[0]
     if first.kept is not None and len(first.kept) < len(first.encoder.origins()):
-        names = first.of_kept(first.encoder.get_feature_names_out())
+        names = first.of_kept(list(first.encoder.labels().values()))
         yield note(
             "selected",
             "The model uses {kept} of {all} encoded features: {names}.",

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from igarape.core.text import Label, Text
 from igarape.ml.registry import Model
+from igarape.ml.supervised.parameters import Degrees
 
 if TYPE_CHECKING:
     import numpy as np
@@ -52,8 +54,12 @@ class SupervisedModel(Model):
     has_costs: ClassVar[bool] = False
     """Whether its estimator keeps the cost of each epoch, in `costs_`."""
     blends: ClassVar[bool] = False
-    remedy: ClassVar[str] = ""
+    remedy: ClassVar[Label] = ""
     """What to try when its estimator refuses the data."""
+    shown_as: ClassVar[Text | None] = None
+    """What reports call it. Left out: its `name`."""
+    in_words: ClassVar[Text | None] = None
+    """One everyday sentence on what it is, for a report's first page."""
 
     @property
     def has_coefficients(self) -> bool:
@@ -67,6 +73,10 @@ class SupervisedModel(Model):
     def build(self, params: Params, task: Task) -> Any:
         """Return an unfitted scikit-learn estimator, from one value of each parameter."""
         raise NotImplementedError
+
+    def degree_of(self, params: Params) -> int:
+        """Return the highest power of each number that it is given."""
+        return 1
 
     def on_a_log_scale(self, params: Params) -> bool:
         """Return whether the estimator takes no negative outcome."""
@@ -88,9 +98,34 @@ class SupervisedModel(Model):
         """Return how strongly each input speaks for each class, a row per class; one row for two classes."""
         return estimator.coef_.reshape(-1, estimator.coef_.shape[-1]) if self.is_linear else None
 
+    def priors(self, estimator: Any) -> "np.ndarray | None":
+        """Return each class's probability before a row is seen, if it is a Bayes classifier."""
+        return None
+
+    def word_probabilities(self, estimator: Any) -> "np.ndarray | None":
+        """Return each input's probability within each class, shaped (classes, inputs), if it learns those."""
+        return None
+
     def grid(self, searching: bool = False) -> dict[str, list[Any]]:
         """Return the values to try. A search with no list of the study's own goes over the usual values."""
         values = dict(self)
         if searching and all(len(options) == 1 for options in values.values()):
             values |= {name: usual for name, usual in self.usual.items() if name not in self.model_fields_set}
         return values
+
+
+class LinearModel(SupervisedModel):
+    """A weighted sum of the features, and of their powers."""
+
+    is_linear = ranks_features = True
+
+    degree: Degrees = [1]
+    """Adds each number's powers up to this one: 2 fits a parabola. A list of degrees is compared."""
+
+    def degree_of(self, params: Params) -> int:
+        return params["degree"]
+
+
+def without_degree(params: Params) -> Params:
+    """Return the parameters that are the estimator's, since the encoder makes the powers."""
+    return {name: value for name, value in params.items() if name != "degree"}

@@ -28,7 +28,7 @@ class Naive:
 
     def name(self, target: Target) -> Label:
         if target.labels:
-            return text("always answering {label}", label=target.names[target.decide(self.overall[None])[0]])
+            return text("always answering {label}", label=target.shown[target.decide(self.overall[None])[0]])
         return text("always answering the mean")
 
     def estimate(self, rows: pd.DataFrame, target: Target, before: pd.DataFrame | None = None) -> np.ndarray:
@@ -100,13 +100,25 @@ def season_column(study: "SupervisedStudy", rows: pd.DataFrame) -> str | None:
 
 def _check_copied(label: str, column: pd.Series, target: Target) -> None:
     if column.name == target.column:
-        raise DataError(f"baselines.{label}: '{column.name}' is the target itself. Name a column that predicts it.")
+        raise DataError(
+            text(
+                "baselines.{label}: '{name}' is the target itself. Name a column that predicts it.",
+                label=label,
+                name=column.name,
+            )
+        )
     known = column.dropna()
     if not ((target.codes(known) < len(target.labels)).any() if target.labels else is_numeric_dtype(column)):
-        wanted = f"the classes {listed(target.names)}" if target.labels else "numbers"
+        wanted = text("the classes {classes}", classes=listed(target.names)) if target.labels else text("numbers")
         raise DataError(
-            f"baselines.{label}: '{column.name}' must hold predictions of '{target.column}', that is {wanted}, "
-            f"but holds {listed(known.unique()) or 'nothing'}."
+            text(
+                "baselines.{label}: '{name}' must hold predictions of '{column}', that is {wanted}, but holds {value}.",
+                label=label,
+                name=column.name,
+                column=target.column,
+                wanted=wanted,
+                value=listed(known.unique()) if len(known) else text("nothing"),
+            )
         )
 
 

@@ -4,6 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from igarape.core.text import text
+
 STEPS, MOST_STEPS = 10, 1000
 
 
@@ -24,9 +26,15 @@ def _as_list(written: Any) -> list[Any]:
         return written if isinstance(written, list) else [written]
     low, high, count = written.get("from"), written.get("to"), written.get("steps", STEPS)
     if written.keys() - {"from", "to", "steps"} or not (isinstance(low, int | float) and isinstance(high, int | float)):
-        raise ValueError("a range has the numbers 'from' and 'to', and may have 'steps': {from: 0.01, to: 100}.")
+        raise ValueError(
+            text("a range has the numbers 'from' and 'to', and may have 'steps': {{from: 0.01, to: 100}}.")
+        )
     if low >= high or not isinstance(count, int) or not 2 <= count <= MOST_STEPS:
-        raise ValueError(f"a range goes from a lower number to a higher one, in 2 to {MOST_STEPS:,} steps.")
+        raise ValueError(
+            text(
+                "a range goes from a lower number to a higher one, in 2 to {most_steps:,} steps.", most_steps=MOST_STEPS
+            )
+        )
     return steps(low, high, count)
 
 
@@ -48,6 +56,7 @@ _Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 _Share = Annotated[float, Field(gt=0, le=1)]
 
 Counts: Any = options(_Count, whole=True)
+Degrees: Any = options(Annotated[int, Field(ge=1, le=12)], whole=True)
 OptionalCounts: Any = options(_Count | None, whole=True)
 Positives: Any = options(_Positive)
 OptionalPositives: Any = options(_Positive | None)

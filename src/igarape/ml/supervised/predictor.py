@@ -10,6 +10,8 @@ from sklearn.pipeline import Pipeline
 from igarape.core.contract import Predictions, with_note
 from igarape.core.errors import IgarapeError
 from igarape.core.findings import Finding, warning
+from igarape.core.language import user_language
+from igarape.core.text import show, text
 from igarape.ml.preprocessing.encoder import Encoder
 from igarape.ml.supervised import earlier_outcomes  # noqa: F401  (stored classes, like those below)
 from igarape.ml.supervised.effects import shapley
@@ -58,7 +60,7 @@ class SupervisedPredictor:
         The class is the positive one of two, and otherwise the predicted one. `note` names the largest effects.
         """
         if self.marginals is None:
-            raise IgarapeError("This model is older than --explain. Run its study again, with --promote.")
+            raise IgarapeError(text("This model is older than --explain. Run its study again, with --promote."))
         unbounded, target = replace(self.blend, limits=(-np.inf, np.inf)), self.target
         free = unbounded.estimate(rows)
         outputs = np.full(len(rows), target.positive or 0)
@@ -68,9 +70,13 @@ class SupervisedPredictor:
         if not target.labels and (kept := free.clip(*self.blend.limits) != free).any():
             effects[kept] *= ((free.clip(*self.blend.limits) - base) / (free - base))[kept, None]
         names, largest = list(self.marginals), np.argsort(-np.abs(effects), axis=1, kind="stable")[:, :MOST_NAMED]
+        language, heading = user_language(), str(text("largest effects"))
+
+        def shown(effect: float) -> str:
+            return show(effect, language, "+.0f" if abs(effect) >= 100 else "+.3g")
+
         notes = [
-            "largest effects: "
-            + ", ".join(f"{names[at]} {own[at]:{'+.0f' if abs(own[at]) >= 100 else '+.3g'}}" for at in places)
+            f"{heading}: " + ", ".join(f"{names[at]} {shown(own[at])}" for at in places)
             for own, places in zip(effects, largest, strict=True)
         ]
         columns = [f"effect_{name}" + "_" * (name == "base") for name in names]
@@ -90,4 +96,4 @@ class SupervisedPredictor:
             "new rows. The report has the scores on rows that it had not seen.",
             n=seen.sum(),
         )
-        return [(np.array(["", "the model was trained on this row"], object)[seen.astype(int)], finding)]
+        return [(np.array(["", str(text("the model was trained on this row"))], object)[seen.astype(int)], finding)]

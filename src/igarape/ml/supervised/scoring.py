@@ -13,6 +13,7 @@ from igarape.data.splitting.folds import dependence
 from igarape.ml.baselines import Baseline, against_baselines
 from igarape.ml.metrics import metrics_of
 from igarape.ml.outcomes import Outcomes
+from igarape.ml.supervised.names import all_of
 from igarape.ml.supervised.predictor import SupervisedPredictor
 from igarape.ml.supervised.settings import SupervisedStudy
 
@@ -67,7 +68,7 @@ def tested_rows(study: SupervisedStudy, count: int) -> Text:
 
 def subject(predictor: SupervisedPredictor) -> Text:
     columns = predictor.encoder.columns
-    features = columns if len(columns) <= FEW_FEATURES else text("{n} other columns", n=len(columns))
+    features = all_of(columns) if len(columns) <= FEW_FEATURES else text("{n} other columns", n=len(columns))
     return text("The model predicts {target} from {features}.", target=predictor.target.column, features=features)
 
 

@@ -7,6 +7,7 @@ from time import monotonic
 from typing import Any
 
 from igarape.core.errors import StudyError
+from igarape.core.text import text
 from igarape.ml.selection import Candidate, Selection
 from igarape.ml.supervised.model import SupervisedModel
 from igarape.ml.supervised.settings import Search
@@ -55,8 +56,13 @@ def _listed(space: SearchSpace, search: Search, seed: int) -> list[Candidate]:
     most = search.trials or (space.size if search.seconds else LARGEST_GRID)
     if space.size > most:
         raise StudyError(
-            f"models: the values listed for {space.model.name} make {space.size:,} combinations, and at most {most:,} "
-            "are tried. List fewer, raise search.trials, or set 'search: random' or 'search: bayes'."
+            text(
+                "models: the values listed for {name} make {size:,} combinations, and at most {most:,} are tried. "
+                "List fewer, raise search.trials, or set 'search: random' or 'search: bayes'.",
+                name=space.model.name,
+                size=space.size,
+                most=most,
+            )
         )
     return [space.candidate(number) for number in range(space.size)]
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, field_validator
 
 from igarape.core.settings import Column, Settings, since
+from igarape.core.text import text
 from igarape.data.study import TableStudy
 from igarape.ml.supervised.model import SupervisedModel
 
@@ -17,7 +18,7 @@ CountOrShare = Annotated[int | float, Field(gt=0)]
 
 def _count_or_share(value: float | None) -> float | None:
     if value is not None and value >= 1 and value % 1:
-        raise ValueError(f"{value} is neither a whole number nor a share between 0 and 1.")
+        raise ValueError(text("{value} is neither a whole number nor a share between 0 and 1.", value=str(value)))
     return int(value) if value is not None and value >= 1 else value
 
 

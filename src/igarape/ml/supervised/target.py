@@ -9,6 +9,7 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from igarape.core.errors import DataError, listed
 from igarape.core.spellings import label, taken_for
+from igarape.core.text import Text, cell, text
 from igarape.ml.outcomes import Classes, Numbers, scores
 from igarape.storage.codec import stored
 
@@ -33,6 +34,11 @@ class Target:
     @property
     def names(self) -> list[str]:
         return [label(value) for value in self.labels]
+
+    @property
+    def shown(self) -> list[Text]:
+        """The classes under the names that the study's `labels` give them."""
+        return [cell(self.column, name) for name in self.names]
 
     def actual(self, rows: pd.DataFrame) -> np.ndarray:
         """Return the known outcomes. A class that training never saw comes one after the last."""
@@ -77,19 +83,30 @@ def spelling(value: object) -> str:
 def _numbers(column: pd.Series) -> np.ndarray:
     if is_datetime64_any_dtype(column):
         raise DataError(
-            f"The target '{column.name}' holds dates, but a regression predicts numbers. "
-            "Derive a number from it under `prepare`, such as a count of days."
+            text(
+                "The target '{name}' holds dates, but a regression predicts numbers. Derive a number from it under "
+                "`prepare`, such as a count of days.",
+                name=column.name,
+            )
         )
     if not is_numeric_dtype(column):
         words = column[pd.to_numeric(column, errors="coerce").isna()]
         raise DataError(
-            f"The target '{column.name}' holds text, such as {listed((words if len(words) else column).unique())}, "
-            "but a regression predicts numbers. To predict categories, set 'kind: classification'. If such text "
-            "stands for a missing value, list it under source.missing; if it is numbers, set source.types."
+            text(
+                "The target '{name}' holds text, such as {values}, but a regression predicts numbers. To predict "
+                "categories, set 'kind: classification'. If such text stands for a missing value, list it under "
+                "source.missing; if it is numbers, set source.types.",
+                name=column.name,
+                values=listed((words if len(words) else column).unique()),
+            )
         )
     numbers = column.to_numpy(np.float64)
     if endless := int(np.isinf(numbers).sum()):
         raise DataError(
-            f"The target '{column.name}' is infinite in {endless:,} of the rows. Filter them out under `prepare`."
+            text(
+                "The target '{name}' is infinite in {n:,} of the rows. Filter them out under `prepare`.",
+                name=column.name,
+                n=endless,
+            )
         )
     return numbers

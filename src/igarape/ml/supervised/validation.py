@@ -9,6 +9,7 @@ import pandas as pd
 
 from igarape.core.arrays import sample
 from igarape.core.contract import Fold
+from igarape.core.text import text
 from igarape.data.splitting.folds import folds
 from igarape.ml.parallel import ParallelMap, run_all
 from igarape.ml.selection import Candidate, CannotFit, Trial
@@ -86,7 +87,9 @@ class Folds:
             return failures[0]
         estimate = np.concatenate([estimate for estimate, _, _ in results])
         if not np.isfinite(estimate).all():
-            return CannotFit(f"{candidate.name} cannot be fitted: some of its predictions are not numbers.")
+            return CannotFit(
+                text("{name} cannot be fitted: some of its predictions are not numbers.", name=candidate.name)
+            )
         estimate = estimate.clip(*target.limits)
         # The final fit has more rows than a fold had, and can go on for longer before it overfits.
         growth = np.sqrt([self.total / len(fitted_on) for fitted_on, _ in self.divisions]).clip(max=MOST_GROWTH)

@@ -15,7 +15,7 @@ from igarape.core.language import Language
 from igarape.core.text import Glossary, text
 from igarape.report.charts.canvas import Canvas
 from igarape.report.charts.layers import paint
-from igarape.report.charts.style import DPI, SETTINGS, WIDTH, shorten, wrap
+from igarape.report.charts.style import DPI, SETTINGS, WIDTH, wrap
 from igarape.report.charts.ticks import set_date_ticks, set_number_ticks
 
 MOST_LEGEND_ENTRIES = 16
@@ -76,13 +76,13 @@ def compose(chart: Chart, language: Language, glossary: Glossary | None = None) 
 
 def _legend(canvas: Canvas, figure: Figure) -> int:
     """Add the legend, and return its number of lines."""
-    if not (entries := [(shorten(name, 50), handle) for name, handle in canvas.legend.items()]):
+    if not (entries := [(wrap(name, 50), handle) for name, handle in canvas.legend.items()]):
         return 0
     if len(entries) > MOST_LEGEND_ENTRIES:
         rest = text("and {rest} more", rest=len(entries) - MOST_LEGEND_ENTRIES + 1)
         entries[MOST_LEGEND_ENTRIES - 1 :] = [(canvas.say(rest), Patch(visible=False))]
     names, handles = zip(*entries, strict=True)
-    widths = [len(name) + 6 for name in names]
+    widths = [max(map(len, name.split("\n"))) + 6 for name in names]
     columns = len(names) if sum(widths) <= LINE_CHARACTERS else max(LINE_CHARACTERS // max(widths), 1)
     figure.legend(handles, names, loc="outside lower center", ncols=columns)
-    return -(-len(names) // columns)
+    return -(-sum(1 + name.count("\n") for name in names) // columns)

@@ -30,6 +30,8 @@ from igarape.report.charts.style import (
 from igarape.report.charts.thinning import line_sample, scatter_sample
 
 MOST_BARS = 30
+BAR_PITCHES = (0.23, 0.34, 0.48)
+"""Inches from one bar to the next, for names of one, two and three lines."""
 MOST_GRID_NAMES = 24
 """Along a side of a grid. Past it the cells are too small for their text, and a colour scale stands in."""
 
@@ -157,10 +159,10 @@ def _bars(canvas: Canvas, layers: Sequence[Bars]) -> None:
             errors = np.abs(np.asarray(layer.errors, dtype=float)[kept])
             canvas.axes.hlines(rows, values[kept] - errors, values[kept] + errors, color=INK, lw=1.2)
         canvas.explain(layer.label, Patch(**style))
-    labels = [wrap(name, 22) for name, _ in row_of]
+    labels = [wrap(name, 22, 3) for name, _ in row_of]
     if len(names) > MOST_BARS:
         labels.append(canvas.say(text("and {rest} more", rest=len(names) - MOST_BARS)))
-    pitch = max(0.34 if any("\n" in label for label in labels) else 0.23, 0.13 * len(layers) + 0.06)
+    pitch = max(BAR_PITCHES[max((label.count("\n") for label in labels), default=0)], 0.13 * len(layers) + 0.06)
     canvas.height = max(pitch * len(labels), 1.2)
     canvas.named_ticks["y"] = list(range(len(labels))), labels
     canvas.axes.set_ylim(max(len(labels), 1) - 0.4, -0.6)

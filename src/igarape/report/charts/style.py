@@ -1,6 +1,6 @@
 """How figures look: legible at a phone's width and in print, and never told apart by colour alone."""
 
-import textwrap
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,8 @@ from matplotlib.colors import LinearSegmentedColormap
 DPI = 180
 WIDTH = 4.8
 """Inches. Shown 360 pixels wide, 10-point type is still over 10 pixels tall."""
+
+LONGEST_WORD = 26
 
 INK, GREY, FAINT = "#1F2933", "#616E7C", "#E4E7EB"
 BLUE, ORANGE, VERMILION = "#0072B2", "#E69F00", "#D55E00"
@@ -87,8 +89,28 @@ def shorten(name: str, most: int) -> str:
 
 
 def wrap(name: str, width: int, lines: int = 2) -> str:
-    """Break a name over a few lines, shortening it until it fits them."""
-    most = width * lines
-    while len(wrapped := textwrap.wrap(shorten(name, most), width)) > lines:
-        most -= 1
+    """Break a name between its words or after an underscore, leaving out words of its middle until it fits.
+
+    A long word may stick out. Only one that is longer than any ordinary word is cut.
+
+    >>> wrap("temperature_of_the_air_max", 16), wrap("the mean load of the last seven days", 20, 1)
+    ('temperature_of_\\nthe_air_max', 'the mean …seven days')
+    """
+    found = re.findall(r"([^ _]+_*|_+)( ?)", " ".join(name.split()))
+    words = [shorten(word, max(width, LONGEST_WORD)) + space for word, space in found]
+    wrapped = _filled(words, width)
+    for kept in range(min(len(words) - 1, width * lines), 0, -1):
+        if len(wrapped) <= lines:
+            break
+        tail = kept // 2
+        wrapped = _filled([*words[: kept - tail], "…", *words[len(words) - tail :]], width)
     return "\n".join(wrapped)
+
+
+def _filled(words: list[str], width: int) -> list[str]:
+    lines = [""]
+    for word in words:
+        if lines[-1] and word != "…" and len((lines[-1] + word).rstrip()) > width:
+            lines.append("")
+        lines[-1] += word
+    return [line.rstrip() for line in lines]

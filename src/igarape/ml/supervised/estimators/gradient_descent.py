@@ -1,13 +1,29 @@
 """Batch gradient descent from zero, as textbooks give it, keeping the cost after every epoch."""
 
-from typing import Any, Self
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.special import expit, log_softmax, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from igarape.core.errors import StudyError
+from igarape.core.text import text
 from igarape.storage.codec import stored
+
+
+class Diverged(StudyError):
+    """The cost rose. `costs` holds it after each epoch until the descent was stopped."""
+
+    costs: np.ndarray
+
+
+class Step(NamedTuple):
+    """`weights` is shaped (outputs, inputs), and `bias` (outputs,)."""
+
+    weights: np.ndarray
+    bias: np.ndarray
+    cost: float
 
 
 class _Descent(BaseEstimator):
@@ -20,24 +36,37 @@ class _Descent(BaseEstimator):
         """Return each row's loss, and its derivative by each score."""
         raise NotImplementedError
 
-    def _descend(self, X: Any, wanted: np.ndarray, sample_weight: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    def steps(self, X: Any, wanted: np.ndarray, sample_weight: np.ndarray | None = None) -> Iterator[Step]:
+        """Yield the start, at zero, and then each epoch's end. `wanted` is shaped (rows, outputs)."""
         rows = len(wanted)
         shares = np.full(rows, 1 / rows) if sample_weight is None else sample_weight / sample_weight.sum()
         weights, bias = np.zeros((X.shape[1], wanted.shape[1])), np.zeros(wanted.shape[1])
-        losses, slopes = self._loss(np.zeros(wanted.shape), wanted)
-        start, self.costs_ = shares @ losses, np.empty(self.epochs)
-        for epoch in range(self.epochs):
-            slopes *= shares[:, None]
-            weights -= self.learning_rate * (X.T @ slopes + self.l2 / rows * weights)
-            bias -= self.learning_rate * slopes.sum(axis=0)
+        for _ in range(self.epochs + 1):
             losses, slopes = self._loss(X @ weights + bias, wanted)
-            cost = self.costs_[epoch] = shares @ losses + self.l2 / (2 * rows) * np.square(weights).sum()
-            if not cost <= start * (1 + 1e-9 if epoch == self.epochs - 1 else 1e6):
-                raise StudyError(
-                    f"gradient descent diverged at learning_rate {self.learning_rate:g}: the cost rose from "
-                    f"{start:.4g} to {cost:.4g} by epoch {epoch + 1}. Lower the rate, and keep the features scaled."
+            yield Step(weights.T, bias, float(shares @ losses + self.l2 / (2 * rows) * np.square(weights).sum()))
+            slopes *= shares[:, None]
+            weights = weights - self.learning_rate * (X.T @ slopes + self.l2 / rows * weights)
+            bias = bias - self.learning_rate * slopes.sum(axis=0)
+
+    def _descend(self, X: Any, wanted: np.ndarray, sample_weight: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+        steps = self.steps(X, wanted, sample_weight)
+        start, self.costs_ = next(steps).cost, np.empty(self.epochs)
+        for epoch, step in enumerate(steps, 1):
+            self.costs_[epoch - 1] = step.cost
+            if not step.cost <= start * (1 + 1e-9 if epoch == self.epochs else 1e6):
+                error = Diverged(
+                    text(
+                        "gradient descent diverged at learning_rate {rate}: the cost rose from {start:.4g} to "
+                        "{cost:.4g} by epoch {epoch:d}. Lower the rate, and keep the features scaled.",
+                        rate=f"{self.learning_rate:g}",
+                        start=start,
+                        cost=step.cost,
+                        epoch=epoch,
+                    )
                 )
-        return weights.T, bias
+                error.costs = self.costs_[:epoch]
+                raise error
+        return step.weights, step.bias
 
 
 @stored("linear-descent")

@@ -7,9 +7,10 @@ import pandas as pd
 
 from igarape.core.contract import Fit, Table
 from igarape.core.spellings import label
-from igarape.core.text import Text, text
+from igarape.core.text import Text, cell, text
 from igarape.ml.metrics import metrics_of
 from igarape.ml.supervised.naive import season_column
+from igarape.ml.supervised.names import candidate_label
 from igarape.ml.supervised.scoring import Scored
 from igarape.ml.supervised.settings import SupervisedStudy
 
@@ -34,6 +35,7 @@ def leaderboard(study: SupervisedStudy, fit: Fit) -> Iterator[Table]:
             metric=metrics[study.chosen_by].label,
         ),
         {"model": text("Model"), **{name: metric.label for name, metric in metrics.items()}},
+        {candidate.name: candidate_label(study.kind, candidate.name) for candidate in fit.candidates},
     )
 
 
@@ -68,7 +70,8 @@ def _by(scored: Scored, name: str, keys: pd.Series, title: Text, heading: Text) 
         caption = text(
             "{caption} The largest groups come first, then those where the model loses most.", caption=caption
         )
-    yield Table(f"by-{name}", frame, title, caption, headers)
+    words = {value: cell(str(keys.name), value) for value in frame[name]} if name == "group" else {}
+    yield Table(f"by-{name}", frame, title, caption, headers, words)
 
 
 def _largest_and_worst(frame: pd.DataFrame, size: np.ndarray, excess: np.ndarray) -> pd.DataFrame:

@@ -1,8 +1,8 @@
 """A linear model's coefficients in the data's units, with statsmodels' standard errors where they can be had."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from scipy import sparse
 from igarape.core.arrays import sample
 from igarape.core.contract import Table
 from igarape.core.findings import Finding, note
-from igarape.core.text import Text, text
+from igarape.core.text import Text, joined, quantity, text
 from igarape.data.columns.choice import WORDS
 from igarape.data.splitting.folds import FEWEST_BLOCKS, dependence
 from igarape.ml.supervised.explaining.inference import assumptions, estimate, redundant
@@ -35,6 +35,14 @@ HEADERS = {
 WORDS_IN_CELLS = {INTERCEPT: text("(intercept)")}
 
 
+class Slope(NamedTuple):
+    """The change in the target for one more unit of `column`, with its 95% interval."""
+
+    column: str
+    value: float
+    interval: tuple[float, float] | None
+
+
 @dataclass(frozen=True)
 class Terms:
     """A model's inputs, with the first category of each column as the reference that the others are compared with."""
@@ -44,6 +52,7 @@ class Terms:
     scale: np.ndarray
     reference: np.ndarray
     """For each input, the position of its column's reference; -1 where it has none."""
+    labels: dict[str, Text]
 
     @classmethod
     def of(cls, pipeline: Member) -> Self:
@@ -54,7 +63,7 @@ class Terms:
             if encoder.treatments[name]["encode"] == "onehot" and len(positions) == every[name]:
                 reference[positions] = positions[0]
         offset, scale = map(pipeline.of_kept, encoder.units())
-        return cls(pipeline.of_kept(encoder.get_feature_names_out()), offset, scale, reference)
+        return cls(pipeline.of_kept(encoder.get_feature_names_out()), offset, scale, reference, encoder.labels())
 
     @property
     def is_reference(self) -> np.ndarray:
@@ -77,9 +86,9 @@ def coefficient_tables(
     frames = [terms.coefficients(towards * intercept, towards * weights) for intercept, weights in pairs]
     if len(frames) > 1:
         frame = pd.concat(frames, keys=target.names, names=["class", None]).reset_index(level=0)
-        yield _table(frame.reset_index(drop=True), target, terms)
+        yield from _tables(frame.reset_index(drop=True), target, terms)
     elif len(terms.names) > MOST_TERMS:
-        yield _table(frames[0], target, terms)
+        yield from _tables(frames[0], target, terms)
     else:
         yield from _with_errors(study, model, pipeline, target, train, terms, frames[0])
 
@@ -98,16 +107,16 @@ def _with_errors(
     matrix = pipeline.matrix(rows)
     values = (matrix.toarray() if sparse.issparse(matrix) else matrix) * terms.scale + terms.offset
     used = ~terms.is_reference & (np.ptp(values, axis=0) > 0)
-    values, plain = values[:, used], _table(frame, target, terms)
+    values, plain = values[:, used], _tables(frame, target, terms)
     if not used.any() or len(rows) <= used.sum() + 1:
-        yield plain
+        yield from plain
         return
     if len(repeated := terms.names[used][redundant(values)]):
-        yield plain
+        yield from plain
         yield note(
             "collinear",
             "These features follow from the others, so the coefficients cannot be read one by one: {terms}.",
-            terms=repeated,
+            terms=[terms.labels[name] for name in repeated],
         )
         return
     outcome = target.as_number(rows)
@@ -115,7 +124,9 @@ def _with_errors(
     clusters = clusters if clusters is not None and len(np.unique(clusters)) >= FEWEST_BLOCKS else None
     inference = estimate(values, outcome, clusters, logistic=bool(target.labels))
     if inference is None:
-        yield _table(frame, target, terms, text("The features separate the classes, so there are no standard errors."))
+        yield from _tables(
+            frame, target, terms, text("The features separate the classes, so there are no standard errors.")
+        )
         return
     # Least squares was itself fitted on every row, and independent rows shrink its errors by a known factor.
     whole = model.is_least_squares and clusters is None
@@ -134,12 +145,13 @@ def _with_errors(
             "{n:row|rows}.",
             n=counted,
         )
-    yield _table(frame.join(errors), target, terms, caption)
+    yield from _tables(frame.join(errors), target, terms, caption)
     if model.is_least_squares:
         yield from assumptions(inference, in_time=study.time is not None and study.group is None)
 
 
-def _table(frame: pd.DataFrame, target: Target, terms: Terms, about_errors: Text | None = None) -> Table:
+def _tables(frame: pd.DataFrame, target: Target, terms: Terms, about_errors: Text | None = None) -> list[Table]:
+    """With intervals, the report shows a rounded copy, and `coefficients` keeps every digit."""
     if not target.labels:
         caption = text(
             "The change in {target} for one more unit of a feature, the others held fixed.", target=target.column
@@ -148,9 +160,34 @@ def _table(frame: pd.DataFrame, target: Target, terms: Terms, about_errors: Text
         caption = text(
             "The change in the log-odds of {label} for one more unit of a feature, the others held fixed: above 0 "
             "makes it likelier.",
-            label=text("each class") if target.positive is None else target.names[target.positive],
+            label=text("each class") if target.positive is None else target.shown[target.positive],
         )
     about_categories = text("A category is compared with the first of its column, which has 0.")
-    for more in filter(None, [about_categories if terms.is_reference.any() else None, about_errors]):
-        caption = text("{sentence} {more}", sentence=caption, more=more)
-    return Table("coefficients", frame, text("Coefficients"), caption, HEADERS, WORDS_IN_CELLS)
+    caption = joined(caption, about_categories if terms.is_reference.any() else None, about_errors)
+    words = dict(zip(target.names, target.shown, strict=True)) | terms.labels | WORDS_IN_CELLS
+    table = Table("coefficients", frame, text("Coefficients"), caption, HEADERS, words)
+    if "lower" not in frame:
+        return [table]
+    return [Table(table.name, frame), replace(table, name="coefficients-rounded", frame=_rounded(frame))]
+
+
+def _rounded(frame: pd.DataFrame) -> pd.DataFrame:
+    """Keep the digits that each term's interval supports."""
+    intervals = list(zip(frame["lower"], frame["upper"], strict=True))
+
+    def shown(column: pd.Series) -> list[float]:
+        said = (quantity(value, within=within).say() for value, within in zip(column, intervals, strict=True))
+        return [np.nan if number == "—" else float(number.replace(",", "")) for number in said]
+
+    return frame.assign(**{name: shown(frame[name]) for name in frame.columns.drop(["term", "p_value"])})
+
+
+def slope_of(member: Member, parts: Sequence[Table | Finding]) -> Slope | None:
+    """Return the slope of a regression that is one straight line, from what `coefficient_tables` gave."""
+    encoder = member.encoder
+    frame = next((part.frame for part in parts if isinstance(part, Table)), pd.DataFrame())
+    if member.classes or len(frame) != 2 or [how["encode"] for how in encoder.treatments.values()] != ["number"]:
+        return None
+    if (term := frame.iloc[1])["term"] != encoder.columns[0]:
+        return None
+    return Slope(term["term"], term["coefficient"], (term["lower"], term["upper"]) if "lower" in term else None)

@@ -1,7 +1,10 @@
-"""How the fit improves: with each epoch, and with more rows."""
+"""How the fit improves: with each epoch, from one candidate to another, and with more rows."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import takewhile
+from operator import ge
 from typing import Self
 
 import numpy as np
@@ -11,31 +14,54 @@ from sklearn.base import BaseEstimator
 
 from igarape.core.arrays import sample
 from igarape.core.chart import Chart, Line
-from igarape.core.text import text
+from igarape.core.contract import Fit
+from igarape.core.text import Label, text
 from igarape.data.splitting.folds import folds
+from igarape.ml.ranking_charts import rival_rocs
 from igarape.ml.selection import Candidate
 from igarape.ml.supervised.fitting import Labelled, Setup, fit
+from igarape.ml.supervised.names import candidate_label, model_label
 from igarape.ml.supervised.settings import SupervisedStudy
 from igarape.ml.supervised.target import Target
 
 MOST_ROWS, FEWEST_ROWS = 4000, 10
+RUNAWAY = 100
 SHARES = (0.1, 0.25, 0.5, 1.0)
 
 
 def cost_curves(curves: dict[str, list[float]]) -> Iterator[Chart]:
     if not curves:
         return
-    lines = [Line(np.arange(len(costs)) + 1, costs, name.removeprefix("cost ")) for name, costs in curves.items()]
-    lowest, highest = min(map(min, curves.values())), max(map(max, curves.values()))
+    # A descent that diverges is cut short, or it would flatten the others.
+    shown = {name: list(takewhile(partial(ge, RUNAWAY * costs[0]), costs)) for name, costs in curves.items()}
+    lines = [Line(np.arange(len(costs)) + 1, costs, _descent(name, curves[name])) for name, costs in shown.items()]
+    lowest, highest = min(map(min, shown.values())), max(map(max, shown.values()))
     yield Chart(
         "cost",
         text("The cost after each epoch"),
-        text("A good learning rate makes the cost fall quickly and then level off. A low one is still on its way."),
+        text(
+            "A good learning rate makes the cost fall quickly and then level off. A low one is still on its way, and "
+            "too high a one makes it rise."
+        ),
         lines,
         text("Epoch"),
         text("Cost"),
         log_y=1e-9 * highest < lowest < highest / 50,
     )
+
+
+def _descent(curve: str, costs: list[float]) -> Label:
+    """Name a curve such as `cost learning_rate 0.1`."""
+    varied = curve.split()[1:]
+    is_rate = varied[::2] == ["learning_rate"]
+    name = text("rate {rate:g}", rate=float(varied[1])) if is_rate else " ".join(varied) or text("Cost")
+    return text("{name} (diverges)", name=name) if costs[-1] > costs[0] else name
+
+
+def candidate_rocs(study: SupervisedStudy, fit: Fit) -> Iterator[Chart]:
+    curves = [(candidate_label(study.kind, name), found) for name, found in fit.details["roc"].items() if len(found)]
+    if curves:
+        yield rival_rocs(curves, averaged=fit.predictor.target.positive is None)
 
 
 @dataclass
@@ -77,7 +103,7 @@ def learning_curve(
     counts, seen, unseen = (np.ravel(each) for each in curve)
     yield Chart(
         "learning-curve",
-        text("Error of {model} on seen and unseen rows", model=candidate.model.name),
+        text("Error of {model} on seen and unseen rows", model=model_label(candidate.model)),
         text("A wide gap means that the model memorises. If the unseen rows' error is still falling, more rows help."),
         [
             Line(counts, seen, text("Rows it was fitted on"), markers=True),

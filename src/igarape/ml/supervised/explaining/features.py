@@ -1,6 +1,6 @@
-"""Which features matter: by shuffling them, by their correlations, and word by word."""
+"""Which features matter: by shuffling them, and by their correlations."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -9,11 +9,8 @@ from scipy.stats import kendalltau
 from igarape.core.arrays import sample, sample_positions
 from igarape.core.chart import Bars, Chart
 from igarape.core.contract import Table
-from igarape.core.text import text
-from igarape.data.columns.choice import WORDS
+from igarape.core.text import joined, text
 from igarape.data.columns.values import as_numbers
-from igarape.ml.selection import Candidate
-from igarape.ml.supervised.pipeline import Member
 from igarape.ml.supervised.predictor import SupervisedPredictor
 from igarape.ml.supervised.scoring import Scored
 from igarape.ml.supervised.target import Target
@@ -21,16 +18,20 @@ from igarape.ml.supervised.target import Target
 SHUFFLES, MOST_ROWS, FEWEST_ROWS = 3, 1000, 100
 MOST_CELLS = 4_000_000
 """The shuffled copies of the rows, all together. Their size grows with the square of the columns."""
-MOST_BARS, WORDS_PER_CLASS, MOST_TO_CORRELATE = 15, 15, 5000
+MOST_BARS, MOST_TO_CORRELATE = 15, 5000
+NEGLIGIBLE = 0.02
 
 
-def importance(scored: Scored, seed: int) -> Iterator[Chart | Table]:
-    """Measure how much the error grows when a column's values are shuffled among the test rows."""
+def importance(scored: Scored, seed: int) -> pd.DataFrame:
+    """Measure how much the error grows when a column's values are shuffled among the test rows.
+
+    Returns `feature`, `importance` and `spread`, the most important first; empty for one column or very many.
+    """
     predictor, target = scored.predictor, scored.predictor.target
     columns = predictor.encoder.columns
     most = min(MOST_ROWS, MOST_CELLS // (SHUFFLES * len(columns) ** 2))
     if len(columns) < 2 or len(scored.rows) < 2 or most < FEWEST_ROWS:
-        return
+        return pd.DataFrame()
     shown = sample_positions(len(scored.rows), most, seed)
     random = np.random.default_rng(seed)
     shuffled = np.concatenate([random.permutation(shown) for _ in range(SHUFFLES)])
@@ -44,7 +45,20 @@ def importance(scored: Scored, seed: int) -> Iterator[Chart | Table]:
     errors, before = losses.reshape(len(columns), SHUFFLES, -1).mean(axis=2), _error(scored, shown)
     growth = errors - before if target.labels else np.sqrt(errors) - np.sqrt(before)
     frame = pd.DataFrame({"feature": columns, "importance": growth.mean(axis=1), "spread": growth.std(axis=1)})
-    frame = frame.sort_values("importance", ascending=False, kind="stable", ignore_index=True)
+    return frame.sort_values("importance", ascending=False, kind="stable", ignore_index=True)
+
+
+def leading_columns(predictor: SupervisedPredictor, ranking: pd.DataFrame) -> list[str]:
+    """Return the columns whose importance stands out from the shuffles' own noise and beside the first's."""
+    if ranking.empty:
+        return predictor.encoder.columns if len(predictor.encoder.columns) == 1 else []
+    least = np.maximum(ranking["spread"], NEGLIGIBLE * ranking["importance"].max())
+    return ranking["feature"][ranking["importance"] > least].tolist()
+
+
+def importance_parts(frame: pd.DataFrame, target: Target) -> Iterator[Chart | Table]:
+    if frame.empty:
+        return
     top = frame.head(MOST_BARS)
     yield Table("importance", frame)
     yield Chart(
@@ -82,29 +96,8 @@ def correlations(predictor: SupervisedPredictor, train: pd.DataFrame, seed: int)
             "spearman": text("Spearman"),
             "kendall": text("Kendall"),
         },
+        {name: joined(name) for name in numbers},
     )
-
-
-def telling_words(members: Sequence[tuple[Candidate, Member]], target: Target) -> Iterator[Table]:
-    for candidate, member in members:
-        encoder, weights = member.encoder, candidate.model.word_weights(member.estimator)
-        is_word = member.of_kept([encoder.treatments[name]["encode"] in WORDS for name in encoder.origins()])
-        if weights is None or member.pca is not None or not is_word.any():
-            continue
-        words, weights = member.of_kept(encoder.get_feature_names_out())[is_word], weights[:, is_word]
-        if len(set(member.of_kept(encoder.origins())[is_word])) == 1:
-            words = np.array([word.rpartition(": ")[2] for word in words])
-        sides = np.vstack([-weights, weights]) if len(weights) == 1 else weights
-        ranked = words[np.argsort(-sides, axis=1, kind="stable")[:, :WORDS_PER_CLASS]]
-        names = target.names or ["lower", "higher"]
-        yield Table(
-            "words",
-            pd.DataFrame(dict(zip(names, ranked, strict=True))),
-            text("The most telling words"),
-            text("The words that weigh most towards each answer, the strongest first."),
-            {} if target.labels else {"lower": text("Lower value"), "higher": text("Higher value")},
-        )
-        return
 
 
 def _error(scored: Scored, positions: np.ndarray) -> float:

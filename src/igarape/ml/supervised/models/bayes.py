@@ -1,8 +1,10 @@
 """Bayes classifiers: naive ones, and the Gaussian with a full covariance."""
 
-from typing import TYPE_CHECKING, Any
+import math
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from igarape.core.errors import StudyError
+from igarape.core.text import Label, text
 from igarape.ml.supervised.model import CLASSIFICATION, Params, SupervisedModel, Task
 from igarape.ml.supervised.parameters import Fractions, Positives, steps
 
@@ -16,10 +18,17 @@ class MultinomialBayes(SupervisedModel):
     """Naive Bayes for counts, such as those of words. Numbers are left unscaled, and must not be negative."""
 
     name = "multinomial_nb"
+    shown_as = text("multinomial naive Bayes")
+    in_words = text(
+        "The model is naive Bayes: it learns how common each word or count is in each class, and picks the class that"
+        " suits a row best."
+    )
     aliases = ("multinomial_naive_bayes",)
     kinds = CLASSIFICATION
     usual = {"alpha": steps(0.01, 10, 7)}
-    remedy = "It takes counts: give other numbers the treatment minmax and leave out pca, or use gaussian_nb."
+    remedy: ClassVar[Label] = text(
+        "It takes counts: give other numbers the treatment minmax and leave out pca, or use gaussian_nb."
+    )
 
     alpha: Positives = [1.0]
     """What is added to every count; 1 is Laplace smoothing."""
@@ -38,11 +47,22 @@ class MultinomialBayes(SupervisedModel):
         logs = estimator.feature_log_prob_
         return logs[1:] - logs[:1] if len(logs) == 2 else logs - logs.mean(axis=0)
 
+    def priors(self, estimator: Any) -> "np.ndarray":
+        return math.e**estimator.class_log_prior_
+
+    def word_probabilities(self, estimator: Any) -> "np.ndarray":
+        return math.e**estimator.feature_log_prob_
+
 
 class BernoulliBayes(MultinomialBayes):
     """Naive Bayes for presence and absence: a value counts as present when it is above zero."""
 
     name = "bernoulli_nb"
+    shown_as = text("Bernoulli naive Bayes")
+    in_words = text(
+        "The model is naive Bayes: it learns how often each word or trait is present in each class, and picks the "
+        "class that suits a row best."
+    )
     aliases = ("bernoulli_naive_bayes",)
     remedy = ""
 
@@ -56,6 +76,11 @@ class GaussianBayes(SupervisedModel):
     """Naive Bayes for measurements: one normal curve per feature and class."""
 
     name = "gaussian_nb"
+    shown_as = text("Gaussian naive Bayes")
+    in_words = text(
+        "The model is naive Bayes: it learns each column's usual values in each class, and picks the class that suits"
+        " a row best."
+    )
     aliases = ("gaussian_naive_bayes",)
     kinds = CLASSIFICATION
     takes_sparse = False
@@ -68,6 +93,9 @@ class GaussianBayes(SupervisedModel):
         from sklearn.naive_bayes import GaussianNB
 
         return GaussianNB(**params)
+
+    def priors(self, estimator: Any) -> "np.ndarray":
+        return estimator.class_prior_
 
 
 class NaiveBayes(SupervisedModel):
@@ -84,6 +112,11 @@ class FullBayes(SupervisedModel):
     """The Bayes classifier with one multivariate normal per class, also called quadratic discriminant analysis."""
 
     name = "bayes"
+    shown_as = text("Bayes classifier")
+    in_words = text(
+        "The model is a Bayes classifier: it learns how the columns vary together in each class, and picks the class "
+        "that suits a row best."
+    )
     aliases = ("qda",)
     kinds = CLASSIFICATION
     takes_sparse = False
@@ -96,5 +129,8 @@ class FullBayes(SupervisedModel):
         from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 
         if min(task.class_sizes) < 2:
-            raise StudyError("a covariance needs two rows of every class. Drop or merge the class that has one.")
+            raise StudyError(text("a covariance needs two rows of every class. Drop or merge the class that has one."))
         return QuadraticDiscriminantAnalysis(solver="eigen", shrinkage=params["shrinkage"], tol=1e-12)
+
+    def priors(self, estimator: Any) -> "np.ndarray":
+        return estimator.priors_

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from igarape.core.text import text
 from igarape.ml.supervised.model import Params, SupervisedModel, Task
 from igarape.ml.supervised.parameters import Counts, OptionalCounts, Penalties, Positives, Shares, options, steps
 
@@ -16,6 +17,10 @@ class Boosting(SupervisedModel):
     """Histogram gradient boosting: small trees, each mending the errors of those before it."""
 
     name = "boosting"
+    shown_as = text("boosted trees")
+    in_words = text(
+        "The model is a chain of small decision trees, each of which corrects the mistakes of those before it."
+    )
     aliases = ("gradient_boosting", "hist_gradient_boosting")
     takes_sparse = False
     takes_codes = True

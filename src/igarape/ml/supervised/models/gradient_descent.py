@@ -2,18 +2,23 @@
 
 from typing import Any
 
-from igarape.ml.supervised.model import Params, SupervisedModel, Task
+from igarape.core.text import text
+from igarape.ml.supervised.model import LinearModel, Params, Task, without_degree
 from igarape.ml.supervised.parameters import Counts, Penalties, Positives, steps
 
 STILL_FALLING = 0.001
 """The share of the cost that the last epoch of a finished descent may still remove."""
 
 
-class GradientDescent(SupervisedModel):
+class GradientDescent(LinearModel):
     """A linear model for numbers, or a logistic one for classes, fitted by batch gradient descent from zero."""
 
     name = "gradient_descent"
-    is_linear = ranks_features = has_costs = True
+    shown_as = text("gradient descent")
+    in_words = text(
+        "The model adds the columns up with fixed weights, which it found in small steps that each lowered its error."
+    )
+    has_costs = True
     usual = {"learning_rate": steps(0.001, 1, 4)}
 
     learning_rate: Positives = [0.1]
@@ -26,7 +31,7 @@ class GradientDescent(SupervisedModel):
     def build(self, params: Params, task: Task) -> Any:
         from igarape.ml.supervised.estimators.gradient_descent import LinearDescent, LogisticDescent
 
-        return (LogisticDescent if task.classes else LinearDescent)(**params)
+        return (LogisticDescent if task.classes else LinearDescent)(**without_degree(params))
 
     def unfinished(self, estimator: Any) -> bool:
         costs = estimator.costs_

@@ -2,20 +2,32 @@
 
 from typing import Any, Literal
 
-from igarape.ml.supervised.model import CLASSIFICATION, REGRESSION, Params, SupervisedModel, Task
+from igarape.core.text import text
+from igarape.ml.supervised.model import (
+    CLASSIFICATION,
+    REGRESSION,
+    LinearModel,
+    Params,
+    Task,
+    without_degree,
+)
 from igarape.ml.supervised.parameters import Counts, OptionalPositives, Positives, options, steps
 
 MOST_CELLS_TO_TUNE = 2_000_000
 Penalty: Any = options(Literal["l2", "l1", "none"])
 
 
-class Linear(SupervisedModel):
+class Linear(LinearModel):
     """Ordinary least squares."""
 
     name = "linear"
+    shown_as = text("linear regression")
+    in_words = text(
+        "The model is a linear regression: it multiplies each column by a fixed weight and adds the results up."
+    )
     aliases = ("least_squares", "ols", "linear_regression")
     kinds = REGRESSION
-    is_linear = is_least_squares = ranks_features = True
+    is_least_squares = True
 
     def build(self, params: Params, task: Task) -> Any:
         if task.sparse:
@@ -27,12 +39,16 @@ class Linear(SupervisedModel):
         return LeastSquares()
 
 
-class Ridge(SupervisedModel):
+class Ridge(LinearModel):
     """Least squares with an L2 penalty, which shrinks every coefficient."""
 
     name = "ridge"
+    shown_as = text("ridge regression")
+    in_words = text(
+        "The model is a ridge regression: it adds the columns up with fixed weights, kept small so as not to chase "
+        "noise."
+    )
     kinds = REGRESSION
-    is_linear = ranks_features = True
     usual = {"alpha": steps(0.001, 1000, 13)}
 
     alpha: OptionalPositives = [1.0]
@@ -46,12 +62,15 @@ class Ridge(SupervisedModel):
         return linear_model.Ridge(alpha=params["alpha"] or 1.0, random_state=task.seed)
 
 
-class Lasso(SupervisedModel):
+class Lasso(LinearModel):
     """Least squares with an L1 penalty, which sets some coefficients to zero."""
 
     name = "lasso"
+    shown_as = text("lasso regression")
+    in_words = text(
+        "The model is a lasso regression: it adds the columns up with fixed weights, and drops those that help little."
+    )
     kinds = REGRESSION
-    is_linear = ranks_features = True
     usual = {"alpha": steps(0.0001, 100, 13)}
 
     alpha: Positives = [1.0]
@@ -62,19 +81,23 @@ class Lasso(SupervisedModel):
     def build(self, params: Params, task: Task) -> Any:
         from sklearn import linear_model
 
-        return linear_model.Lasso(**params, random_state=task.seed)
+        return linear_model.Lasso(**without_degree(params), random_state=task.seed)
 
     def unfinished(self, estimator: Any) -> bool:
         return bool(estimator.n_iter_ >= estimator.max_iter)
 
 
-class Logistic(SupervisedModel):
+class Logistic(LinearModel):
     """Logistic regression; multinomial when there are more than two classes."""
 
     name = "logistic"
+    shown_as = text("logistic regression")
+    in_words = text(
+        "The model is a logistic regression: it adds the columns up with fixed weights, and turns the sum into a "
+        "probability."
+    )
     aliases = ("logistic_regression",)
     kinds = CLASSIFICATION
-    is_linear = ranks_features = True
     usual = {"C": steps(0.001, 1000, 13)}
 
     C: Positives = [1.0]

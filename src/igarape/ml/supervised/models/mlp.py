@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
+from igarape.core.text import text
 from igarape.ml.supervised.model import Params, SupervisedModel, Task
 from igarape.ml.supervised.parameters import Counts, Penalties, Positives, options, steps
 
@@ -27,6 +28,8 @@ class Mlp(SupervisedModel):
     """A multi-layer perceptron, trained with Adam. A numeric target is z-scored for it."""
 
     name = "mlp"
+    shown_as = text("neural network")
+    in_words = text("The model is a neural network: layers of simple sums that together can follow curved relations.")
     aliases = ("neural_network",)
     usual = {"layers": [[32], [100], [64, 64]], "alpha": steps(0.0001, 1, 5)}
 

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from igarape.core.text import text
 from igarape.ml.supervised.model import Params, SupervisedModel, Task
 from igarape.ml.supervised.parameters import Counts, options
 
@@ -15,6 +16,10 @@ class NearestNeighbours(SupervisedModel):
     """The mean, or the vote, of the most similar training rows."""
 
     name = "knn"
+    shown_as = text("nearest neighbours")
+    in_words = text(
+        "The model looks up the past rows that are most like a new one, and answers with what happened in those."
+    )
     aliases = ("neighbours", "neighbors")
     usual = {"n_neighbors": [1, 3, 5, 9, 15, 25, 50], "weights": ["uniform", "distance"]}
 

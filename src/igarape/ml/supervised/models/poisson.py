@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from igarape.core.text import text
 from igarape.ml.supervised.model import REGRESSION, Params, SupervisedModel, Task
 from igarape.ml.supervised.parameters import Positives, steps
 
@@ -13,6 +14,8 @@ class Poisson(SupervisedModel):
     """A linear model on a log scale, for counts and amounts on which effects multiply."""
 
     name = "poisson"
+    shown_as = text("Poisson regression")
+    in_words = text("The model is a Poisson regression: each column multiplies the prediction by a factor of its own.")
     aliases = ("log_linear",)
     kinds = REGRESSION
     takes_sparse = False

@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from igarape.core.errors import StudyError
+from igarape.core.text import text
 from igarape.ml.supervised.model import Params, SupervisedModel, Task
 from igarape.ml.supervised.parameters import Counts, OptionalPositives, Penalties, Positives, options, steps
 
@@ -15,6 +16,10 @@ class Svm(SupervisedModel):
     """A support vector machine. Its probabilities come from Platt scaling; a numeric target is z-scored for it."""
 
     name = "svm"
+    shown_as = text("support vector machine")
+    in_words = text(
+        "The model is a support vector machine: it answers by how much a row resembles the most telling past ones."
+    )
     aliases = ("svc", "svr", "support_vector_machine")
     usual = {"C": steps(0.1, 100, 4), "gamma": [0.001, 0.01, 0.1, 1.0]}
 
@@ -37,8 +42,12 @@ class Svm(SupervisedModel):
 
         if task.rows > MOST_ROWS:
             raise StudyError(
-                f"its time grows with the square of the rows, so it takes at most {MOST_ROWS:,}, and there are "
-                f"{task.rows:,}. Use boosting, or a sample of the rows."
+                text(
+                    "its time grows with the square of the rows, so it takes at most {most_rows:,}, and there are "
+                    "{rows:,}. Use boosting, or a sample of the rows.",
+                    most_rows=MOST_ROWS,
+                    rows=task.rows,
+                )
             )
         shared = {**params, "gamma": params["gamma"] or "scale"}
         if not task.classes:

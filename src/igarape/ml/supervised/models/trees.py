@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from igarape.core.text import text
 from igarape.ml.supervised.model import Params, SupervisedModel, Task
 from igarape.ml.supervised.parameters import Counts, OptionalCounts, OptionalShares, Penalties
 
@@ -14,6 +15,10 @@ class Tree(SupervisedModel):
     """One decision tree, unpruned unless its parameters say otherwise."""
 
     name = "tree"
+    shown_as = text("decision tree")
+    in_words = text(
+        "The model is a decision tree: it asks a series of yes-or-no questions about a row to reach its answer."
+    )
     aliases = ("decision_tree",)
     takes_codes = ranks_features = True
     usual = {"max_depth": [2, 3, 4, 6, 8, 12, None], "min_samples_leaf": [1, 5, 20]}
@@ -35,6 +40,10 @@ class Forest(SupervisedModel):
     """A random forest: the mean of trees grown on resampled rows."""
 
     name = "forest"
+    shown_as = text("random forest")
+    in_words = text(
+        "The model is a random forest: the average of many decision trees, each grown on a different draw of the rows."
+    )
     aliases = ("random_forest",)
     takes_codes = ranks_features = True
     usual = {"min_samples_leaf": [1, 3, 10, 30], "max_features": [0.2, 0.4, 0.7, 1.0]}
@@ -65,6 +74,10 @@ class ExtraTrees(Forest):
     """Extremely randomised trees: a forest whose cuts are drawn at random, which makes it smoother and quicker."""
 
     name = "extra_trees"
+    shown_as = text("extra trees")
+    in_words = text(
+        "The model is the average of many decision trees, whose yes-or-no questions are partly drawn at random."
+    )
     aliases = ("extratrees",)
 
     def estimator(self, task: Task) -> Any:
