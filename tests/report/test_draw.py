@@ -100,3 +100,11 @@ def test_thinning_keeps_the_extremes():
 
 def test_long_names_keep_the_end_that_tells_them_apart():
     assert wrap("TEMPERATURA DO AR NA HORA ANTERIOR, ESTAÇÃO AUTOMÁTICA, MÁXIMA", 22).endswith("MÁXIMA")
+
+
+@pytest.mark.parametrize("lines", [1, 2, 3])
+def test_labels_break_only_between_words(lines):
+    name = "Precipitação pluviométrica acumulada na estação hidrometeorológica (mm)"
+    for width in range(10, 50):
+        wrapped = wrap(name, width, lines)
+        assert wrapped.count("\n") < lines and set(wrapped.replace("…", " ").split()) <= set(name.split())

@@ -43,6 +43,10 @@ def table_of(evaluation, name):
     return next(table.frame for table in evaluation.tables if table.name == name)
 
 
+def chart_of(evaluation, name):
+    return next(chart for chart in evaluation.charts if chart.name == name)
+
+
 def through_mlflow(trained, rows, folder):
     """Save the model as a run does, and predict with what MLflow itself loads."""
     from mlflow import pyfunc

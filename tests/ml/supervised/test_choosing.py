@@ -68,7 +68,7 @@ def test_listed_values_are_all_tried_and_ranked():
         "tree",
         "ridge (alpha=10000.0)",
     ]
-    assert (trained.fit.name, trained.fit.params) == ("ridge", {"alpha": 1.0})
+    assert (trained.fit.name, trained.fit.params) == ("ridge", {"degree": 1, "alpha": 1.0})
 
 
 def test_a_search_keeps_given_values_and_obeys_its_budgets():

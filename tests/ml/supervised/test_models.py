@@ -103,7 +103,7 @@ def test_a_diverging_rate_stops_alone_and_is_left_out_among_others():
         train(table, "regression", models={"gradient_descent": {"learning_rate": 5}})
     trained = train(table, "regression", models={"gradient_descent": {"learning_rate": [5, 0.1], "epochs": 50}})
     assert "diverged" in str(trained.finding("candidate-failed"))
-    assert list(trained.fit.curves) == ["cost learning_rate 0.1"]
+    assert list(trained.fit.curves) == ["cost learning_rate 5.0", "cost learning_rate 0.1"]
 
 
 def test_a_fit_cut_short_is_named():

@@ -148,7 +148,7 @@ def rare(rows, share):
 
 def test_the_answer_opens_with_what_was_predicted():
     answer = train(simulated("regression"), "regression", models="linear").evaluation.answer
-    assert str(answer[0]) == "The model predicts y from a, b, c."
+    assert str(answer[0]) == "The model predicts y from a, b and c."
 
 
 @pytest.mark.parametrize("metric", ["f1", "recall", "precision", "accuracy"])

@@ -9,7 +9,7 @@ from igarape.data.sources.load import load_source
 from igarape.storage.raw import RawStore
 from igarape.storage.workspace import Workspace
 from igarape.study.load import load_study
-from tests.ml.supervised.studies import run_study, table_of
+from tests.ml.supervised.studies import chart_of, run_study, table_of
 from tests.paths import PUBLIC_DATA, ROOT, needs_public_data
 
 
@@ -43,8 +43,10 @@ def test_book_acai(bundled):
     evaluation = trained.evaluation
     assert table_of(evaluation, "coefficients")["coefficient"].tolist() == pytest.approx([0.366667, 0.436667], abs=1e-6)
     assert trained.predict(pd.DataFrame({"rain": [130]}))["prediction"][0] == pytest.approx(57.1333, abs=1e-4)
-    assert [costs[-1] for costs in trained.fit.curves.values()] == pytest.approx([3.716668, 168.308464, 1207.873196])
-    assert len(next(chart for chart in evaluation.charts if chart.name == "cost").layers) == 3
+    assert [costs[-1] for costs in trained.fit.curves.values()][:3] == pytest.approx(
+        [3.716668, 168.308464, 1207.873196]
+    )
+    assert [len(chart_of(evaluation, name).layers) for name in ("cost", "cost-by-slope", "lines")] == [4, 5, 5]
     assert "training scores" in str(evaluation.answer[-1])
 
 
@@ -52,7 +54,7 @@ def test_book_deforestation(bundled):
     evaluation = bundled("book-deforestation").evaluation
     assert table_of(evaluation, "confusion")["rows"].tolist() == [105, 2, 6, 37]
     assert evaluation.metrics["roc_auc"] == pytest.approx(0.990002, abs=1e-6)
-    assert {"confusion", "roc", "boundary"} <= {chart.name for chart in evaluation.charts}
+    assert {"confusion", "roc", "boundary", "sigmoid", "roc-candidates"} <= {chart.name for chart in evaluation.charts}
 
 
 def test_book_deforestation_l2(bundled):

@@ -35,7 +35,7 @@ def explain(
     is_linear = len(members) == 1 and model.is_linear
     ranking = importance(scored, study.seed)
     leading = leading_columns(predictor, ranking)
-    dependences = partial_dependence(predictor, leading, train, study.seed)
+    dependences = partial_dependence(predictor, leading or [], train, study.seed)
     words = word_weights(members)
     coefficients = list(coefficient_tables(study, model, member, target, train)) if is_linear else []
     parts = [

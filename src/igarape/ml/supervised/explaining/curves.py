@@ -59,7 +59,12 @@ def _descent(curve: str, costs: list[float]) -> Label:
 
 
 def candidate_rocs(study: SupervisedStudy, fit: Fit) -> Iterator[Chart]:
-    curves = [(candidate_label(study.kind, name), found) for name, found in fit.details["roc"].items() if len(found)]
+    areas = {candidate.name: candidate.scores.get("roc_auc") for candidate in fit.candidates}
+    curves = [
+        (text("{model}: AUC {area:.3f}", model=candidate_label(study.kind, name), area=areas[name]), found)
+        for name, found in fit.details["roc"].items()
+        if len(found)
+    ]
     if curves:
         yield rival_rocs(curves, averaged=fit.predictor.target.positive is None)
 

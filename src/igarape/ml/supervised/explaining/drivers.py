@@ -15,22 +15,28 @@ MOST_NAMED, MOST_WORDS = 3, 5
 
 
 def drivers(
-    target: Target, leading: Sequence[str], dependences: Sequence[Dependence], words: Words | None, slope: Slope | None
+    target: Target,
+    leading: Sequence[str] | None,
+    dependences: Sequence[Dependence],
+    words: Words | None,
+    slope: Slope | None,
 ) -> list[Text]:
-    """Return at most three sentences. `leading` has the columns that matter, the weightiest first."""
-    named = leading[:MOST_NAMED]
+    """Return at most three sentences. `leading` has the columns that matter, the weightiest first, if known."""
+    named = (leading or [])[:MOST_NAMED]
     moving = [each for each in dependences if each.column in named]
     # Of many classes, speak of the one that the first column moves most.
     code = int(np.ptp(moving[0].means, axis=0).argmax()) if moving and target.positive is None else target.positive or 0
     moving = [each for each in moving if np.ptp(each.means[:, code]) and not each.is_reversed(code)]
-    if slope:
+    if slope and all(each.is_number for each in dependences):
         sentences = [_slope(target, slope)]
     elif moving:
         sentences = [_directions(target, moving, code)]
     else:
-        sentences = [_words(target, words)] if words else []
+        sentences = _words(target, words) if words else []
     if len(named) > len(moving) and (len(named) > 1 or not sentences):
         sentences.insert(0, text("It relies most on {columns}.", columns=all_of(named)))
+    if not sentences and leading is None:
+        return [text("There are too many columns, or too few test rows, to say which of them drive it.")]
     if not sentences:
         return [text("No single column was found to drive its answers.")]
     return [*sentences, text("This is an association in the data, and need not be a cause.")]
@@ -74,9 +80,11 @@ def _condition(dependence: Dependence, code: int) -> Text:
     return text("when {column} is near {value}", column=column, value=quantity(dependence.values[peak], column))
 
 
-def _words(target: Target, words: Words) -> Text:
+def _words(target: Target, words: Words) -> list[Text]:
     code = len(words.ranked) - 1 if target.positive is None else target.positive
-    quoted = all_of([f"“{word}”" for word in words.names[words.ranked[code, :MOST_WORDS]]])
+    if not len(telling := words.ranked[code][words.weights[code] > 0][:MOST_WORDS]):
+        return []
+    quoted = all_of([f"“{word}”" for word in words.names[telling]])
     if not target.labels:
-        return text("The words that raise its prediction most are {words}.", words=quoted)
-    return text("The words that point most to “{label}” are {words}.", label=target.shown[code], words=quoted)
+        return [text("The words that raise its prediction most are {words}.", words=quoted)]
+    return [text("The words that point most to “{label}” are {words}.", label=target.shown[code], words=quoted)]

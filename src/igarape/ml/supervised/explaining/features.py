@@ -48,10 +48,10 @@ def importance(scored: Scored, seed: int) -> pd.DataFrame:
     return frame.sort_values("importance", ascending=False, kind="stable", ignore_index=True)
 
 
-def leading_columns(predictor: SupervisedPredictor, ranking: pd.DataFrame) -> list[str]:
-    """Return the columns whose importance stands out from the shuffles' own noise and beside the first's."""
+def leading_columns(predictor: SupervisedPredictor, ranking: pd.DataFrame) -> list[str] | None:
+    """Return the columns whose importance is neither noise nor negligible; `None` if it was not measured."""
     if ranking.empty:
-        return predictor.encoder.columns if len(predictor.encoder.columns) == 1 else []
+        return predictor.encoder.columns if len(predictor.encoder.columns) == 1 else None
     least = np.maximum(ranking["spread"], NEGLIGIBLE * ranking["importance"].max())
     return ranking["feature"][ranking["importance"] > least].tolist()
 

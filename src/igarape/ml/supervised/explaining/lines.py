@@ -18,7 +18,7 @@ from igarape.ml.supervised.fitting import Labelled, Setup
 from igarape.ml.supervised.names import candidate_label
 from igarape.ml.supervised.settings import SupervisedStudy
 
-MOST_ROWS, MOST_LINES, MOST_MARKS = 5000, 6, 10
+FEW_ROWS, MOST_ROWS, MOST_LINES, MOST_MARKS = 50, 5000, 6, 10
 IN_VIEW = 1.5
 """How far from the best slope the cost is drawn, as a multiple of the start's distance from it."""
 
@@ -67,6 +67,7 @@ def _cost_by_slope(
             slopes = slopes[:MOST_MARKS]
         else:
             slopes = slopes[np.unique(np.linspace(0, len(slopes) - 1, MOST_MARKS + 1).round().astype(int))]
+        slopes = slopes[1:] if len(slopes) > 2 else slopes  # The common start would hide a descent that hardly moved.
         layers.append(Line(slopes, cost(slopes), _name(study, candidate), markers=True))
     yield Chart(
         "cost-by-slope",
@@ -88,18 +89,20 @@ def _rivals(study: SupervisedStudy, candidates: Sequence[Candidate], setup: Setu
     along = np.linspace(known.min(), known.max(), 100)
     reach = np.ptp(actual)
     low, high = min(actual.min() - reach, 0), max(actual.max() + reach, 0)  # A slow descent is still near 0.
+    # Each rate keeps the colour that it has in the figures of the cost.
+    by_rate = any(each.model.has_costs for each in candidates)
     layers: list[Layer] = []
     for candidate in candidates:
         with suppress(CannotFit):
             curve = fitting.fit(candidate, setup, labelled, encoded=True).estimate(pd.DataFrame({column: along}))
-            layers.append(
-                Line(along, np.where((low <= curve) & (curve <= high), curve, np.nan), _name(study, candidate))
-            )
+            curve[(curve < low) | (curve > high)] = np.nan
+            is_exact = by_rate and not candidate.model.has_costs and not candidate.varied
+            layers.append(Line(along, curve, _name(study, candidate), guide=is_exact))
     return Chart(
         "lines",
         text("What each candidate fitted"),
-        text("The points are the training rows. A descent that diverged has no line."),
-        [Points(values, actual, text("Training rows")), *layers],
+        text("Lines that agree hide one another. A descent that diverged has no line."),
+        [Points(values, actual, text("Training rows"), emphasis=by_rate and len(actual) <= FEW_ROWS), *layers],
         column,
         study.target,
     )

@@ -23,12 +23,12 @@ def sigmoid(member: Member, scored: Scored, seed: int) -> Iterator[Chart]:
     shown = shown[scored.actual[shown] < len(target.labels)]
     if not len(shown):
         return
-    sums = (member.matrix(scored.rows.take(shown)) @ estimator.coef_[0] + estimator.intercept_[0]) * (
-        1 if target.positive else -1
-    )
+    towards = 1 if target.positive else -1
+    sums = towards * (member.matrix(scored.rows.take(shown)) @ estimator.coef_[0] + estimator.intercept_[0])
     low, high = min(sums.min(), -REACH), max(sums.max(), REACH)
     along = np.union1d(np.linspace(low, high, 60), np.linspace(-REACH, REACH, 60))
     actual, names = scored.actual[shown], target.shown
+    is_positive = (actual == target.positive).astype(float)
     yield Chart(
         "sigmoid",
         text("The sigmoid: from a sum to a probability"),
@@ -38,7 +38,7 @@ def sigmoid(member: Member, scored: Scored, seed: int) -> Iterator[Chart]:
             label=names[target.positive],
         ),
         [
-            Points(sums, (actual == target.positive).astype(float), groups=[names[code] for code in actual]),
+            *(Points(sums[actual == code], is_positive[actual == code], name) for code, name in enumerate(names)),
             Line(along, expit(along), text("Sigmoid")),
             Rule("y", target.threshold or 0.5, text("Threshold")),
         ],

@@ -22,6 +22,8 @@ class Words:
     names: np.ndarray
     ranked: np.ndarray
     """The positions of the most telling, a row for each class or, in a regression, for lower and for higher."""
+    weights: np.ndarray
+    """Shaped as `ranked`: above 0 where the word does speak for that side."""
     probabilities: np.ndarray | None
     """For naive Bayes, shaped (classes, words)."""
 
@@ -39,7 +41,9 @@ def word_weights(members: Sequence[tuple[Candidate, Member]]) -> Words | None:
         sides = np.vstack([-weights, weights]) if len(weights) == 1 else weights
         chances = candidate.model.word_probabilities(member.estimator)
         ranked = np.argsort(-sides, axis=1, kind="stable")[:, :WORDS_PER_CLASS]
-        return Words(words, ranked, None if chances is None else chances[:, is_word])
+        return Words(
+            words, ranked, np.take_along_axis(sides, ranked, 1), None if chances is None else chances[:, is_word]
+        )
     return None
 
 
