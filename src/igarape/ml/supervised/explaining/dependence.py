@@ -110,7 +110,8 @@ def dependence_charts(predictor: SupervisedPredictor, dependences: Sequence[Depe
             text("How the prediction moves with {column}", column=each.column),
             caption,
             layers,
-            *((each.column, measure) if each.is_number else (measure, "")),
+            x_label=each.column if each.is_number else measure,
+            y_label=measure if each.is_number else "",
             leading=number == 1,
         )
 
@@ -122,7 +123,9 @@ def _steps(column: pd.Series) -> pd.Index:
     if len(distinct := np.unique(numbers)) < STEPS:
         return pd.Index(distinct)
     low, high = np.quantile(numbers, [0.05, 0.95])
-    return pd.Index(np.linspace(*((low, high) if low < high else distinct[[0, -1]]), STEPS))
+    if low == high:
+        low, high = distinct[0], distinct[-1]
+    return pd.Index(np.linspace(low, high, STEPS))
 
 
 def _commonest(column: pd.Series) -> pd.Index:

@@ -37,7 +37,7 @@ def before_and_after(encoder: Encoder, train: pd.DataFrame) -> Iterator[Table]:
         return
     rows = sample(train, ROWS_TO_CHOOSE_FROM)[encoder.columns]
     rows = sample(complete if len(complete := rows.dropna()) >= ROWS else rows, ROWS)
-    matrix = encoder.transform(rows)
+    matrix: Any = encoder.transform(rows)
     matrix = matrix.toarray() if sparse.issparse(matrix) else matrix
     names, origins, labels = encoder.get_feature_names_out(), np.array(encoder.origins(), object), encoder.labels()
     words, lines = dict(WAYS), []
@@ -69,7 +69,7 @@ def _outputs(ways: dict[str, str], origins: np.ndarray, matrix: np.ndarray) -> I
     for column, way in ways.items():
         own = np.flatnonzero(origins == column)
         is_many = way in ("onehot", "counts", "tfidf") and len(own) > ROWS
-        yield from pd.unique(own[matrix[:, own].argmax(axis=1)]) if is_many else own
+        yield from (pd.unique(own[matrix[:, own].argmax(axis=1)]) if is_many else own).tolist()
 
 
 def _shown(column: str, value: Any) -> Text:
