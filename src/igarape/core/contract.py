@@ -16,6 +16,7 @@ import pandas as pd
 from igarape.core.brief import Brief
 from igarape.core.chart import Chart
 from igarape.core.findings import Finding
+from igarape.core.language import Language
 from igarape.core.study import Study
 from igarape.core.text import Label, Text
 
@@ -164,7 +165,7 @@ class Forecasts(Predictor, Protocol):
     def forecast(self) -> Predictions:
         """Return the periods after its history."""
 
-    def outlook(self) -> Outlook: ...
+    def outlook(self, language: Language = "en") -> Outlook: ...
 
 
 def beside_table(predictor: Predictor, table: pd.DataFrame) -> Predictor:

@@ -2,32 +2,21 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
-from igarape.core.text import Text, joined, text
-from igarape.ml.registry import REGISTRY, Model
+from igarape.core.text import Text, joined
+from igarape.ml.registry import REGISTRY
 
 if TYPE_CHECKING:
     from igarape.core.contract import Evaluation
 
 
-class DescribedModel(Model):
-    """A model that may say what it is. A subclass does not inherit these words, since it may work differently."""
-
-    called: ClassVar[Text]
-    """Its name in reports, without an article, such as "isolation forest"."""
-    works: ClassVar[Text]
-    """How it works, in a sentence or two for a reader who is no statistician."""
-
-
 def model_name(kind: str, name: str) -> Text:
-    """Return what reports call a model: its own words, or else its name in a study."""
-    return vars(REGISTRY[kind][name]).get("called") or text("model '{name}'", name=name)
+    return REGISTRY[kind][name].label()
 
 
 def how_it_works(kind: str, name: str) -> Text:
-    own = vars(REGISTRY[kind][name]).get("works")
-    return own or text("The model is '{name}', which was added to Igarapé and does not describe itself.", name=name)
+    return REGISTRY[kind][name].account()
 
 
 def with_statistics(evaluation: "Evaluation", *sentences: Text) -> "Evaluation":

@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, GetPydanticSchema, 
 from igarape.core.discovery import subclasses_in
 from igarape.core.errors import nearest
 from igarape.core.settings import Settings, as_list
-from igarape.core.text import text
+from igarape.core.text import Text, text
 
 REGISTRY: dict[str, dict[str, type["Model"]]] = {}
 """The models by kind and name, in the order in which `auto` tries them."""
@@ -32,6 +32,20 @@ class Model(Settings):
 
     packages: ClassVar[tuple[str, ...]] = ()
     """What it needs in order to predict that other models do not, by the names on the package index."""
+
+    called: ClassVar[Text]
+    """Its name in reports, such as "isolation forest". A subclass inherits neither this nor `works`."""
+    works: ClassVar[Text]
+    """How it works, in a sentence or two for a reader who is no statistician."""
+
+    @classmethod
+    def label(cls) -> Text:
+        return vars(cls).get("called") or text("model '{name}'", name=cls.name)
+
+    @classmethod
+    def account(cls) -> Text:
+        said = text("The model is '{name}', which was added to Igarapé and does not describe itself.", name=cls.name)
+        return vars(cls).get("works") or said
 
     def suits(self, problem: Any) -> bool:
         """Return whether `auto` tries it. Regression and classification choose in `supervised/models/auto.py`."""

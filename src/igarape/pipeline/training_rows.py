@@ -37,9 +37,9 @@ def described_rows(job: Job, io: StageIO, train: pd.DataFrame, predictor: Predic
 
 
 def unused_labels(study: Study, columns: pd.Index) -> Iterator[Finding]:
-    """Name each label that is for no column, nor for one that a step has made a column from."""
+    """Name each label that is for no column or baseline, nor for a column that a step has made another from."""
     sources = [value for name in study.generated_names().values() for value in name.values.values()]
-    known = {fold(name) for name in (*columns, *sources)}
+    known = {fold(name) for name in (*columns, *sources, *getattr(study, "baselines", ()))}
     for name in (name for name in study.labels if len(columns) and fold(name) not in known):
         yield warning(
             "label-unused", "`labels`: there is no column '{name}'. {hint}", name=name, hint=nearest(name, columns)

@@ -113,7 +113,7 @@ def test_a_blend_names_its_members_and_an_added_model_its_name():
 
 def test_every_model_that_is_fitted_has_its_own_words():
     models = models_of("regression") | models_of("classification")
-    words = [model.in_words.say() for name, model in models.items() if name not in ("auto", "naive_bayes")]
+    words = [model.works.say() for name, model in models.items() if name not in ("auto", "naive_bayes")]
     assert len(set(words)) == len(words)
 
 

@@ -27,7 +27,7 @@ from igarape.ml.supervised.explaining import explain
 from igarape.ml.supervised.fitting import Labelled, Setup, fit
 from igarape.ml.supervised.marginals import marginals_of
 from igarape.ml.supervised.naive import Naive, learn_baselines
-from igarape.ml.supervised.names import model_in_words, model_label
+from igarape.ml.supervised.names import model_in_words
 from igarape.ml.supervised.pipeline import Blend
 from igarape.ml.supervised.predictor import SupervisedPredictor
 from igarape.ml.supervised.scoring import Scored, score_rows, subject
@@ -223,7 +223,7 @@ def _fit_findings(winners: list[Candidate], blend: Blend) -> Iterator[Finding]:
             yield warning(
                 "not-converged",
                 "{model} stopped before it converged, so it may do better with more iterations or scaled features.",
-                model=model_label(candidate.model),
+                model=candidate.model.label(),
             )
     first = blend.members[0]
     if first.kept is not None and len(first.kept) < len(first.encoder.origins()):

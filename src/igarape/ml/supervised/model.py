@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from igarape.core.text import Label, Text
+from igarape.core.text import Label
 from igarape.ml.registry import Model
 from igarape.ml.supervised.parameters import Degrees
 
@@ -56,10 +56,6 @@ class SupervisedModel(Model):
     blends: ClassVar[bool] = False
     remedy: ClassVar[Label] = ""
     """What to try when its estimator refuses the data."""
-    shown_as: ClassVar[Text | None] = None
-    """What reports call it. Left out: its `name`."""
-    in_words: ClassVar[Text | None] = None
-    """One everyday sentence on what it is, for a report's first page."""
 
     @property
     def has_coefficients(self) -> bool:

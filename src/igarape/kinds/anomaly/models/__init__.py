@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from igarape.ml.plain_words import DescribedModel
+from igarape.ml.registry import Model
 
 if TYPE_CHECKING:
     import numpy as np
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from igarape.kinds.anomaly.detectors import Detector
 
 
-class DetectorModel(DescribedModel):
+class DetectorModel(Model):
     gives_density: ClassVar[bool] = True
     """Whether its score is minus the logarithm of a density, which `epsilon` can be set against."""
 

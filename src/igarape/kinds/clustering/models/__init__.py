@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING
 
 from igarape.core.text import text
-from igarape.ml.plain_words import DescribedModel
+from igarape.ml.registry import Model
 
 if TYPE_CHECKING:
     import numpy as np
 
 
-class CentresModel(DescribedModel):
+class CentresModel(Model):
     def fit(self, x: "np.ndarray", k: int, restarts: int, seed: int) -> "np.ndarray":
         """Return at most `k` centres, shaped (clusters, columns). A row belongs to the nearest."""
         raise NotImplementedError

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from igarape.ml.plain_words import DescribedModel
+from igarape.ml.registry import Model
 
 if TYPE_CHECKING:
     import numpy as np
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from igarape.kinds.forecast.windows import Windows
 
 
-class ForecastModel(DescribedModel):
+class ForecastModel(Model):
     learns: ClassVar[bool] = False
     """Whether it is fitted on examples from all the series. Others work from each window alone."""
     prior: ClassVar[float] = 1.0

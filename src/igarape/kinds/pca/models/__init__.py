@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING
 
 from igarape.core.text import text
-from igarape.ml.plain_words import DescribedModel
+from igarape.ml.registry import Model
 
 if TYPE_CHECKING:
     import numpy as np
 
 
-class ComponentsModel(DescribedModel):
+class ComponentsModel(Model):
     def fit(self, centred: "np.ndarray", seed: int) -> "tuple[np.ndarray, np.ndarray]":
         """Return orthonormal axes, shaped (components, columns), and the variance along each, the largest first."""
         raise NotImplementedError

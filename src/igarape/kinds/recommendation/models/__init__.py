@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
-from igarape.ml.plain_words import DescribedModel
+from igarape.ml.registry import Model
 
 
-class RecommenderModel(DescribedModel):
+class RecommenderModel(Model):
     def fit(self, data: Any, seed: int) -> Any:
         """Return an `interactions.Preferences`, of a class that is marked with `storage.codec.stored`."""
         raise NotImplementedError

@@ -3,10 +3,10 @@
 from typing import Any
 
 from igarape.core.text import Label
-from igarape.ml.plain_words import DescribedModel
+from igarape.ml.registry import Model
 
 
-class AgentModel(DescribedModel):
+class AgentModel(Model):
     def train(self, lesson: Any) -> Any:
         """Take a `practice.Lesson`, and return a `practice.Trained`."""
         raise NotImplementedError

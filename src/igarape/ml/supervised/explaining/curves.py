@@ -20,7 +20,7 @@ from igarape.data.splitting.folds import folds
 from igarape.ml.ranking_charts import rival_rocs
 from igarape.ml.selection import Candidate
 from igarape.ml.supervised.fitting import Labelled, Setup, fit
-from igarape.ml.supervised.names import candidate_label, model_label
+from igarape.ml.supervised.names import candidate_label
 from igarape.ml.supervised.settings import SupervisedStudy
 from igarape.ml.supervised.target import Target
 
@@ -108,7 +108,7 @@ def learning_curve(
     counts, seen, unseen = (np.ravel(each) for each in curve)
     yield Chart(
         "learning-curve",
-        text("Error of {model} on seen and unseen rows", model=model_label(candidate.model)),
+        text("Error of {model} on seen and unseen rows", model=candidate.model.label()),
         text("A wide gap means that the model memorises. If the unseen rows' error is still falling, more rows help."),
         [
             Line(counts, seen, text("Rows it was fitted on"), markers=True),

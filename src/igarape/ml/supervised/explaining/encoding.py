@@ -1,4 +1,4 @@
-"""A few rows before and after they are filled, encoded and scaled."""
+"""A few values before and after they are filled, encoded and scaled."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -31,12 +31,15 @@ WAYS = {
 
 
 def before_and_after(encoder: Encoder, train: pd.DataFrame) -> Iterator[Table]:
-    """Show a few training rows, unless the model takes every column as it is."""
+    """Show a few values of each column, unless the model takes every column as it is.
+
+    Each column's are drawn apart, so that a report that is passed on holds nobody's record.
+    """
     ways = {name: _way(how) for name, how in encoder.treatments.items()}
     if set(ways.values()) == {"number"}:
         return
     rows = sample(train, ROWS_TO_CHOOSE_FROM)[encoder.columns]
-    rows = sample(complete if len(complete := rows.dropna()) >= ROWS else rows, ROWS)
+    rows = pd.DataFrame({name: _examples(rows[name], seed) for seed, name in enumerate(rows)})
     matrix: Any = encoder.transform(rows)
     matrix = matrix.toarray() if sparse.issparse(matrix) else matrix
     names, origins, labels = encoder.get_feature_names_out(), np.array(encoder.origins(), object), encoder.labels()
@@ -48,15 +51,20 @@ def before_and_after(encoder: Encoder, train: pd.DataFrame) -> Iterator[Table]:
         lines.append([names[at], ways[column], *(change.say() for change in changes)])
         words |= {change.say(): change for change in changes} | {names[at]: name}
     headers = {"feature": text("Feature"), "treatment": text("Treatment")}
-    headers |= {f"row_{number}": text("Row {number:d}", number=number) for number in range(1, len(rows) + 1)}
+    headers |= {f"example_{number}": text("Example {number:d}", number=number) for number in range(1, len(rows) + 1)}
     yield Table(
         "encoding",
         pd.DataFrame(lines, columns=list(headers)),
         text("Before and after scaling and encoding"),
-        text("A few training rows: each value as the table has it, and then as the model gets it."),
+        text("A few values of each column: as the table has them, and then as the model gets them."),
         headers,
         words,
     )
+
+
+def _examples(values: pd.Series, seed: int) -> Any:
+    known = values.dropna() if values.count() >= ROWS else values
+    return known.sample(min(ROWS, len(known)), random_state=seed).array
 
 
 def _way(treatment: dict[str, Any]) -> str:

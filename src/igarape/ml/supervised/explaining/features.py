@@ -9,8 +9,9 @@ from scipy.stats import kendalltau
 from igarape.core.arrays import sample, sample_positions
 from igarape.core.chart import Bars, Chart
 from igarape.core.contract import Table
-from igarape.core.text import joined, text
+from igarape.core.text import text
 from igarape.data.columns.values import as_numbers
+from igarape.ml.plain_words import column_words
 from igarape.ml.supervised.predictor import SupervisedPredictor
 from igarape.ml.supervised.scoring import Scored
 from igarape.ml.supervised.target import Target
@@ -96,7 +97,7 @@ def correlations(predictor: SupervisedPredictor, train: pd.DataFrame, seed: int)
             "spearman": text("Spearman"),
             "kendall": text("Kendall"),
         },
-        {name: joined(name) for name in numbers},
+        column_words(numbers),
     )
 
 

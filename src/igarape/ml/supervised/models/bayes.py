@@ -18,8 +18,8 @@ class MultinomialBayes(SupervisedModel):
     """Naive Bayes for counts, such as those of words. Numbers are left unscaled, and must not be negative."""
 
     name = "multinomial_nb"
-    shown_as = text("multinomial naive Bayes")
-    in_words = text(
+    called = text("multinomial naive Bayes")
+    works = text(
         "The model is naive Bayes: it learns how common each word or count is in each class, and picks the class that"
         " suits a row best."
     )
@@ -58,8 +58,8 @@ class BernoulliBayes(MultinomialBayes):
     """Naive Bayes for presence and absence: a value counts as present when it is above zero."""
 
     name = "bernoulli_nb"
-    shown_as = text("Bernoulli naive Bayes")
-    in_words = text(
+    called = text("Bernoulli naive Bayes")
+    works = text(
         "The model is naive Bayes: it learns how often each word or trait is present in each class, and picks the "
         "class that suits a row best."
     )
@@ -76,8 +76,8 @@ class GaussianBayes(SupervisedModel):
     """Naive Bayes for measurements: one normal curve per feature and class."""
 
     name = "gaussian_nb"
-    shown_as = text("Gaussian naive Bayes")
-    in_words = text(
+    called = text("Gaussian naive Bayes")
+    works = text(
         "The model is naive Bayes: it learns each column's usual values in each class, and picks the class that suits"
         " a row best."
     )
@@ -112,8 +112,8 @@ class FullBayes(SupervisedModel):
     """The Bayes classifier with one multivariate normal per class, also called quadratic discriminant analysis."""
 
     name = "bayes"
-    shown_as = text("Bayes classifier")
-    in_words = text(
+    called = text("Bayes classifier")
+    works = text(
         "The model is a Bayes classifier: it learns how the columns vary together in each class, and picks the class "
         "that suits a row best."
     )

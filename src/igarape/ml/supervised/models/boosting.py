@@ -17,8 +17,8 @@ class Boosting(SupervisedModel):
     """Histogram gradient boosting: small trees, each mending the errors of those before it."""
 
     name = "boosting"
-    shown_as = text("boosted trees")
-    in_words = text(
+    called = text("boosted trees")
+    works = text(
         "The model is a chain of small decision trees, each of which corrects the mistakes of those before it."
     )
     aliases = ("gradient_boosting", "hist_gradient_boosting")

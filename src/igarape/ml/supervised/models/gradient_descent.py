@@ -14,8 +14,8 @@ class GradientDescent(LinearModel):
     """A linear model for numbers, or a logistic one for classes, fitted by batch gradient descent from zero."""
 
     name = "gradient_descent"
-    shown_as = text("gradient descent")
-    in_words = text(
+    called = text("gradient descent")
+    works = text(
         "The model adds the columns up with fixed weights, which it found in small steps that each lowered its error."
     )
     has_costs = True

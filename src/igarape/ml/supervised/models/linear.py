@@ -21,8 +21,8 @@ class Linear(LinearModel):
     """Ordinary least squares."""
 
     name = "linear"
-    shown_as = text("linear regression")
-    in_words = text(
+    called = text("linear regression")
+    works = text(
         "The model is a linear regression: it multiplies each column by a fixed weight and adds the results up."
     )
     aliases = ("least_squares", "ols", "linear_regression")
@@ -43,8 +43,8 @@ class Ridge(LinearModel):
     """Least squares with an L2 penalty, which shrinks every coefficient."""
 
     name = "ridge"
-    shown_as = text("ridge regression")
-    in_words = text(
+    called = text("ridge regression")
+    works = text(
         "The model is a ridge regression: it adds the columns up with fixed weights, kept small so as not to chase "
         "noise."
     )
@@ -66,8 +66,8 @@ class Lasso(LinearModel):
     """Least squares with an L1 penalty, which sets some coefficients to zero."""
 
     name = "lasso"
-    shown_as = text("lasso regression")
-    in_words = text(
+    called = text("lasso regression")
+    works = text(
         "The model is a lasso regression: it adds the columns up with fixed weights, and drops those that help little."
     )
     kinds = REGRESSION
@@ -91,8 +91,8 @@ class Logistic(LinearModel):
     """Logistic regression; multinomial when there are more than two classes."""
 
     name = "logistic"
-    shown_as = text("logistic regression")
-    in_words = text(
+    called = text("logistic regression")
+    works = text(
         "The model is a logistic regression: it adds the columns up with fixed weights, and turns the sum into a "
         "probability."
     )

@@ -28,8 +28,8 @@ class Mlp(SupervisedModel):
     """A multi-layer perceptron, trained with Adam. A numeric target is z-scored for it."""
 
     name = "mlp"
-    shown_as = text("neural network")
-    in_words = text("The model is a neural network: layers of simple sums that together can follow curved relations.")
+    called = text("neural network")
+    works = text("The model is a neural network: layers of simple sums that together can follow curved relations.")
     aliases = ("neural_network",)
     usual = {"layers": [[32], [100], [64, 64]], "alpha": steps(0.0001, 1, 5)}
 

@@ -16,8 +16,8 @@ class NearestNeighbours(SupervisedModel):
     """The mean, or the vote, of the most similar training rows."""
 
     name = "knn"
-    shown_as = text("nearest neighbours")
-    in_words = text(
+    called = text("nearest neighbours")
+    works = text(
         "The model looks up the past rows that are most like a new one, and answers with what happened in those."
     )
     aliases = ("neighbours", "neighbors")

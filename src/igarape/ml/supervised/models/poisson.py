@@ -14,8 +14,8 @@ class Poisson(SupervisedModel):
     """A linear model on a log scale, for counts and amounts on which effects multiply."""
 
     name = "poisson"
-    shown_as = text("Poisson regression")
-    in_words = text("The model is a Poisson regression: each column multiplies the prediction by a factor of its own.")
+    called = text("Poisson regression")
+    works = text("The model is a Poisson regression: each column multiplies the prediction by a factor of its own.")
     aliases = ("log_linear",)
     kinds = REGRESSION
     takes_sparse = False

@@ -16,8 +16,8 @@ class Svm(SupervisedModel):
     """A support vector machine. Its probabilities come from Platt scaling; a numeric target is z-scored for it."""
 
     name = "svm"
-    shown_as = text("support vector machine")
-    in_words = text(
+    called = text("support vector machine")
+    works = text(
         "The model is a support vector machine: it answers by how much a row resembles the most telling past ones."
     )
     aliases = ("svc", "svr", "support_vector_machine")

@@ -15,8 +15,8 @@ class Tree(SupervisedModel):
     """One decision tree, unpruned unless its parameters say otherwise."""
 
     name = "tree"
-    shown_as = text("decision tree")
-    in_words = text(
+    called = text("decision tree")
+    works = text(
         "The model is a decision tree: it asks a series of yes-or-no questions about a row to reach its answer."
     )
     aliases = ("decision_tree",)
@@ -40,8 +40,8 @@ class Forest(SupervisedModel):
     """A random forest: the mean of trees grown on resampled rows."""
 
     name = "forest"
-    shown_as = text("random forest")
-    in_words = text(
+    called = text("random forest")
+    works = text(
         "The model is a random forest: the average of many decision trees, each grown on a different draw of the rows."
     )
     aliases = ("random_forest",)
@@ -74,8 +74,8 @@ class ExtraTrees(Forest):
     """Extremely randomised trees: a forest whose cuts are drawn at random, which makes it smoother and quicker."""
 
     name = "extra_trees"
-    shown_as = text("extra trees")
-    in_words = text(
+    called = text("extra trees")
+    works = text(
         "The model is the average of many decision trees, whose yes-or-no questions are partly drawn at random."
     )
     aliases = ("extratrees",)
