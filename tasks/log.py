@@ -47,6 +47,7 @@ ORIGIN, SCHEMA, SERIES, LABELS = (
     "prepare/series.json",
     "prepare/labels.json",
 )
+OUTLIERS = "split/outliers.json"
 REBUILDING = [task.code for task in (ingest, validate, prepare, split, features, train)]
 """The stages that are rerun on an earlier run's raw snapshots, to rebuild its tables and model."""
 
@@ -118,12 +119,15 @@ def _register(
 def _model(job: Job, io: StageIO, predictor: Predictor) -> StudyModel:
     """Bundle the predictor with all that takes it from raw columns to predictions."""
     read = io.document(dict, SCHEMA) if io.has(SCHEMA) else {"columns": [], "settled": {}}
+    learnt = {
+        key: value for name in (LABELS, OUTLIERS) if io.has(name) for key, value in io.document(dict, name).items()
+    }
     joined = io.names("ingest/side-") if getattr(job.study, "prepare", ()) else []
     return StudyModel(
         json.dumps(job.study.published()),
         job.kind.method.with_caveats(predictor, open_stored(io.read("evaluate/caveats.skops"))),
         read["columns"],
-        json.dumps(read["settled"] | (io.document(dict, LABELS) if io.has(LABELS) else {})),
+        json.dumps(read["settled"] | learnt),
         {name.removeprefix("ingest/side-").removesuffix(".parquet"): io.read(name) for name in joined},
         job.code,
         io.read(SERIES).decode() if io.has(SERIES) else None,

@@ -3,6 +3,7 @@
 from igarape.core.errors import StudyError, nearest
 from igarape.core.findings import RowCount
 from igarape.core.names import find_column, respellings
+from igarape.core.text import text
 from igarape.data.columns.labels import unify_labels
 from igarape.data.prepare.apply import apply_steps
 from igarape.data.prepare.steps.join import JOINED, joined_columns
@@ -31,7 +32,7 @@ def prepare(job: Job, io: StageIO, services: Services) -> Notes:
     if not (study.prepare or len(dropped) or source.findings or respellings(columns, study.named_columns())):
         _require_kept_columns(study, columns)
         io.copy(SOURCE, PREPARED)
-        return Notes(account=["There was nothing to prepare."])
+        return Notes(account=[text("There was nothing to prepare.")])
     lookup_tables = io.tables("ingest/side-")
     prepared = apply_steps(
         source.table,
@@ -56,12 +57,16 @@ def prepare(job: Job, io: StageIO, services: Services) -> Notes:
         table.attrs[JOINED] = joined_columns([step.action for step in study.prepare], prepared.side_columns)
     io.write_table(PREPARED, table)
     counts: list[RowCount] = [*prepared.counts, *(notes.rows if len(table) < len(prepared.table) else ())]
-    said = [*(f"{each.step}: {each.rows:,} rows." for each in counts), *notes.account]
-    said.append("The prepared table has {:,} rows of {:,} columns.".format(*table.shape))
+    said = [*(text("{step}: {n} rows.", step=each.step, n=each.rows) for each in counts), *notes.account]
+    said.append(
+        text("The prepared table has {rows} rows of {columns} columns.", rows=len(table), columns=table.shape[1])
+    )
     return Notes([*findings, *notes.findings], counts, notes.checks, notes.failure, said)
 
 
 def _require_kept_columns(study: DataStudy, columns: list[str]) -> None:
     for name in [] if isinstance(study.keep_spellings, bool) else study.keep_spellings:
         if find_column(name, columns) is None:
-            raise StudyError(f"keep_spellings: there is no column '{name}'. {nearest(name, columns)}")
+            raise StudyError(
+                text("keep_spellings: there is no column '{name}'. {hint}", name=name, hint=nearest(name, columns))
+            )

@@ -1,9 +1,10 @@
-"""Set the test rows aside, and note which rows these were, for comparing with later runs."""
+"""Set the test rows aside, apply the outlier rules, and note each row's side, for comparing with later runs."""
 
 import numpy as np
 
 from igarape.core.findings import RowCount
 from igarape.core.text import text
+from igarape.data.splitting.outliers import learn_fences, within_fences
 from igarape.lifecycle.record import Notes
 from igarape.lifecycle.refresh.rows import ledger
 from igarape.pipeline.job import Job, Services
@@ -13,7 +14,7 @@ from igarape.tasks.stage import stage
 
 @stage(
     reads=["prepare/table.parquet"],
-    writes=["train.parquet", "test.parquet", "pending.parquet", "gap.parquet", "ledger.parquet"],
+    writes=["train.parquet", "test.parquet", "pending.parquet", "gap.parquet", "ledger.parquet", "outliers.json"],
 )
 def split(job: Job, io: StageIO, services: Services) -> Notes:
     """`pending` rows have no outcome yet, and `gap` rows lie between training and test in time."""
@@ -21,11 +22,22 @@ def split(job: Job, io: StageIO, services: Services) -> Notes:
     made = job.kind.method.split(study, table)
     train, test, pending = made.train, made.test, made.pending
     gap = np.delete(np.arange(len(table)), np.concatenate([train, test, pending]).astype(int))
-    for name, positions in {"train": train, "test": test, "pending": pending, "gap": gap}.items():
-        io.write_table(f"{name}.parquet", table.take(positions))
+    held_out = not np.array_equal(train, test)
+    learnt = learn_fences(table.take(train), study, held_out=held_out)
+    io.write_table("train.parquet", learnt.train)
+    for name, positions in {"test": test, "pending": pending, "gap": gap}.items():
+        unsplit = name == "test" and not held_out
+        io.write_table(
+            f"{name}.parquet", learnt.train if unsplit else within_fences(table.take(positions), study, learnt.fences)
+        )
+    if learnt.fences:
+        io.write_document("outliers.json", {"fences": learnt.fences})
     io.write_table("ledger.parquet", ledger(table, study, train, test))
     rows = [RowCount(text("With a known outcome"), len(table) - len(pending))] if len(pending) else []
-    rows.append(RowCount(text("Used for training"), len(train)))
-    if not np.array_equal(train, test):
+    if len(learnt.train) < len(train):
+        rows.append(RowCount(text("For training, outliers included"), len(train)))
+    rows.append(RowCount(text("Used for training"), len(learnt.train)))
+    if held_out:
         rows.append(RowCount(text("Held out for the test"), len(test)))
-    return Notes(made.findings, rows, account=[f"{each.step}: {each.rows:,} rows." for each in rows])
+    said = [text("{step}: {n} rows.", step=each.step, n=each.rows) for each in rows]
+    return Notes([*made.findings, *learnt.findings], rows, account=[*said])

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from igarape.core.settings import Column, Settings
+from igarape.core.text import text
 
 SplitMethod = Literal["stable", "time", "random", "none"]
 
@@ -22,7 +23,9 @@ def _moment(value: Any) -> Any:
     try:
         datetime.fromisoformat(moment)
     except ValueError:
-        raise ValueError(f"'{value}' is not a date in the form year-month-day, such as 2019-01-31.") from None
+        raise ValueError(
+            text("'{value}' is not a date in the form year-month-day, such as 2019-01-31.", value=value)
+        ) from None
     return moment
 
 

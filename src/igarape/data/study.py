@@ -8,11 +8,13 @@ from igarape.core.errors import listed
 from igarape.core.settings import Column, Columns, only, since
 from igarape.core.spellings import fold
 from igarape.core.study import Study
+from igarape.core.text import Text, text
 from igarape.data.checks.settings import Check
 from igarape.data.places.settings import BOUNDARIES, AnyMap
-from igarape.data.prepare.action import Forecast, Roles
+from igarape.data.prepare.action import Forecast, Roles, generated_names
 from igarape.data.prepare.settings import Step, forecast_of, joined_sources, looking_ahead, with_roles
 from igarape.data.prepare.steps.dates import is_utc
+from igarape.data.prepare.steps.outliers import learning_steps
 from igarape.data.sources.settings import Source
 from igarape.data.split_settings import AnySplit, SplitMethod, SplitSettings
 from igarape.data.treatments import AnyTreatment, FeatureList, Treatment
@@ -48,6 +50,55 @@ class DataStudy(Study):
     def _tell_steps_the_roles(self) -> Self:
         self.__dict__["prepare"] = with_roles(self.prepare, Roles(self.time, self.groups, self.outcome))
         return self
+
+    @model_validator(mode="after")
+    def _rules_can_be_learnt(self) -> Self:
+        """The rules `iqr` and `zscore` wait for the split, and never change what a score is measured against."""
+        if not (learning := learning_steps(self.prepare)):
+            return self
+        if self.kind == "forecast":
+            raise ValueError(
+                text(
+                    "a forecast cannot use `iqr` or `zscore`: its history is also what the backtest is scored on, and "
+                    "a trend soon passes bounds learnt from the past. State the bounds, as `[min, max]`."
+                )
+            )
+        if later := [number for number in range(min(learning), len(self.prepare) + 1) if number not in learning]:
+            raise ValueError(
+                text(
+                    "step {number} of `prepare` has `iqr` or `zscore`, which wait for the split to learn from the "
+                    "training rows, so it must come after step {later} ({key}). Move it to the end.",
+                    number=min(learning),
+                    later=later[-1],
+                    key=self.prepare[later[-1] - 1].action.key,
+                )
+            )
+        classes = [self.outcome] if self.kind in ("classification", "anomaly") else []
+        labels = {fold(name) for name in (self.time, *self.groups, *self.key, *classes) if name}
+        now = self.forecast.now if self.forecast else None
+        ruled: set[str] = set()
+        for step in learning.values():
+            if late := [name for name, bounds in step.root.items() if bounds.states and fold(name) in ruled]:
+                raise ValueError(
+                    text(
+                        "the stated bounds of '{column}' come after its rule. Put them in an earlier step.",
+                        column=late[0],
+                    )
+                )
+            ruled.update(map(fold, step.rules))
+            for name in step.rules:
+                if fold(name) in labels or (now and fold(name) == fold(now) and not step.drops):
+                    raise ValueError(
+                        text(
+                            "`iqr` and `zscore` cannot apply to '{column}': it is the study's time, group, key or "
+                            "class, or the present value that the baseline repeats. State its bounds, as `[min, max]`.",
+                            column=name,
+                        )
+                    )
+        return self
+
+    def generated_names(self) -> dict[str, Text]:
+        return generated_names(step.action for step in self.prepare)
 
     def side_sources(self) -> dict[str, Source]:
         """Return the lookup tables to ingest besides `source`, by a name that is safe in a file's name."""
@@ -107,8 +158,12 @@ class TableStudy(DataStudy):
         unhidden = [name for name in looking_ahead(self.prepare) if fold(name) not in map(fold, self.exclude)]
         if unhidden and self.outcome and not self.forecast and self.features is None:
             raise ValueError(
-                f"the future in {listed(unhidden)} would be a feature, as no `future` or `derive` step makes the "
-                f"target '{self.outcome}' from it. Make it the target, name it under `exclude`, or list the `features`."
+                text(
+                    "the future in {unhidden} would be a feature, as no `future` or `derive` step makes the target "
+                    "'{outcome}' from it. Make it the target, name it under `exclude`, or list the `features`.",
+                    unhidden=listed(unhidden),
+                    outcome=self.outcome,
+                )
             )
         return self
 

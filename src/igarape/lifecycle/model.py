@@ -43,7 +43,7 @@ class StudyModel:
     predictor: Predictor
     columns: list[str]
     schema_json: str
-    """How training read each column, and how it spelt the labels."""
+    """How training read each column, how it spelt the labels, and the bounds that outlier rules learnt."""
     lookup_tables: dict[str, bytes]
     code: dict[str, str]
     series_json: str | None = None
@@ -152,6 +152,7 @@ class StudyModel:
                 memory=study.source.limits.memory,
                 facts=from_json(SeriesFacts, self.series_json.encode()) if self.series_json else None,
                 merged_labels=merged_labels,
+                fences=json.loads(self.schema_json).get("fences"),
             )
         except DataError as error:
             raise DataError(f"{where}: {error}") from error

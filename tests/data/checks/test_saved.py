@@ -71,7 +71,7 @@ def test_a_named_expectation_drops_its_rows_or_else_stops():
     rising = {"expect": "expect_column_values_to_be_increasing", "column": "n", "with": {"strictly": True}}
     assert verdict(rising | {"on_fail": "drop"}).dropped.tolist() == [3]
     mean = {"expect": "expect_column_mean_to_be_between", "column": "n", "with": {"max_value": 2}, "on_fail": "drop"}
-    assert "it found 2.25" in verdict(mean).failure
+    assert "it found 2.25" in verdict(mean).failure.say()
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ def test_a_good_file_passes_quietly(capfd):
     ],
 )
 def test_a_bad_file_stops_with_the_cause(name, said):
-    heading, line, _ = run(case(name), HUMIDITY).failure.splitlines()
+    heading, line, _ = run(case(name), HUMIDITY).failure.say().splitlines()
     assert "a.csv" in heading
     assert said in line
 
@@ -67,7 +67,7 @@ def test_no_rule_passes_on_a_blank_column(dtype):
     rules = [{"min": 0}, {"max": "2024-01-01"}, {"in": ["a"]}, {"pattern": "a"}, {"unique": True}, {"max_age": 3}]
     verdict = run({"x": pd.Series([None, None], dtype=dtype)}, *({"column": "x", **rule} for rule in rules))
     assert [outcome.passed for outcome in verdict.outcomes[1:]] == [False] * len(rules)
-    assert verdict.failure.count("nothing was checked") == len(rules)
+    assert verdict.failure.say().count("nothing was checked") == len(rules)
 
 
 def test_a_warning_keeps_the_rows():
@@ -94,7 +94,7 @@ def test_every_offender_is_dropped_and_few_are_shown():
 
 
 def test_missing_columns_are_named_with_a_hint():
-    failure = run({"umidade": [1, 2]}, {"column": "zzz", "min": 0}, required=["humidade"], target="y").failure
+    failure = run({"umidade": [1, 2]}, {"column": "zzz", "min": 0}, required=["humidade"], target="y").failure.say()
     assert "no column 'humidade' (did you mean 'umidade'?)" in failure
     assert "no column 'y' among umidade" in failure
     assert "no column 'zzz'" in failure
@@ -102,13 +102,13 @@ def test_missing_columns_are_named_with_a_hint():
 
 @pytest.mark.parametrize(("values", "said"), [([None, "a", "a"], "only value is a"), ([np.nan] * 3, "3 of 3 values")])
 def test_a_target_must_vary(values, said):
-    assert said in run({"y": values}, target="y").failure
+    assert said in run({"y": values}, target="y").failure.say()
 
 
 def test_dropping_must_leave_something_to_learn():
-    assert "drop all 2 rows" in run({"umidade": [200, 300]}, HUMIDITY | {"on_fail": "drop"}).failure
+    assert "drop all 2 rows" in run({"umidade": [200, 300]}, HUMIDITY | {"on_fail": "drop"}).failure.say()
     table = {"umidade": [1, 2, 300], "y": [0, 0, 1]}
-    assert "fewer than two" in run(table, HUMIDITY | {"on_fail": "drop"}, target="y").failure
+    assert "fewer than two" in run(table, HUMIDITY | {"on_fail": "drop"}, target="y").failure.say()
 
 
 def test_ranges_include_their_ends_and_skip_missing_values():
@@ -132,7 +132,7 @@ def test_a_range_of_dates_takes_whole_local_days(zone):
     ],
 )
 def test_a_drop_that_cannot_be_applied_stops(values, rule, said):
-    assert said in run({"x": values}, {"column": "x", "on_fail": "drop", **rule}).failure
+    assert said in run({"x": values}, {"column": "x", "on_fail": "drop", **rule}).failure.say()
 
 
 def test_sets_compare_as_the_column_does():
@@ -157,14 +157,14 @@ def test_a_pattern_that_would_backtrack_for_ever_finishes(pattern):
 
 
 def test_repeats_are_all_shown_and_the_first_survives_a_drop():
-    assert "row 1 ('a'), row 3 ('a')" in run({"x": ["a", "b", "a", None, None]}, {"unique": "x"}).failure
+    assert "row 1 ('a'), row 3 ('a')" in run({"x": ["a", "b", "a", None, None]}, {"unique": "x"}).failure.say()
     assert dropped(["a", "b", "a", None, None, "a"], unique=True) == [2, 5]
 
 
 def test_columns_are_unique_together():
     table = {"station": ["a", "a", "b", "a"], "day": dates("2024-01-01", "2024-01-02", "2024-01-01", "2024-01-01")}
     for check in ({"unique": ["station", "day"]}, {"columns": ["station", "day"], "unique": True}):
-        assert "row 1 ('a', 2024-01-01), row 4 ('a', 2024-01-01)." in run(table, check).failure
+        assert "row 1 ('a', 2024-01-01), row 4 ('a', 2024-01-01)." in run(table, check).failure.say()
 
 
 def test_the_repeat_that_survives_is_one_that_other_checks_keep():
@@ -183,7 +183,7 @@ def test_several_rules_on_one_column_do_not_disturb_each_other():
 def test_row_counts():
     verdict = run({"x": [1, 2, 3]}, *({"rows": limits} for limits in (3, {"min": 3}, {"min": 4}, {"max": 2})))
     assert [outcome.passed for outcome in verdict.outcomes[1:]] == [True, True, False, False]
-    assert "at least 4 rows: it has 3 rows" in verdict.failure
+    assert "at least 4 rows: it has 3 rows" in verdict.failure.say()
 
 
 def test_freshness():
@@ -191,7 +191,7 @@ def test_freshness():
     ages = [("day", "31 days"), ("day", "1 month"), ("year", "2 years"), ("day", "30d"), ("year", "1 year")]
     verdict = run(table, *({"column": column, "max_age": age} for column, age in ages))
     assert [outcome.passed for outcome in verdict.outcomes[1:]] == [True, True, True, False, False]
-    assert "day reaches 2024-03-01 or later: its newest date is 2024-02-29 08:00" in verdict.failure
+    assert "day reaches 2024-03-01 or later: its newest date is 2024-02-29 08:00" in verdict.failure.say()
 
 
 def test_an_exception_inside_the_library_is_a_failure():
@@ -219,8 +219,8 @@ def test_a_mark_that_stands_once_is_a_gap_to_all_but_a_check_of_its_range(tmp_pa
     once, twice = CASES / "validation-passes-on-nothing" / "out_of_range.csv", tmp_path / "twice.csv"
     twice.write_text("umidade,vento\n60,-9999\n-9999,2\n")
     assert read(once)["umidade"].count() == 9
-    assert "2 of 10 rows: row 3 (140), row 8 (-9999)" in run(read(once), HUMIDITY).failure
-    assert "1 of 9 rows: row 3 (140)." in run(read(once, missing=-9999), HUMIDITY).failure
+    assert "2 of 10 rows: row 3 (140), row 8 (-9999)" in run(read(once), HUMIDITY).failure.say()
+    assert "1 of 9 rows: row 3 (140)." in run(read(once, missing=-9999), HUMIDITY).failure.say()
     assert run(read(twice), HUMIDITY).failure is None
 
 

@@ -9,6 +9,7 @@ from pydantic_core import SchemaError, SchemaValidator, core_schema, to_jsonable
 
 from igarape.core.durations import parse_length
 from igarape.core.settings import Cell, Column, Columns, Settings, as_list
+from igarape.core.text import text
 from igarape.data.checks.outcome import OnFail
 
 COLUMN_ARGUMENTS = ("column", "column_A", "column_B", "column_list")
@@ -26,16 +27,20 @@ def _as_bound(value: object) -> object:
     try:
         timestamp = datetime.fromisoformat(str(value))
     except ValueError:
-        raise ValueError(f"expected a number such as 0.5 or a date such as 2024-12-31, but found {value!r}.") from None
+        raise ValueError(
+            text("expected a number such as 0.5 or a date such as 2024-12-31, but found {value}.", value=repr(value))
+        ) from None
     return timestamp.isoformat() if ":" in str(value) else timestamp.date().isoformat()
 
 
 def _as_age(value: object) -> str:
     count, unit = parse_length(f"{value} days" if type(value) is int else value)
     if unit not in ("day", "week", "month", "year") or count >= 10_000:
-        raise ValueError(f"expected days, weeks, months or years, such as '10 days', but found {value!r}.")
+        raise ValueError(
+            text("expected days, weeks, months or years, such as '10 days', but found {value}.", value=repr(value))
+        )
     if unit == "year" and count > 100:
-        raise ValueError(f"expected an age, but found {count} years. For a fixed date, use 'min'.")
+        raise ValueError(text("expected an age, but found {count:d} years. For a fixed date, use 'min'.", count=count))
     return f"{count} {unit}s"
 
 
@@ -45,7 +50,7 @@ def _runs_in_linear_time(pattern: str) -> str:
         SchemaValidator(core_schema.str_schema(pattern=pattern))
     except SchemaError as error:
         reason = str(error).rpartition("error: ")[2].strip().rstrip(".")
-        raise ValueError(f"this regular expression cannot be used: {reason}. Rewrite it.") from None
+        raise ValueError(text("this regular expression cannot be used: {reason}. Rewrite it.", reason=reason)) from None
     return pattern
 
 
@@ -70,9 +75,11 @@ class RowLimits(Settings):
     @model_validator(mode="after")
     def _can_be_met(self) -> Self:
         if self.min is None and self.max is None:
-            raise ValueError("give 'min', 'max' or both.")
+            raise ValueError(text("give 'min', 'max' or both."))
         if self.max is not None and (self.min or 0) > self.max:
-            raise ValueError(f"'min' ({self.min}) is above 'max' ({self.max}). Swap them.")
+            raise ValueError(
+                text("'min' ({min}) is above 'max' ({max}). Swap them.", min=str(self.min), max=str(self.max))
+            )
         return self
 
 
@@ -150,17 +157,23 @@ class Check(Settings):
         on_values = any(rule is not None for rule in (self.min, self.max, self.allowed, self.pattern, self.max_age))
         needs_column = on_values or self.unique is True or self.not_null is True
         if needs_column and not self.subjects:
-            raise ValueError("this check has no column. Add 'column', as in {column: humidity, min: 0}.")
+            raise ValueError(text("this check has no column. Add 'column', as in {{column: humidity, min: 0}}."))
         if self.given and not self.expect:
-            raise ValueError("'with' gives the arguments of an expectation. Name one under 'expect'.")
+            raise ValueError(text("'with' gives the arguments of an expectation. Name one under 'expect'."))
         if self.suite and self.model_fields_set - {"suite", "on_fail", "after"} and not self.expect:
-            raise ValueError("a check with 'suite' takes only 'on_fail' and 'after'. Put the rest in another check.")
+            raise ValueError(
+                text("a check with 'suite' takes only 'on_fail' and 'after'. Put the rest in another check.")
+            )
         if not (needs_column or self.expect or self.suite) and (
             self.subjects or not (self.unique or self.not_null or self.rows)
         ):
-            raise ValueError("this check asks nothing of a column. Add min, max, in, pattern, unique or not_null.")
+            raise ValueError(
+                text("this check asks nothing of a column. Add min, max, in, pattern, unique or not_null.")
+            )
         if self.on_fail == "drop" and (self.rows or self.max_age):
-            raise ValueError("'rows' and 'max_age' have no offending rows to drop. Use 'on_fail: stop' or 'warn'.")
+            raise ValueError(
+                text("'rows' and 'max_age' have no offending rows to drop. Use 'on_fail: stop' or 'warn'.")
+            )
         return self
 
     @model_validator(mode="after")
@@ -168,9 +181,11 @@ class Check(Settings):
         if self.min is None or self.max is None:
             return self
         if isinstance(self.min, str) != isinstance(self.max, str):
-            raise ValueError("one of 'min' and 'max' is a date and the other a number. Make them alike.")
+            raise ValueError(text("one of 'min' and 'max' is a date and the other a number. Make them alike."))
         # ISO dates sort as text. The Z puts a day after every hour of it.
         crossed = self.min > f"{self.max}Z" if isinstance(self.min, str) else float(self.min) > float(self.max)
         if crossed:
-            raise ValueError(f"'min' ({self.min}) is above 'max' ({self.max}). Swap them.")
+            raise ValueError(
+                text("'min' ({min}) is above 'max' ({max}). Swap them.", min=str(self.min), max=str(self.max))
+            )
         return self

@@ -11,6 +11,7 @@ import pandas as pd
 from pydantic_core import to_jsonable_python
 
 from igarape.core.errors import StudyError, nearest
+from igarape.core.text import text
 from igarape.storage.workspace import switch_off_telemetry
 
 # The current context is a global of the library's. Threads that share it validate one another's data.
@@ -87,11 +88,21 @@ def _built(expectation: Expectation, **options: Any) -> Any:
     wanted = re.sub(r"[\W_]", "", expectation.kind).lower().removeprefix("expect")
     name = next((name for name in known if name.replace("_", "") == f"expect{wanted}"), None)
     if name is None:
-        raise StudyError(f"checks: there is no expectation '{expectation.kind}'. {nearest(expectation.kind, known)}")
+        raise StudyError(
+            text(
+                "checks: there is no expectation '{kind}'. {hint}",
+                kind=expectation.kind,
+                hint=nearest(expectation.kind, known),
+            )
+        )
     try:
         return known[name](**{**expectation.arguments, **options})
     except Exception as error:  # pydantic's, or one of the library's own
-        raise StudyError(f"checks: the arguments of {name} are wrong: {' '.join(str(error).split())}") from None
+        raise StudyError(
+            text(
+                "checks: the arguments of {name} are wrong: {problem}", name=name, problem=" ".join(str(error).split())
+            )
+        ) from None
 
 
 def _place(result: Any) -> int:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from igarape.core.findings import Finding, warning
 from igarape.core.names import find_column
-from igarape.core.text import LIST_LENGTH, Text, text
+from igarape.core.text import LIST_LENGTH, Label, Text, joined, text
 from igarape.data.checks.outcome import CheckOutcome
 from igarape.data.checks.rules import CompiledCheck, own_rules, standing_rules
 from igarape.data.checks.saved import saved_results
@@ -26,7 +26,7 @@ _NO_ROWS = np.array([], dtype=np.int64)
 @dataclass(frozen=True)
 class Verdict:
     outcomes: list[CheckOutcome]
-    failure: str | None
+    failure: Text | None
     """The whole message, when a check stops the run."""
     dropped: np.ndarray
     """The index labels of the rows to drop."""
@@ -43,7 +43,7 @@ def verify(
     *,
     required: Sequence[str],
     target: str | None,
-    where: str,
+    where: Label,
     today: date,
 ) -> Verdict:
     """Examine `table`, which messages call `where`. A row's number is its index label plus one."""
@@ -164,15 +164,15 @@ def _finding(outcome: CheckOutcome) -> Finding:
     )
 
 
-def _failure(outcomes: Sequence[CheckOutcome], where: str) -> str | None:
+def _failure(outcomes: Sequence[CheckOutcome], where: Label) -> Text | None:
     stops = [outcome for outcome in outcomes if not outcome.passed and outcome.action == "stop"]
     if not stops:
         return None
-    advice = "Mend the data or the study."
+    advice = text("Mend the data or the study.")
     if any(outcome.failed for outcome in stops):
-        advice = "Mend the data, or give the check 'on_fail: drop' or 'on_fail: warn'."
-    listed = [f"  {each.description}: {each.problem}." for each in stops]
-    return "\n".join([f"The checks of {where} failed.", *listed, advice])
+        advice = text("Mend the data, or give the check 'on_fail: drop' or 'on_fail: warn'.")
+    failed = [text("{check}: {problem}.", check=each.description, problem=each.problem) for each in stops]
+    return joined(joined(text("The checks of {where} failed.", where=where), *failed, by="\n  "), advice, by="\n")
 
 
 def _offending_rows(
@@ -180,7 +180,9 @@ def _offending_rows(
 ) -> pd.DataFrame:
     kept = [positions[:MOST_OFFENDING] for positions in offenders]
     rows = table.iloc[np.concatenate(kept)]
-    descriptions = pd.array([str(rule.description) for rule in rules], dtype="str").repeat([len(each) for each in kept])
+    descriptions = pd.array([rule.description.say() for rule in rules], dtype="str").repeat(
+        [len(each) for each in kept]
+    )
     return numbered(rows, check=descriptions)
 
 

@@ -8,6 +8,7 @@ from pandas.api.types import is_bool_dtype
 from igarape.core.errors import DataError, StudyError, listed, nearest
 from igarape.core.names import is_cycle_name
 from igarape.core.spellings import fold, label, taken_for
+from igarape.core.text import text
 from igarape.data.columns.identifiers import holds_codes
 from igarape.data.columns.values import natural_encoding
 from igarape.data.study import DataStudy, TableStudy
@@ -49,8 +50,13 @@ def settle(column: pd.Series, own: Treatment, common: Treatment, scale: str, *, 
         del asked["scale"]
     if idle := asked.keys() - KEYS_THAT_APPLY[encode]:
         raise StudyError(
-            f"features.{column.name}: {listed(sorted(idle))} cannot apply to a column that is encoded as '{encode}'. "
-            "Take it out, or set `encode`. If the column should hold numbers, see how it is read with `igarape read`."
+            text(
+                "features.{name}: {idle} cannot apply to a column that is encoded as '{encode}'. Take it out, or set "
+                "`encode`. If the column should hold numbers, see how it is read with `igarape read`.",
+                name=column.name,
+                idle=listed(sorted(idle)),
+                encode=encode,
+            )
         )
     treatment = {"encode": encode, **_defaults(column, encode, common, scale), **asked}
     if exact and encode in CATEGORIES:
@@ -108,10 +114,22 @@ def _check_fill(column: pd.Series, treatment: dict[str, Any]) -> None:
         return
     if encode in CATEGORIES:
         raise StudyError(
-            f"features.{column.name}: the column holds categories, which have no {fill}. "
-            "Fill it with most_frequent, or with a category of your own."
+            text(
+                "features.{name}: the column holds categories, which have no {fill}. Fill it with most_frequent, or "
+                "with a category of your own.",
+                name=column.name,
+                fill=fill,
+            )
         )
-    raise StudyError(f"features.{column.name}: '{fill}' cannot fill a {encode}. {nearest(str(fill), STATISTICS)}")
+    raise StudyError(
+        text(
+            "features.{name}: '{fill}' cannot fill a {kind}. {hint}",
+            name=column.name,
+            fill=str(fill),
+            kind=text("number") if encode == "number" else text("date"),
+            hint=nearest(str(fill), STATISTICS),
+        )
+    )
 
 
 def _check_order(column: pd.Series, treatment: dict[str, Any]) -> None:
@@ -122,6 +140,10 @@ def _check_order(column: pd.Series, treatment: dict[str, Any]) -> None:
         values.append(treatment["fill"])
     if unplaced := [value for value in map(label, values) if value not in order]:
         raise DataError(
-            f"features.{column.name}: `order` does not list {listed(unplaced)}. "
-            f"Give every category its place. {nearest(unplaced[0], order)}"
+            text(
+                "features.{name}: `order` does not list {unplaced}. Give every category its place. {hint}",
+                name=column.name,
+                unplaced=listed(unplaced),
+                hint=nearest(unplaced[0], order),
+            )
         )

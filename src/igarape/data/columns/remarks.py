@@ -9,7 +9,7 @@ import pandas as pd
 
 from igarape.core.findings import Finding, warning
 from igarape.core.spellings import label
-from igarape.core.text import LIST_LENGTH, Text, text
+from igarape.core.text import LIST_LENGTH, Label, Text, text
 
 
 @dataclass(frozen=True)
@@ -18,13 +18,13 @@ class Remark:
 
     code: Literal["filled", "outside-range", "clipped", "unseen-category", "unseen-words", "respelt"]
     rows: np.ndarray
-    notes: np.ndarray | str
+    notes: np.ndarray | Label
     summary: Text
 
 
 def filled(column: str, rows: np.ndarray, fill: object) -> Remark:
     summary = text("{column} with {fill} ({n:row|rows})", column=column, fill=fill, n=len(rows))
-    return Remark("filled", rows, f"{column} missing, filled with {fill}", summary)
+    return Remark("filled", rows, text("{column} missing, filled with {fill:.12g}", column=column, fill=fill), summary)
 
 
 def row_notes(remarks: Sequence[Remark], count: int) -> np.ndarray:
@@ -32,7 +32,7 @@ def row_notes(remarks: Sequence[Remark], count: int) -> np.ndarray:
     notes, noted = np.full(count, "", object), np.zeros(count, bool)
     for remark in remarks:
         notes[remark.rows[noted[remark.rows]]] += "; "
-        notes[remark.rows] += remark.notes
+        notes[remark.rows] += str(remark.notes) if isinstance(remark.notes, Text) else remark.notes
         noted[remark.rows] = True
     return notes
 
@@ -65,8 +65,11 @@ def respelt(column: str, codes: np.ndarray, labels: list[str], known: dict[str, 
             for value, n in values.value_counts().items()
         ],
     )
-    notes = f"{column} '" + values + "' taken for '" + values.map(known) + "'"
-    return Remark("respelt", rows, notes.to_numpy(object), summary)
+    notes = {
+        value: str(text("{column} '{label}' taken for '{known}'", column=column, label=value, known=spelling))
+        for value, spelling in known.items()
+    }
+    return Remark("respelt", rows, values.map(notes).to_numpy(object), summary)
 
 
 def counted(counts: pd.Series) -> object:

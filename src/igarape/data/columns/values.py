@@ -6,6 +6,7 @@ from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_
 
 from igarape.core.errors import DataError, listed
 from igarape.core.spellings import label
+from igarape.core.text import text
 from igarape.data.treatments import Encode
 
 GLANCE = 2000
@@ -54,8 +55,12 @@ def as_numbers(column: pd.Series) -> np.ndarray:
     numbers = pd.to_numeric(column.astype(str), errors="coerce").to_numpy(np.float64, na_value=np.nan)
     if len(others := column[np.isnan(numbers) & column.notna()]):
         raise DataError(
-            f"The feature '{column.name}' must hold numbers, but holds {listed(others.unique())}. "
-            "If these stand for a missing value, list them under source.missing."
+            text(
+                "The feature '{name}' must hold numbers, but holds {values}. If these stand for a missing value, list "
+                "them under source.missing.",
+                name=column.name,
+                values=listed(others.unique()),
+            )
         )
     return numbers
 

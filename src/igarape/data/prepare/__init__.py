@@ -1,1 +1,1 @@
-"""Preparation steps, which learn nothing from the data."""
+"""Preparation steps, which learn nothing from the data: the bounds of outlier rules are learnt after the split."""

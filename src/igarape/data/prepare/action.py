@@ -9,6 +9,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, RootModel
 
 from igarape.core.durations import Span, Unit
 from igarape.core.settings import Column, Columns, Settings, as_list
+from igarape.core.spellings import fold
+from igarape.core.text import Text
 
 if TYPE_CHECKING:
     from igarape.data.prepare.context import StepContext
@@ -88,6 +90,13 @@ class Action(BaseModel):
         """Return the columns that it adds or replaces, each with those that it is made from."""
         return {}
 
+    def generated_names(self) -> dict[str, Text]:
+        """Return what to show for the new columns that the user did not name.
+
+        The column that one is made from is called `amount` where it has that column's unit, and else `column`.
+        """
+        return {}
+
     def name_after(self, column: str) -> str | None:
         """Return what a column is called after this step; None when it is gone."""
         return column
@@ -134,3 +143,27 @@ class AlongTime(Action, Settings):
     def with_roles(self, roles: Roles) -> Self:
         group = (roles.groups or None) if self.group is None else self.group
         return self.model_copy(update={"time": self.time or roles.time, "group": group})
+
+
+def generated_names(actions: Iterable[Action]) -> dict[str, Text]:
+    """Return what to show for the columns that these steps named, and that the user did not rename or replace.
+
+    A dropped column stays listed, since those that were made from it are described through it.
+    """
+    names: dict[str, Text] = {}
+    for action in actions:
+        anew = {fold(name) for name, sources in action.makes().items() if fold(name) not in map(fold, sources)}
+        names = {
+            name: _following(action, said)
+            for name, said in names.items()
+            if fold(name) not in anew and action.name_after(name) in (name, None)
+        } | action.generated_names()
+    return names
+
+
+def _following(action: Action, said: Text) -> Text:
+    """Call the column that a description mentions by its name after this step."""
+    mentioned = {key: said.values[key] for key in ("amount", "column") if key in said.values}
+    return Text(
+        said.template, {**said.values, **{key: action.name_after(name) or name for key, name in mentioned.items()}}
+    )

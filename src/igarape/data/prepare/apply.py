@@ -15,6 +15,7 @@ from igarape.data.prepare.context import Lacking, Place, StepContext
 from igarape.data.prepare.facts import SeriesFacts
 from igarape.data.prepare.lineage import Lineage
 from igarape.data.prepare.settings import Step, side_name
+from igarape.data.prepare.steps.outliers import Fences
 from igarape.data.reading.offsets import SECOND_HOUR
 
 _OFTEN = 0.2
@@ -52,6 +53,7 @@ def apply_steps(
     memory: int | None = None,
     facts: SeriesFacts | None = None,
     merged_labels: Mapping[str, list[str]] | None = None,
+    fences: Fences | None = None,
 ) -> Prepared:
     """Apply the steps in order. `lookup_tables` are those of `joined_sources`, and `code` is from `collect`.
 
@@ -59,7 +61,8 @@ def apply_steps(
     prepared columns that the model reads. A filter then passes over the rows whose `target` is still blank.
     `memory` is the bytes that a growing table may take; left out, what the computer has free. `facts` is what
     training returned; without it, `predict` measures the spacing on its own file and counts time by the calendar.
-    `merged_labels` is from `unify_labels`: a step may name those labels by any of their spellings.
+    `merged_labels` is from `unify_labels`: a step may name those labels by any of their spellings. `fences` is from
+    `learn_fences`; without it, outlier steps apply only their stated bounds.
     """
     work = StepContext(table.copy(deep=False), code, predicting, target, memory, facts if predicting else SeriesFacts())
     work.merged_labels = merged_labels or {}
@@ -70,11 +73,12 @@ def apply_steps(
     for number, step in enumerate(steps, 1):
         later = actions[number:]
         work.place = Place(
-            where=f"prepare, step {number} ({step.action.key})",
+            where=text("prepare, step {number} ({key})", number=number, key=step.action.key),
             number=number,
             side=sides.setdefault(number, _side(step, number, lookup_tables, work)),
             rows_matter=any(action.reads_other_rows for action in later),
             wanted=_wanted(needed, later),
+            fences=(fences or {}).get(str(number), {}),
         )
         first = len(work.findings)
         work = _run(step.action, work)
@@ -107,7 +111,14 @@ def _side(step: Step, number: int, lookup_tables: Mapping[str, pd.DataFrame], wo
     try:
         side = apply_steps(lookup_tables[name], steps, lookup_tables=own, code=work.code, memory=work.memory)
     except DataError as error:
-        raise DataError(f"prepare, step {number} ({step.action.key}), in the joined source: {error}") from None
+        raise DataError(
+            text(
+                "prepare, step {number} ({key}), in the joined source: {error}",
+                number=number,
+                key=step.action.key,
+                error=error,
+            )
+        ) from None
     if not work.predicting:
         work.findings += [
             replace(each, text=text("In the joined source: {finding}", finding=each.text)) for each in side.findings
@@ -139,7 +150,7 @@ def _withhold(unknown: pd.DataFrame, work: StepContext) -> None:
         return
     first = unknown.idxmax(axis=1)
     for name in first[rows].unique():
-        work.mark(rows & (first == name), f"no prediction without '{name}'")
+        work.mark(rows & (first == name), text("no prediction without '{column}'", column=name))
     work.unusable = work.unusable.union(work.table.index[rows])
     work.findings.append(
         warning(
@@ -172,7 +183,9 @@ def _apply(action: Action, work: StepContext) -> None:
         action.apply(work)
     except Lacking as lack:
         if action.reshapes:
-            raise work.error(f"the file has no column '{lack.column}', which this step needs.") from None
+            raise work.error(
+                text("the file has no column '{column}', which this step needs.", column=lack.column)
+            ) from None
         work.forgo(action.makes(), lack.column)
         if not action.makes():
             work.cannot_drop(lack.column)
@@ -204,5 +217,13 @@ def _require(needed: Sequence[str], work: StepContext, given: pd.Index) -> None:
     for name in needed:
         if find_column(name, work.table.columns) is None:
             cause = work.lacking.get(fold(name), name)
-            use = "the model reads" if cause == name else f"is needed to make '{name}' for the model"
-            raise DataError(f"There is no column '{cause}', which {use}. {nearest(cause, given)}")
+            said = {"column": cause, "hint": nearest(cause, given)}
+            raise DataError(
+                text("There is no column '{column}', which the model reads. {hint}", **said)
+                if cause == name
+                else text(
+                    "There is no column '{column}', which is needed to make '{made}' for the model. {hint}",
+                    made=name,
+                    **said,
+                )
+            )

@@ -6,6 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.api import types
 
+from igarape.core.text import Text, text
+
 _SIGNIFICANT_DIGITS = 13
 
 
@@ -13,6 +15,10 @@ def kind_of(values: pd.Series) -> str:
     if types.is_datetime64_any_dtype(values):
         return "dates"
     return "numbers" if types.is_numeric_dtype(values) else "text"
+
+
+def kind_in_words(values: pd.Series) -> Text:
+    return {"dates": text("dates"), "numbers": text("numbers"), "text": text("text")}[kind_of(values)]
 
 
 def plain(values: pd.Series) -> pd.Series:

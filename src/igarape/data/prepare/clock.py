@@ -11,6 +11,7 @@ from babel.dates import get_month_names
 
 from igarape.core.durations import WeekSystem
 from igarape.core.findings import warning
+from igarape.core.text import Text, text
 from igarape.data.prepare.cells import as_text, kind_of, pick
 from igarape.data.prepare.context import StepContext
 from igarape.data.prepare.weeks import first_day
@@ -36,7 +37,7 @@ def days_of(column: str, work: StepContext) -> pd.Series:
         codes, distinct = pd.factorize(as_text(values))
         if (spelt := spelt_dates(list(distinct))) is not None:
             days = pick(pd.Series(spelt), codes, values.index)
-    _refuse(values, days, "a date. Give the column the type `date` in the source", work)
+    _refuse(values, days, text("a date. Give the column the type `date` in the source"), work)
     return days
 
 
@@ -55,17 +56,18 @@ def days_from_parts(year: str, month: str | None, day: str | None, work: StepCon
         "day": 1,
     }
     if month:
-        what = "a month's number or its name in English or Portuguese"
+        what = text("a month's number or its name in English or Portuguese")
         parts["month"] = _read(
             work.table[month], lambda cell: names.get(cell.rstrip(".")) or _whole(cell, 1, 12), what, work
         )
     if day:
-        parts["day"] = _read(work.table[day], lambda cell: _whole(cell, 1, 31), "a day of the month", work)
+        parts["day"] = _read(work.table[day], lambda cell: _whole(cell, 1, 31), text("a day of the month"), work)
     table = pd.DataFrame(parts)
     known = table.dropna().astype("int64")
     days = pd.to_datetime(known, errors="coerce")
     if days.hasnans:
-        raise work.error("there is no date {year}-{month:02}-{day:02}.".format(**known[days.isna()].iloc[0]))
+        written = "{year}-{month:02}-{day:02}".format(**known[days.isna()].iloc[0])
+        raise work.error(text("there is no date {date}.", date=written))
     return days.reindex(table.index)
 
 
@@ -76,10 +78,12 @@ def days_from_weeks(
     if year:
         years = _years(year, work)
         weeks = _read(
-            work.table[week], lambda cell: _whole(re.sub(f"^{_WEEK}", "", cell), 1, 53), "a week's number", work
+            work.table[week], lambda cell: _whole(re.sub(f"^{_WEEK}", "", cell), 1, 53), text("a week's number"), work
         )
     else:
-        what = "a year with a week, such as 202101 or 2021-W01. If the year has a column of its own, give it as `year`"
+        what = text(
+            "a year with a week, such as 202101 or 2021-W01. If the year has a column of its own, give it as `year`"
+        )
         codes = _read(work.table[week], _week_code, what, work)
         years, weeks = codes // 100, codes % 100
     days = first_day(years, weeks, system)
@@ -87,9 +91,15 @@ def days_from_weeks(
         return days
     if stray == "stop":
         raise work.error(
-            f"'{week}' holds week 53 of {years[lacking].iloc[0]:.0f} ({lacking.sum():,} such rows), but that year has "
-            f"52 {system} weeks. Check `weeks`. To count those rows in the year's first or last week, give the step "
-            "`week_53: first` or `week_53: last`; or leave them out with a `filter` step."
+            text(
+                "'{week}' holds week 53 of {year:.0f} ({n:,} such rows), but that year has 52 {system} weeks. Check "
+                "`weeks`. To count those rows in the year's first or last week, give the step `week_53: first` or "
+                "`week_53: last`; or leave them out with a `filter` step.",
+                week=week,
+                year=years[lacking].iloc[0],
+                n=lacking.sum(),
+                system=system,
+            )
         )
     work.findings.append(
         warning(
@@ -103,15 +113,16 @@ def days_from_weeks(
     return first_day(years, weeks.mask(lacking, chosen), system)
 
 
-def week_code_advice(values: pd.Series, counted_in_weeks: bool) -> str | None:
+def week_code_advice(values: pd.Series, counted_in_weeks: bool) -> Text | None:
     """Return the step that makes dates of a column, if it holds codes of weeks. Up to 12, they may be months."""
     codes = [_week_code(cell.strip().lower()) or 0 for cell in as_text(values.dropna().drop_duplicates())]
     if not all(codes) or not (counted_in_weeks or any(code % 100 > 12 for code in codes)):
         return None
     name = str(values.name) if str(values.name).isidentifier() else json.dumps(values.name, ensure_ascii=False)
-    return (
-        f"If these are weeks, add `- timestamp: {{week: {name}, weeks: epidemiological, into: {name}}}` before this "
-        "step. For weeks that start on Monday, write `weeks: iso`."
+    return text(
+        "If these are weeks, add `- timestamp: {{week: {name}, weeks: epidemiological, into: {name}}}` before this "
+        "step. For weeks that start on Monday, write `weeks: iso`.",
+        name=name,
     )
 
 
@@ -121,7 +132,7 @@ def _week_code(cell: str) -> int | None:
 
 
 def _years(column: str, work: StepContext) -> pd.Series:
-    return _read(work.table[column], lambda cell: _whole(cell, 1000, 2999), "a year of four digits", work)
+    return _read(work.table[column], lambda cell: _whole(cell, 1000, 2999), text("a year of four digits"), work)
 
 
 def times_of_day(column: str, work: StepContext) -> pd.Series:
@@ -131,12 +142,15 @@ def times_of_day(column: str, work: StepContext) -> pd.Series:
     cells = [_ZONE.sub("", cell.strip().lower()) for cell in as_text(values.dropna().drop_duplicates())]
     if kind_of(values) == "numbers" and not all(cell.isdecimal() for cell in cells):
         raise work.error(
-            f"'{column}' holds fractions or negative numbers, and 18.30 could be 18:30 or 18:18. "
-            "If they are hours and minutes, give the column the type `text` in the source."
+            text(
+                "'{column}' holds fractions or negative numbers, and 18.30 could be 18:30 or 18:18. If they are hours "
+                "and minutes, give the column the type `text` in the source.",
+                column=column,
+            )
         )
     # Beside 100 and 2330, the number 30 is half past midnight.
     packed = any(cell.isdecimal() and len(cell) > 2 for cell in cells)
-    what = "a time of day, such as 18, 18:30, 18.30.00 or 1830 UTC"
+    what = text("a time of day, such as 18, 18:30, 18.30.00 or 1830 UTC")
     return pd.to_timedelta(_read(values, lambda cell: _seconds(_ZONE.sub("", cell), packed), what, work), unit="s")
 
 
@@ -167,7 +181,7 @@ def month_names() -> dict[str, int]:
     }
 
 
-def _read(values: pd.Series, reader: Callable[[str], float | None], what: str, work: StepContext) -> pd.Series:
+def _read(values: pd.Series, reader: Callable[[str], float | None], what: Text, work: StepContext) -> pd.Series:
     codes, distinct = pd.factorize(values)
     numbers = [reader(cell.strip().lower()) for cell in as_text(distinct.to_series())]
     result = pd.Series(np.array([*numbers, None], dtype="float64")[codes], index=values.index)
@@ -175,7 +189,15 @@ def _read(values: pd.Series, reader: Callable[[str], float | None], what: str, w
     return result
 
 
-def _refuse(values: pd.Series, result: pd.Series, what: str, work: StepContext) -> None:
+def _refuse(values: pd.Series, result: pd.Series, what: Text, work: StepContext) -> None:
     if (unread := values.notna() & result.isna()).any():
         example = as_text(values[unread].head(1)).iloc[0]
-        raise work.error(f"'{values.name}' holds '{example}' ({unread.sum():,} such rows), which is not {what}.")
+        raise work.error(
+            text(
+                "'{name}' holds '{example}' ({n:,} such rows), which is not {what}.",
+                name=values.name,
+                example=example,
+                n=unread.sum(),
+                what=what,
+            )
+        )

@@ -1,6 +1,6 @@
 """The table on its way through the steps, with the account of what was done to it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from math import inf
@@ -13,8 +13,8 @@ from igarape.core.errors import DataError, nearest
 from igarape.core.findings import Finding, RowCount, note, warning
 from igarape.core.names import find_column
 from igarape.core.spellings import fold, label_key
-from igarape.core.text import Text, text
-from igarape.data.prepare.cells import countable, kind_of
+from igarape.core.text import Label, Text, joined, text
+from igarape.data.prepare.cells import countable, kind_in_words, kind_of
 from igarape.data.prepare.facts import SeriesFacts
 from igarape.data.reading.capacity import COPIES, MOST_CELLS, excess
 
@@ -33,7 +33,7 @@ class Lacking(Exception):
 class Place:
     """Where a step stands among the others."""
 
-    where: str = "prepare"
+    where: Label = "prepare"
     """Opens the step's error messages."""
     number: int = 0
     """Counted from 1."""
@@ -42,6 +42,8 @@ class Place:
     """Whether a later step's result depends on which rows this one drops."""
     wanted: frozenset[str] | None = None
     """The folded names of the columns that the model's inputs are made from, at this point; None when any may be."""
+    fences: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    """When predicting: the bounds that the step's rules learnt, by column."""
 
 
 def _no_rows() -> pd.Index:
@@ -82,21 +84,23 @@ class StepContext:
     merged_labels: Mapping[str, list[str]] = field(default_factory=dict)
     """For each of the source's columns of text, the keys of the labels whose spellings training took as one."""
 
-    def error(self, problem: str) -> DataError:
-        return DataError(f"{self.place.where}: {problem}")
+    def error(self, problem: Label) -> DataError:
+        return DataError(text("{where}: {problem}", where=self.place.where, problem=problem))
 
     def say_once(self, finding: Finding) -> None:
         """Add a finding that several steps may come to."""
         if finding not in self.findings:
             self.findings.append(finding)
 
-    def column(self, name: str, advice: str = "") -> str:
+    def column(self, name: str, advice: Text | None = None) -> str:
         """Return the table's own spelling of a column."""
         if (found := find_column(name, self.table.columns)) is not None:
             return found
         if self.predicting:
             raise Lacking(self.lacking.get(fold(name), name))
-        raise self.error(f"there is no column '{name}'. {nearest(name, self.table.columns)} {advice}".rstrip())
+        absent = text("there is no column '{column}'.", column=name)
+        hint = nearest(name, self.table.columns) if len(self.table.columns) else None
+        raise self.error(joined(absent, hint, advice))
 
     def columns(self, names: Iterable[str]) -> list[str]:
         return list(dict.fromkeys(self.column(name) for name in names))
@@ -116,8 +120,13 @@ class StepContext:
         if values.isna().all():
             return pd.Series(np.nan, index=values.index, name=values.name)
         raise self.error(
-            f"'{values.name}' must hold numbers, but holds {kind_of(values)}, such as '{values.dropna().iloc[0]}'. "
-            "See how it is read with `igarape read`."
+            text(
+                "'{name}' must hold numbers, but holds {kind}, such as '{example}'. See how it is read with `igarape "
+                "read`.",
+                name=values.name,
+                kind=kind_in_words(values),
+                example=str(values.dropna().iloc[0]),
+            )
         )
 
     def is_merged(self, label: str, column: str) -> bool:
@@ -143,21 +152,25 @@ class StepContext:
             if (stale := find_column(name, self.table.columns)) is not None:
                 self.table = self.table.drop(columns=stale)
 
-    def require_room(self, rows: int, columns: int, text_bytes: float, way_out: str) -> None:
+    def require_room(self, rows: int, columns: int, text_bytes: float, way_out: Text) -> None:
         """Refuse, before making it, a table of this shape whose text takes `text_bytes` in all."""
         self._require_room(rows, columns, CELL_BYTES * rows * columns + text_bytes, way_out)
 
-    def require_room_to_add(self, columns: int, text_bytes: float, way_out: str) -> None:
+    def require_room_to_add(self, columns: int, text_bytes: float, way_out: Text) -> None:
         """Like `require_room`, for the present table with this many more columns."""
         rows, present = self.table.shape
         self._require_room(rows, present + columns, self._size + CELL_BYTES * rows * columns + text_bytes, way_out)
 
-    def _require_room(self, rows: int, columns: int, size: float, way_out: str) -> None:
+    def _require_room(self, rows: int, columns: int, size: float, way_out: Text) -> None:
         most_cells = inf if self.memory else max(MOST_CELLS, self.table.size)
         if problem := excess(rows, columns, COPIES * size, most_cells=most_cells, allowed=self.memory, held=self._size):
-            otherwise = "predict from a shorter file" if self.predicting else "read fewer rows or columns in 'source'"
-            anyway = "" if self.predicting else " To try anyway, set a higher 'source.limits.memory'."
-            raise self.error(f"the table would grow too large: {problem}. {way_out}, or {otherwise}.{anyway}")
+            otherwise = (
+                text("predict from a shorter file.")
+                if self.predicting
+                else text("read fewer rows or columns in 'source'. To try anyway, set a higher 'source.limits.memory'.")
+            )
+            said = {"problem": problem, "way_out": way_out, "otherwise": otherwise}
+            raise self.error(text("the table would grow too large: {problem}. {way_out}, or {otherwise}", **said))
 
     @property
     def _size(self) -> int:
@@ -168,23 +181,29 @@ class StepContext:
         self.table = self.table.copy(deep=False)
         self.table[find_column(name, self.table.columns) or name] = values
 
-    def add(self, name: str, values: pd.Series, advice: str = "Rename that one first.") -> None:
+    def add(self, name: str, values: pd.Series, advice: Text | None = None) -> None:
         """Add a column whose name the user may not have chosen, and which must not replace one of theirs."""
         if not self.predicting and find_column(name, self.table.columns) is not None:
-            raise self.error(f"it makes the column '{name}', but the table has one already. {advice}")
+            raise self.error(
+                text(
+                    "it makes the column '{name}', but the table has one already. {advice}",
+                    name=name,
+                    advice=advice or text("Rename that one first."),
+                )
+            )
         self.put(name, values)
 
-    def mark(self, rows: pd.Series | np.ndarray, remark: str) -> None:
+    def mark(self, rows: pd.Series | np.ndarray, remark: Text) -> None:
         """Add to the note that `predict` writes beside these rows."""
         if self.predicting and rows.any():
             marked = self.table.index[np.asarray(rows)]
             earlier = (self.notes.reindex(marked) + "; ").fillna("")
-            self.notes = pd.concat([self.notes[~self.notes.index.isin(marked)], earlier + remark])
+            self.notes = pd.concat([self.notes[~self.notes.index.isin(marked)], earlier + str(remark)])
 
     def drop(self, rows: pd.Series | np.ndarray, reason: Text) -> None:
         """Drop rows that the study does not want. `predict` still answers for them, where that changes no other row."""
         if self.predicting and self.aligned and not self.place.rows_matter:
-            self._spare(rows, reason)
+            self.spare(rows, reason)
         else:
             self.remove(rows, reason)
 
@@ -198,10 +217,11 @@ class StepContext:
                 )
             )
 
-    def _spare(self, rows: pd.Series | np.ndarray, reason: Text) -> None:
+    def spare(self, rows: pd.Series | np.ndarray, reason: Text) -> None:
+        """When predicting: keep these rows, and note that training left out their like."""
         if count := int(rows.sum()):
             self.spared = self.spared.union(self.table.index[np.asarray(rows)])
-            self.mark(rows, f"training left out such rows ({reason})")
+            self.mark(rows, text("training left out such rows ({reason})", reason=reason))
             self.findings.append(
                 note(
                     "rows-unlike-training",
@@ -216,9 +236,9 @@ class StepContext:
         if not count:
             return
         if count == before:
-            raise self.error(f"it drops every one of the {before:,} rows: {reason}.")
+            raise self.error(text("it drops every one of the {before:,} rows: {reason}.", before=before, reason=reason))
         if self.aligned:
-            self.mark(rows, f"left out ({reason})")
+            self.mark(rows, text("left out ({reason})", reason=reason))
         self.table = self.table[~np.asarray(rows)]
         self.counts.append(RowCount(text("Dropped rows: {reason}", reason=reason), len(self.table)))
         self.findings.append(

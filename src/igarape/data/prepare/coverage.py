@@ -6,6 +6,8 @@ from typing import Annotated
 
 from pydantic import PlainSerializer, PlainValidator
 
+from igarape.core.text import text
+
 
 @dataclass(frozen=True)
 class Minimum:
@@ -28,7 +30,11 @@ def _minimum(value: object) -> Minimum:
         return Minimum(int(match[1]))
     if match and 0 < float(match[2]) <= 100:
         return Minimum(float(f"{float(match[2]):g}"), percent=True)
-    raise ValueError(f"'{value}' is neither a number of readings, such as 22, nor a share of them, such as 90%.")
+    raise ValueError(
+        text(
+            "'{value}' is neither a number of readings, such as 22, nor a share of them, such as 90%.", value=str(value)
+        )
+    )
 
 
 Coverage = Annotated[

@@ -14,7 +14,8 @@ import pyarrow as pa
 
 from igarape.core.errors import StudyError
 from igarape.core.findings import warning
-from igarape.data.prepare.cells import countable, kind_of, plain
+from igarape.core.text import joined, text
+from igarape.data.prepare.cells import countable, kind_in_words, kind_of, plain
 from igarape.data.prepare.context import StepContext
 
 Node = dict[str, Any]
@@ -25,9 +26,9 @@ _LOCKDOWN = {
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
 }
-_QUOTING = "Text goes in 'single quotes', and a column's name with spaces or signs in \"double quotes\"."
-_ONE_ROW = "An expression sees one row at a time: use `lag`, `rolling` or `resample` to look at others."
-_REPEATABLE = "A study must give the same result whenever it runs, so chance and the clock are out of reach."
+_QUOTING = text("Text goes in 'single quotes', and a column's name with spaces or signs in \"double quotes\".")
+_ONE_ROW = text("An expression sees one row at a time: use `lag`, `rolling` or `resample` to look at others.")
+_REPEATABLE = text("A study must give the same result whenever it runs, so chance and the clock are out of reach.")
 _REFUSED = {"SUBQUERY", "WINDOW", "STAR", "LAMBDA", "PARAMETER", "POSITIONAL_REFERENCE"}
 _CLOCK = re.compile(r"now|today|ago|transaction_timestamp|getvariable|(get_)?current_\w+|pg_\w+")
 _BLIND_TO_GAPS = {"greatest", "least", "concat"}
@@ -59,7 +60,13 @@ def holds(condition: str, work: StepContext) -> pd.Series:
     """Like `evaluate`, for an expression that must answer yes or no."""
     values, boolean = _evaluate(condition, work)
     if not boolean and not (kind_of(values) == "numbers" and values.dropna().isin([0, 1]).all()):
-        raise StudyError(f"{work.place.where}: `{condition}` is not a condition. Compare something, as in `rain > 0`.")
+        raise StudyError(
+            text(
+                "{where}: `{condition}` is not a condition. Compare something, as in `rain > 0`.",
+                where=work.place.where,
+                condition=condition,
+            )
+        )
     return values
 
 
@@ -79,9 +86,18 @@ def _evaluate(expression: str, work: StepContext, column: str | None = None) -> 
             session.register("rows", rows := _arrow(work.table, read))
             _check_row_wise(sql, session)
         except ValueError as refusal:
-            raise StudyError(f"{work.place.where}: cannot use `{expression}`. {refusal}") from None
+            raise StudyError(
+                text(
+                    "{where}: cannot use `{expression}`. {refusal}",
+                    where=work.place.where,
+                    expression=expression,
+                    refusal=refusal,
+                )
+            ) from None
         except (RecursionError, duckdb.SerializationException):
-            raise StudyError(f"{work.place.where}: an expression is too long. Derive it in several parts.") from None
+            raise StudyError(
+                text("{where}: an expression is too long. Derive it in several parts.", where=work.place.where)
+            ) from None
         try:
             query = session.sql(f"SELECT {sql} FROM rows")
             if query.types == ["VARCHAR"]:
@@ -89,8 +105,11 @@ def _evaluate(expression: str, work: StepContext, column: str | None = None) -> 
             result = query.to_arrow_table().column(0)
             met = session.sql(f"SELECT TRY({undefined}) IS TRUE FROM rows").to_arrow_table() if undefined else None
         except duckdb.Error as failure:
-            held = "".join(f" '{name}' holds {kind_of(work.table[name])}." for name in read)
-            raise work.error(f"cannot compute `{expression}`. {_explain(failure)}{held}") from None
+            said = text("cannot compute `{expression}`. {failure}", expression=expression, failure=_explain(failure))
+            held = [
+                text("'{column}' holds {kind}.", column=name, kind=kind_in_words(work.table[name])) for name in read
+            ]
+            raise work.error(joined(said, *held)) from None
     values = _to_series(result, expression, work)
     affected = np.zeros(len(values), bool) if met is None else met.column(0).to_numpy()
     if values.dtype == float:  # A product or a sum that overflowed.
@@ -112,7 +131,7 @@ def _require_room_for_text(sql: str, rows: pa.Table, session: duckdb.DuckDBPyCon
     """Estimate the text's size from evenly spaced rows."""
     session.register("sampled", rows.take(pa.array(range(0, len(rows), len(rows) // _SAMPLED_ROWS + 1), pa.int64())))
     mean = session.sql(f"SELECT avg(coalesce(strlen({sql}), 0)) FROM sampled").fetchall()[0][0] or 0
-    work.require_room_to_add(0, mean * len(rows), "Make a shorter text")
+    work.require_room_to_add(0, mean * len(rows), text("Make a shorter text"))
 
 
 @cache
@@ -126,7 +145,13 @@ def _database() -> duckdb.DuckDBPyConnection:
 def _statement(sql: str, session: duckdb.DuckDBPyConnection) -> Node:
     parsed = json.loads(session.execute("SELECT json_serialize_sql(?)", [sql]).fetchall()[0][0])
     if parsed["error"]:
-        raise ValueError(f"It is not one SQL expression ({parsed['error_message'].splitlines()[0]}). {_QUOTING}")
+        raise ValueError(
+            text(
+                "It is not one SQL expression ({problem}). {quoting}",
+                problem=parsed["error_message"].splitlines()[0],
+                quoting=_QUOTING,
+            )
+        )
     return parsed
 
 
@@ -135,7 +160,7 @@ def _parse(expression: str, session: duckdb.DuckDBPyConnection) -> Node:
     bare = _statement(f"SELECT {expression}", session)["statements"][0]["node"]
     bracketed = _statement(f"SELECT ({expression}\n)", session)["statements"][0]["node"]
     if len(bare.get("select_list", ())) != 1:
-        raise ValueError("It holds more than one expression. Write decimals with a point, as in 1.5.")
+        raise ValueError(text("It holds more than one expression. Write decimals with a point, as in 1.5."))
     return bracketed["select_list"][0]
 
 
@@ -163,9 +188,15 @@ def _check(tree: Node) -> None:
         if _CLOCK.fullmatch(function) or (function == "age" and len(node["arguments"]) < 2):
             raise ValueError(_REPEATABLE)
         if function in ("**", "^") and _is_negation(node["arguments"][0]["expression"]):
-            raise ValueError("SQL reads -x ** 2 as (-x) ** 2. Say which you mean: -power(x, 2) or power(-x, 2).")
+            raise ValueError(text("SQL reads -x ** 2 as (-x) ** 2. Say which you mean: -power(x, 2) or power(-x, 2)."))
         if function and node.get("schema") not in ("", "main"):
-            raise ValueError(f"Write {function}({node['schema']}) rather than {node['schema']}.{function}().")
+            raise ValueError(
+                text(
+                    "Write {function}({column}) rather than {column}.{function}().",
+                    function=function,
+                    column=node["schema"],
+                )
+            )
 
 
 def _is_negation(node: Node) -> bool:
@@ -337,8 +368,12 @@ def _arrow(table: pd.DataFrame, read: dict[str, str]) -> pa.Table:
 def _to_series(result: pa.ChunkedArray, expression: str, work: StepContext) -> pd.Series:
     if pa.types.is_nested(result.type) or pa.types.is_interval(result.type):
         raise StudyError(
-            f"{work.place.where}: `{expression}` gives neither a number, a text nor a date. For the time between two "
-            "dates write date_diff('day', first, last), and for one part of a text split_part(column, ',', 1)."
+            text(
+                "{where}: `{expression}` gives neither a number, a text nor a date. For the time between two dates "
+                "write date_diff('day', first, last), and for one part of a text split_part(column, ',', 1).",
+                where=work.place.where,
+                expression=expression,
+            )
         )
     if pa.types.is_boolean(result.type):
         result = result.cast(pa.int8())

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from igarape.core.spellings import loose_key, taken_for
-from igarape.data.prepare.cells import describe_row, kind_of
+from igarape.core.text import text
+from igarape.data.prepare.cells import describe_row, kind_in_words, kind_of
 from igarape.data.prepare.context import StepContext
 from igarape.data.prepare.spacing import year_starts
 
@@ -22,8 +23,12 @@ def find_matches(
     known = right.notna().all(axis=1).to_numpy()
     if (repeated := right.duplicated() & known).any():
         raise work.error(
-            f"the joined source has more than one row with {describe_row(written[repeated])} ({repeated.sum():,} "
-            "repeated in all), which would multiply the rows here. Add to `on` the column that tells them apart."
+            text(
+                "the joined source has more than one row with {example} ({n:,} repeated in all), which would "
+                "multiply the rows here. Add to `on` the column that tells them apart.",
+                example=describe_row(written[repeated]),
+                n=repeated.sum(),
+            )
         )
     if left.isna().all().any() or not known.any():
         return np.full(len(ours), -1)
@@ -32,8 +37,14 @@ def find_matches(
     for key, name, other in zip(keys, ours, theirs, strict=True):
         if kind_of(left[key]) != kind_of(right[key]):
             raise work.error(
-                f"'{name}' holds {kind_of(left[key])} here, but '{other}' holds {kind_of(right[key])} in the joined "
-                "source. Give them one type under `types` in either source."
+                text(
+                    "'{name}' holds {left} here, but '{other}' holds {right} in the joined source. Give them one type "
+                    "under `types` in either source.",
+                    name=name,
+                    left=kind_in_words(left[key]),
+                    other=other,
+                    right=kind_in_words(right[key]),
+                )
             )
     lookup = right[known].assign(position=np.flatnonzero(known))
     if same_time is None:
@@ -57,7 +68,13 @@ def _on_one_clock(ours: pd.Series, theirs: pd.Series, work: StepContext) -> tupl
     """Against their years, our dates count by their year. Against their dates, our year is its first day."""
     for times in (ours, theirs):
         if kind_of(times) == "text":
-            raise work.error(f"`latest` needs dates or years, but '{times.name}' holds '{times.dropna().iloc[0]}'.")
+            raise work.error(
+                text(
+                    "`latest` needs dates or years, but '{name}' holds '{example}'.",
+                    name=times.name,
+                    example=times.dropna().iloc[0],
+                )
+            )
     if kind_of(theirs) == "numbers":
         return (ours.dt.year if kind_of(ours) == "dates" else ours).astype("float64"), theirs.astype("float64")
     if kind_of(ours) == "numbers":

@@ -12,6 +12,7 @@ from igarape.core.discovery import subclasses_in
 from igarape.core.errors import listed, nearest
 from igarape.core.settings import Settings
 from igarape.core.spellings import fold
+from igarape.core.text import text
 from igarape.data.prepare.action import Action, Forecast, Roles
 from igarape.data.prepare.lineage import Lineage
 from igarape.data.prepare.steps import join
@@ -35,13 +36,18 @@ class _Step(Settings):
         keys = [str(key) for key in value if key != "why"]
         if len(keys) > 1 and keys[0] in ACTIONS:
             raise ValueError(
-                f"One step holds {listed(keys)}. Start each step with its own dash, and indent its settings under "
-                "its name. Only `why` may stand beside the name."
+                text(
+                    "One step holds {keys}. Start each step with its own dash, and indent its settings under its "
+                    "name. Only `why` may stand beside the name.",
+                    keys=listed(keys),
+                )
             )
         if not keys:
-            raise ValueError(f"This step does nothing. Choose from: {listed(ACTIONS, most=len(ACTIONS))}.")
+            raise ValueError(
+                text("This step does nothing. Choose from: {actions}.", actions=listed(ACTIONS, most=len(ACTIONS)))
+            )
         if keys[0] not in ACTIONS:
-            raise ValueError(f"There is no step '{keys[0]}'. {nearest(keys[0], ACTIONS)}")
+            raise ValueError(text("There is no step '{step}'. {hint}", step=keys[0], hint=nearest(keys[0], ACTIONS)))
         return value
 
     @model_serializer(mode="wrap")

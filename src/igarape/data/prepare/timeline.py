@@ -8,6 +8,7 @@ from pandas.api.indexers import BaseIndexer
 
 from igarape.core.durations import Duration, WeekSystem
 from igarape.core.findings import note, warning
+from igarape.core.text import text
 from igarape.data.prepare.action import AlongTime
 from igarape.data.prepare.cells import describe_row, kind_of, without_float_noise
 from igarape.data.prepare.clock import week_code_advice
@@ -15,13 +16,20 @@ from igarape.data.prepare.context import StepContext
 from igarape.data.prepare.coverage import Minimum
 from igarape.data.prepare.spacing import MINUTE, MOMENT, UNEVENNESS, Calendar, Spacing, year_starts
 
-OTHER_SPACING = "the rows are spaced otherwise than in training"
+OTHER_SPACING = text("the rows are spaced otherwise than in training")
+_UNITS = {
+    "minute": text("minutes"),
+    "hour": text("hours"),
+    "day": text("days"),
+    "week": text("weeks"),
+    "month": text("months"),
+}
 _A_WEEKS_START = {"iso": np.datetime64("1970-01-05", "us"), "epidemiological": np.datetime64("1970-01-04", "us")}
 
 
 def time_column(name: str | None, work: StepContext) -> str:
     if name is None:
-        raise work.error("say which column holds the dates, with `time` here or at the top of the study.")
+        raise work.error(text("say which column holds the dates, with `time` here or at the top of the study."))
     return work.column(name)
 
 
@@ -113,11 +121,22 @@ class Timeline:
         if odd.any():
             advice = week_code_advice(values, any(span.unit == "week" for span in spans))
             raise self.work.error(
-                f"'{self.time}' must hold dates or years, but holds '{values[odd].iloc[0]}'. "
-                + (advice or "Make a date with a `timestamp` step, or set the column's type in the source.")
+                text(
+                    "'{time}' must hold dates or years, but holds '{example}'. {advice}",
+                    time=self.time,
+                    example=str(values[odd].iloc[0]),
+                    advice=advice
+                    or text("Make a date with a `timestamp` step, or set the column's type in the source."),
+                )
             )
         if short := [span for span in spans if span.unit != "year"]:
-            raise self.work.error(f"'{self.time}' holds whole years, which cannot be counted in {short[0].unit}s.")
+            raise self.work.error(
+                text(
+                    "'{time}' holds whole years, which cannot be counted in {units}.",
+                    time=self.time,
+                    units=_UNITS[short[0].unit],
+                )
+            )
         return year_starts(years).astype(MOMENT)
 
     def as_column(self, moments: np.ndarray, index: pd.Index | None = None) -> pd.Series:
@@ -130,8 +149,12 @@ class Timeline:
         if len(repeated := self.rows[pd.Index(self.keys * 2 + second_hour).duplicated()]):
             example = describe_row(self.work.table[[self.time, *self.group]].iloc[repeated[:1]])
             raise self.work.error(
-                f"more than one row has {example} ({len(repeated):,} repeated in all). If the table holds several "
-                "series, name what tells them apart under `group`. If rows repeat, use `drop_duplicates`."
+                text(
+                    "more than one row has {example} ({n:,} repeated in all). If the table holds several series, name "
+                    "what tells them apart under `group`. If rows repeat, use `drop_duplicates`.",
+                    example=example,
+                    n=len(repeated),
+                )
             )
 
     def position(self, moments: np.ndarray, after: bool = False) -> np.ndarray:

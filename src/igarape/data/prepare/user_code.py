@@ -15,6 +15,7 @@ from typing import Any
 from uuid import uuid4
 
 from igarape.core.errors import StudyError
+from igarape.core.text import text
 
 
 def collect(files: Iterable[str], base: Path) -> dict[str, str]:
@@ -40,11 +41,19 @@ def _read(file: str, base: Path) -> tuple[str, ast.Module]:
         source = decode_source((base / file).read_bytes())
         return source, ast.parse(source, file)
     except OSError as failure:
-        raise StudyError(f"Cannot read {base / file}, which a `python` step names: {failure.strerror}.") from None
+        raise StudyError(
+            text(
+                "Cannot read {file}, which a `python` step names: {reason}.",
+                file=base / file,
+                reason=failure.strerror,
+            )
+        ) from None
     except SyntaxError as failure:
-        raise StudyError(f"{file}, line {failure.lineno or 1}: {failure.msg}.") from None
+        raise StudyError(
+            text("{file}, line {line:d}: {problem}.", file=file, line=failure.lineno or 1, problem=failure.msg)
+        ) from None
     except UnicodeDecodeError:
-        raise StudyError(f"{file} is not UTF-8. Save it again with that encoding.") from None
+        raise StudyError(text("{file} is not UTF-8. Save it again with that encoding.", file=file)) from None
 
 
 def _imported(tree: ast.Module) -> Iterator[str]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from igarape.core.contract import Fold
 from igarape.core.errors import StudyError
+from igarape.core.text import text
 from igarape.data.splitting.copies import RowContent, content_of, group_hashes
 from igarape.data.splitting.stable import swamping, unit_strata
 from igarape.data.splitting.timeline import TimeOrder, can_order
@@ -34,7 +35,9 @@ def folds(
     if method == "time" or (method is None and study.split_method == "time"):
         return _in_time(TimeOrder.of(rows, study), count, classes)
     if method == "grouped" and study.group is None:
-        raise StudyError("Grouped folds need the column whose rows belong together. Name it with `group: COLUMN`.")
+        raise StudyError(
+            text("Grouped folds need the column whose rows belong together. Name it with `group: COLUMN`.")
+        )
     if len(rows) < 2:
         return []
     units = _units(rows, study)

@@ -11,6 +11,7 @@ from igarape.core.errors import DataError, StudyError
 from igarape.core.findings import Finding, note, warning
 from igarape.core.names import require_column
 from igarape.core.row_hashes import hash_rows, number_repeats
+from igarape.core.text import Text, text
 from igarape.data.splitting import guards, stable
 from igarape.data.splitting.copies import RowContent, content_of, group_hashes
 from igarape.data.splitting.timeline import TimeOrder
@@ -31,10 +32,17 @@ def split_rows(
     known, pending = np.flatnonzero(~unknown), np.flatnonzero(unknown)
     method = study.split_method
     if len(known) < (1 if method == "none" else 2):
-        which = f" with a known '{study.outcome}'" if len(pending) else ""
-        raise DataError(f"There are too few rows{which} to train and test on: {len(known)}.")
+        raise DataError(
+            text(
+                "There are too few rows with a known '{target}' to train and test on: {n}.",
+                target=study.outcome,
+                n=len(known),
+            )
+            if len(pending)
+            else text("There are too few rows to train and test on: {n}.", n=len(known))
+        )
     if study.split.start is not None and study.time is None:
-        raise StudyError("split.from needs the column that orders the rows. Name it with `time: COLUMN`.")
+        raise StudyError(text("split.from needs the column that orders the rows. Name it with `time: COLUMN`."))
     rows = table.take(known) if len(pending) else table
     classes = None if classes is None else classes.take(known)
     values = content_of(rows, study, content)
@@ -68,7 +76,7 @@ def _strata(rows: pd.DataFrame, study: DataStudy, classes: pd.Series | None) -> 
         classes = rows[require_column(asked, rows.columns, "split.stratify")]
     if asked is True and classes is None:
         raise StudyError(
-            "split.stratify: this study has no classes. Name a column to stratify by, or take the key out."
+            text("split.stratify: this study has no classes. Name a column to stratify by, or take the key out.")
         )
     if classes is None or asked is False or (asked is None and study.split_method == "random"):
         return None
@@ -107,11 +115,11 @@ def _stable(rows: pd.DataFrame, study: DataStudy, content: RowContent, strata: n
     return np.flatnonzero(~held), np.flatnonzero(held), [finding]
 
 
-def _inseparable(binding: Sequence[str]) -> str:
-    what = f"the same '{binding[0]}'" if binding else "the same features"
-    return (
-        f"All rows, or nearly all, have {what}, and such rows stay on one side, so none can be held out. "
-        "Check `group`, `key` and `features`, or set split.method to none."
+def _inseparable(binding: Sequence[str]) -> Text:
+    return text(
+        "All rows, or nearly all, have {what}, and such rows stay on one side, so none can be held out. "
+        "Check `group`, `key` and `features`, or set split.method to none.",
+        what=text("the same '{column}'", column=binding[0]) if binding else text("the same features"),
     )
 
 
@@ -137,9 +145,14 @@ def _shuffled(count: int, study: DataStudy, strata: np.ndarray | None) -> tuple[
     held, needed = ceil(study.split.test * len(shared)), 1 if strata is None else max(1, len(np.unique(strata)))
     if min(held, len(shared) - held) < needed:
         raise DataError(
-            f"split.test: {study.split.test} would hold out {held} of {count} and train on the rest, but each side "
-            f"needs at least {needed}{'' if strata is None else ', one of each class'}. "
-            "Change the share, or set split.method to stable."
+            text(
+                "split.test: {test} would hold out {held} of {count} and train on the rest, but each side needs at "
+                "least {needed}. Change the share, or set split.method to stable.",
+                test=str(study.split.test),
+                held=held,
+                count=count,
+                needed=needed if strata is None else text("{n}, one of each class", n=needed),
+            )
         )
     train, test = train_test_split(shared, test_size=study.split.test, random_state=study.split.seed, stratify=strata)
     return np.append(train, np.flatnonzero(alone)), test
@@ -152,8 +165,11 @@ def _in_time(rows: pd.DataFrame, study: DataStudy) -> Sides:
     end = line.training_end(cut)
     if not end:
         raise DataError(
-            f"No training rows are left: the test starts at {line.times[cut]}, and the rows before it look ahead into "
-            "it. Start the test later, forecast less far ahead, or add earlier data."
+            text(
+                "No training rows are left: the test starts at {start}, and the rows before it look ahead into it. "
+                "Start the test later, forecast less far ahead, or add earlier data.",
+                start=line.shown(cut),
+            )
         )
     findings = [
         note(

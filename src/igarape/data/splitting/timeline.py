@@ -10,6 +10,7 @@ from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_datetime
 
 from igarape.core.durations import Duration
 from igarape.core.errors import DataError, StudyError
+from igarape.core.text import text
 from igarape.data.prepare.action import Forecast
 from igarape.data.prepare.spacing import MOMENT, Calendar, Spacing
 from igarape.data.study import DataStudy
@@ -29,15 +30,23 @@ class TimeOrder:
     @classmethod
     def of(cls, rows: pd.DataFrame, study: DataStudy) -> Self:
         if study.time is None:
-            raise StudyError("Splitting in time needs the column that orders the rows. Name it with `time: COLUMN`.")
+            raise StudyError(
+                text("Splitting in time needs the column that orders the rows. Name it with `time: COLUMN`.")
+            )
         column = rows[study.time]
         dated = np.flatnonzero(column.notna())
         if not len(dated):
-            raise DataError(f"The time column '{study.time}' is empty, so the rows cannot be put in order.")
+            raise DataError(
+                text("The time column '{time}' is empty, so the rows cannot be put in order.", time=study.time)
+            )
         if not can_order(column):
             raise DataError(
-                f"The time column '{study.time}' must hold dates or numbers, but holds '{column.iloc[dated[0]]}'. "
-                "Give its type under source.types, or make a date from it under `prepare`."
+                text(
+                    "The time column '{time}' must hold dates or numbers, but holds '{example}'. Give its type under "
+                    "source.types, or make a date from it under `prepare`.",
+                    time=study.time,
+                    example=str(column.iloc[dated[0]]),
+                )
             )
         times = pd.Index(column.array.take(dated))
         by_time = times.argsort(kind="stable")
@@ -54,8 +63,12 @@ class TimeOrder:
         cuts = self.cuts()
         if not len(cuts):
             raise DataError(
-                f"Every row has the same '{self.name}' ({self.times[0]}), so there is no later period to test on. "
-                "Set split.method to stable."
+                text(
+                    "Every row has the same '{name}' ({moment}), so there is no later period to test on. Set "
+                    "split.method to stable.",
+                    name=self.name,
+                    moment=self.shown(0),
+                )
             )
         return int(cuts[np.abs(cuts - rows_before).argmin()])
 
@@ -63,8 +76,13 @@ class TimeOrder:
         cut = int(self.times.searchsorted(self._moment(start)))
         if cut in (0, len(self.times)):
             raise DataError(
-                f"split.from: {start} leaves no {'test' if cut else 'training'} rows. "
-                f"The rows with a known outcome run from {self.times[0]} to {self.times[-1]}."
+                text(
+                    "split.from: {start} leaves no {rows}. The rows with a known outcome run from {first} to {last}.",
+                    start=str(start),
+                    rows=text("test rows") if cut else text("training rows"),
+                    first=self.shown(0),
+                    last=self.shown(-1),
+                )
             )
         return cut
 
@@ -105,12 +123,19 @@ class TimeOrder:
         if not isinstance(self.times, pd.DatetimeIndex):
             if isinstance(start, str):
                 raise StudyError(
-                    f"split.from: {start} is a date, but '{self.name}' holds numbers, such as {self.shown(-1)}. "
-                    "Give one of those."
+                    text(
+                        "split.from: {start} is a date, but '{name}' holds numbers, such as {value}. Give one of "
+                        "those.",
+                        start=start,
+                        name=self.name,
+                        value=self.shown(-1),
+                    )
                 )
             return start
         if not isinstance(start, str) and start not in range(1, 10_000):
-            raise StudyError(f"split.from: '{self.name}' holds dates, so give a year or a date such as 2019-01-31.")
+            raise StudyError(
+                text("split.from: '{name}' holds dates, so give a year or a date such as 2019-01-31.", name=self.name)
+            )
         return self._local(pd.Timestamp(start if isinstance(start, str) else f"{start:04.0f}-01-01"))
 
     def _local(self, moment: pd.Timestamp) -> pd.Timestamp:

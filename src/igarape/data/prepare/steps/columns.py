@@ -6,6 +6,7 @@ from igarape.core.errors import listed
 from igarape.core.names import find_column
 from igarape.core.settings import Column
 from igarape.core.spellings import fold
+from igarape.core.text import text
 from igarape.data.prepare.action import Plain, SomeColumns
 
 if TYPE_CHECKING:
@@ -31,7 +32,14 @@ class Rename(Plain[dict[Column, Column]]):
         staying = [name for name in work.table.columns if name not in moved]
         for new, olds in found.items():
             if olds and (taken := find_column(new, staying)) is not None:
-                raise work.error(f"cannot rename '{olds[0]}' to '{new}': the table has a column '{taken}' already.")
+                raise work.error(
+                    text(
+                        "cannot rename '{old}' to '{new}': the table has a column '{taken}' already.",
+                        old=olds[0],
+                        new=new,
+                        taken=taken,
+                    )
+                )
             if len(olds) > 1:
                 work.put(olds[0], _merged(olds, work))
                 work.table = work.table.drop(columns=olds[1:])
@@ -47,18 +55,27 @@ def _spellings(new: str, olds: list[str], work: "StepContext") -> list[str]:
 
 
 def _merged(names: list[str], work: "StepContext") -> "pd.Series":
-    from igarape.data.prepare.cells import kind_of, plain
+    from igarape.data.prepare.cells import kind_in_words, kind_of, plain
 
     merged, *others = [work.table[name] for name in names if work.table[name].notna().any()] or [work.table[names[0]]]
     for other in others:
         if kind_of(other) != kind_of(merged):
             raise work.error(
-                f"cannot merge {listed(names)}: one holds {kind_of(merged)} and another {kind_of(other)}. "
-                "Give them one type under `types` in the source."
+                text(
+                    "cannot merge {names}: one holds {kind} and another {other}. Give them one type under `types` "
+                    "in the source.",
+                    names=listed(names),
+                    kind=kind_in_words(merged),
+                    other=kind_in_words(other),
+                )
             )
         if clashes := int((merged.notna() & other.notna() & (merged != other)).sum()):
             raise work.error(
-                f"cannot merge {listed(names)}: they disagree in {clashes:,} rows. Give each its own name."
+                text(
+                    "cannot merge {names}: they disagree in {n:,} rows. Give each its own name.",
+                    names=listed(names),
+                    n=clashes,
+                )
             )
         merged = merged.where(merged.notna(), other)
     return plain(merged)

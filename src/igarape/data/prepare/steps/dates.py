@@ -10,6 +10,7 @@ from igarape.core.findings import warning
 from igarape.core.names import find_column
 from igarape.core.settings import Column, Settings, as_list
 from igarape.core.spellings import fold
+from igarape.core.text import Text, text
 from igarape.data.prepare.action import Action, Roles
 
 if TYPE_CHECKING:
@@ -61,13 +62,15 @@ class Timestamp(Action, Settings):
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
         if (self.date is None) == (self.year is None and self.week is None) or (self.week and self.month):
-            raise ValueError("give either `date`, or `year` with an optional `month` and `day`, or `week`.")
+            raise ValueError(text("give either `date`, or `year` with an optional `month` and `day`, or `week`."))
         if (self.week is None) != (self.weeks is None):
-            raise ValueError("`week` goes with `weeks: epidemiological` (from Sunday) or `weeks: iso` (from Monday).")
+            raise ValueError(
+                text("`week` goes with `weeks: epidemiological` (from Sunday) or `weeks: iso` (from Monday).")
+            )
         if (self.month and not self.year) or (self.day and not self.month):
-            raise ValueError("`day` needs `month`, and `month` needs `year`.")
+            raise ValueError(text("`day` needs `month`, and `month` needs `year`."))
         if (self.from_zone is None) != (self.to_zone is None):
-            raise ValueError("to change the time zone, give both `from_zone` (such as UTC) and `to_zone`.")
+            raise ValueError(text("to change the time zone, give both `from_zone` (such as UTC) and `to_zone`."))
         return self
 
     def with_roles(self, roles: Roles) -> Self:
@@ -142,16 +145,41 @@ class CalendarParts(Action, Settings):
         ]
         return {f"{self.time}_{ending}": [str(self.time)] for ending in endings}
 
+    def generated_names(self) -> dict[str, Text]:
+        time = self.time
+        words = {
+            "year": text("year of {column}", column=time),
+            "quarter": text("quarter of {column}", column=time),
+            "month": text("month of {column}", column=time),
+            "week": text("week of {column}", column=time),
+            "day": text("day of the month of {column}", column=time),
+            "day_of_year": text("day of the year of {column}", column=time),
+            "weekday": text("weekday of {column}", column=time),
+            "weekend": text("{column} on a weekend", column=time),
+            "hour": text("hour of {column}", column=time),
+            "season_sin": text("time of year of {column} (sine)", column=time),
+            "season_cos": text("time of year of {column} (cosine)", column=time),
+            "clock_sin": text("time of day of {column} (sine)", column=time),
+            "clock_cos": text("time of day of {column} (cosine)", column=time),
+        }
+        return {name: words[name.removeprefix(f"{time}_")] for name in self.makes()} if time else {}
+
     def apply(self, work: "StepContext") -> None:
         import numpy as np
 
-        from igarape.data.prepare.cells import kind_of, plain
+        from igarape.data.prepare.cells import kind_in_words, kind_of, plain
         from igarape.data.prepare.timeline import time_column
 
         moments = work.table[time_column(self.time, work)]
         if kind_of(moments) != "dates":
-            raise work.error(f"'{moments.name}' holds {kind_of(moments)}. Make dates with a `timestamp` step first.")
-        work.require_room_to_add(len(self.makes()), 0, "List fewer `parts`")
+            raise work.error(
+                text(
+                    "'{name}' holds {kind}. Make dates with a `timestamp` step first.",
+                    name=moments.name,
+                    kind=kind_in_words(moments),
+                )
+            )
+        work.require_room_to_add(len(self.makes()), 0, text("List fewer `parts`"))
         system = self.weeks or work.weeks.get(fold(self.time), "iso")
         for part in dict.fromkeys(self.parts):
             values = plain(_part(moments, part, system))

@@ -6,6 +6,7 @@ from pydantic import WithJsonSchema
 
 from igarape.core.names import find_column
 from igarape.core.settings import Column
+from igarape.core.text import text
 from igarape.data.prepare.action import Plain, names_in
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ class Derive(Plain[dict[Column, Expression]]):
         from igarape.data.prepare.expressions import evaluate
 
         new = sum(find_column(name, work.table.columns) is None for name in self.root)
-        work.require_room_to_add(new, 0, "Derive fewer columns")
+        work.require_room_to_add(new, 0, text("Derive fewer columns"))
         for name, expression in self.root.items():
             with work.making(name):
                 work.put(name, evaluate(expression, work, name))

@@ -9,6 +9,7 @@ from igarape.core.errors import nearest
 from igarape.core.findings import warning
 from igarape.core.settings import Column
 from igarape.core.spellings import fold
+from igarape.core.text import Text, text
 from igarape.data.prepare.action import MOST_NEW_COLUMNS, AlongTime, Roles, SomeColumns, Spans
 from igarape.data.prepare.coverage import Coverage, Minimum
 
@@ -32,6 +33,13 @@ class Lag(AlongTime):
     def makes(self) -> dict[str, list[str]]:
         return {_lag_name(column, span): [column] for column in self.columns for span in self.back}
 
+    def generated_names(self) -> dict[str, Text]:
+        return {
+            _lag_name(column, span): text("{amount}, {span} earlier", amount=column, span=span.in_words())
+            for column in self.columns
+            for span in self.back
+        }
+
     def apply(self, work: "StepContext") -> None:
         from igarape.data.prepare.cells import pick
         from igarape.data.prepare.timeline import Timeline
@@ -47,7 +55,9 @@ class Lag(AlongTime):
                 with work.making(name := _lag_name(column, span)):
                     work.add(name, pick(work.table[work.column(column)], earlier, work.table.index))
                     short[name] = earlier < 0
-        _account(short, work, "No row has another exactly that long before it. Use `resample` to even out the times.")
+        _account(
+            short, work, text("No row has another exactly that long before it. Use `resample` to even out the times.")
+        )
 
 
 def _lag_name(column: str, span: Duration) -> str:
@@ -77,7 +87,11 @@ class Rolling(AlongTime):
         for name in self.include_now if isinstance(self.include_now, list) else ():
             if fold(name) not in map(fold, self.makes()):
                 raise ValueError(
-                    f"`include_now` lists '{name}', which this step does not make. {nearest(name, self.makes())}"
+                    text(
+                        "`include_now` lists '{name}', which this step does not make. {hint}",
+                        name=name,
+                        hint=nearest(name, self.makes()),
+                    )
                 )
         return self
 
@@ -86,7 +100,11 @@ class Rolling(AlongTime):
         if roles.target is None or fold(roles.target) not in map(fold, self.columns):
             return step
         if self.include_now:
-            raise ValueError(f"a window of '{roles.target}' that holds the row's own value gives the target away.")
+            raise ValueError(
+                text(
+                    "a window of '{target}' that holds the row's own value gives the target away.", target=roles.target
+                )
+            )
         return step.model_copy(update={"include_now": False})
 
     def without_now_in(self, windows: set[str]) -> Self:
@@ -105,6 +123,24 @@ class Rolling(AlongTime):
 
     def makes(self) -> dict[str, list[str]]:
         return {self._name(column, span): [column] for column in self.columns for span in self.over}
+
+    def generated_names(self) -> dict[str, Text]:
+        return {
+            self._name(column, span): self._in_words(column, span.in_words())
+            for column in self.columns
+            for span in self.over
+        }
+
+    def _in_words(self, column: str, span: Text) -> Text:
+        return {
+            "mean": text("{amount}, mean over {span}", amount=column, span=span),
+            "sum": text("{amount}, total over {span}", amount=column, span=span),
+            "min": text("{amount}, minimum over {span}", amount=column, span=span),
+            "max": text("{amount}, maximum over {span}", amount=column, span=span),
+            "median": text("{amount}, median over {span}", amount=column, span=span),
+            "std": text("{amount}, standard deviation over {span}", amount=column, span=span),
+            "count": text("{column}, readings over {span}", column=column, span=span),
+        }[self.statistic]
 
     def _name(self, column: str, span: Duration) -> str:
         return f"{column}_{self.statistic}_{span.in_name}"
@@ -134,7 +170,7 @@ class Rolling(AlongTime):
                         values = timeline.summarise(work.numbers(names[name]), self.statistic, bounds, needed)
                         work.add(name, values)
                         short[name] = (values.isna() | cut_short).to_numpy()
-        _account(short, work, "No window has enough readings. Lengthen it, or lower `min_coverage`.")
+        _account(short, work, text("No window has enough readings. Lengthen it, or lower `min_coverage`."))
 
 
 def _require_room(columns: list[str], spans: list[Duration], work: "StepContext", key: str) -> None:
@@ -142,23 +178,30 @@ def _require_room(columns: list[str], spans: list[Duration], work: "StepContext"
     from igarape.data.prepare.cells import text_bytes
 
     present, times = work.present(columns), len(set(spans))
-    count, way_out = len(present) * times, f"List fewer `columns` or fewer spans under `{key}`"
+    count, way_out = len(present) * times, text("List fewer `columns` or fewer spans under `{key}`", key=key)
     if count > MOST_NEW_COLUMNS:
-        raise work.error(f"it would make {count:,} columns, and the limit is {MOST_NEW_COLUMNS:,}. {way_out}.")
+        raise work.error(
+            text(
+                "it would make {count:,} columns, and the limit is {most:,}. {way_out}.",
+                count=count,
+                most=MOST_NEW_COLUMNS,
+                way_out=way_out,
+            )
+        )
     work.require_room_to_add(count, times * sum(text_bytes(work.table[name]) for name in present), way_out)
 
 
-def _account(short: dict[str, "np.ndarray"], work: "StepContext", advice: str) -> None:
+def _account(short: dict[str, "np.ndarray"], work: "StepContext", advice: Text) -> None:
     """Say which rows have too little history. In training a few always do, at the start of each series."""
     import numpy as np
 
     if work.predicting:
         short = {name: rows for name, rows in short.items() if work.wants(name) and rows.any()}
         for name, rows in short.items():
-            work.mark(rows, f"too little history for '{name}'")
+            work.mark(rows, text("too little history for '{column}'", column=name))
     else:
         if empty := [name for name, rows in short.items() if rows.all()]:
-            raise work.error(f"'{empty[0]}' would be empty. {advice}")
+            raise work.error(text("'{column}' would be empty. {advice}", column=empty[0], advice=advice))
         short = {name: rows for name, rows in short.items() if rows.mean() > 0.25}
     if short:
         work.findings.append(

@@ -9,8 +9,9 @@ from igarape.core.findings import note, warning
 from igarape.core.names import require_column
 from igarape.core.settings import Cell, Column, Settings, as_list
 from igarape.core.spellings import fold
-from igarape.core.text import text
-from igarape.data.prepare.action import Action
+from igarape.core.text import Text, text
+from igarape.data.prepare.action import Action, generated_names
+from igarape.data.prepare.steps.outliers import learning_steps
 from igarape.data.sources.settings import Source
 
 if TYPE_CHECKING:
@@ -65,15 +66,30 @@ class Join(Action, Settings):
     @model_validator(mode="after")
     def _has_a_key(self) -> Self:
         if not self.paired:
-            raise ValueError("say how rows are paired, with `on`, `latest` or both.")
+            raise ValueError(text("say how rows are paired, with `on`, `latest` or both."))
         if self.fill is not None and self.unmatched != "keep":
-            raise ValueError(f"`fill` is for the rows that are kept, but `unmatched` is {self.unmatched}. Remove one.")
+            raise ValueError(
+                text(
+                    "`fill` is for the rows that are kept, but `unmatched` is {unmatched}. Remove one.",
+                    unmatched=self.unmatched,
+                )
+            )
+        if learning_steps(self.prepare):
+            raise ValueError(
+                text(
+                    "a joined source has no training rows for `iqr` or `zscore` to learn from. Move that step to the "
+                    "end of the study's own `prepare`, or state the bounds as `[min, max]`."
+                )
+            )
         return self
 
     @property
     def paired(self) -> dict[str, str]:
         """Our columns with theirs. That of `latest` comes last."""
         return (self.on or {}) | (self.latest or {})
+
+    def generated_names(self) -> dict[str, Text]:
+        return generated_names(step.action for step in self.prepare)
 
     def side_steps(self) -> Sequence[Any]:
         return self.prepare
@@ -93,12 +109,12 @@ class Join(Action, Settings):
 
         other = work.place.side
         assert other is not None, "`lookup_tables` lacks a table of `joined_sources`"
-        where = f"{work.place.where}, in the joined source"
+        where = text("{where}, in the joined source", where=work.place.where)
         theirs = [require_column(name, other.columns, where) for name in self.paired.values()]
         listed = self.columns or {name: name for name in other.columns if name not in theirs}
         brought = {new: require_column(name, other.columns, where) for name, new in listed.items()}
         for name in self.fill if isinstance(self.fill, dict) else ():
-            require_column(name, brought, f"{work.place.where}, in `fill`")
+            require_column(name, brought, text("{where}, in `fill`", where=work.place.where))
         with work.making(*brought):
             ours = work.table[[work.column(name) for name in self.paired]]
             matches = find_matches(
@@ -109,22 +125,27 @@ class Join(Action, Settings):
                 same_time=self.same_time if self.latest else None,
             )
             words = sum(text_bytes(other[name], matches) for name in brought.values())
-            work.require_room_to_add(len(brought), words, "Bring fewer columns with `columns`")
+            work.require_room_to_add(len(brought), words, text("Bring fewer columns with `columns`"))
             for new, name in brought.items():
-                advice = "Choose the columns to bring, and their new names, with `columns`."
+                advice = text("Choose the columns to bring, and their new names, with `columns`.")
                 work.add(new, self._filled(new, pick(other[name], matches, ours.index), matches < 0, work), advice)
             if (matches < 0).any():
                 self._account(ours, matches < 0, work)
 
     def _filled(self, name: str, values: "pd.Series", unmatched: "np.ndarray", work: "StepContext") -> "pd.Series":
-        from igarape.data.prepare.cells import kind_of
+        from igarape.data.prepare.cells import kind_in_words, kind_of
 
         fills = self.fill if isinstance(self.fill, dict) else {name: self.fill}
         if (fill := next((value for column, value in fills.items() if fold(column) == fold(name)), None)) is None:
             return values
         if kind_of(values) != ("text" if isinstance(fill, str) else "numbers"):
             raise work.error(
-                f"'{name}' holds {kind_of(values)}, which {fill!r} cannot fill. Give `fill` for each column."
+                text(
+                    "'{name}' holds {kind}, which {fill} cannot fill. Give `fill` for each column.",
+                    name=name,
+                    kind=kind_in_words(values),
+                    fill=repr(fill),
+                )
             )
         return values.mask(unmatched, fill if isinstance(fill, str) else float(fill))
 
@@ -134,11 +155,16 @@ class Join(Action, Settings):
         example, count = describe_row(keys[unmatched]), int(unmatched.sum())
         if self.unmatched == "stop" or (unmatched.all() and not work.predicting):
             raise work.error(
-                f"{count:,} of the {len(keys):,} rows have a key that the joined source lacks, such as {example}. "
-                "Check that both tables spell their keys alike; `match: loose` overlooks case, accents and punctuation."
+                text(
+                    "{count:,} of the {n:,} rows have a key that the joined source lacks, such as {example}. Check "
+                    "that both tables spell their keys alike; `match: loose` overlooks case, accents and punctuation.",
+                    count=count,
+                    n=len(keys),
+                    example=example,
+                )
             )
         if self.unmatched == "keep":
-            work.mark(unmatched, "no match in the joined source")
+            work.mark(unmatched, text("no match in the joined source"))
         if self.fill is not None:
             work.findings.append(
                 note(

@@ -1,12 +1,13 @@
 """The step that gives each row its municipality's code."""
 
+from functools import reduce
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from igarape.core.errors import DataError
 from igarape.core.findings import warning
 from igarape.core.settings import Column, Settings
 from igarape.core.spellings import loose_key
-from igarape.core.text import LIST_LENGTH, text
+from igarape.core.text import LIST_LENGTH, Label, Text, text
 from igarape.data.places.states import ABBREVIATIONS, REGIONS, state_code
 from igarape.data.prepare.action import Action
 from igarape.data.sources.settings import Source
@@ -46,6 +47,15 @@ class Municipality(Action, Settings):
         read = [self.column, *([self.state] if self.state and not state_code(self.state) else [])]
         return {f"{self.into}_{part}": read for part in ("code", "name", "state", "region")}
 
+    def generated_names(self) -> dict[str, Text]:
+        words = (
+            text("IBGE code of {column}", column=self.column),
+            text("IBGE name of {column}", column=self.column),
+            text("state of {column}", column=self.column),
+            text("region of {column}", column=self.column),
+        )
+        return dict(zip(self.makes(), words, strict=True))
+
     def apply(self, work: "StepContext") -> None:
         import numpy as np
         import pandas as pd
@@ -57,7 +67,7 @@ class Municipality(Action, Settings):
         try:
             known = Municipalities(work.place.side)
         except DataError as error:
-            raise work.error(str(error)) from None
+            raise work.error(error.text) from None
         cells = pd.DataFrame(
             {"place": as_text(work.table[work.column(self.column)]), "state": self._states(work)}
         ).fillna("")
@@ -73,7 +83,7 @@ class Municipality(Action, Settings):
         parts = (codes, codes.map(known.names), states.map(ABBREVIATIONS), (states // 10).map(REGIONS))
         for name, values in zip(self.makes(), parts, strict=True):
             made = pick(values if values is codes else values.astype("str"), places, work.table.index)
-            work.add(name, made, "Choose other names with `into`.")
+            work.add(name, made, text("Choose other names with `into`."))
         missed = {place: each for place, each, hit in zip(distinct["place"], found, matched, strict=True) if not hit}
         if missed:
             self._account(missed, places < 0, known, work)
@@ -85,10 +95,14 @@ class Municipality(Action, Settings):
 
         if self.state is None or (state_code(self.state) and find_column(self.state, work.table.columns) is None):
             return self.state or ""
-        states = as_text(work.table[work.column(self.state, "A state is given by its letters, such as MG.")])
+        states = as_text(work.table[work.column(self.state, text("A state is given by its letters, such as MG."))])
         if len(states.dropna()) and not any(map(state_code, states.dropna().unique())):
             raise work.error(
-                f"'{states.name}' holds '{states.dropna().iloc[0]}', which is no state's letters, name or code."
+                text(
+                    "'{name}' holds '{example}', which is no state's letters, name or code.",
+                    name=states.name,
+                    example=states.dropna().iloc[0],
+                )
             )
         return states
 
@@ -98,8 +112,13 @@ class Municipality(Action, Settings):
         if not work.predicting and (shared := [(place, each) for place, each in missed.items() if each.codes]):
             place, each = shared[0]
             raise work.error(
-                f"'{place}' may be {' or '.join(map(known.in_full, each.codes))}, and {len(shared):,} names in all are "
-                "so shared. Give the step `state`: a column, or the letters of the one state."
+                text(
+                    "'{place}' may be {places}, and {n:,} names in all are so shared. Give the step `state`: a "
+                    "column, or the letters of the one state.",
+                    place=place,
+                    places=reduce(_either, map(known.in_full, each.codes)),
+                    n=len(shared),
+                )
             )
         examples = [
             text("'{name}' (perhaps {close})", name=place, close=close)
@@ -116,11 +135,15 @@ class Municipality(Action, Settings):
             examples=[*examples, *["…"] * (len(missed) > len(examples))],
         )
         if self.unmatched == "stop" or (rows.all() and not work.predicting):
-            raise work.error(str(unfound))
+            raise work.error(unfound.text)
         work.findings.append(unfound)
         if self.unmatched == "drop":
             work.drop(rows, text("no municipality was found"))
             if not (codes := work.table[f"{self.into}_code"]).hasnans:
                 work.put(f"{self.into}_code", codes.astype("int64"))
         else:
-            work.mark(rows, "no municipality was found, or its name needs a state")
+            work.mark(rows, text("no municipality was found, or its name needs a state"))
+
+
+def _either(one: Label, other: Label) -> Label:
+    return text("{one} or {other}", one=one, other=other)

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, JsonValue
 from igarape.core.errors import listed, nearest
 from igarape.core.settings import Columns, Settings
 from igarape.core.spellings import fold
-from igarape.core.text import text
+from igarape.core.text import Text, joined, text
 from igarape.data.prepare.action import Action
 
 if TYPE_CHECKING:
@@ -24,7 +24,12 @@ _ROW = "igarape_row"
 def _checked(reference: str) -> str:
     file, _, function = reference.strip().replace("\\", "/").rpartition(":")
     if not (file.endswith(".py") and function.isidentifier()) or "." in posixpath.basename(file)[:-3]:
-        raise ValueError(f"expected a file and a function in it, as in 'steps.py:clean', but found '{reference}'.")
+        raise ValueError(
+            text(
+                "expected a file and a function in it, as in 'steps.py:clean', but found '{reference}'.",
+                reference=reference,
+            )
+        )
     return f"{posixpath.normpath(file)}:{function}"
 
 
@@ -53,9 +58,15 @@ class Python(Action, Settings):
         before = work.table
         result = self._call(before.rename_axis(_ROW), work)
         if not isinstance(result, pd.DataFrame):
-            raise work.error(f"{self.function} must return a DataFrame, but returned {type(result).__name__}.")
+            raise work.error(
+                text(
+                    "{function} must return a DataFrame, but returned {type}.",
+                    function=self.function,
+                    type=type(result).__name__,
+                )
+            )
         if not len(result):
-            raise work.error(f"{self.function} returned no rows.")
+            raise work.error(text("{function} returned no rows.", function=self.function))
         if result.index.name == _ROW and result.index.is_unique and result.index.isin(before.index).all():
             work.remove(~before.index.isin(result.index), text("{function} left them out", function=self.function))
             work.table = self._plain(result.rename_axis(before.index.name).reindex(work.table.index), work)
@@ -75,10 +86,16 @@ class Python(Action, Settings):
                     return functions[name](table, **self.arguments)
         except (Exception, SystemExit) as failure:
             frames = [frame for frame in traceback.extract_tb(failure.__traceback__) if frame.filename in work.code]
-            place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else self.function
-            advice = _advice(failure, work)
-            raise work.error(f"{place}: {type(failure).__name__}: {str(failure).rstrip('.')}.{advice}") from failure
-        raise work.error(f"{file} has no function '{name}'. {nearest(name, functions)}")
+            place = (
+                text("{file}, line {line:d}", file=frames[-1].filename, line=frames[-1].lineno)
+                if frames
+                else self.function
+            )
+            said = joined(place, type(failure).__name__, f"{str(failure).rstrip('.')}.", by=": ")
+            raise work.error(joined(said, *_advice(failure, work))) from failure
+        raise work.error(
+            text("{file} has no function '{name}'. {hint}", file=file, name=name, hint=nearest(name, functions))
+        )
 
     def _plain(self, table: "pd.DataFrame", work: "StepContext") -> "pd.DataFrame":
         import pandas as pd
@@ -90,16 +107,22 @@ class Python(Action, Settings):
         )
         if names.has_duplicates:
             raise work.error(
-                f"{self.function} returned more than one column named {listed(names[names.duplicated()])}."
+                text(
+                    "{function} returned more than one column named {names}.",
+                    function=self.function,
+                    names=listed(names[names.duplicated()]),
+                )
             )
         columns = {name: plain(values) for name, (_, values) in zip(names, table.items(), strict=True)}
         return pd.DataFrame(columns, index=table.index, copy=False)
 
 
-def _advice(failure: BaseException, work: "StepContext") -> str:
+def _advice(failure: BaseException, work: "StepContext") -> list[Text]:
     """These two are how pandas says that a column is missing."""
     if not (work.predicting and isinstance(failure, KeyError | AttributeError) and failure.args):
-        return ""
+        return []
     name = failure.name if isinstance(failure, AttributeError) else failure.args[0]
-    cause = f" The file has no column '{work.lacking[fold(name)]}'." if fold(name) in work.lacking else ""
-    return f"{cause} If the function only serves training, list that column under `needs`."
+    advice = [text("If the function only serves training, list that column under `needs`.")]
+    if fold(name) in work.lacking:
+        advice.insert(0, text("The file has no column '{column}'.", column=work.lacking[fold(name)]))
+    return advice

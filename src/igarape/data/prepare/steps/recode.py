@@ -9,6 +9,7 @@ from igarape.core.errors import listed
 from igarape.core.findings import note, warning
 from igarape.core.settings import Column, Settings
 from igarape.core.spellings import label_key
+from igarape.core.text import text
 from igarape.data.prepare.action import Action
 
 if TYPE_CHECKING:
@@ -28,13 +29,13 @@ def _spelt(value: object) -> str:
 
 def _old_value(value: object) -> str:
     if value is None:
-        raise ValueError("a missing value stays missing here. To fill it, derive `coalesce(column, value)`.")
+        raise ValueError(text("a missing value stays missing here. To fill it, derive `coalesce(column, value)`."))
     return _spelt(value)
 
 
 def _new_value(value: object) -> object:
     if isinstance(value, list | dict):
-        raise ValueError("expected one value. Write each old value on its own line, as `old: new`.")
+        raise ValueError(text("expected one value. Write each old value on its own line, as `old: new`."))
     if isinstance(value, bool):
         return int(value)
     return value if value is None or isinstance(value, int | float) else str(value)
@@ -72,7 +73,7 @@ class Map(Action, Settings):
 
         old = work.table[work.column(self.column)]
         if kind_of(old) == "dates":
-            raise work.error(f"'{old.name}' holds dates. Use `derive` with CASE WHEN to change them.")
+            raise work.error(text("'{name}' holds dates. Use `derive` with CASE WHEN to change them.", name=old.name))
         codes, found = pd.factorize(old)
         distinct = found.tolist()
         cells = [_spelt(cell) for cell in distinct]
@@ -91,7 +92,7 @@ class Map(Action, Settings):
             column = pd.Series([None if value is None else _spelt(value) for value in new], dtype="str")
         else:
             column = plain(pd.Series(new, dtype=object))
-        work.require_room_to_add(bool(self.into), text_bytes(column, codes), "Map to shorter texts")
+        work.require_room_to_add(bool(self.into), text_bytes(column, codes), text("Map to shorter texts"))
         work.put(self.into or self.column, pick(column, codes, old.index))
 
     def _gives_text(self, was_text: bool) -> bool:
@@ -104,10 +105,18 @@ class Map(Action, Settings):
             rows = old.isin(lost)
             if self.others == "stop" or (self.others == "keep" and not work.predicting):
                 raise work.error(
-                    f"'{old.name}' also holds {listed(map(_spelt, lost))} ({rows.sum():,} rows). "
-                    "Add them to `values`, or make them missing with `others: missing`."
+                    text(
+                        "'{name}' also holds {values} ({n:,} rows). Add them to `values`, or make them missing with "
+                        "`others: missing`.",
+                        name=old.name,
+                        values=listed(map(_spelt, lost)),
+                        n=rows.sum(),
+                    )
                 )
-            work.mark(rows & work.wants(self.into or self.column), f"'{old.name}' has a value that `map` does not list")
+            work.mark(
+                rows & work.wants(self.into or self.column),
+                text("'{column}' has a value that `map` does not list", column=old.name),
+            )
             work.findings.append(
                 note(
                     "values-unlisted",

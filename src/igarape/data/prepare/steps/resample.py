@@ -31,10 +31,14 @@ def _parts(summary: str) -> tuple[str, str | None]:
     """Split `max(temperature)` into the statistic and its column."""
     match = re.fullmatch(r'\s*(\w+)\s*(?:\(\s*(?:"(.+)"|\*|(.*?))\s*\))?\s*', summary, re.DOTALL)
     if not match:
-        raise ValueError(f"expected a statistic, as in 'mean' or 'max(temperature)', but found '{summary}'.")
+        raise ValueError(
+            text("expected a statistic, as in 'mean' or 'max(temperature)', but found '{summary}'.", summary=summary)
+        )
     statistic = {"avg": "mean", "average": "mean"}.get(match[1].lower(), match[1].lower())
     if statistic not in STATISTICS:
-        raise ValueError(f"there is no statistic '{match[1]}'. {nearest(match[1], STATISTICS)}")
+        raise ValueError(
+            text("there is no statistic '{name}'. {hint}", name=match[1], hint=nearest(match[1], STATISTICS))
+        )
     return statistic, match[2] or match[3] or None
 
 
@@ -62,8 +66,11 @@ class Resample(AlongTime):
     def _says_what_a_whole_period_is(self) -> Self:
         if self.min_coverage is None and any(statistic == "sum" for statistic, _ in self._summaries.values()):
             raise ValueError(
-                "a sum over part of a period would pass for the whole. Say what a period needs with `min_coverage`: "
-                "a number of readings such as 22, a share such as 90%, or 0 if the rows are events, such as sales."
+                text(
+                    "a sum over part of a period would pass for the whole. Say what a period needs with "
+                    "`min_coverage`: a number of readings such as 22, a share such as 90%, or 0 if the rows are "
+                    "events, such as sales."
+                )
             )
         return self
 
@@ -95,7 +102,9 @@ class Resample(AlongTime):
         thin = {}
         for name, (statistic, read) in self._summaries.items():
             if fold(name) in map(fold, [timeline.time, *timeline.group]):
-                raise work.error(f"'{name}' is the time or a group, and stays as it is. Remove it from `columns`.")
+                raise work.error(
+                    text("'{name}' is the time or a group, and stays as it is. Remove it from `columns`.", name=name)
+                )
             with work.making(name):
                 summary, readings = _summary(work, read, statistic, timeline.rows, periods, len(table))
                 if statistic == "count":
@@ -106,7 +115,7 @@ class Resample(AlongTime):
         work.remove(~timeline.placed, text("no value in {columns}", columns=[timeline.time, *timeline.group]))
         work.rebuild(table, text("Summarised in periods of {period}", period=self.every.in_words()))
         work.mark(np.full(len(table), respaced), OTHER_SPACING)
-        work.mark(repeated, "the period holds repeated rows")
+        work.mark(repeated, text("the period holds repeated rows"))
         starts = _shown(table[timeline.time][unfinished])
         work.remove(unfinished, text("the data covers only part of the period that starts on {starts}", starts=starts))
         if thin:
@@ -120,7 +129,9 @@ class Resample(AlongTime):
     def _check_rows(self, timeline: "Timeline", work: "StepContext") -> None:
         """Coverage counts readings, which a time given twice would inflate along with the sum."""
         if not timeline.placed.any():
-            raise work.error(f"no row has a value in each of {listed([timeline.time, *timeline.group])}.")
+            raise work.error(
+                text("no row has a value in each of {columns}.", columns=listed([timeline.time, *timeline.group]))
+            )
         if self._counts_readings:
             timeline.refuse_repeats()
 
@@ -137,11 +148,16 @@ class Resample(AlongTime):
         kept, filled = cells[np.diff(cells, prepend=-1) != 0], self.min_coverage == Minimum(0)
         series, firsts = np.unique(timeline.series, return_index=True)
         size = len(series) * int(span) if filled else len(kept)
-        way_out = "Lengthen `every`, filter out stray dates"
+        way_out = text("Lengthen `every`, filter out stray dates")
         if filled and size > MOST_PERIODS:
             raise work.error(
-                f"with the empty periods there would be {size:,} rows; the limit is {MOST_PERIODS:,}. "
-                f"{way_out}, or raise `min_coverage` above 0."
+                text(
+                    "with the empty periods there would be {size:,} rows; the limit is {most:,}. {way_out}, "
+                    "or raise `min_coverage` above 0.",
+                    size=size,
+                    most=MOST_PERIODS,
+                    way_out=way_out,
+                )
             )
         labels = sum(text_bytes(work.table[name], timeline.rows[firsts]) for name in timeline.group)
         work.require_room(size, 1 + len(timeline.group) + len(self.columns), labels * size / len(series), way_out)
@@ -249,12 +265,15 @@ class Resample(AlongTime):
         empty, gappy = np.logical_and.reduce(list(thin.values())), np.logical_or.reduce(list(thin.values()))
         if empty.all() and not work.predicting:
             raise work.error(
-                f"no period of {self.every} has enough readings. Lower `min_coverage`, or lengthen `every`."
+                text(
+                    "no period of {every} has enough readings. Lower `min_coverage`, or lengthen `every`.",
+                    every=self.every.in_words(),
+                )
             )
         if work.predicting:
             for name, rows in thin.items():
-                work.mark(rows & ~empty, f"too few readings for '{name}'")
-            work.mark(empty, "too few readings to predict from")
+                work.mark(rows & ~empty, text("too few readings for '{column}'", column=name))
+            work.mark(empty, text("too few readings to predict from"))
             work.unusable = work.table.index[empty]
         if gappy.any():
             said = text(

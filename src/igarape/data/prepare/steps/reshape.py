@@ -3,6 +3,7 @@
 import glob
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import reduce
 from typing import TYPE_CHECKING, Self
 
 from pydantic import model_validator
@@ -11,7 +12,7 @@ from igarape.core.errors import listed
 from igarape.core.names import find_column
 from igarape.core.settings import Column, Columns, Settings
 from igarape.core.spellings import fold
-from igarape.core.text import text
+from igarape.core.text import Text, text
 from igarape.data.prepare.action import MOST_NEW_COLUMNS, Action, Roles, SomeColumns
 
 if TYPE_CHECKING:
@@ -45,13 +46,17 @@ class Melt(Action, Settings):
     @model_validator(mode="after")
     def _says_which(self) -> Self:
         if self.keep is None and self.columns is None:
-            raise ValueError("Say which columns stay with `keep`, or which become rows with `columns`.")
+            raise ValueError(text("Say which columns stay with `keep`, or which become rows with `columns`."))
         if fold(self.names) == fold(self.values):
-            raise ValueError("`names` and `values` are two new columns, and need different names.")
+            raise ValueError(text("`names` and `values` are two new columns, and need different names."))
         return self
 
     def makes(self) -> dict[str, list[str]]:
         return {self.values: self.columns or []}
+
+    def generated_names(self) -> dict[str, Text]:
+        ours = {"variable": text("variable"), "value": text("value")}
+        return {name: ours[name] for name in (self.names, self.values) if name in ours}
 
     def stacks(self, columns: Iterable[str]) -> tuple[list[str], str, str]:
         columns = list(columns)
@@ -69,7 +74,7 @@ class Melt(Action, Settings):
         rows, width = len(work.table), len(columns)
         repeated = width * sum(text_bytes(work.table[name]) for name in keep) + rows * len("".join(columns).encode())
         words = repeated + sum(text_bytes(work.table[name]) for name in columns)
-        work.require_room(rows * width, len(keep) + 2, words, "List fewer columns under `keep` and `columns`")
+        work.require_room(rows * width, len(keep) + 2, words, text("List fewer columns under `keep` and `columns`"))
         origins, which = np.repeat(np.arange(rows), width), np.tile(np.arange(width), rows)
         whole = all(name.isdecimal() and len(name) < 19 and name == str(int(name)) for name in columns)
         long = work.table[keep].take(origins).reset_index(drop=True)
@@ -96,10 +101,16 @@ class Melt(Action, Settings):
         others = [name for name in work.table.columns if name not in (*keep, *columns)]
         keep, columns = (others if self.keep is None else keep), (others if self.columns is None else columns)
         if not columns:
-            raise work.error(f"there is no column to turn into rows. The table has {listed(work.table.columns)}.")
+            raise work.error(
+                text(
+                    "there is no column to turn into rows. The table has {columns}.", columns=listed(work.table.columns)
+                )
+            )
         for new in (self.names, self.values):
             if find_column(new, keep) is not None:
-                raise work.error(f"the table has a column '{new}' already. Choose other `names` and `values`.")
+                raise work.error(
+                    text("the table has a column '{new}' already. Choose other `names` and `values`.", new=new)
+                )
         return keep, columns
 
 
@@ -108,12 +119,18 @@ def _fits(column: str, pattern: str) -> bool:
 
 
 def _of_one_kind(work: "StepContext", columns: list[str]) -> list["pd.Series"]:
-    from igarape.data.prepare.cells import kind_of
+    from igarape.data.prepare.cells import kind_in_words, kind_of
 
     filled = {kind_of(work.table[name]): name for name in reversed(columns) if work.table[name].notna().any()}
     if len(filled) > 1:
-        mix = " and ".join(f"'{name}' holds {kind}" for kind, name in filled.items())
-        raise work.error(f"{mix}, so they cannot share a column. List the odd one under `keep`, or drop it first.")
+        held = [
+            text("'{column}' holds {kind}", column=name, kind=kind_in_words(work.table[name]))
+            for name in filled.values()
+        ]
+        mix = reduce(lambda one, other: text("{one} and {other}", one=one, other=other), held)
+        raise work.error(
+            text("{mix}, so they cannot share a column. List the odd one under `keep`, or drop it first.", mix=mix)
+        )
     model = work.table[next(iter(filled.values()), columns[0])]
     blank = model.iloc[:0].reindex(work.table.index)
     return [work.table[name] if work.table[name].notna().any() else blank for name in columns]
@@ -143,22 +160,40 @@ class Pivot(Action, Settings):
         table, identity = work.table, list(dict.fromkeys([*keep, names]))
         if (repeated := table.duplicated(identity)).any():
             raise work.error(
-                f"more than one row has {describe_row(table.loc[repeated, identity])}, and a cell holds one value. "
-                "Add to `keep` the column that tells them apart, or use `drop_duplicates` first."
+                text(
+                    "more than one row has {example}, and a cell holds one value. Add to `keep` the column that tells "
+                    "them apart, or use `drop_duplicates` first.",
+                    example=describe_row(table.loc[repeated, identity]),
+                )
             )
         which, distinct = pd.factorize(table[names], sort=True)
         headers = as_text(distinct.to_series()).tolist()
         if len(headers) > MOST_NEW_COLUMNS:
             raise work.error(
-                f"'{names}' has {len(headers):,} values, and a pivot makes at most {MOST_NEW_COLUMNS:,} columns. "
-                "Group or filter its values first."
+                text(
+                    "'{names}' has {n:,} values, and a pivot makes at most {most:,} columns. Group or "
+                    "filter its values first.",
+                    names=names,
+                    n=len(headers),
+                    most=MOST_NEW_COLUMNS,
+                )
             )
         if taken := [header for header in headers if header in keep]:
-            raise work.error(f"{listed(taken)} would name both a kept column and a new one. Rename the kept one first.")
+            raise work.error(
+                text(
+                    "{taken} would name both a kept column and a new one. Rename the kept one first.",
+                    taken=listed(taken),
+                )
+            )
         row = table.groupby(keep, sort=False, dropna=False).ngroup().to_numpy()
         kept = table[keep].take(np.unique(row, return_index=True)[1]).reset_index(drop=True)
         words = text_bytes(table[values]) + sum(text_bytes(kept[name]) for name in keep)
-        work.require_room(len(kept), len(keep) + len(headers), words, f"Group or filter the values of '{names}' first")
+        work.require_room(
+            len(kept),
+            len(keep) + len(headers),
+            words,
+            text("Group or filter the values of '{column}' first", column=names),
+        )
         cells = np.full((len(headers), len(kept)), -1)
         cells[which, row] = np.arange(len(table))
         new = pd.DataFrame({name: pick(table[values], at, kept.index) for name, at in zip(headers, cells, strict=True)})
