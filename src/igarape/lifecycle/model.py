@@ -65,6 +65,11 @@ class StudyModel:
             lenient = study.label_columns() + unread + codes
         return json.loads(self.schema_json) | {"lenient": lenient}
 
+    @property
+    def fences(self) -> dict[str, Any]:
+        """The bounds that the outlier rules learnt from the training rows."""
+        return json.loads(self.schema_json).get("fences", {})
+
     def raw_inputs(self) -> dict[str, bool]:
         """Return the columns that it reads, each with whether it must be present."""
         study, inputs = self.study, self.predictor.inputs
@@ -152,7 +157,7 @@ class StudyModel:
                 memory=study.source.limits.memory,
                 facts=from_json(SeriesFacts, self.series_json.encode()) if self.series_json else None,
                 merged_labels=merged_labels,
-                fences=json.loads(self.schema_json).get("fences"),
+                fences=self.fences,
             )
         except DataError as error:
             raise DataError(f"{where}: {error}") from error
