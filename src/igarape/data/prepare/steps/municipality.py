@@ -7,7 +7,7 @@ from igarape.core.errors import DataError
 from igarape.core.findings import warning
 from igarape.core.settings import Column, Settings
 from igarape.core.spellings import loose_key
-from igarape.core.text import LIST_LENGTH, Label, Text, text
+from igarape.core.text import LIST_LENGTH, Text, joined, text
 from igarape.data.places.states import ABBREVIATIONS, REGIONS, state_code
 from igarape.data.prepare.action import Action
 from igarape.data.sources.settings import Source
@@ -116,7 +116,7 @@ class Municipality(Action, Settings):
                     "'{place}' may be {places}, and {n:,} names in all are so shared. Give the step `state`: a "
                     "column, or the letters of the one state.",
                     place=place,
-                    places=reduce(_either, map(known.in_full, each.codes)),
+                    places=reduce(_either, (joined(known.in_full(code)) for code in each.codes)),
                     n=len(shared),
                 )
             )
@@ -145,5 +145,5 @@ class Municipality(Action, Settings):
             work.mark(rows, text("no municipality was found, or its name needs a state"))
 
 
-def _either(one: Label, other: Label) -> Label:
+def _either(one: Text, other: Text) -> Text:
     return text("{one} or {other}", one=one, other=other)
