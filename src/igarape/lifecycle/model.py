@@ -43,7 +43,7 @@ class StudyModel:
     predictor: Predictor
     columns: list[str]
     schema_json: str
-    """How training read each column, and how it spelt the labels."""
+    """How training read each column, how it spelt the labels, and the bounds that outlier rules learnt."""
     lookup_tables: dict[str, bytes]
     code: dict[str, str]
     series_json: str | None = None
@@ -64,6 +64,11 @@ class StudyModel:
             codes = [] if study.prepare else [name for name in self.columns if is_code_name(name)]
             lenient = study.label_columns() + unread + codes
         return json.loads(self.schema_json) | {"lenient": lenient}
+
+    @property
+    def fences(self) -> dict[str, Any]:
+        """The bounds that the outlier rules learnt from the training rows."""
+        return json.loads(self.schema_json).get("fences", {})
 
     def raw_inputs(self) -> dict[str, bool]:
         """Return the columns that it reads, each with whether it must be present."""
@@ -152,6 +157,7 @@ class StudyModel:
                 memory=study.source.limits.memory,
                 facts=from_json(SeriesFacts, self.series_json.encode()) if self.series_json else None,
                 merged_labels=merged_labels,
+                fences=self.fences,
             )
         except DataError as error:
             raise DataError(f"{where}: {error}") from error
