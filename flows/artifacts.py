@@ -1,17 +1,17 @@
 """What a flow run shows under Artifacts. Each is keyed by its study, so Prefect also lists it from run to run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 from prefect import get_run_logger
 from prefect.artifacts import create_link_artifact, create_markdown_artifact, create_table_artifact
 
 from igarape.core.digests import digest_of_value
 from igarape.core.errors import without_passwords
+from igarape.core.language import user_language
 from igarape.core.markdown import escaped
 from igarape.core.names import slug
-from igarape.core.text import show
+from igarape.core.text import Text, show, text
 from igarape.lifecycle.record import gathered
 from igarape.pipeline import links
 from igarape.pipeline.fits import FitSummary
@@ -29,7 +29,8 @@ def only_for_show() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        get_run_logger().warning("%s", f"Something could not be shown: {without_passwords(str(error))}")
+        said = text("Something could not be shown: {error}", error=without_passwords(str(error)))
+        get_run_logger().warning("%s", said)
 
 
 @only_for_show()
@@ -37,72 +38,90 @@ def show_sources(job: Job) -> None:
     """Call it before `ingest`, whose last manifest says what the files were."""
     before = last.inputs if (last := job.store.last("ingest")) else {}
     files = [file for fetched in (job.fetched or {}).values() for file in fetched.files]
-    rows = [
-        {
-            "file": file.name,
-            "change": "none" if file.digest in before.values() else "changed" if file.name in before else "new",
-            "bytes": show(file.size),
-            "first seen": file.retrieved,
-            "address": file.address,
-        }
+    same, changed, new = text("none"), text("changed"), text("new")
+    rows: list[list[object]] = [
+        [
+            file.name,
+            same if file.digest in before.values() else changed if file.name in before else new,
+            file.size,
+            file.retrieved,
+            file.address,
+        ]
         for file in files
     ]
     names, digests = {file.name for file in files}, {file.digest for file in files}
-    rows += [{"file": name, "change": "gone"} for name in before.keys() - names if before[name] not in digests]
-    _table(
-        job, "sources", "The source files, and how they changed", sorted(rows, key=lambda row: row["change"] == "none")
-    )
+    rows += [[name, text("gone")] for name in before.keys() - names if before[name] not in digests]
+    rows.sort(key=lambda row: row[1] == same)
+    headers = [text("file"), text("change"), "bytes", text("first seen"), text("address")]
+    _table(job, "sources", text("The source files, and how they changed"), headers, rows)
 
 
 @only_for_show()
 def show_checks(job: Job, done: StageResults) -> None:
     checks = gathered([notes_of(job, outputs) for outputs in outputs_of(done).values()]).checks
     rows = [
-        {
-            "result": "passed" if check.passed else f"failed ({check.action})",
-            "check": str(check.description),
-            "offending rows": show(check.failed),
-            "found": str(check.problem or ""),
-        }
+        [
+            text("passed") if check.passed else text("failed ({action})", action=check.action),
+            check.description,
+            check.failed,
+            check.problem,
+        ]
         for check in sorted(checks, key=lambda check: check.passed)
     ]
-    _table(job, "checks", "The checks of the data", rows)
+    headers = [text("result"), text("check"), text("offending rows"), text("found")]
+    _table(job, "checks", text("The checks of the data"), headers, rows)
 
 
 @only_for_show()
 def show_result(result: Result) -> None:
     job, scores, record, made = result.job, result.scores, result.record, outputs_of(result.steps)
     if "train" in made:
-        fit = from_json(FitSummary, job.store.read(made["train"], "fit.json"))
-        rows = [
-            {"model": each.name} | {key: show(value) for key, value in each.scores.items()} for each in fit.candidates
-        ]
-        chosen = [{**row, "chosen": "yes" * (row["model"] == fit.name)} for row in rows or [{"model": fit.name}]]
-        _table(job, "leaderboard", "The candidates, with their scores within the training rows", chosen)
+        _show_candidates(job, from_json(FitSummary, job.store.read(made["train"], "fit.json")))
     if scores:
-        _table(job, "scores", "The scores, beside the strongest baseline", result.score_rows())
+        rows = result.score_rows()
+        about = text("The scores, beside the strongest baseline")
+        _table(job, "scores", about, list(rows[0]), [list(row.values()) for row in rows])
     if record:
         alerts = [finding for finding in result.findings if finding.level == "alert"]
-        decision = "held" if result.held else "promoted" if result.champion_changed else "not promoted in this run"
-        said = [*alerts, *result.changes]
-        verdict = "\n\n".join([f"**Version {record.version}: {decision}**", *map(escaped, said)])
-        create_markdown_artifact(verdict, _key(job, "verdict"), "What changed, and whether the model took over")
+        decision = text("promoted") if result.champion_changed else text("not promoted in this run")
+        title = text(
+            "Version {version:d}: {decision}",
+            version=record.version,
+            decision=text("held") if result.held else decision,
+        )
+        verdict = "\n\n".join([f"**{title}**", *map(escaped, [*alerts, *result.changes])])
+        about = text("What changed, and whether the model took over")
+        create_markdown_artifact(verdict, _key(job, "verdict"), str(about))
         if record.experiment_id:
             show_mlflow_run(job, record.experiment_id, record.run_id)
             report = links.mlflow_run(job.workspace, record.experiment_id, record.run_id, "/artifacts/report.html")
-            create_link_artifact(report, "Open the report", _key(job, "report"), "The report")
+            create_link_artifact(report, str(text("Open the report")), _key(job, "report"), str(text("The report")))
+
+
+def _show_candidates(job: Job, fit: FitSummary) -> None:
+    scores = [(each.name, each.scores) for each in fit.candidates] or [(fit.name, {})]
+    keys = list(dict.fromkeys(key for _, each in scores for key in each))
+    rows = [[name, *map(each.get, keys), text("yes") if name == fit.name else None] for name, each in scores]
+    about = text("The candidates, with their scores within the training rows")
+    _table(job, "leaderboard", about, [text("model"), *keys, text("chosen")], rows)
 
 
 @only_for_show()
 def show_mlflow_run(job: Job, experiment_id: str, run_id: str) -> None:
     link = links.mlflow_run(job.workspace, experiment_id, run_id)
-    create_link_artifact(link, "Open the MLflow run", _key(job, "mlflow"), "The run in MLflow")
+    create_link_artifact(link, str(text("Open the MLflow run")), _key(job, "mlflow"), str(text("The run in MLflow")))
 
 
-def _table(job: Job, name: str, description: str, rows: list[dict[str, Any]]) -> None:
-    if rows:
-        more = f" (the first {MOST_ROWS} of {len(rows):,})" * (len(rows) > MOST_ROWS)
-        create_table_artifact(rows[:MOST_ROWS], _key(job, name), description + more)
+def _table(job: Job, name: str, about: Text, headers: Sequence[object], rows: Sequence[Sequence[object]]) -> None:
+    """Show a table in the user's language. A row may end early."""
+    if len(rows) > MOST_ROWS:
+        about = text("{about} (the first {shown} of {n})", about=about, shown=MOST_ROWS, n=len(rows))
+    shown = [
+        {str(header): show(cell, user_language()) for header, cell in zip(headers, row, strict=False)}
+        for row in rows[:MOST_ROWS]
+    ]
+    if shown:
+        create_table_artifact(shown, _key(job, name), str(about))
 
 
 def _key(job: Job, name: str) -> str:

@@ -8,6 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from igarape.core.errors import IgarapeError, listed
 from igarape.core.settings import Stage
+from igarape.core.text import text
 from igarape.flows.study import run_study, run_subflow
 from igarape.flows.study_run import leave, open_workspace, reference_in
 from igarape.pipeline.job import Job
@@ -39,7 +40,7 @@ def run_studies(
     close_abandoned(place := open_workspace(workspace))
     failed = given() if given else _run_each(studies, place, start, stop, mirror)
     leave(place)
-    return Failed(message=f"These studies failed: {listed(failed)}.") if failed else Completed()
+    return Failed(message=str(text("These studies failed: {names}.", names=listed(failed)))) if failed else Completed()
 
 
 def _run_each(

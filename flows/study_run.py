@@ -81,9 +81,10 @@ class StudyRun:
             return failed_state(self.error)
         summary = self.result.summary()
         if self.result.held:
-            get_run_logger().warning("%s", summary["alerts"][0])
-            return Completed(name="Held", message=summary["alerts"][0], data=summary)
-        return Completed(message=self.result.scores.in_short if self.result.scores else None, data=summary)
+            cause = next(str(finding) for finding in self.result.findings if finding.level == "alert")
+            get_run_logger().warning("%s", cause)
+            return Completed(name="Held", message=cause, data=summary)
+        return Completed(message=str(self.result.scores.in_short) if self.result.scores else None, data=summary)
 
     @contextmanager
     def recorded(self) -> Iterator[None]:

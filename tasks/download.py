@@ -6,6 +6,7 @@ from prefect import State, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.runtime import task_run
 
+from igarape.core.text import text
 from igarape.data.fetching.fetched import Fetched
 from igarape.data.fetching.web import Unavailable
 from igarape.pipeline.job import Job, Services
@@ -33,5 +34,6 @@ def download(job: Job, services: Services, failure: Exception | None = None) -> 
         raise failure
     fetched = with_files(job, services.progress).fetched or {}
     for file in (file for each in fetched.values() for file in each.files):
-        get_run_logger().info("%s", f"{file.address}: {file.size:,} bytes, first seen {file.retrieved}.")
+        said = text("{address}: {n} bytes, first seen {when}.", address=file.address, n=file.size, when=file.retrieved)
+        get_run_logger().info("%s", said)
     return fetched

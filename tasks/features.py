@@ -1,5 +1,6 @@
 """Fit the transformer on the training rows."""
 
+from igarape.core.text import text
 from igarape.lifecycle.record import Notes
 from igarape.pipeline.job import Job, Services
 from igarape.pipeline.stage_io import StageIO
@@ -13,4 +14,5 @@ def features(job: Job, io: StageIO, services: Services) -> Notes:
     train = io.table("split/train.parquet")
     fitted = job.kind.method.features(job.study, train, io.table("split/test.parquet"))
     io.write("transformer.skops", dumps(fitted.transformer))
-    return Notes(fitted.findings, account=[f"Learnt to fill, encode and scale from {len(train):,} training rows."])
+    said = text("Learnt to fill, encode and scale from {n} training rows.", n=len(train))
+    return Notes(fitted.findings, account=[said])

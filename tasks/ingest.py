@@ -41,7 +41,7 @@ def ingest(job: Job, io: StageIO, services: Services) -> Notes:
     files = {each: list(kept.files) for each, kept in fetched.items()}
     io.write_document("origin.json", Origin(files, main.decisions))
     io.write_document("schema.json", {"columns": list(main.table), "settled": main.inferred_schema})
-    said = "Read {:,} rows of {:,} columns.".format(*main.table.shape)
+    said = text("Read {rows} rows of {columns} columns.", rows=len(main.table), columns=main.table.shape[1])
     return Notes(findings, [RowCount(text("Read from the source"), len(main.table))], account=[said])
 
 
@@ -51,7 +51,14 @@ def _require_room(table: pd.DataFrame, source: Source) -> None:
     needed, room = COPIES * size, source.limits.memory or free_memory() + size
     if needed > room:
         raise DataError(
-            f"A study of {len(table):,} rows and {table.shape[1]:,} columns takes about {readable(needed)} of memory, "
-            f"and there is {readable(room)}. Ask for fewer columns ('columns: [a, b]') or a sample of the rows "
-            f"('sample: {0.8 * room / needed:.2g}') in 'source'. To try anyway, raise 'source.limits.memory'."
+            text(
+                "A study of {rows} rows and {columns} columns takes about {needed} of memory, and there is {room}. Ask "
+                "for fewer columns ('columns: [a, b]') or a sample of the rows ('sample: {share}') in 'source'. "
+                "To try anyway, raise 'source.limits.memory'.",
+                rows=len(table),
+                columns=table.shape[1],
+                needed=readable(needed),
+                room=readable(room),
+                share=f"{0.8 * room / needed:.2g}",
+            )
         )

@@ -9,6 +9,7 @@ import pandas as pd
 
 from igarape.core.contract import Forecasts, Predictor
 from igarape.core.findings import Finding
+from igarape.core.text import text
 from igarape.data.prepare.apply import unknown_history
 from igarape.data.prepare.facts import SeriesFacts
 from igarape.lifecycle import webhook
@@ -76,8 +77,8 @@ def log(job: Job, io: StageIO, services: Services) -> Notes:
     io.write_document(TREND, Trend.of(record, logged_runs(tracker, job.name)))
     find_champion(job.workspace, job.name)  # caches MLflow's answer, for a quick `predict`
     claim_name(job.workspace, job.name, job.path)
-    said = [f"Logged version {record.version} to MLflow, as run {run.run_id}.", *review.summary, *findings]
-    return Notes(_notify(job, record), account=list(map(str, said)))
+    said = text("Logged version {version:d} to MLflow, as run {run_id}.", version=record.version, run_id=run.run_id)
+    return Notes(_notify(job, record), account=[said, *review.summary, *(finding.text for finding in findings)])
 
 
 def _register(

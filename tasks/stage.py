@@ -9,12 +9,13 @@ from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed, Failed
 
 from igarape.core.errors import IgarapeError, without_passwords
+from igarape.core.text import text
 from igarape.pipeline.failures import in_plain_words
 from igarape.pipeline.job import Job, Services
 from igarape.pipeline.plan import FailedChecks, StageResult, StageResults, notes_of
 from igarape.pipeline.runner import StageCode, run_stage
 
-_SAME = "nothing changed"
+_SAME = text("nothing changed")
 
 
 class StageTask(Task[..., StageResults]):
@@ -32,7 +33,8 @@ class StageTask(Task[..., StageResults]):
                 raise
             _say(job, result)
             done = {**(done or {}), code.name: result}
-            return Completed(name="Completed" if result.reason else "Reused", message=result.reason or _SAME, data=done)
+            name = "Completed" if result.reason else "Reused"
+            return Completed(name=name, message=str(result.reason or _SAME), data=done)
 
         # Prefect's own cache sees neither a changed file nor a deleted output; the stage's manifest does.
         options: dict[str, Any] = {"cache_policy": NO_CACHE, "persist_result": False}
@@ -64,9 +66,11 @@ def _say(job: Job, result: StageResult) -> None:
     """Log why the stage ran or was reused, what it did and what it found."""
     assert result.outputs
     logger, notes = get_run_logger(), notes_of(job, result.outputs)
-    logger.info("%s", f"Ran: {result.reason}." if result.reason else f"Reused: {_SAME}.")
+    logger.info(
+        "%s", text("Ran: {reason}.", reason=result.reason) if result.reason else text("Reused: nothing changed.")
+    )
     found = set(map(str, notes.findings))
-    for line in (line for line in notes.account if line not in found):
+    for line in (line for line in notes.account if str(line) not in found):
         logger.info("%s", line)
     for finding in notes.findings:
         logger.log(logging.INFO if finding.level == "note" else logging.WARNING, "%s", finding)

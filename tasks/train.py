@@ -6,6 +6,7 @@ import pandas as pd
 
 from igarape.core.contract import Predictor, Training
 from igarape.core.errors import IgarapeError
+from igarape.core.text import joined, text
 from igarape.lifecycle.model import open_stored
 from igarape.lifecycle.record import Notes
 from igarape.lifecycle.tracking.champion import champion
@@ -32,7 +33,7 @@ def train(job: Job, io: StageIO, services: Services) -> Notes:
         lookup_tables=io.tables("ingest/side-"),
         previous=lambda: _previous(job),
         parallel_map=services.parallel_map,
-        progress=lambda message: services.progress(f"{job.name}: train: {message}"),
+        progress=lambda message: services.progress(joined(job.name, "train", message, by=": ")),
     )
     fit = method.train(job.study, training)
     io.write("model.skops", dumps(fit.predictor))
@@ -44,8 +45,8 @@ def train(job: Job, io: StageIO, services: Services) -> Notes:
         refitted = method.refit(job.study, fit, replace(training, rows=pd.concat([training.rows, test])))
         if refitted is not None:
             io.write("refitted.skops", dumps(refitted))
-    tried = f", the best of {len(fit.candidates)} candidates" * (len(fit.candidates) > 1)
-    return Notes(fit.findings, account=[f"Fitted {fit.name}{tried}."])
+    best = text("Fitted {model}, the best of {n} candidates.", model=fit.name, n=len(fit.candidates))
+    return Notes(fit.findings, account=[best if len(fit.candidates) > 1 else text("Fitted {model}.", model=fit.name)])
 
 
 def _previous(job: Job) -> Predictor | None:

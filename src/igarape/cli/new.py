@@ -9,27 +9,38 @@ from typing import Annotated
 import typer
 
 from igarape.cli.options import Set
-from igarape.cli.output import out, print_findings, printable
+from igarape.cli.output import print_findings, tell
 from igarape.cli.read import data_files, source_keys
 from igarape.core.errors import IgarapeError, StudyError
 from igarape.core.shell import command_line
+from igarape.core.text import text
 from igarape.study.reserved import unreserved
 
 
 def new(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A data file, or a quoted glob that stacks several.")],
-    target: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column to predict.")] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The study to write. Left out: named after the data.")
+    file: Annotated[
+        str,
+        typer.Argument(metavar=str(text("FILE")), help=str(text("A data file, or a quoted glob that stacks several."))),
+    ],
+    target: Annotated[
+        str | None, typer.Option(metavar=str(text("COLUMN")), help=str(text("The column to predict.")))
     ] = None,
-    kind: Annotated[str | None, typer.Option(help="The kind of study. Left out: as the target suggests.")] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help=str(text("The study to write. Left out: named after the data."))),
+    ] = None,
+    kind: Annotated[
+        str | None, typer.Option(help=str(text("The kind of study. Left out: as the target suggests.")))
+    ] = None,
     time: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="The column that orders the rows in time, or 'none'.")
+        str | None,
+        typer.Option(
+            metavar=str(text("COLUMN")), help=str(text("The column that orders the rows in time, or 'none'."))
+        ),
     ] = None,
     overrides: Set = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace the study if it exists.")] = False,
+    force: Annotated[bool, typer.Option("--force", help=str(text("Replace the study if it exists.")))] = False,
 ) -> None:
-    """Draft a commented study, ready to run. --set takes the keys of `source`, and the study's others."""
     from igarape.data.sources.settings import Source
     from igarape.pipeline.overwriting import refuse_overwriting
     from igarape.study.problems import validated
@@ -38,9 +49,9 @@ def new(
     files = data_files(file)
     refuse_overwriting(path, [data for _, data in files], is_study=True)
     if path.suffix not in (".yaml", ".yml"):
-        raise StudyError(f"{path}: end a study's name with .yaml.")
+        raise StudyError(text("{path}: end a study's name with .yaml.", path=path))
     if path.exists() and not force:
-        raise StudyError(f"{path} already exists. Give another name to -o, or replace it with --force.")
+        raise StudyError(text("{path} already exists. Give another name to -o, or replace it with --force.", path=path))
     keys = source_keys(overrides or ())
     reading_keys = {key: keys.pop(key) for key in list(keys) if key in Source.model_fields}
     reading_keys = {"path": _seen_from(path.parent, file), **reading_keys}
@@ -59,9 +70,9 @@ def new(
     with suppress(IgarapeError):  # the schema only helps an editor, and a source such as `*.json` would read it
         refuse_overwriting(path.with_name(SCHEMA_FILE), [])
         write_json(path.with_name(SCHEMA_FILE), json_schema())
-    out.print(f"Wrote {printable(path)}: {draft.keys['kind']} on {len(reading.table):,} rows.")
+    tell(text("Wrote {path}: {kind} on {n} rows.", path=path, kind=draft.keys["kind"], n=len(reading.table)))
     print_findings(reading.findings)
-    out.print(printable(f"Look it over, then run: {command_line('igarape', 'run', path)}"))
+    tell(text("Look it over, then run: {command}", command=command_line("igarape", "run", path)))
 
 
 def _name(stem: str) -> str:

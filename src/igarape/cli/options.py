@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from igarape.core.text import text
+
 
 def complete_study(incomplete: str) -> list[str]:
     from igarape.study.load import bundled_studies
@@ -15,14 +17,28 @@ def complete_study(incomplete: str) -> list[str]:
 
 
 StudyName = Annotated[
-    str, typer.Argument(metavar="STUDY", help="A study file, or a study's name.", autocompletion=complete_study)
+    str,
+    typer.Argument(
+        metavar=str(text("STUDY")), help=str(text("A study file, or a study's name.")), autocompletion=complete_study
+    ),
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON document on standard output.")]
+Json = Annotated[bool, typer.Option("--json", help=str(text("Print one JSON document on standard output.")))]
 Set = Annotated[
-    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key; the value is YAML. Repeatable.")
+    list[str] | None,
+    typer.Option(
+        "--set", metavar=str(text("KEY=VALUE")), help=str(text("Override a key; the value is YAML. Repeatable."))
+    ),
 ]
 Mirror = Annotated[
     Path | None,
-    typer.Option(metavar="DIR", exists=True, file_okay=False, resolve_path=True, help="Read downloads from here."),
+    typer.Option(
+        metavar=str(text("DIR")),
+        exists=True,
+        file_okay=False,
+        resolve_path=True,
+        help=str(text("Read downloads from here.")),
+    ),
 ]
-Port = Annotated[int | None, typer.Option(min=1, max=65535, help="Listen here. Left out: the usual port, if free.")]
+Port = Annotated[
+    int | None, typer.Option(min=1, max=65535, help=str(text("Listen here. Left out: the usual port, if free.")))
+]

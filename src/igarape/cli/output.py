@@ -11,6 +11,8 @@ from rich.console import Console
 
 from igarape.core.errors import without_passwords
 from igarape.core.findings import Finding
+from igarape.core.language import user_language
+from igarape.core.text import Glossary, Label, Text, text
 
 _MARKS = {"alert": ("!!", "bold red"), "warning": ("!", "yellow"), "note": ("-", "dim")}
 _CONTROLS = {code: "\N{REPLACEMENT CHARACTER}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
@@ -25,21 +27,40 @@ def printable(value: object) -> str:
     return str(value).translate(_CONTROLS)
 
 
+def tell(said: Label, console: Console = out, style: str | None = None) -> None:
+    """Print a sentence in the user's language."""
+    console.print(printable(said), style=style)
+
+
 def print_json(document: Any) -> None:
-    print(json.dumps(document, indent=2, default=str, allow_nan=False))
+    """Sentences and findings in the document are in English, whatever the user's language."""
+    print(json.dumps(document, indent=2, default=_in_english, allow_nan=False))
 
 
-def print_findings(findings: Iterable[Finding], console: Console = out) -> None:
+def _in_english(value: object) -> str:
+    said = value.text if isinstance(value, Finding) else value
+    return said.say() if isinstance(said, Text) else str(said)
+
+
+def print_written(path: Path, console: Console = err) -> None:
+    tell(text("Wrote {path}", path=path), console)
+
+
+def shape_in_words(name: str, rows: int, columns: int) -> Text:
+    return text("{name}: {rows} rows, {columns} columns", name=name, rows=rows, columns=columns)
+
+
+def print_findings(findings: Iterable[Finding], console: Console = out, glossary: Glossary | None = None) -> None:
     for finding in findings:
         mark, style = _MARKS[finding.level]
-        console.print(f"  {mark} {printable(finding)}", style=style)
+        console.print(f"  {mark} {printable(finding.text.say(user_language(), glossary))}", style=style)
 
 
 def print_error(error: object) -> None:
-    err.print(f"Error: {printable(without_passwords(str(error)))}", style="red")
+    tell(text("Error: {part}", part=without_passwords(str(error))), err, "red")
 
 
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], console: Console = out) -> None:
+def print_table(headers: Sequence[Label], rows: Iterable[Sequence[Label]], console: Console = out) -> None:
     """Print aligned columns with no ruling, which read as well in a pipe as on a terminal."""
     cells = [[printable(cell).replace("\n", " ") for cell in row] for row in [headers, *rows]]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
@@ -54,9 +75,9 @@ def shortened(place: Path | str) -> str:
 
 
 @contextmanager
-def working(message: str) -> Iterator[Callable[[str], None]]:
+def working(message: Label) -> Iterator[Callable[[Label], None]]:
     """Show a spinner on a terminal, and give a function that changes its message."""
-    from rich.text import Text
+    from rich.text import Text as Plain
 
-    with err.status(Text(message)) as status:
-        yield lambda update: status.update(Text(printable(update)))
+    with err.status(Plain(str(message))) as status:
+        yield lambda update: status.update(Plain(printable(update)))

@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 from igarape.cli.options import Json, Set, StudyName
-from igarape.cli.output import err, out, print_findings, print_json, print_table, printable
-from igarape.core.text import show
+from igarape.cli.output import err, out, print_findings, print_json, print_table, tell
+from igarape.core.language import user_language
+from igarape.core.text import show, text
 from igarape.storage.workspace import Workspace
 
 SHOWN_ROWS = 10
@@ -19,16 +20,22 @@ def predict(
     files: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="[FILE]...", exists=True, dir_okay=False, help="Raw files; several stack. A forecast needs none."
+            metavar=f"[{text('FILE')}]...",
+            exists=True,
+            dir_okay=False,
+            help=str(text("Raw files; several stack. A forecast needs none.")),
         ),
     ] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="A .csv, .parquet or .xlsx to write.")] = None,
-    top: Annotated[int | None, typer.Option(min=1, help="How many items to recommend to each user.")] = None,
-    explain: Annotated[bool, typer.Option("--explain", help="Add each column's effect on the prediction.")] = False,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help=str(text("A .csv, .parquet or .xlsx to write.")))
+    ] = None,
+    top: Annotated[int | None, typer.Option(min=1, help=str(text("How many items to recommend to each user.")))] = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help=str(text("Add each column's effect on the prediction.")))
+    ] = False,
     overrides: Set = None,
     as_json: Json = False,
 ) -> None:
-    """Apply a study's champion to a raw file, or forecast the periods after its latest data."""
     from igarape.pipeline.overwriting import refuse_overwriting
     from igarape.study.load import load_study
 
@@ -53,13 +60,18 @@ def predict(
         cells = last.iloc[:, kept].astype(object).where(last.iloc[:, kept].notna(), None).to_numpy().tolist()
         print_table(
             list(last.columns[kept]),
-            [[show(cell, spec=".7g" * isinstance(cell, float)) for cell in row] for row in cells],
+            [[show(cell, user_language(), ".7g" * isinstance(cell, float)) for cell in row] for row in cells],
             console,
         )
-    made = show(len(table), spec="prediction|predictions")
-    where = f"saved in {output}" if output else "not saved; -o FILE does that"
-    console.print(printable(f"{made} by {loaded.study.name}, version {predicted.version}, {where}."))
-    print_findings(predicted.findings, console)
+    made = text(
+        "{n:prediction|predictions} by {name}, version {version:d}",
+        n=len(table),
+        name=loaded.study.name,
+        version=predicted.version,
+    )
+    saved = text("{made}, saved in {output}.", made=made, output=output)
+    tell(saved if output else text("{made}, not saved; -o FILE does that.", made=made), console)
+    print_findings(predicted.findings, console, loaded.study.glossary(user_language()))
     if as_json:
         summary = {"study": loaded.study.name, "version": predicted.version, "rows": len(table), "output": output}
-        print_json(summary | {"findings": [str(finding) for finding in predicted.findings]})
+        print_json(summary | {"findings": predicted.findings})

@@ -7,24 +7,28 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from igarape.cli.options import Json, Set
-from igarape.cli.output import err, out, print_findings, print_json, printable
+from igarape.cli.output import out, print_findings, print_json, print_written, printable, shape_in_words, tell
+from igarape.core.language import user_language
+from igarape.core.text import Text, show, text
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_TYPES = {"i": "integer", "f": "number", "b": "boolean", "M": "date"}
+_TYPES = {"i": text("integer"), "f": text("number"), "b": text("boolean"), "M": text("date")}
 _FIRST_ROWS, _FIRST_COLUMNS = 5, 100
 
 
 def read(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A data file, or a quoted glob that stacks several.")],
+    file: Annotated[
+        str,
+        typer.Argument(metavar=str(text("FILE")), help=str(text("A data file, or a quoted glob that stacks several."))),
+    ],
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write the table here: .parquet, .csv or .xlsx.")
+        Path | None, typer.Option("--output", "-o", help=str(text("Write the table here: .parquet, .csv or .xlsx.")))
     ] = None,
     overrides: Set = None,
     as_json: Json = False,
 ) -> None:
-    """Show how a file is read. --set takes the keys of a study's `source`."""
     from igarape.data.sources.settings import Source
     from igarape.study.problems import validated
 
@@ -43,21 +47,22 @@ def read(
     table = reading.table
     if output:
         write_table(table, output)
-        err.print(f"Wrote {printable(output)}")
+        print_written(output)
     if as_json:
         columns = [
             {"name": name, "type": _type(cells), "non_null": int(cells.count())} for name, cells in table.items()
         ]
-        said = {"decisions": list(map(str, reading.decisions)), "findings": list(map(str, reading.findings))}
-        print_json({"rows": len(table), "columns": columns, **said})
+        print_json(
+            {"rows": len(table), "columns": columns, "decisions": reading.decisions, "findings": reading.findings}
+        )
         return
-    out.print(f"{printable(file)}: {len(table):,} rows, {table.shape[1]:,} columns", style="bold")
+    tell(shape_in_words(file, *table.shape), style="bold")
     _print_columns(table)
-    out.print("Decisions", style="bold")
+    tell(text("Decisions"), style="bold")
     for decision in reading.decisions:
         out.print(f"  - {printable(decision)}")
     if reading.findings:
-        out.print("Findings", style="bold")
+        tell(text("Findings"), style="bold")
         print_findings(reading.findings)
 
 
@@ -78,8 +83,8 @@ def data_files(pattern: str) -> list[tuple[str, Path]]:
     return [(printable(path.name if names_differ else path.as_posix()), path) for path in found]
 
 
-def _type(cells: "pd.Series") -> str:
-    return _TYPES.get(cells.dtype.kind, "text")
+def _type(cells: "pd.Series") -> Text:
+    return _TYPES.get(cells.dtype.kind, text("text"))
 
 
 def _print_columns(table: "pd.DataFrame") -> None:
@@ -89,11 +94,18 @@ def _print_columns(table: "pd.DataFrame") -> None:
 
     from igarape.data.reading.shapes import excerpt, spell
 
-    names, counts = Column("Column", overflow="fold"), Column("Values", justify="right", no_wrap=True)
-    shown = Table(names, Column("Type", no_wrap=True), counts, Column("First rows", overflow="fold"), box=SIMPLE_HEAD)
+    shown = Table(
+        Column(str(text("Column")), overflow="fold"),
+        Column(str(text("Type")), no_wrap=True),
+        Column(str(text("Values")), justify="right", no_wrap=True),
+        Column(str(text("First rows")), overflow="fold"),
+        box=SIMPLE_HEAD,
+    )
     for name, cells in table.iloc[:, :_FIRST_COLUMNS].items():
-        first = [excerpt([spell(cell)], 24) or "(missing)" for cell in cells.head(_FIRST_ROWS).tolist()]
-        shown.add_row(printable(name), _type(cells), f"{cells.count():,}", printable(" | ".join(first)))
+        first = [excerpt([spell(cell)], 24) or str(text("(missing)")) for cell in cells.head(_FIRST_ROWS).tolist()]
+        shown.add_row(
+            printable(name), str(_type(cells)), show(cells.count(), user_language()), printable(" | ".join(first))
+        )
     out.print(shown, soft_wrap=False)
     if table.shape[1] > _FIRST_COLUMNS:
-        out.print(f"  and {table.shape[1] - _FIRST_COLUMNS:,} more columns, which --json lists\n")
+        out.print(f"  {text('and {n} more columns, which --json lists', n=table.shape[1] - _FIRST_COLUMNS)}\n")

@@ -1,26 +1,26 @@
 """`igarape status`."""
 
 from dataclasses import asdict
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 from igarape.cli.options import Json, Mirror, Set, StudyName
-from igarape.cli.output import out, print_json, print_table, printable, working
-from igarape.core.text import show
+from igarape.cli.output import out, print_json, print_table, tell, working
+from igarape.core.text import Label, joined, text
 from igarape.storage.workspace import Workspace
 
 SHOWN_RUNS = 10
 
 
 def status(study: StudyName, overrides: Set = None, mirror: Mirror = None, as_json: Json = False) -> None:
-    """Say what a run would do and why, which model is the champion, and when the next scheduled run is."""
     from igarape.cli.summary import print_steps
     from igarape.pipeline.job import Job
+    from igarape.pipeline.result import metric_label
     from igarape.pipeline.status import status_of
     from igarape.study.load import load_study
 
     workspace = Workspace.find()
     job = Job.of(load_study(study, workspace, overrides or []), workspace, mirror=mirror)
-    with working("Looking") as progress:
+    with working(text("Looking")) as progress:
         found = status_of(job, datetime.now(UTC), progress)
     if as_json:
         print_json(
@@ -36,20 +36,24 @@ def status(study: StudyName, overrides: Set = None, mirror: Mirror = None, as_js
         )
         return
     out.print(job.name, style="bold")
-    print_steps(found.steps, out, "would run", "would reuse")
+    print_steps(found.steps, out, text("would run"), text("would reuse"))
     if found.problem:
-        out.print(printable(f"A run would stop: {found.problem}"), style="red")
-    out.print(f"Champion: version {found.champion.version}" if found.champion else "Champion: none yet")
-    rows = [
+        tell(text("A run would stop: {problem}", problem=found.problem), style="red")
+    champion = found.champion
+    tell(text("Champion: version {version:d}", version=champion.version) if champion else text("Champion: none yet"))
+    rows: list[list[Label]] = [
         [
             str(run.version),
-            run.created[:16].replace("T", " "),
-            f"{run.headline} {show(run.score)}" + " (held)" * run.held,
+            joined(date.fromisoformat(run.created[:10]), run.created[11:16]),
+            joined(metric_label(job.study.kind, run.headline), run.score, text("(held)") if run.held else None),
             run.run_id,
         ]
         for run in found.runs[-SHOWN_RUNS:]
     ]
     if rows:
-        print_table(["version", "logged (UTC)", "score", "run"], rows, out)
-    when = f"{found.next_run:%Y-%m-%d %H:%M %Z}, while 'igarape up' is running" if found.next_run else "none"
-    out.print(f"Next scheduled run: {when}")
+        print_table([text("version"), text("logged (UTC)"), text("score"), text("run")], rows, out)
+    if due := found.next_run:
+        when = joined(due.date(), f"{due:%H:%M %Z}")
+        tell(text("Next scheduled run: {when}, while 'igarape up' is running", when=when))
+    else:
+        tell(text("Next scheduled run: none"))

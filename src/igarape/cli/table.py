@@ -8,9 +8,20 @@ import typer
 from rich.console import Console
 
 from igarape.cli.options import Json, StudyName
-from igarape.cli.output import err, out, print_json, print_table, printable, shortened
+from igarape.cli.output import (
+    err,
+    out,
+    print_json,
+    print_table,
+    print_written,
+    shape_in_words,
+    shortened,
+    tell,
+)
 from igarape.core.errors import IgarapeError
+from igarape.core.language import user_language
 from igarape.core.shell import command_line
+from igarape.core.text import Label, show, text
 from igarape.storage.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -21,13 +32,14 @@ FIRST_ROWS, LONGEST_CELL = 5, 24
 
 def table(
     study: StudyName,
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Such as evaluate/predictions.")] = None,
+    name: Annotated[
+        str | None, typer.Argument(metavar=f"[{text('NAME')}]", help=str(text("Such as evaluate/predictions.")))
+    ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write the table here: .parquet, .csv or .xlsx.")
+        Path | None, typer.Option("--output", "-o", help=str(text("Write the table here: .parquet, .csv or .xlsx.")))
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """List, show or write the tables of a study's latest run."""
     from igarape.pipeline.job import Job
     from igarape.pipeline.plan import latest
     from igarape.pipeline.stage_tables import StageTables
@@ -38,9 +50,15 @@ def table(
     job = Job.of(file := load_study(study, workspace), workspace)
     job = replace(job, store=replace(job.store, lane=job.store.reached().get("latest", "study")))
     if not job.store.reached() or job.store.last(job.stages[0]) is None:
-        raise IgarapeError(f"{job.name} has no tables yet. Make them with: {command_line('igarape', 'run', study)}")
+        raise IgarapeError(
+            text(
+                "{name} has no tables yet. Make them with: {command}",
+                name=job.name,
+                command=command_line("igarape", "run", study),
+            )
+        )
     if job.store.lane == "experiment":
-        err.print("The latest run was an experiment, with --set.", style="dim")
+        tell(text("The latest run was an experiment, with --set."), err, "dim")
     with study_lock(workspace, job.name, err.print):
         tables = StageTables(job.name, job.store, latest(job))
         if output:
@@ -48,16 +66,19 @@ def table(
             from igarape.pipeline.overwriting import refuse_overwriting
 
             if name is None:
-                raise IgarapeError(f"Say which table to write. Choose from: {', '.join(tables.files)}.")
+                raise IgarapeError(
+                    text("Say which table to write. Choose from: {tables}.", tables=", ".join(tables.files))
+                )
             refuse_overwriting(output, [], file)
             write_table(tables.read(name), output)
-            err.print(f"Wrote {printable(output)}")
+            print_written(output)
         names = [name] if name else list(tables.files)
         if as_json:
             print_json([{"name": each, "rows": tables.rows(each), "path": tables.place(each)} for each in names])
         elif name is None:
             print_table(
-                ["table", "rows", "file"], [[each, f"{tables.rows(each):,}", _where(tables, each)] for each in names]
+                [text("table"), text("rows"), text("file")],
+                [[each, show(tables.rows(each), user_language()), _where(tables, each)] for each in names],
             )
         elif not output:
             print_first_rows(tables, name, out)
@@ -68,7 +89,7 @@ def print_first_rows(tables: "StageTables", name: str, console: Console) -> None
     from igarape.data.reading.shapes import excerpt, spell
 
     head = tables.read(name, FIRST_ROWS)
-    console.print(printable(f"{name}: {tables.rows(name):,} rows, {head.shape[1]:,} columns"), style="bold")
+    tell(shape_in_words(name, tables.rows(name), head.shape[1]), console, "bold")
     columns, room = list[list[str]](), console.width
     for header, cells in head.items():
         spelt = [f"{cell:.10g}" if isinstance(cell, float) and cell == cell else spell(cell) for cell in cells.tolist()]
@@ -80,10 +101,11 @@ def print_first_rows(tables: "StageTables", name: str, console: Console) -> None
         headers, *rows = zip(*columns, strict=True)
         print_table(headers, rows, console)
     if rest := [str(header) for header in head.columns[len(columns) :]]:
-        console.print(printable(f"  and {excerpt([', '.join(rest)], 400)}"), style="dim")
-    console.print(printable(f"File: {_where(tables, name)}"))
+        others = text("and {columns}", columns=excerpt([", ".join(rest)], 400))
+        tell(f"  {others}", console, "dim")
+    tell(text("File: {place}", place=_where(tables, name)), console)
 
 
-def _where(tables: "StageTables", name: str) -> str:
+def _where(tables: "StageTables", name: str) -> Label:
     place = tables.place(name)
-    return "none; computed when asked for" if place is None else shortened(place)
+    return text("none; computed when asked for") if place is None else shortened(place)

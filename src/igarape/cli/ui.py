@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from igarape.cli.options import Port
-from igarape.cli.output import out, printable, working
+from igarape.cli.output import out, printable, tell, working
 from igarape.core.errors import without_login
+from igarape.core.text import text
 from igarape.storage.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -15,9 +16,8 @@ if TYPE_CHECKING:
 
 def ui(
     port: Port = None,
-    browser: Annotated[bool, typer.Option(help="Open the page in the web browser.")] = True,
+    browser: Annotated[bool, typer.Option(help=str(text("Open the page in the web browser.")))] = True,
 ) -> None:
-    """Open the MLflow UI, with the workspace's runs and models."""
     from igarape.runtime import control, loopback, mlflow_servers
     from igarape.runtime.login import Login
     from igarape.storage.service_lock import MLFLOW, USUAL_PORTS, ServiceLock
@@ -30,7 +30,7 @@ def ui(
     workspace = Workspace.find().create().activate()
     if port is None and (running := ServiceLock(workspace, MLFLOW).look()):
         return show(control.ui_login(workspace, running))
-    with working("Starting MLflow"):
+    with working(text("Starting MLflow")):
         store = control.tracking_store(workspace)
         if control.is_server(store):
             return show(without_login(store))
@@ -40,7 +40,7 @@ def ui(
     try:
         login.write_redirect_file()
         show(login)
-        out.print("Stop it with Ctrl-C.")
+        tell(text("Stop it with Ctrl-C."))
         return mlflow_servers.serve(app, listener)
     finally:
         login.remove_redirect_file()
@@ -53,4 +53,5 @@ def print_mlflow(mlflow: "Login | str") -> None:
     elif out.file.isatty():
         out.print(f"MLflow   {mlflow.link}")
     else:
-        out.print(printable(f"MLflow   {mlflow.address}\n         log in by opening {mlflow.redirect_file}"))
+        way_in = text("log in by opening {file}", file=mlflow.redirect_file)
+        tell(f"MLflow   {mlflow.address}\n         {way_in}")

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from igarape.cli.options import Mirror
-from igarape.cli.output import err, out, printable, working
+from igarape.cli.output import err, out, printable, tell, working
 from igarape.cli.ui import print_mlflow
+from igarape.core.text import text
 from igarape.storage.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -17,37 +18,40 @@ if TYPE_CHECKING:
 
 def up(
     studies: Annotated[
-        list[str] | None, typer.Argument(metavar="[STUDY]...", help="Studies to deploy besides the workspace's own.")
+        list[str] | None,
+        typer.Argument(
+            metavar=f"[{text('STUDY')}]...", help=str(text("Studies to deploy besides the workspace's own."))
+        ),
     ] = None,
-    foreground: Annotated[bool, typer.Option("--foreground", help="Stay running, for a service manager.")] = False,
+    foreground: Annotated[
+        bool, typer.Option("--foreground", help=str(text("Stay running, for a service manager.")))
+    ] = False,
     mirror: Mirror = None,
 ) -> None:
-    """Start the Prefect server, a worker and the MLflow UI, and run the studies on their schedules."""
     from igarape.runtime import control
 
     workspace = Workspace.find()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with ExitStack() as stack:
-        with working("Reading the studies") as progress:
+        with working(text("Reading the studies")) as progress:
             starting = control.up(workspace, studies or (), mirror=mirror, foreground=foreground, progress=progress)
             services = stack.enter_context(starting)
         _show(services, workspace)
-        out.print(f"Stop them with {'Ctrl-C or ' if foreground else ''}'igarape down'.")
+        tell(text("Stop them with Ctrl-C or 'igarape down'.") if foreground else text("Stop them with 'igarape down'."))
         if foreground:
             with suppress(KeyboardInterrupt):
                 control.wait_for_down(workspace)
 
 
 def down() -> None:
-    """Stop what `igarape up` started."""
     from igarape.runtime import control
 
     workspace = Workspace.find()
-    with working("Stopping"):
+    with working(text("Stopping")):
         was_up = control.down(workspace)
-    out.print("Stopped." if was_up else "Nothing was running.")
+    tell(text("Stopped.") if was_up else text("Nothing was running."))
     if control.server_in_use(workspace):
-        out.print("A run is still using the Prefect server, which will stop when that run ends.")
+        tell(text("A run is still using the Prefect server, which will stop when that run ends."))
 
 
 def _show(services: "RunningServices", workspace: Workspace) -> None:
@@ -59,12 +63,15 @@ def _show(services: "RunningServices", workspace: Workspace) -> None:
     out.print(printable(f"Prefect  {without_login(services.api.url).rstrip('/').removesuffix('/api')}"))
     if services.api.server:
         # Output that is not a terminal ends up in somebody's log.
-        login = services.api.credential if out.file.isatty() else f"the line in {credential_file(workspace)}"
-        out.print(printable(f"         log in with {login}"))
+        if out.file.isatty():
+            way_in = text("log in with {credential}", credential=services.api.credential)
+        else:
+            way_in = text("log in with the line in {file}", file=credential_file(workspace))
+        tell(f"         {way_in}")
     print_mlflow(services.mlflow)
     out.print()
     width = max(map(len, services.deployments), default=0)
     for name, schedules in services.deployments.items():
-        out.print(printable(f"{name:{width}}  {'; '.join(schedules) or 'on request'}"))
+        out.print(printable(f"{name:{width}}  {'; '.join(schedules) or text('on request')}"))
     if not services.deployments:
-        out.print("No study is deployed. Put one in studies/, or name it: igarape up STUDY")
+        tell(text("No study is deployed. Put one in studies/, or name it: igarape up STUDY"))

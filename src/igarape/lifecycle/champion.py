@@ -7,6 +7,7 @@ import pandas as pd
 from igarape.core.contract import Forecasts, Predictor
 from igarape.core.errors import IgarapeError
 from igarape.core.study import Study
+from igarape.core.text import text
 from igarape.lifecycle.model import open_stored
 from igarape.lifecycle.record import RECORD, RunRecord, read_record
 from igarape.lifecycle.tracking.champion import Version
@@ -45,7 +46,13 @@ def open_champion(tracker: Tracker, version: Version, record: RunRecord | None, 
     """Open a run's model and try it on a few prepared rows. One that cannot be opened raises `IgarapeError`."""
     served = load_model(version)
     if record is None:
-        raise IgarapeError(f"The record of {version.name}, version {version.version}, is missing or damaged.")
+        raise IgarapeError(
+            text(
+                "The record of {name}, version {version:d}, is missing or damaged.",
+                name=version.name,
+                version=version.version,
+            )
+        )
     with opening(version):
         scored = open_stored(read_artifact(tracker, version.run_id, SCORED)) if record.refitted else served.predictor
         try:

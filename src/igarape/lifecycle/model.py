@@ -14,6 +14,7 @@ from igarape.core.findings import Finding, warning
 from igarape.core.names import find_column, is_code_name, respellings
 from igarape.core.spellings import fold
 from igarape.core.study import Study
+from igarape.core.text import Label, joined, text
 from igarape.data.columns.labels import as_in_training
 from igarape.data.columns.remarks import row_notes, summed_up
 from igarape.data.reading.read import conform
@@ -52,7 +53,7 @@ class StudyModel:
     @property
     def study(self) -> Study:
         # Checking a schedule needs Prefect, which a served model does not have.
-        return parse_study(json.loads(self.study_json) | {"schedule": None}, "The model's study")
+        return parse_study(json.loads(self.study_json) | {"schedule": None}, text("The model's study"))
 
     @property
     def inferred_schema(self) -> dict[str, Any]:
@@ -74,7 +75,7 @@ class StudyModel:
 
     def predict(self, rows: pd.DataFrame) -> np.ndarray | pd.DataFrame:
         """MLflow's entry."""
-        answers = self.answer(conform(rows.reset_index(drop=True), self.inferred_schema), "The table")
+        answers = self.answer(conform(rows.reset_index(drop=True), self.inferred_schema), text("The table"))
         return self.mlflow_output(answers, len(rows))
 
     def mlflow_output(self, answers: Answers, given_rows: int) -> np.ndarray | pd.DataFrame:
@@ -87,10 +88,10 @@ class StudyModel:
             return answers.predictions["prediction"].to_numpy()
         return answers.predictions.rename_axis("row").reset_index()
 
-    def answer(self, table: pd.DataFrame, where: str, top: int | None = None) -> Answers:
+    def answer(self, table: pd.DataFrame, where: Label, top: int | None = None) -> Answers:
         """Predict for a table that was read, or conformed, as training settled."""
         if len(table) == 0:
-            raise DataError(f"{where} has no rows to predict. Add them under the header.")
+            raise DataError(text("{where} has no rows to predict. Add them under the header.", where=where))
         study, inferred_schema = self.study, json.loads(self.schema_json)
         table, respelt = as_in_training(table, inferred_schema.get("labels", {}))
         answers = self._answer(study, table, where, top, inferred_schema.get("merged_labels", {}))
@@ -105,7 +106,9 @@ class StudyModel:
     def explained(self, answers: Answers) -> Answers:
         """Add the features' effects to the rows that have a prediction."""
         if not isinstance(self.predictor, Explains):
-            raise IgarapeError(f"--explain is for regression and classification, and this is {self.study.kind}.")
+            raise IgarapeError(
+                text("--explain is for regression and classification, and this is {kind}.", kind=self.study.kind)
+            )
         made = answers.predictions
         effects = self.predictor.effects(answers.prepared.loc[made.index[made["prediction"].notna()]]).reindex(
             made.index
@@ -116,7 +119,9 @@ class StudyModel:
     def forecast(self) -> Answers:
         """Return the periods after the history that the model holds."""
         if not isinstance(self.predictor, Forecasts):
-            raise IgarapeError(f"{self.study.name} is no forecast, so it needs rows. Give it a file to predict for.")
+            raise IgarapeError(
+                text("{name} is no forecast, so it needs rows. Give it a file to predict for.", name=self.study.name)
+            )
         return self._ahead(self.predictor.forecast())
 
     def _ahead(self, made: Predictions, *findings: Finding) -> Answers:
@@ -125,7 +130,7 @@ class StudyModel:
         return Answers(made.table.iloc[:, :at], made.table.iloc[:, at:], False, [*findings, *made.findings])
 
     def _answer(
-        self, study: Study, table: pd.DataFrame, where: str, top: int | None, merged_labels: dict[str, list[str]]
+        self, study: Study, table: pd.DataFrame, where: Label, top: int | None, merged_labels: dict[str, list[str]]
     ) -> Answers:
         inputs, forecasts = self.predictor.inputs, isinstance(self.predictor, Forecasts)
         if not isinstance(study, DataStudy) or not study.prepare:
@@ -154,12 +159,18 @@ class StudyModel:
                 merged_labels=merged_labels,
             )
         except DataError as error:
-            raise DataError(f"{where}: {error}") from error
+            raise DataError(joined(where, error, by=": ")) from error
         rows = _with_inputs(prepared.table, inputs, where)
         usable = rows[~prepared.unusable]
         if len(usable) == 0:
-            reasons = " ".join(map(str, prepared.findings))
-            raise DataError(f"{where}: the preparation steps left no row to predict. {reasons} Give a fuller file.")
+            reasons = joined(*(finding.text for finding in prepared.findings))
+            raise DataError(
+                text(
+                    "{where}: the preparation steps left no row to predict. {reasons} Give a fuller file.",
+                    where=where,
+                    reasons=reasons,
+                )
+            )
         predictions = self.predictor.predict(usable, top)
         if forecasts:
             return self._ahead(predictions, *prepared.findings)
@@ -168,12 +179,19 @@ class StudyModel:
         return Answers(rows, whole.table, prepared.aligned, [*prepared.findings, *whole.findings])
 
 
-def _with_inputs(table: pd.DataFrame, inputs: dict[str, bool], where: str) -> pd.DataFrame:
+def _with_inputs(table: pd.DataFrame, inputs: dict[str, bool], where: Label) -> pd.DataFrame:
     rows = table.rename(columns=respellings(list(table), inputs))
     if missing := [name for name, needed in inputs.items() if needed and name not in rows]:
+        names = listed(missing)
         raise DataError(
-            f"{where} lacks the column{'s' * (len(missing) > 1)} {listed(missing)}, which the model needs. "
-            f"It has {listed(table, most=20)}. Add or rename the columns."
+            text(
+                "{where} lacks {columns}, which the model needs. It has {present}. Add or rename the columns.",
+                where=where,
+                columns=text("the columns {names}", names=names)
+                if missing[1:]
+                else text("the column {names}", names=names),
+                present=listed(table, most=20),
+            )
         )
     return rows
 
@@ -186,7 +204,7 @@ def _for_every_row(predictions: Predictions, every: pd.Index, notes: pd.Series) 
         table = pd.DataFrame(index=every).join(table.astype(whole_numbers))
         unpredicted = warning("not-predicted", "No prediction for {n:row|rows}; `note` says why.", n=len(lacking))
         findings = [*findings, unpredicted]
-    earlier = notes.reindex(table.index, fill_value="left out by a preparation step").to_numpy(dtype=object)
+    earlier = notes.reindex(table.index, fill_value=str(text("left out by a preparation step"))).to_numpy(dtype=object)
     return Predictions(with_note(table, earlier), findings)
 
 

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from igarape.core.errors import IgarapeError, StudyError
+from igarape.core.text import text
 from igarape.lifecycle.record import RECORD
 from igarape.lifecycle.tracking.champion import find_champion
 from igarape.lifecycle.tracking.connection import connect
@@ -23,9 +24,14 @@ def require_own_name(workspace: Workspace, name: str, path: Path) -> None:
             each.relative_to(workspace.root) if each.is_relative_to(workspace.root) else each for each in (path, owner)
         ]
         raise StudyError(
-            f"{shown[0]}: the name '{name}' belongs to {shown[1]}, whose runs and champion this study would share. "
-            f"Give it a name of its own with a line such as 'name: {name}-2'. If it is meant to take that study's "
-            "place, delete the other file or change the name in it."
+            text(
+                "{path}: the name '{name}' belongs to {owner}, whose runs and champion this study would share. Give "
+                "it a name of its own with a line such as 'name: {name}-2'. If it is meant to take that study's "
+                "place, delete the other file or change the name in it.",
+                path=shown[0],
+                name=name,
+                owner=shown[1],
+            )
         )
     if workspace.state.is_dir():
         claim_name(workspace, name, path)

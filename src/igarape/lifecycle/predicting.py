@@ -11,6 +11,7 @@ import pandas as pd
 from igarape.core.contract import Forecasts, with_note
 from igarape.core.findings import Finding, note, warning
 from igarape.core.study import Study
+from igarape.core.text import Label, text
 from igarape.data.reading.read import conform, read_files
 from igarape.data.reading.settings import ReadSettings
 from igarape.data.study import DataStudy
@@ -87,8 +88,9 @@ def predict_with(
     version, model = opened.version, with_latest_data(workspace, opened.version, opened.model)
     trained, findings = model.study, []
     spelt = typed = pd.DataFrame()
+    where: Label
     if isinstance(rows, pd.DataFrame):
-        spelt, where = rows.reset_index(drop=True), "The table"
+        spelt, where = rows.reset_index(drop=True), text("The table")
         typed = conform(spelt, model.inferred_schema)
     elif rows:
         settings = _read_settings(trained, reading_overrides)
@@ -153,14 +155,14 @@ def _with_standing(answers: Answers, trained: Study, standing: Standing) -> Answ
     predictions, findings = answers.predictions, []
     for failing in standing.failing.values():
         findings.append(failing.finding)
-        predictions = with_note(predictions, "the model is failing on the latest rows")
+        predictions = with_note(predictions, str(text("the model is failing on the latest rows")))
     time = trained.time if isinstance(trained, DataStudy) and trained.forecast else None
     if standing.incomplete and time in answers.prepared:
         from igarape.lifecycle.refresh.revisions import in_incomplete_periods
 
         late = answers.prepared.index[in_incomplete_periods(answers.prepared, str(time), standing.incomplete)]
         findings += [standing.incomplete.finding] * bool(len(late))
-        remark = "starts from a period that is likely to be revised upwards"
+        remark = str(text("starts from a period that is likely to be revised upwards"))
         predictions = with_note(predictions, np.where(predictions.index.isin(late), remark, ""))
     return replace(answers, predictions=predictions, findings=[*findings, *answers.findings])
 

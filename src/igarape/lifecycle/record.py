@@ -10,7 +10,7 @@ from igarape.core.brief import Brief
 from igarape.core.errors import IgarapeError
 from igarape.core.findings import Finding, Level, RowCount
 from igarape.core.study import Study
-from igarape.core.text import Label, Text, show
+from igarape.core.text import Label, Text, text
 from igarape.data.checks.outcome import CheckOutcome
 from igarape.lifecycle.refresh.values import Failing, Incomplete, Probation, Standing
 from igarape.storage.documents import from_json
@@ -30,9 +30,9 @@ class Notes:
     findings: list[Finding] = field(default_factory=list)
     rows: list[RowCount] = field(default_factory=list)
     checks: list[CheckOutcome] = field(default_factory=list)
-    failure: str | None = None
+    failure: Label | None = None
     """Why the checks stop the run. It is kept, so that a reused stage fails again."""
-    account: list[str] = field(default_factory=list)
+    account: list[Label] = field(default_factory=list)
     """What the stage did, for Prefect's log."""
 
 
@@ -87,9 +87,15 @@ class Scores:
         return self.baselines[0][1] if self.baselines else {}
 
     @property
-    def in_short(self) -> str:
-        ours, theirs = (show(each.get(self.headline)) for each in (self.metrics, self.baseline))
-        return f"{self.model}: {self.headline} {ours}, against the baseline's {theirs}."
+    def in_short(self) -> Text:
+        ours, theirs = (each.get(self.headline) for each in (self.metrics, self.baseline))
+        return text(
+            "{model}: {metric} {ours}, against the baseline's {theirs}.",
+            model=self.model,
+            metric=self.headline,
+            ours=ours,
+            theirs=theirs,
+        )
 
 
 @dataclass(frozen=True)
@@ -191,18 +197,18 @@ class RunRecord:
         return self.parsed_study().definition(self.code)
 
     def parsed_study(self) -> Study:
-        return parse_study(self.study | {"schedule": None}, f"The study of run {self.run_id}")
+        return parse_study(self.study | {"schedule": None}, text("The study of run {run_id}", run_id=self.run_id))
 
 
 def read_record(data: bytes) -> RunRecord:
     if json.loads(data)["format"] > FORMAT:
-        raise IgarapeError("This run was logged by a newer Igarapé. Upgrade to use it.")
+        raise IgarapeError(text("This run was logged by a newer Igarapé. Upgrade to use it."))
     return from_json(RunRecord, data)
 
 
 def gathered(notes: Sequence[Notes]) -> Notes:
     """Join the stages' notes, with the gravest findings first and none said twice."""
-    findings = {str(finding): finding for each in notes for finding in each.findings}
+    findings = {finding.text.say(): finding for each in notes for finding in each.findings}
     return Notes(
         sorted(findings.values(), key=lambda finding: get_args(Level).index(finding.level)),
         [count for each in notes for count in each.rows],

@@ -30,12 +30,14 @@ def check(job: Job, io: StageIO, table: pd.DataFrame, checks: Sequence[Check], f
         checks,
         required=study.named_columns() if final else (),
         target=study.outcome if final else None,
-        where="the prepared table" if final and study.prepare else "the table",
+        where=text("the prepared table") if final and study.prepare else text("the table"),
         today=job.today,
     )
     io.write_document("expectations.json", verdict.report)
     if len(verdict.offending):
         io.write_table("offending.parquet", verdict.offending)
-    said = f"{sum(each.passed for each in verdict.outcomes)} of {len(verdict.outcomes)} checks passed."
+    said = text(
+        "{passed} of {n} checks passed.", passed=sum(each.passed for each in verdict.outcomes), n=len(verdict.outcomes)
+    )
     left = [RowCount(text("Passed the checks"), len(table) - len(verdict.dropped))]
     return Notes(verdict.findings, left, verdict.outcomes, verdict.failure, [said]), verdict.dropped

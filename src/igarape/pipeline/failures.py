@@ -6,12 +6,14 @@ from contextlib import contextmanager
 
 from igarape.core.errors import IgarapeError, without_passwords
 from igarape.core.schedule import Notify
+from igarape.core.text import joined, say, text
 from igarape.lifecycle import webhook
 from igarape.pipeline.job import Job
 from igarape.pipeline.plan import FailedChecks
 from igarape.pipeline.suites import save_suites
+from igarape.storage.os_errors import reason_of
 
-_KEPT = "The champion is untouched, and the next run resumes from the last good stage."
+_KEPT = text("The champion is untouched, and the next run resumes from the last good stage.")
 
 
 @contextmanager
@@ -22,10 +24,10 @@ def watched(name: str, notify: Notify | None) -> Iterator[None]:
     except Exception as error:
         plain = in_plain_words(error)
         # The first line alone goes out: the others may quote rows.
-        cause = str(plain).partition("\n")[0] if plain else type(error).__name__
+        cause = say(plain.text).partition("\n")[0] if plain else type(error).__name__
         unsent = webhook.call(notify, "failure", {"study": name, "error": cause})
         if plain and unsent:
-            raise type(plain)(f"{plain}\n{unsent}") from error
+            raise type(plain)(joined(plain, unsent.text, by="\n")) from error
         if plain is None or plain is error:
             raise
         raise plain from error
@@ -36,14 +38,24 @@ def in_plain_words(error: BaseException) -> IgarapeError | None:
     if isinstance(error, IgarapeError):
         return error
     if isinstance(error, MemoryError):
-        return IgarapeError(f"Memory ran out. Read less with source.columns or source.sample. {_KEPT}")
+        return IgarapeError(text("Memory ran out. Read less with source.columns or source.sample. {kept}", kept=_KEPT))
     full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EFBIG)
     if full or "disk is full" in str(error) or "No space left" in str(error):
-        return IgarapeError(f"The disk is full. Free some space, for example with 'igarape clean'. {_KEPT}")
+        return IgarapeError(
+            text("The disk is full. Free some space, for example with 'igarape clean'. {kept}", kept=_KEPT)
+        )
     if type(error).__name__ == "MlflowException" and str(error).startswith("API request to http"):
-        return IgarapeError(f"MLflow's server stopped answering: {without_passwords(str(error))}\n{_KEPT}")
+        return IgarapeError(
+            text("MLflow's server stopped answering: {error}\n{kept}", error=without_passwords(str(error)), kept=_KEPT)
+        )
     if isinstance(error, OSError) and error.filename:
-        return IgarapeError(f"{error.filename}: {error.strerror}. Check the path, and that no other program holds it.")
+        return IgarapeError(
+            text(
+                "{filename}: {reason}. Check the path, and that no other program holds it.",
+                filename=error.filename,
+                reason=reason_of(error),
+            )
+        )
     return None
 
 

@@ -11,6 +11,7 @@ from igarape.core.errors import StudyError, listed
 from igarape.core.kind import Kind
 from igarape.core.settings import STAGES, Stage
 from igarape.core.study import Study
+from igarape.core.text import Label, text
 from igarape.data.fetching.fetched import Fetched
 from igarape.data.study import DataStudy
 from igarape.kinds import kinds
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 STORAGE_VARIABLE = "IGARAPE_STORAGE"
 
 
-def quietly(message: str) -> None:
+def quietly(message: Label) -> None:
     """Report no progress."""
 
 
@@ -34,7 +35,7 @@ def quietly(message: str) -> None:
 class Services:
     """What a stage may use without it being hashed, since it changes how the work is done but not its result."""
 
-    progress: Callable[[str], None] = quietly
+    progress: Callable[[Label], None] = quietly
     parallel_map: Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]] | None = None
     mlflow_run: "Callable[[], OpenRun] | None" = None
     """Gives the flow's MLflow run, and starts it if it has not started. Without it, `log` starts one of its own."""
@@ -65,9 +66,23 @@ class Job:
         store = StageStore(storage_of(workspace, study.name), "experiment" if file.overrides else "study")
         job = cls(study.name, study, workspace, store, file.path, file.overrides, code=file.code(), **choices)
         if not job.stages:
-            raise StudyError(f"{job.name} has no stage up to '{job.stop}'. Its stages are {listed(job.kind.stages)}.")
+            raise StudyError(
+                text(
+                    "{name} has no stage up to '{stop}'. Its stages are {stages}.",
+                    name=job.name,
+                    stop=job.stop,
+                    stages=listed(job.kind.stages),
+                )
+            )
         if job.start and job.stop and STAGES.index(job.start) > STAGES.index(job.stop):
-            raise StudyError(f"'{job.start}' comes after '{job.stop}'. The order is: {', '.join(STAGES)}.")
+            raise StudyError(
+                text(
+                    "'{start}' comes after '{stop}'. The order is: {stages}.",
+                    start=job.start,
+                    stop=job.stop,
+                    stages=", ".join(STAGES),
+                )
+            )
         return job
 
     @property

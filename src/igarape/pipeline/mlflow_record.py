@@ -83,7 +83,7 @@ def log_record(run: OpenRun, io: StageIO, record: RunRecord) -> None:
         HEADLINE_TAG: scores.headline,
         EXPERIMENT_TAG: record.experiment,
         "validation": "passed" if all(check.passed for check in record.notes.checks) else "passed with findings",
-        "findings": [str(finding) for finding in record.notes.findings],
+        "findings": [finding.text.say() for finding in record.notes.findings],
         "champion_changed": review.takes_over,
         HELD_TAG: review.held,
         STANDING_TAG: to_json(record.standing).decode(),

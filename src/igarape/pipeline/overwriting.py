@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from igarape.core.errors import IgarapeError
+from igarape.core.text import Text, text
 from igarape.data.fetching.local import find_local, is_pattern, name_matches, would_match
 from igarape.lifecycle.ownership import owning_files
 from igarape.storage.raw import RawStore
@@ -27,30 +28,37 @@ def refuse_overwriting(
     `is_study` says that the output is meant to replace a study file.
     """
     if reason := _use_of(output, inputs, study, is_study):
-        raise IgarapeError(f"{output} {reason}. Nothing was written. Give another name or folder to -o.")
+        raise IgarapeError(
+            text(
+                "{output} {reason}. Nothing was written. Give another name or folder to -o.",
+                output=output,
+                reason=reason,
+            )
+        )
 
 
-def _use_of(output: Path, inputs: Sequence[Path], study: StudyFile | None, is_study: bool) -> str | None:
+def _use_of(output: Path, inputs: Sequence[Path], study: StudyFile | None, is_study: bool) -> Text | None:
     if any(_same_file(output, file) for file in inputs):
-        return "is the data itself"
+        return text("is the data itself")
     places = {Path(os.path.realpath(output.parent), output.name), Path(os.path.realpath(output))}
     touched = {*places, *(file.resolve() for file in inputs), *([study.path] if study else [])}
     folders = {Path.cwd(), *(folder for file in touched for folder in file.parents[:_FOLDERS_ABOVE])}
     workspaces = {Workspace.find(folder) for folder in folders}
     for workspace in workspaces:
         if any(_is_kept(place, workspace) for place in places):
-            return f"is among the files that the workspace {workspace.root} keeps for its studies"
+            return text("is among the files that the workspace {folder} keeps for its studies", folder=workspace.root)
     raw = RawStore(Workspace.find().raw)
     for file in sorted({*([study.path] if study else []), *_study_files(folders, workspaces)}):
         if _same_file(output, file):
             if is_study:
                 continue
-            return f"is the study {file}"
+            return text("is the study {file}", file=file)
         named = study if study and study.path == file else None
         for pattern in _patterns(file, named):
             if _is_read(places, pattern, file.parent, raw, even_if_absent=named is not None):
-                verb = "is read" if output.exists() else "would be read"
-                return f"{verb} by the study {file}, as '{pattern}'"
+                if output.exists():
+                    return text("is read by the study {file}, as '{pattern}'", file=file, pattern=pattern)
+                return text("would be read by the study {file}, as '{pattern}'", file=file, pattern=pattern)
     return None
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from igarape.core.digests import digest_of_value
 from igarape.core.errors import DataError
 from igarape.core.settings import Stage
+from igarape.core.text import Text, text
 from igarape.data.study import MAIN
 from igarape.lifecycle.record import RECORD, Notes, Origin, read_record
 from igarape.lifecycle.tracking.champion import still_logged
@@ -27,7 +28,7 @@ class StageResult:
     """What became, or would become, of one stage."""
 
     outputs: Outputs | None
-    reason: str | None = None
+    reason: Text | None = None
     """Why it runs; `None` when it is reused."""
     seconds: float = 0.0
 
@@ -73,7 +74,7 @@ def manifest_of(job: Job, stage: Stage, reads: Sequence[str], done: StageResults
 def _settings_of(job: Job, stage: Stage) -> dict[str, Any]:
     sources = job.study.sources()
     if stage == "ingest":
-        gaps = [str(finding) for fetched in (job.fetched or {}).values() for finding in fetched.findings]
+        gaps = [finding.text.say() for fetched in (job.fetched or {}).values() for finding in fetched.findings]
         return {name: each.model_dump(mode="json", exclude=_CREDITS) for name, each in sources.items()} | {"gaps": gaps}
     settings = job.study.resolved(stage)
     if "checks" in settings and any(check.depends_on_clock for check in job.data_study.checks):
@@ -87,20 +88,20 @@ def _settings_of(job: Job, stage: Stage) -> dict[str, Any]:
 def look_up(job: Job, manifest: Manifest) -> StageResult:
     """Return the stage's outputs if they can be reused, else the reason to run it."""
     if job.forces(manifest.stage):
-        return StageResult(None, f"asked to start from {job.start}")
+        return StageResult(None, text("asked to start from {stage}", stage=job.start))
     outputs = job.store.find(manifest)
     if outputs is None:
         last = job.store.last(manifest.stage)
         if last is None:
-            return StageResult(None, "first run")
+            return StageResult(None, text("first run"))
         return StageResult(
-            None, "an output is missing or damaged" if last.key == manifest.key else manifest.differences(last)
+            None, text("an output is missing or damaged") if last.key == manifest.key else manifest.differences(last)
         )
     if manifest.stage == "log":
         if job.store.last("log") != manifest:
-            return StageResult(None, "another run was logged since")
+            return StageResult(None, text("another run was logged since"))
         if not still_logged(job.workspace, job.name, read_record(job.store.read(outputs, RECORD)).run_id):
-            return StageResult(None, "MLflow no longer has the run, or its champion")
+            return StageResult(None, text("MLflow no longer has the run, or its champion"))
     return StageResult(outputs)
 
 
@@ -114,7 +115,7 @@ def plan(job: Job) -> dict[Stage, StageResult]:
     for stage in job.stages:
         first_to_run = next((earlier for earlier, step in steps.items() if step.reason), None)
         if first_to_run:
-            steps[stage] = StageResult(None, f"may follow {first_to_run}")
+            steps[stage] = StageResult(None, text("may follow {stage}", stage=first_to_run))
             continue
         last = job.store.last(stage)
         step = steps[stage] = look_up(job, manifest_of(job, stage, last.reads if last else [], steps))
@@ -156,7 +157,13 @@ def stop_if_failed(job: Job, done: StageResults) -> None:
         made, failure = outputs_of(done), notes_of(job, failed).failure
         files = from_json(Origin, job.store.read(made["ingest"], "origin.json")).files[MAIN]
         names = [file.name for file in files] or [job.name]
-        where = names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more files"
-        error = FailedChecks(f"{where}: {failure}\nNo model was trained; an earlier champion stays in use.")
+        where = names[0] if len(names) == 1 else text("{first} and {n} more files", first=names[0], n=len(names) - 1)
+        error = FailedChecks(
+            text(
+                "{where}: {failure}\nNo model was trained; an earlier champion stays in use.",
+                where=where,
+                failure=failure,
+            )
+        )
         error.done = done
         raise error

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from igarape.core.errors import IgarapeError
 from igarape.core.findings import Finding
+from igarape.core.text import text
 from igarape.lifecycle import webhook
 from igarape.lifecycle.tracking.champion import find_champion, locate, set_champion, versions
 from igarape.lifecycle.tracking.connection import connect
@@ -27,12 +28,25 @@ def promote_version(job: Job, version: int | None) -> Promotion:
     tracker = connect(workspace)
     registered = {int(each.version): each for each in versions(tracker, study.name)}
     if not registered:
-        raise IgarapeError(f"{study.name} has no model yet. Train one with 'igarape run'.")
+        raise IgarapeError(text("{name} has no model yet. Train one with 'igarape run'.", name=study.name))
     chosen = max(registered) if version is None else version
     if chosen not in registered:
-        raise IgarapeError(f"{study.name} has no version {chosen}. Choose from: {', '.join(map(str, registered))}.")
+        raise IgarapeError(
+            text(
+                "{name} has no version {version:d}. Choose from: {versions}.",
+                name=study.name,
+                version=chosen,
+                versions=", ".join(map(str, registered)),
+            )
+        )
     if not locate(tracker, registered[chosen]).is_intact():
-        raise IgarapeError(f"The files of {study.name}, version {chosen}, are missing or damaged. Choose another.")
+        raise IgarapeError(
+            text(
+                "The files of {name}, version {version:d}, are missing or damaged. Choose another.",
+                name=study.name,
+                version=chosen,
+            )
+        )
     set_champion(tracker, study.name, chosen)
     republish(job)
     promotion = {"study": study.name, "run_id": registered[chosen].run_id, "version": chosen}

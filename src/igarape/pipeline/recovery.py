@@ -10,12 +10,13 @@ from prefect.exceptions import ObjectNotFound
 from prefect.runtime import flow_run as current
 from prefect.states import Crashed
 
+from igarape.core.text import text
 from igarape.lifecycle.tracking.connection import connect
 from igarape.pipeline.run_liveness import abandoned_flow_runs, claim_flow_run
 from igarape.storage.locks import known_studies, logging_mark, study_lock
 from igarape.storage.workspace import Workspace
 
-_MESSAGE = "Its process ended without a word. The next run resumes from the last stage that finished."
+_MESSAGE = text("Its process ended without a word. The next run resumes from the last stage that finished.")
 
 
 def close_abandoned(workspace: Workspace) -> None:
@@ -53,7 +54,7 @@ def close_late_tasks(*flow_names: str) -> None:
     ours = FlowFilter.model_validate({"name": {"any_": flow_names}})
     with get_client(sync_client=True) as client:
         for task_run in client.read_task_runs(flow_filter=ours, flow_run_filter=crashed, task_run_filter=open_tasks):
-            client.set_task_run_state(task_run.id, Crashed(message=_MESSAGE), force=True)
+            client.set_task_run_state(task_run.id, Crashed(message=str(_MESSAGE)), force=True)
 
 
 def _close(client: SyncPrefectClient, flow_run: UUID) -> None:
@@ -62,6 +63,6 @@ def _close(client: SyncPrefectClient, flow_run: UUID) -> None:
         return
     for task_run in client.read_task_runs(flow_run_filter=FlowRunFilter(id=FlowRunFilterId(any_=[flow_run]))):
         if not (task_run.state and task_run.state.is_final()):
-            client.set_task_run_state(task_run.id, Crashed(message=_MESSAGE), force=True)
+            client.set_task_run_state(task_run.id, Crashed(message=str(_MESSAGE)), force=True)
     if not state.is_final():
-        client.set_flow_run_state(flow_run, Crashed(message=_MESSAGE), force=True)
+        client.set_flow_run_state(flow_run, Crashed(message=str(_MESSAGE)), force=True)

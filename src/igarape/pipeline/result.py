@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from igarape.core.findings import Finding
-from igarape.core.text import Text, show
+from igarape.core.language import user_language
+from igarape.core.text import Label, Text, show, text
 from igarape.lifecycle.record import RECORD, RunRecord, Scores, gathered, read_record
 from igarape.lifecycle.tracking.champion import find_champion
 from igarape.lifecycle.tracking.connection import connect
+from igarape.ml.metrics import metrics_of
 from igarape.pipeline.job import Job
 from igarape.pipeline.plan import StageResults, notes_of, outputs_of
 from igarape.pipeline.promotion import promote_version
@@ -48,16 +50,16 @@ class Result:
         return self.scores.baseline if self.scores else {}
 
     def score_rows(self) -> list[dict[str, str]]:
-        """Return each metric beside the baseline's and its interval, as text."""
+        """Return each metric beside the baseline's and its interval, in the user's language."""
         intervals = self.scores.intervals if self.scores else {}
-        return [
-            {
-                "metric": name,
-                "model": show(value),
-                "baseline": show(self.baseline.get(name)),
-                "95% interval": " to ".join(map(show, intervals.get(name, ()))),
-            }
+        spans = {name: text("{low} to {high}", low=low, high=high) for name, (low, high) in intervals.items()}
+        headers = [str(each) for each in (text("metric"), text("model"), text("baseline"), text("95% interval"))]
+        rows = [
+            (metric_label(self.job.study.kind, name), value, self.baseline.get(name), spans.get(name))
             for name, value in self.metrics.items()
+        ]
+        return [
+            {header: show(cell, user_language()) for header, cell in zip(headers, row, strict=True)} for row in rows
         ]
 
     @property
@@ -73,7 +75,7 @@ class Result:
         return self.stage_tables.read(name)
 
     def summary(self) -> dict[str, Any]:
-        """Return the document that `igarape run --json` prints."""
+        """Return the document that `igarape run --json` prints. Its sentences are in English."""
         record = self.record
         document = {
             "study": self.job.name,
@@ -84,10 +86,10 @@ class Result:
             "baseline": self.baseline,
             "intervals": self.scores.intervals if self.scores else {},
             "stages": {stage: "ran" if step.reason else "reused" for stage, step in self.steps.items()},
-            "reasons": {stage: step.reason for stage, step in self.steps.items() if step.reason},
+            "reasons": {stage: step.reason.say() for stage, step in self.steps.items() if step.reason},
             "seconds": {stage: round(step.seconds, 3) for stage, step in self.steps.items()},
-            "findings": [str(finding) for finding in self.findings],
-            "alerts": [str(finding) for finding in self.findings if finding.level == "alert"],
+            "findings": [finding.text.say() for finding in self.findings],
+            "alerts": [finding.text.say() for finding in self.findings if finding.level == "alert"],
             "held": self.held,
             "report": str(self.report) if self.report else None,
         }
@@ -95,9 +97,14 @@ class Result:
             document |= {
                 "comparison": record.review.verdict,
                 "champion_changed": self.champion_changed,
-                "changes": [str(sentence) for sentence in self.changes],
+                "changes": [sentence.say() for sentence in self.changes],
             }
         return document
+
+
+def metric_label(kind: str, name: str) -> Label:
+    """Return what a metric is called. An earlier run, of another kind, may have one that this kind lacks."""
+    return metric.label if (metric := metrics_of(kind).get(name)) else name
 
 
 def conclude(job: Job, steps: StageResults) -> Result:

@@ -23,6 +23,7 @@ from igarape.lifecycle.refresh.verdict import decide
 from igarape.lifecycle.tracking.champion import Version, find_champion, find_version
 from igarape.lifecycle.tracking.connection import Tracker
 from igarape.lifecycle.tracking.history import logged_runs
+from igarape.lifecycle.tracking.model_format import UnopenedModel
 from igarape.pipeline.data_changes import DataChanges, data_changes
 from igarape.pipeline.fits import read_fitted
 from igarape.pipeline.job import Job
@@ -140,9 +141,8 @@ def _champion(tracker: Tracker, version: Version, table: pd.DataFrame) -> InUse:
     try:
         return InUse(version, record, open_champion(tracker, version, record, table))
     except IgarapeError as error:
-        fault = warning(
-            "champion-unusable", "The champion cannot be used. {cause}", cause=str(error).partition("\n")[0]
-        )
+        cause = error.cause if isinstance(error, UnopenedModel) else error.text
+        fault = warning("champion-unusable", "The champion cannot be used. {cause}", cause=cause)
         return InUse(version, record, fault=[fault])
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from igarape.core.errors import DataError, StudyError
+from igarape.core.text import Label, joined, text
 from igarape.data.fetching.fetched import Fetched
 from igarape.data.sources.fetch import fetch
 from igarape.data.sources.settings import Source
@@ -19,7 +20,7 @@ from igarape.study.load import load_upstream
 _TABLES = {"prepared": ("prepare", "table.parquet"), "predictions": ("evaluate", "predictions.parquet")}
 
 
-def with_files(job: Job, progress: Callable[[str], None] = quietly) -> Job:
+def with_files(job: Job, progress: Callable[[Label], None] = quietly) -> Job:
     """Return the job with its sources' current bytes kept, unless it already has them."""
     if job.fetched is not None:
         return job
@@ -43,8 +44,12 @@ def with_upstream(jobs: Sequence[Job]) -> list[Job]:
 
     def visit(job: Job, readers: list[str]) -> None:
         if job.name in readers:
-            circle = " reads ".join([*readers[readers.index(job.name) :], job.name])
-            raise StudyError(f"source.study: studies cannot read each other in a circle, but {circle}.")
+            circle = joined(job.name)
+            for reader in reversed(readers[readers.index(job.name) :]):
+                circle = text("{reader} reads {read}", reader=reader, read=circle)
+            raise StudyError(
+                text("source.study: studies cannot read each other in a circle, but {circle}.", circle=circle)
+            )
         for other in upstream_of(job):
             if not any(is_same_run(other, each) for each in ordered):
                 visit(next((each for each in jobs if is_same_run(other, each)), other), [*readers, job.name])
@@ -66,7 +71,9 @@ def failed_upstream(job: Job, failed: Sequence[Job]) -> Job | None:
 
 
 def not_after(upstream: Job) -> DataError:
-    return DataError(f"source.study: {upstream.name} failed, so this study did not run. Mend that one first.")
+    return DataError(
+        text("source.study: {name} failed, so this study did not run. Mend that one first.", name=upstream.name)
+    )
 
 
 def _job_of(reader: Job, source: Source) -> Job:
@@ -75,19 +82,33 @@ def _job_of(reader: Job, source: Source) -> Job:
     )
 
 
-def _of_study(reader: Job, source: Source, progress: Callable[[str], None]) -> Fetched:
+def _of_study(reader: Job, source: Source, progress: Callable[[Label], None]) -> Fetched:
     """The table is kept like any file, so the run can be replayed after the other study has moved on."""
     job, table = _job_of(reader, source), source.table or "prepared"
     stage, file = _TABLES[table]
     if job.name == reader.name or stage not in job.stages or "ingest" not in job.stages:
-        raise StudyError(f"source.study: {job.name} cannot give {reader.name} a table. Name another study of rows.")
+        raise StudyError(
+            text(
+                "source.study: {name} cannot give {reader} a table. Name another study of rows.",
+                name=job.name,
+                reader=reader.name,
+            )
+        )
     with study_lock(job.workspace, job.name, progress):
         made = outputs_of(latest(job))
         if "log" not in made or file not in made[stage].files:
-            raise DataError(f"source.study: {job.name} has no finished run with a table '{table}'. Run it first.")
+            raise DataError(
+                text(
+                    "source.study: {name} has no finished run with a table '{table}'. Run it first.",
+                    name=job.name,
+                    table=table,
+                )
+            )
         record, champion = read_record(job.store.read(made["log"], RECORD)), find_champion(job.workspace, job.name)
         if record.review.held and (champion is None or champion.version != record.version):
-            raise DataError(f"source.study: the last refresh of {job.name} was held. Mend its data, or promote it.")
+            raise DataError(
+                text("source.study: the last refresh of {name} was held. Mend its data, or promote it.", name=job.name)
+            )
         with job.store.open(made[stage], file) as stream:
             chunks = iter(partial(stream.read, CHUNK), b"")
             return Fetched([job.raw.keep_bytes(chunks, f"{job.name}-{table}.parquet", f"study:{job.name}/{table}")])

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from igarape.core.errors import IgarapeError, nearest
+from igarape.core.text import text
 from igarape.pipeline.plan import StageResults, inputs_of
 from igarape.storage.outputs import StageStore
 
@@ -60,7 +61,14 @@ class StageTables:
     def _file(self, name: str) -> str:
         if (file := self.files.get(_short(name))) is None:
             ending = [each for each in self.files if each.endswith(f"/{name}")]
-            raise IgarapeError(f"{self.study} has no table '{name}'. {nearest(name, ending or self.files)}")
+            raise IgarapeError(
+                text(
+                    "{study} has no table '{name}'. {hint}",
+                    study=self.study,
+                    name=name,
+                    hint=nearest(name, ending or self.files),
+                )
+            )
         return file
 
 

@@ -6,6 +6,7 @@ from igarape.core.findings import Finding, warning
 from igarape.pipeline.job import Job
 from igarape.pipeline.plan import StageResults, outputs_of
 from igarape.storage.gx_project import remove_suite, save_validation
+from igarape.storage.os_errors import reason_of
 
 REPORT = "expectations.json"
 
@@ -20,5 +21,5 @@ def save_suites(job: Job, done: StageResults) -> list[Finding]:
             elif outputs:
                 remove_suite(job.workspace, suite)
     except OSError as error:
-        return [warning("suite-unsaved", "The suite could not be saved in gx/: {cause}.", cause=error.strerror)]
+        return [warning("suite-unsaved", "The suite could not be saved in gx/: {cause}.", cause=reason_of(error))]
     return []

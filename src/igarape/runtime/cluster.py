@@ -15,6 +15,7 @@ from prefect_dask import DaskTaskRunner
 
 from igarape.core.errors import IgarapeError
 from igarape.core.settings import Stage
+from igarape.core.text import text
 from igarape.flows.study import run_job
 from igarape.pipeline.job import STORAGE_VARIABLE, Job, Services
 from igarape.pipeline.result import Result
@@ -50,8 +51,12 @@ class Cluster:
             files.rm_file(probe)
         if not seen or not all(seen.values()):
             raise IgarapeError(
-                f"The cluster's workers cannot see {job.store.address}. "
-                f"Set {STORAGE_VARIABLE} to a folder or an S3 address that every machine reaches."
+                text(
+                    "The cluster's workers cannot see {address}. Set {variable} to a folder or an S3 address "
+                    "that every machine reaches.",
+                    address=job.store.address,
+                    variable=STORAGE_VARIABLE,
+                )
             )
 
 
@@ -67,12 +72,29 @@ def cluster_at(address: str, api: Api) -> Iterator[Cluster]:
             client.wait_for_workers(1, WAIT_SECONDS)
             reports = client.run(_worker_report, api.url, api.credential)
         except (OSError, ValueError, ImportError) as error:
-            raise IgarapeError(f"--dask {address}: {error}. Start its scheduler, and workers with Igarapé.") from error
+            raise IgarapeError(
+                text(
+                    "--dask {address}: {error}. Start its scheduler, and workers with Igarapé.",
+                    address=address,
+                    error=error,
+                )
+            ) from error
         for worker, (toolchain, reaches_prefect) in reports.items():
             if differing := [name for name, own in _toolchain().items() if toolchain.get(name) != own]:
-                raise IgarapeError(f"The worker {worker} has another version of {', '.join(differing)}. Match them.")
+                raise IgarapeError(
+                    text(
+                        "The worker {worker} has another version of {differing}. Match them.",
+                        worker=worker,
+                        differing=", ".join(differing),
+                    )
+                )
             if not reaches_prefect:
-                raise IgarapeError(f"The worker {worker} cannot reach Prefect. Set PREFECT_API_URL to a team's server.")
+                raise IgarapeError(
+                    text(
+                        "The worker {worker} cannot reach Prefect. Set PREFECT_API_URL to a team's server.",
+                        worker=worker,
+                    )
+                )
         yield Cluster(client)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from igarape.core.errors import IgarapeError, without_login
+from igarape.core.text import Label, text
 from igarape.runtime import processes
 from igarape.runtime.listing import Listing, list_studies
 from igarape.runtime.login import Login
@@ -30,7 +31,7 @@ class RunningServices:
     """The login of our own UI, or the address of the user's MLflow server."""
     deployments: dict[str, list[str]]
     """Each deployment's active schedules, in words."""
-    problems: list[str]
+    problems: list[Label]
 
 
 def is_up(workspace: Workspace) -> bool:
@@ -38,7 +39,9 @@ def is_up(workspace: Workspace) -> bool:
 
 
 def stopped(workspace: Workspace) -> IgarapeError:
-    return IgarapeError(f"The services stopped. {processes.last_words(ServiceLock(workspace, SUPERVISOR).log)}")
+    return IgarapeError(
+        text("The services stopped. {log}", log=processes.last_words(ServiceLock(workspace, SUPERVISOR).log))
+    )
 
 
 @contextmanager
@@ -48,7 +51,7 @@ def up(
     *,
     mirror: Path | None = None,
     foreground: bool = False,
-    progress: Callable[[str], None] = lambda message: None,
+    progress: Callable[[Label], None] = lambda message: None,
 ) -> Iterator[RunningServices]:
     """Start what is not running and register the studies. In the foreground, the services end with the block."""
     supervisor = ServiceLock(workspace.create().activate(), SUPERVISOR)
@@ -57,7 +60,7 @@ def up(
         with ExitStack() as starting:
             with registering(workspace):
                 listing = list_studies(workspace, studies, mirror)
-                progress("Starting Prefect and MLflow")
+                progress(text("Starting Prefect and MLflow"))
                 api = starting.enter_context(prefect_api(workspace, full=True))
                 store = tracking_store(workspace)
                 if running := supervisor.look():
@@ -67,9 +70,9 @@ def up(
                     (until_done if foreground else on_failure).callback(down, workspace)
                     _start(supervisor, environment, until_done if foreground else None)
                 api.wait()
-                progress("Registering the deployments")
+                progress(text("Registering the deployments"))
                 deployments = register(workspace, listing, own_server=api.server is not None)
-            progress("Starting the worker")
+            progress(text("Starting the worker"))
             _await(ServiceLock(workspace, WORKER))
             ui = None if is_server(store) else ui_login(workspace, _await(ServiceLock(workspace, MLFLOW)))
         on_failure.pop_all()
@@ -124,10 +127,13 @@ def tracking_store(workspace: Workspace) -> str:
 
 def _require_same(running: Mapping[str, Any], api: Api, listing: Listing, foreground: bool) -> None:
     if foreground:
-        raise IgarapeError("This workspace's services are already running. Stop them first with 'igarape down'.")
+        raise IgarapeError(text("This workspace's services are already running. Stop them first with 'igarape down'."))
     if running["api"] != (None if api.server else api.url) or running["pool"] != listing.pool:
         raise IgarapeError(
-            "The services were started with another PREFECT_API_URL or work pool. Stop them first with 'igarape down'."
+            text(
+                "The services were started with another PREFECT_API_URL or work pool. Stop them first with 'igarape "
+                "down'."
+            )
         )
 
 
@@ -148,6 +154,10 @@ def _await(service: ServiceLock) -> dict[str, Any]:
         if not is_up(service.workspace):
             raise stopped(service.workspace)
         if time.monotonic() > deadline:
-            raise IgarapeError(f"The {service.name} service did not start. {processes.last_words(service.log)}")
+            raise IgarapeError(
+                text(
+                    "The {name} service did not start. {log}", name=service.name, log=processes.last_words(service.log)
+                )
+            )
         time.sleep(0.1)
     return record

@@ -8,7 +8,7 @@ import json
 import runpy
 import sys
 from contextlib import redirect_stdout, suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ from prefect.workers.process import ProcessWorker
 from ruamel.yaml import YAML
 
 from igarape.core.errors import IgarapeError
+from igarape.core.text import joined, text
 from igarape.runtime.prefect_client import require_answer
 from igarape.study.deployment_file import ENTRYPOINT, STUDY_SLUG
 
@@ -102,7 +103,11 @@ def timetables(deployment: DeploymentResponse) -> list[str]:
 def _in_words(schedule: SCHEDULE_TYPES) -> str:
     if isinstance(schedule, CronSchedule):
         return f"{schedule.cron} ({schedule.timezone or 'UTC'})"
-    return f"every {schedule.interval}" if isinstance(schedule, IntervalSchedule) else "by a recurrence rule"
+    if isinstance(schedule, IntervalSchedule):
+        days, clock = schedule.interval.days, timedelta(seconds=schedule.interval.seconds)
+        interval = joined(text("{n:day|days}", n=days) if days else None, clock, by=", ")
+        return str(text("every {interval}", interval=interval))
+    return str(text("by a recurrence rule"))
 
 
 def main(file: str, pool: str, server: str) -> None:

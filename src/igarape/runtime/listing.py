@@ -8,6 +8,8 @@ from typing import Any
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString as Quoted
 
 from igarape.core.errors import IgarapeError
+from igarape.core.text import Label, joined, text
+from igarape.pipeline.failures import in_plain_words
 from igarape.storage.workspace import Workspace
 from igarape.study.deployment_file import ENTRYPOINT, GROUP_ENTRYPOINT, DeploymentFile, Listed, dump
 from igarape.study.load import bundled_studies, load_study, load_upstream, workspace_studies
@@ -20,7 +22,7 @@ class Listing:
     pool: str
     content: str
     """`prefect.yaml` with the mirror, tags and triggers, less the deployments whose study is gone."""
-    problems: list[str]
+    problems: list[Label]
     files: list[Path]
     mirror: Path | None
 
@@ -37,7 +39,9 @@ def list_studies(workspace: Workspace, also: Sequence[str] = (), mirror: Path | 
     _follow_renames(file, studies, missing)
     for study in studies.values():
         if not file.keep_in_step(study):
-            problems.append(f"prefect.yaml changes the schedule of '{study.name}', and that is the one used.")
+            problems.append(
+                text("prefect.yaml changes the schedule of '{name}', and that is the one used.", name=study.name)
+            )
     for reference, entry in file.entries():
         if reference in missing and file.is_untouched(entry):
             file.remove(entry)
@@ -45,7 +49,9 @@ def list_studies(workspace: Workspace, also: Sequence[str] = (), mirror: Path | 
 
     for reference, entry in file.entries():
         if reference in missing:
-            problems.append(f"prefect.yaml names the study '{reference}', which is gone. It is left out.")
+            problems.append(
+                text("prefect.yaml names the study '{name}', which is gone. It is left out.", name=reference)
+            )
             file.remove(entry)
         else:
             _complete(entry, next((each for each in studies.values() if each.reference == reference), None))
@@ -65,21 +71,28 @@ def _complete(entry: Any, study: Listed | None) -> None:
         entry["triggers"] = [*(entry.get("triggers") or []), trigger]
 
 
-def _load(references: Mapping[Path, str], workspace: Workspace) -> tuple[dict[str, Listed], list[str]]:
+def _load(references: Mapping[Path, str], workspace: Workspace) -> tuple[dict[str, Listed], list[Label]]:
     """Return the valid studies by name, and what is wrong with the others."""
     studies: dict[str, Listed] = {}
-    problems = []
+    problems: list[Label] = []
     for path, reference in references.items():
         try:
             study = load_study(path, workspace).study
             read = [load_upstream(path, each.study, workspace) for each in study.sources().values() if each.study]
         except (IgarapeError, OSError) as error:
-            problems.append(str(error))
+            problems.append(joined(in_plain_words(error) or error))
             continue
         upstream = tuple(each.study.name for each in read)
         first = studies.setdefault(study.name, Listed(study.name, reference, study.schedule, study.kind, upstream))
         if first.reference != reference:
-            problems.append(f"{reference} is left out: {first.reference} is also named '{study.name}'. Rename one.")
+            problems.append(
+                text(
+                    "{file} is left out: {other} is also named '{name}'. Rename one.",
+                    file=reference,
+                    other=first.reference,
+                    name=study.name,
+                )
+            )
     return studies, problems
 
 

@@ -14,6 +14,8 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import parse_qs
 
+from igarape.core.language import user_language
+from igarape.core.text import text
 from igarape.runtime import loopback
 from igarape.runtime.credential import credential, write_private
 from igarape.storage.files import remove
@@ -21,31 +23,26 @@ from igarape.storage.service_lock import MLFLOW, ServiceLock
 from igarape.storage.workspace import Workspace
 
 _REDIRECT_PAGE = """<!doctype html>
-<html lang="en">
+<html lang="{language}">
 <meta charset="utf-8">
 <meta http-equiv="refresh" content="0; url={link}">
-<title>Opening MLflow</title>
-<p><a href="{link}">Log in to MLflow</a>
+<title>{title}</title>
+<p><a href="{link}">{title}</a>
 </html>
 """
 _HELP_PAGE = """<!doctype html>
-<html lang="en">
+<html lang="{language}">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark">
-<title>Log in to MLflow</title>
+<title>{title}</title>
 <body style="font: 1rem/1.5 system-ui, sans-serif; max-width: 38rem; margin: 3rem auto; padding: 0 1rem">
-<h1>Log in to MLflow</h1>
-<p>These runs and models belong to an Igarapé workspace. To get in, do one of these:
-<ul>
-<li>Open the link that <code>igarape ui</code> or <code>igarape up</code> printed.
-<li>Type <code>igarape ui</code> in the workspace's folder.
-<li>Open the workspace's file <code>.igarape/{file}</code> in this browser.
-</ul>
-<p>A link works until MLflow stops. Each start makes a new one.
+<h1>{title}</h1>
+{advice}
 </html>
 """
-_HELP_TEXT = (
+_TITLE = text("Log in to MLflow")
+_HELP_TEXT = text(
     "Log in with the link that 'igarape ui' prints. For MLflow's client, set MLFLOW_TRACKING_USERNAME and "
     "MLFLOW_TRACKING_PASSWORD to the two parts of the user:password line in the workspace's .igarape/credential."
 )
@@ -89,7 +86,7 @@ class Login:
         return self.workspace.state / f"mlflow-{self.port}.html"
 
     def write_redirect_file(self) -> None:
-        write_private(self.redirect_file, _REDIRECT_PAGE.format(link=self.link))
+        write_private(self.redirect_file, _REDIRECT_PAGE.format(language=user_language(), title=_TITLE, link=self.link))
 
     def remove_redirect_file(self) -> None:
         remove(self.redirect_file)
@@ -115,12 +112,24 @@ def requiring(login: Login, app: loopback.App, first_page: Callable[[], str] = l
         elif known or scope["type"] == "lifespan":
             await app(scope, receive, send)
         elif "text/html" in headers.get("accept", ""):  # no WWW-Authenticate, whose dialog would hide the page
-            page = _HELP_PAGE.format(file=login.redirect_file.name)
+            page = _help_page(login)
             await loopback.reply(scope, send, 401, page, {"content-type": "text/html; charset=utf-8"})
         else:
-            await loopback.reply(scope, send, 401, _HELP_TEXT)
+            await loopback.reply(scope, send, 401, str(_HELP_TEXT))
 
     return guard
+
+
+def _help_page(login: Login) -> str:
+    advice = text(
+        "<p>These runs and models belong to an Igarapé workspace. To get in, do one of these:\n<ul>\n"
+        "<li>Open the link that <code>igarape ui</code> or <code>igarape up</code> printed.\n"
+        "<li>Type <code>igarape ui</code> in the workspace's folder.\n"
+        "<li>Open the workspace's file <code>.igarape/{file}</code> in this browser.\n</ul>\n"
+        "<p>A link works until MLflow stops. Each start makes a new one.",
+        file=login.redirect_file.name,
+    )
+    return _HELP_PAGE.format(language=user_language(), title=_TITLE, advice=advice)
 
 
 def _among(secret: str, offered: Iterable[str]) -> bool:

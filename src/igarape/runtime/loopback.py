@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.request import ProxyHandler, build_opener, getproxies
 
 from igarape.core.errors import IgarapeError
+from igarape.core.text import text
 
 if TYPE_CHECKING:
     import uvicorn
@@ -32,7 +33,9 @@ def listen_on(port: int) -> socket.socket:
     try:
         return _listener(port)
     except OSError as error:
-        raise IgarapeError(f"Port {port} is taken or not allowed. Choose another with --port.") from error
+        raise IgarapeError(
+            text("Port {port:d} is taken or not allowed. Choose another with --port.", port=port)
+        ) from error
 
 
 def _listener(port: int) -> socket.socket:
@@ -97,7 +100,7 @@ def guarded(app: App) -> App:
         if scope["type"] == "lifespan" or not is_foreign(headers.get("host", ""), headers.get("origin")):
             await app(scope, receive, send)
         else:
-            await reply(scope, send, 403, "Requests from other sites are refused.")
+            await reply(scope, send, 403, str(text("Requests from other sites are refused.")))
 
     return guard
 

@@ -13,6 +13,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from igarape.core.text import text
 from igarape.lifecycle.tracking.addresses import file_uri
 from igarape.lifecycle.tracking.history import STUDY_TAG, VIEW, VIEW_TAG
 from igarape.runtime import loopback
@@ -69,7 +70,7 @@ def _without_assistant(app: loopback.App) -> loopback.App:
 
     async def filtered(scope: loopback.Message, receive: loopback.Receive, send: loopback.Send) -> None:
         if "/mlflow/assistant" in scope.get("path", ""):
-            await loopback.reply(scope, send, 403, "MLflow's assistant is switched off.")
+            await loopback.reply(scope, send, 403, str(text("MLflow's assistant is switched off.")))
         elif scope.get("path") == "/":
             await loopback.reply(scope, send, 200, index, {"content-type": "text/html; charset=utf-8"})
         else:

@@ -11,6 +11,7 @@ from prefect.logging.handlers import APILogWorker
 from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
 
 from igarape.core.errors import IgarapeError, without_login
+from igarape.core.text import text
 from igarape.runtime.prefect_server import Api
 
 FLUSH_SECONDS = 20
@@ -40,10 +41,14 @@ def require_answer() -> None:
         with get_client(sync_client=True) as client:
             client.hello()
     except (httpx.HTTPError, httpx.InvalidURL, RuntimeError) as error:
-        found = f"HTTP {error.response.status_code}" if isinstance(error, httpx.HTTPStatusError) else "no answer"
+        found = f"HTTP {error.response.status_code}" if isinstance(error, httpx.HTTPStatusError) else text("no answer")
         raise IgarapeError(
-            f"PREFECT_API_URL is {without_login(PREFECT_API_URL.value())}, which gave {found}. Check the address, "
-            "the server and PREFECT_API_AUTH_STRING, or unset PREFECT_API_URL to use the workspace's own server."
+            text(
+                "PREFECT_API_URL is {url}, which gave {found}. Check the address, the server and "
+                "PREFECT_API_AUTH_STRING, or unset PREFECT_API_URL to use the workspace's own server.",
+                url=without_login(PREFECT_API_URL.value()),
+                found=found,
+            )
         ) from error
 
 

@@ -14,6 +14,7 @@ from typing import Any
 import psutil
 
 from igarape.core.errors import IgarapeError
+from igarape.core.text import text
 from igarape.runtime import loopback, processes
 from igarape.runtime.credential import credential
 from igarape.storage.service_lock import FULL, LIGHT, ServiceLock
@@ -44,7 +45,9 @@ class Api:
     def wait(self) -> None:
         """Block until the workspace's server answers. It listens from its first instant, so one request is enough."""
         if self.server and not loopback.answers(f"{self.url}/health", START_SECONDS):
-            raise IgarapeError(f"The workspace's Prefect server did not start. {processes.last_words(self.server.log)}")
+            raise IgarapeError(
+                text("The workspace's Prefect server did not start. {log}", log=processes.last_words(self.server.log))
+            )
 
 
 @contextmanager
@@ -89,7 +92,9 @@ def _start(server: ServiceLock) -> dict[str, Any]:
     processes.start(command, server.log, os.environ)
     if record := server.read():
         return record
-    raise IgarapeError(f"The workspace's Prefect server did not start. {processes.last_words(server.log)}")
+    raise IgarapeError(
+        text("The workspace's Prefect server did not start. {log}", log=processes.last_words(server.log))
+    )
 
 
 def _leave(server: ServiceLock, lease: ExitStack, process: psutil.Process | None) -> None:

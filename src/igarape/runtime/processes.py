@@ -12,6 +12,8 @@ from typing import Any
 
 import psutil
 
+from igarape.core.text import Text, text
+
 LOG_LIMIT = 5_000_000
 
 
@@ -83,7 +85,9 @@ def running(process: psutil.Process) -> bool:
         return False
 
 
-def last_words(log: Path) -> str:
+def last_words(log: Path) -> Text:
     """Return a sentence that quotes the end of a log and says where the rest is."""
     lines = log.read_text("utf-8", errors="replace").strip().splitlines() if log.exists() else []
-    return f"Its log, {log}, " + (f"ends: {lines[-1][:300]}" if lines else "is empty.")
+    if not lines:
+        return text("Its log, {log}, is empty.", log=log)
+    return text("Its log, {log}, ends: {line}", log=log, line=lines[-1][:300])

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from igarape.core.errors import IgarapeError
+from igarape.core.text import Label, joined, text
 from igarape.runtime import processes
 from igarape.runtime.listing import Listing, list_studies
 from igarape.storage.files import remove, write_json, write_text
@@ -32,7 +33,9 @@ def register(workspace: Workspace, listing: Listing, *, own_server: bool) -> dic
     if done.returncode:
         remove(file)
         said = "\n".join(done.stderr.strip().splitlines()[-8:])
-        raise IgarapeError(f"Prefect did not take the deployments of {workspace.deployments.name}:\n{said}")
+        raise IgarapeError(
+            text("Prefect did not take the deployments of {name}:\n{said}", name=workspace.deployments.name, said=said)
+        )
     return json.loads(done.stdout.splitlines()[-1])
 
 
@@ -45,26 +48,26 @@ class StudyWatcher:
     _deployed: list[Path] = field(default_factory=list)
     _saved: dict[Path, int] | None = None
 
-    def catch_up(self) -> list[str]:
+    def catch_up(self) -> list[Label]:
         """Register again if a study came, went or changed its schedule, and return what is wrong with any."""
         try:
             return self._register_changes() if self._any_was_saved() else []
         except (IgarapeError, OSError) as error:
-            return [str(error)]
+            return [joined(error)]
 
     def _any_was_saved(self) -> bool:
         files = [file for file in (*workspace_studies(self.workspace), *self._deployed) if file.exists()]
         before, self._saved = self._saved, {file: file.stat().st_mtime_ns for file in files}
         return before != self._saved
 
-    def _register_changes(self) -> list[str]:
+    def _register_changes(self) -> list[Label]:
         file, choices = _files(self.workspace)
         with registering(self.workspace):
             chosen = json.loads(choices.read_bytes())
             listing = list_studies(self.workspace, mirror=chosen["mirror"] and Path(chosen["mirror"]))
             self._deployed = listing.files
             if listing.pool != self.pool:
-                return ["prefect.yaml names another work pool. Type 'igarape down', then 'igarape up'."]
+                return [text("prefect.yaml names another work pool. Type 'igarape down', then 'igarape up'.")]
             if not file.exists() or file.read_text("utf-8") != listing.content:
                 register(self.workspace, listing, own_server=chosen["own_server"])
         return listing.problems

@@ -1,5 +1,6 @@
 """What `igarape init` writes."""
 
+from igarape.core.text import Label
 from igarape.runtime.listing import list_studies
 from igarape.storage.workspace import Workspace
 
@@ -14,7 +15,7 @@ _IGNORED = (
 )
 
 
-def scaffold(workspace: Workspace) -> list[str]:
+def scaffold(workspace: Workspace) -> list[Label]:
     """Add what the workspace lacks, and return the problems of its studies."""
     workspace.create()
     (workspace.root / "studies").mkdir(exist_ok=True)

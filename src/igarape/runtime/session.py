@@ -12,6 +12,7 @@ from typing import Any
 from igarape.core.errors import DataError, IgarapeError
 from igarape.core.settings import Stage
 from igarape.core.shell import command_line
+from igarape.core.text import text
 from igarape.pipeline.failures import keeping_failed_checks, watched
 from igarape.pipeline.job import Job, Services
 from igarape.pipeline.plan import is_unlogged_failure, plan, stop_if_failed
@@ -142,8 +143,13 @@ class Session:
         from igarape.runtime.prefect_server import prefect_api
 
         if self.dask and not find_spec("prefect_dask"):
-            raise IgarapeError(f"--dask needs the extra 'dask'. In Igarapé's folder, run: {_INSTALL_DASK}")
-        self.services.progress(f"{job.name}: starting")
+            raise IgarapeError(
+                text(
+                    "--dask needs the extra 'dask'. In Igarapé's folder, run: {command}",
+                    command=_INSTALL_DASK,
+                )
+            )
+        self.services.progress(text("{name}: starting", name=job.name))
         api = stack.enter_context(prefect_api(self.workspace))
         if "train" in due:  # It searches every loaded module as it loads, and so goes before the others.
             import_module("skops.io")

@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from igarape.core.text import text
 from igarape.runtime import forkserver_client, processes
 from igarape.runtime.prefect_server import CONSOLE_LEVEL, Api, prefect_api
 from igarape.storage.service_lock import FULL, MLFLOW, ServiceLock
@@ -87,9 +88,8 @@ class Supervisor:
         now = time.monotonic()
         self.starts[name] = [then for then in self.starts.get(name, []) if now - then < _RESTART_WINDOW] + [now]
         if len(self.starts[name]) > _MOST_STARTS:
-            sys.exit(
-                f"The {name} service keeps stopping. {processes.last_words(ServiceLock(self.workspace, name).log)}"
-            )
+            log = processes.last_words(ServiceLock(self.workspace, name).log)
+            sys.exit(str(text("The {name} service keeps stopping. {log}", name=name, log=log)))
 
     def start(self, name: str, module: str) -> subprocess.Popen[bytes]:
         workspace = self.workspace

@@ -13,6 +13,7 @@ from prefect.states import Cancelled
 from prefect.utilities.processutils import command_to_string
 from prefect.workers.process import ProcessJobConfiguration, ProcessWorker, ProcessWorkerResult
 
+from igarape.core.text import text
 from igarape.pipeline.recovery import close_abandoned
 from igarape.pipeline.run_liveness import claim_flow_run, forget
 from igarape.runtime import processes
@@ -57,7 +58,8 @@ class StudyWorker(ProcessWorker):
         for problem in await asyncio.to_thread(self.follower.catch_up):
             print(problem, file=sys.stderr)
         for run in superseded(await overdue_runs(self.client, self.pool)):
-            await self.client.set_flow_run_state(run.id, Cancelled(name="Skipped", message="A later run is due too."))
+            skipped = Cancelled(name="Skipped", message=str(text("A later run is due too.")))
+            await self.client.set_flow_run_state(run.id, skipped)
         return await super().get_and_submit_flow_runs()
 
     async def run(

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from zipfile import ZipFile
 
 from igarape.core.errors import IgarapeError, listed
+from igarape.core.text import text
 from igarape.storage import migration
 
 T = TypeVar("T", bound=type)
@@ -54,11 +55,13 @@ def loads(data: bytes) -> Any:
     with ZipFile(BytesIO(data)) as archive:
         version = int(archive.comment or 1)
     if version > FORMAT:
-        raise IgarapeError("This model was saved by a newer Igarapé. Upgrade to use it.")
+        raise IgarapeError(text("This model was saved by a newer Igarapé. Upgrade to use it."))
     data = migration.from_version_1(data, MARK) if version == 1 else data
     types = skops.io.get_untrusted_types(data=data)
     if foreign := [name for name in types if not name.startswith(_TRUSTED_PACKAGES) and name not in _TRUSTED_TYPES]:
-        raise IgarapeError(f"The model holds {listed(foreign)}, which no Igarapé model does. Train it again.")
+        raise IgarapeError(
+            text("The model holds {foreign}, which no Igarapé model does. Train it again.", foreign=listed(foreign))
+        )
     return _built(skops.io.loads(data, trusted=types), version)
 
 

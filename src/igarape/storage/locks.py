@@ -6,6 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from igarape.core.text import text
 from igarape.storage.workspace import Workspace
 
 
@@ -20,7 +21,7 @@ def study_lock(
     except Timeout:
         if not blocking:
             raise
-        waiting(f"{name}: waiting for another run of this study to end")
+        waiting(str(text("{name}: waiting for another run of this study to end", name=name)))
         lock.acquire()
     try:
         (workspace.state / "studies" / f"{name}.ran").touch()  # on Windows, the lock's own file goes with the lock

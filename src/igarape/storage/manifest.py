@@ -11,6 +11,7 @@ from typing import Any
 
 from igarape.core.digests import digest_of_file, digest_of_value
 from igarape.core.settings import Stage
+from igarape.core.text import Label, Text, text
 
 LIBRARIES = (
     "igarape",
@@ -48,16 +49,17 @@ class Manifest:
     def key(self) -> str:
         return digest_of_value(asdict(self))
 
-    def differences(self, before: "Manifest") -> str:
+    def differences(self, before: "Manifest") -> Text:
         """Say what changed, the cause nearest to the user first."""
-        causes = {
-            "settings changed": list(_changed(before.settings, self.settings)),
-            "code changed": list(_changed(before.code, self.code)),
-            "libraries changed": list(_changed(before.libraries, self.libraries)),
-            "inputs changed": list(_changed(before.inputs, self.inputs)),
-        }
-        said = [f"{cause}: {_few(names)}" for cause, names in causes.items() if names]
-        return said[0] if said else "settings were reordered"
+        if names := _few(_changed(before.settings, self.settings)):
+            return text("settings changed: {names}", names=names)
+        if names := _few(_changed(before.code, self.code)):
+            return text("code changed: {names}", names=names)
+        if names := _few(_changed(before.libraries, self.libraries)):
+            return text("libraries changed: {names}", names=names)
+        if names := _few(_changed(before.inputs, self.inputs)):
+            return text("inputs changed: {names}", names=names)
+        return text("settings were reordered")
 
 
 @cache
@@ -88,5 +90,7 @@ def _changed(old: dict[str, Any], new: dict[str, Any], prefix: str = "") -> Iter
             yield f"{prefix}{name}"
 
 
-def _few(names: list[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+def _few(changed: Iterator[str]) -> Label:
+    names = list(changed)
+    shown = ", ".join(names[:3])
+    return text("{shown} and {rest} more", shown=shown, rest=len(names) - 3) if len(names) > 3 else shown

@@ -16,6 +16,7 @@ from fsspec.implementations.local import LocalFileSystem
 from igarape.core.digests import digest_of_file, digest_of_stream
 from igarape.core.errors import IgarapeError
 from igarape.core.settings import STAGES, Stage
+from igarape.core.text import text
 from igarape.storage.files import PARTIAL, remove, rename, temporary
 from igarape.storage.manifest import Manifest
 
@@ -47,7 +48,11 @@ class StageStore:
             return fsspec.url_to_fs(self.address, **({"use_listings_cache": False} if "://" in self.address else {}))
         except (ImportError, ValueError) as error:
             raise IgarapeError(
-                f"The storage {self.address} cannot be used: {error}. S3 needs the extra 's3'."
+                text(
+                    "The storage {address} cannot be used: {error}. S3 needs the extra 's3'.",
+                    address=self.address,
+                    error=error,
+                )
             ) from error
 
     @property

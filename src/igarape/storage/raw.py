@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from igarape.core.errors import DataError
+from igarape.core.text import text
 from igarape.storage.files import remove, rename, temporary, write_json
 
 FORMAT = 1
@@ -50,8 +51,13 @@ class RawStore:
         """Return the path of bytes that are about to be read, once they are known to be the ones that were kept."""
         if not self.is_intact(snapshot):
             raise DataError(
-                f"{snapshot.name}: the copy kept on {snapshot.retrieved[:10]} is missing or damaged. Restore "
-                f"{self.path(snapshot)} from a backup, or run the study again if the source still has that version."
+                text(
+                    "{name}: the copy kept on {retrieved} is missing or damaged. Restore {path} from a backup, or "
+                    "run the study again if the source still has that version.",
+                    name=snapshot.name,
+                    retrieved=snapshot.retrieved[:10],
+                    path=self.path(snapshot),
+                )
             )
         return self.path(snapshot)
 

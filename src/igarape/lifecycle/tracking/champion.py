@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from igarape.core.digests import digest_of_file
 from igarape.core.errors import IgarapeError
+from igarape.core.text import text
 from igarape.lifecycle.tracking.addresses import local_folder
 from igarape.lifecycle.tracking.connection import Tracker, connect, users_uri
 from igarape.lifecycle.tracking.history import LoggedRun, logged_runs
@@ -47,7 +48,9 @@ class Version:
 def champion(workspace: Workspace, name: str) -> Version:
     found = find_champion(workspace, name)
     if found is None:
-        raise IgarapeError(f"{name} has no model yet in {workspace.root}. Train one with 'igarape run'.")
+        raise IgarapeError(
+            text("{name} has no model yet in {folder}. Train one with 'igarape run'.", name=name, folder=workspace.root)
+        )
     return found
 
 

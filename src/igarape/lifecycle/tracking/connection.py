@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from igarape.core.errors import IgarapeError, without_passwords
+from igarape.core.text import Label, text
 from igarape.lifecycle.tracking.addresses import file_uri, spellings, sqlite_uri
 from igarape.lifecycle.tracking.model_code import upgrade_models
 from igarape.lifecycle.tracking.outage import require_answer
@@ -53,8 +54,8 @@ def connect(workspace: Workspace) -> Tracker:
 
     uri = users_uri() or sqlite_uri(workspace.mlflow_db)
     registry = os.environ.get("MLFLOW_REGISTRY_URI") or uri
-    named = "the server in MLFLOW_TRACKING_URI" if users_uri() else str(workspace.mlflow_db)
-    for address, name in ({registry: "the server in MLFLOW_REGISTRY_URI"} | {uri: named}).items():
+    named = text("the server in MLFLOW_TRACKING_URI") if users_uri() else str(workspace.mlflow_db)
+    for address, name in {registry: text("the server in MLFLOW_REGISTRY_URI"), uri: named}.items():
         with _naming_failure(name):
             require_answer(address)
     with FileLock(workspace.state / "mlflow.lock"):  # MLflow takes no lock while it creates its tables
@@ -68,12 +69,14 @@ def connect(workspace: Workspace) -> Tracker:
 
 
 @contextmanager
-def _naming_failure(named: str) -> Iterator[None]:
+def _naming_failure(named: Label) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # a driver, an HTTP client or MLflow itself, each with errors of its own
         reason = without_passwords(str(error)).partition("\n")[0]
-        raise IgarapeError(f"MLflow cannot use {named}: {reason}\nMend it, then run again.") from None
+        raise IgarapeError(
+            text("MLflow cannot use {named}: {reason}\nMend it, then run again.", named=named, reason=reason)
+        ) from None
 
 
 def _create(workspace: Workspace) -> None:
@@ -102,4 +105,10 @@ def _relocate(workspace: Workspace) -> None:
                         {"old": f"{old}/", "new": f"{here}/"},
                     )
     except sqlite3.DatabaseError as error:
-        raise IgarapeError(f"{workspace.mlflow_db} cannot be read: {error}. Restore it, or move it away.") from error
+        raise IgarapeError(
+            text(
+                "{file} cannot be read: {error}. Restore it, or move it away.",
+                file=workspace.mlflow_db,
+                error=error,
+            )
+        ) from error

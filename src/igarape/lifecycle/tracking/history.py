@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from igarape.core.errors import IgarapeError
+from igarape.core.text import text
 from igarape.lifecycle.tracking.addresses import local_folder
 from igarape.lifecycle.tracking.connection import Tracker
 
@@ -53,7 +54,9 @@ def read_artifact(tracker: Tracker, run_id: str, name: str) -> bytes:
     """Raise `IgarapeError` only for what is really absent: a server's passing failure must not pass for that."""
     from mlflow.exceptions import MlflowException
 
-    absent = IgarapeError(f"MLflow has no run {run_id} with a {name}. 'igarape status' lists the runs.")
+    absent = IgarapeError(
+        text("MLflow has no run {run_id} with a {name}. 'igarape status' lists the runs.", run_id=run_id, name=name)
+    )
     try:
         folder = local_folder(tracker.client.get_run(run_id).info.artifact_uri)
     except MlflowException as error:

@@ -38,7 +38,7 @@ REQUIRED = (
 )
 """What loading and predicting import, for any kind and any step."""
 
-_NOT_CARRIED = ("locales", "pipeline", "report", "tasks", "lifecycle/refresh", "lifecycle/tracking", "study/drafting")
+_NOT_CARRIED = ("pipeline", "report", "tasks", "lifecycle/refresh", "lifecycle/tracking", "study/drafting")
 _OWN_REQUIREMENT = re.compile(r"^([ -]*)igarape==.*$", re.MULTILINE)
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 
 from igarape.core.errors import IgarapeError
 from igarape.core.spellings import fold
+from igarape.core.text import Text, joined, text
 from igarape.data.study import DataStudy
 from igarape.lifecycle.model import StudyModel, open_stored
 from igarape.lifecycle.tracking.champion import MODEL_FILE, Version
@@ -19,6 +20,12 @@ from igarape.storage.codec import FORMAT, dumps
 from igarape.storage.manifest import library_versions
 
 EXAMPLE_ROWS = 5
+
+
+class UnopenedModel(IgarapeError):
+    """`cause` is the message without its advice to run again."""
+
+    cause: Text
 
 
 def column_type(cells: pd.Series) -> str:
@@ -80,8 +87,13 @@ def _example(model: StudyModel, rows: pd.DataFrame) -> tuple[pd.DataFrame | None
 def load_model(version: Version) -> StudyModel:
     if not version.is_intact():
         raise IgarapeError(
-            f"The files of {version.name}, version {version.version}, are missing or damaged in {version.folder}. "
-            "Restore them, train again with 'igarape run', or choose another version with 'igarape promote'."
+            text(
+                "The files of {name}, version {version:d}, are missing or damaged in {folder}. Restore them, train "
+                "again with 'igarape run', or choose another version with 'igarape promote'.",
+                name=version.name,
+                version=version.version,
+                folder=version.folder,
+            )
         )
     with opening(version):
         return open_stored((version.folder / MODEL_FILE).read_bytes())
@@ -104,8 +116,19 @@ def opening(version: Version, *, only_if_upgraded: bool = False) -> Iterator[Non
         now.pop("igarape", None)
         if only_if_upgraded and not now:
             raise
-        upgrades = "".join(f" It was saved with {name} {saved[name]}, and this is {now[name]}." for name in now)
-        raise IgarapeError(
-            f"The model of {version.name}, version {version.version}, cannot be opened ({type(error).__name__}: "
-            f"{str(error).partition(chr(10))[0]}).{upgrades}\nType 'igarape run' to train it again from its data."
-        ) from error
+        fault = text(
+            "The model of {name}, version {version:d}, cannot be opened ({fault}).",
+            name=version.name,
+            version=version.version,
+            fault=f"{type(error).__name__}: {error}".partition("\n")[0],
+        )
+        upgrades = [
+            text(
+                "It was saved with {library} {then}, and this is {now}.", library=name, then=saved[name], now=now[name]
+            )
+            for name in now
+        ]
+        cause = joined(fault, *upgrades)
+        unopened = UnopenedModel(text("{cause}\nType 'igarape run' to train it again from its data.", cause=cause))
+        unopened.cause = cause
+        raise unopened from error

@@ -19,6 +19,7 @@ from mlflow.exceptions import MlflowException
 
 from igarape.core.digests import digest_of_file, digest_of_value
 from igarape.core.markdown import escaped
+from igarape.core.text import Text, text
 from igarape.kinds import kinds
 from igarape.lifecycle.model import StudyModel
 from igarape.lifecycle.tracking.champion import ALIAS, CHALLENGER, DIGEST_TAG, MODEL_FILE, versions
@@ -88,7 +89,7 @@ class OpenRun:
 
     def note(self, *paragraphs: object) -> dict[str, str]:
         """Return the tag that holds the run's description, which starts with the link to its flow run."""
-        link = [f"[Flow run in Prefect]({self.flow_run_url})"] * bool(self.flow_run_url)
+        link = [f"[{text('Flow run in Prefect')}]({self.flow_run_url})"] * bool(self.flow_run_url)
         return {"mlflow.note.content": "\n\n".join([*link, *map(escaped, paragraphs)])}
 
     def show_first(self, metrics: Sequence[str]) -> None:
@@ -106,7 +107,7 @@ class OpenRun:
         OpenRun(self.tracker, self.name, self.experiment_id, child.info.run_id).log(params, metrics)
         self.tracker.client.set_terminated(child.info.run_id)
 
-    def register(self, model: StudyModel, example: pd.DataFrame, metrics: Mapping[str, float], summary: str) -> int:
+    def register(self, model: StudyModel, example: pd.DataFrame, metrics: Mapping[str, float], summary: Text) -> int:
         """Log the model with its metrics and some raw rows that it takes, and return its new version."""
         client = self.tracker.client
         logged = client.create_logged_model(self.experiment_id, "model", self.run_id)

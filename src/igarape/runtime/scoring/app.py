@@ -1,4 +1,4 @@
-"""The routes: `/predict`, and those of MLflow's scoring server."""
+"""The routes: `/predict`, and those of MLflow's scoring server. They answer in JSON, and so only in English."""
 
 import asyncio
 import json
@@ -20,6 +20,7 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from igarape.core.errors import DataError, StudyError, nearest
+from igarape.core.text import joined
 from igarape.data.reading.capacity import readable
 from igarape.data.reading.settings import ReadSettings
 from igarape.lifecycle.predicting import predict_with
@@ -62,7 +63,7 @@ def scoring_app(follower: Follower, max_size: int) -> loopback.App:
             except ClientDisconnect:
                 return _refusal(400, "The request was cut short.")
             except Exception:  # a fault of ours or of this computer, whose details are not the client's business
-                follower.tell(traceback.format_exc())
+                follower.tell(joined(traceback.format_exc()))
                 return _refusal(500, "The prediction failed. The terminal that runs 'igarape serve' shows why.")
 
     async def constant(body: str, request: Request) -> Response:

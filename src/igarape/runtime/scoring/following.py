@@ -8,6 +8,7 @@ from time import monotonic
 
 from igarape.core.errors import IgarapeError
 from igarape.core.findings import Finding, warning
+from igarape.core.text import Text, joined, text
 from igarape.lifecycle.predicting import ServedModel, champion_of, standing_of, study_changes
 from igarape.lifecycle.tracking.champion import Version, champion
 from igarape.lifecycle.tracking.connection import users_uri
@@ -26,7 +27,7 @@ PATIENCE_SECONDS = 5.0
 class Follower:
     """`current` gives the champion, or the last one that could be opened. `tell` gets the lines for the terminal."""
 
-    def __init__(self, workspace: Workspace, file: StudyFile, tell: Callable[[str], None]) -> None:
+    def __init__(self, workspace: Workspace, file: StudyFile, tell: Callable[[Text], None]) -> None:
         self.workspace, self.file, self.tell = workspace, file, tell
         self._edited = file.path.stat().st_mtime_ns
         self._champion = self._open(champion_of(workspace, file))
@@ -86,7 +87,7 @@ class Follower:
             self._report(trouble, error)
         else:
             self._trouble = self._unopened = None
-            self.tell(f"Version {version.version} of {version.name} answers now.")
+            self.tell(text("Version {version:d} of {name} answers now.", version=version.version, name=version.name))
 
     def _open(self, version: Version) -> ServedModel:
         model = load_model(version)
@@ -102,5 +103,5 @@ class Follower:
     def _report(self, trouble: Finding, cause: Exception) -> None:
         """The cause may name paths, so only the terminal gets it."""
         if trouble != self._trouble:
-            self.tell(f"{trouble}\n{cause}")
+            self.tell(joined(trouble.text, cause, by="\n"))
         self._trouble = trouble
