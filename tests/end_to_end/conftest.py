@@ -1,9 +1,15 @@
 import json
+import os
+import shutil
 import time
+from unittest.mock import patch
 
 import pytest
+from filelock import FileLock
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.filters import ArtifactFilter, FlowRunFilter, LogFilter
+
+from tests.harness import User
 
 
 class Prefect:
@@ -39,3 +45,20 @@ def prefect(prefect_server):
     url, secret = prefect_server["PREFECT_API_URL"], prefect_server["PREFECT_API_AUTH_STRING"]
     with SyncPrefectClient(url, auth_string=secret) as client:
         yield Prefect(client)
+
+
+@pytest.fixture(scope="module")
+def demo(new_user, prefect_server, common, tmp_path_factory):
+    """Give a user who has run the demo, and its results by study. It runs once, and each module gets a copy."""
+    first, results = common.root.with_name("first-demo"), common.root.with_name("first-demo.json")
+    with patch.dict(os.environ, prefect_server), pytest.MonkeyPatch.context() as patched:
+        with FileLock(first.with_suffix(".lock")):
+            if not results.exists():
+                user = new_user(first)
+                patched.chdir(first)
+                said = user.types("demo", "--json")
+                assert said.status == 0, said.text
+                results.write_text(said.out, "utf-8")
+        user = User(shutil.copytree(first, tmp_path_factory.mktemp("demo"), dirs_exist_ok=True))
+        patched.chdir(user.root)
+        yield user, {result["study"]: result for result in json.loads(results.read_text("utf-8"))}

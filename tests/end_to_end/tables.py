@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+import igarape
+
 LINE = {"kind": "regression", "source": "data.csv", "target": "y", "key": "id", "models": ["linear"]}
 
 
@@ -16,3 +18,9 @@ def line(rows=300, seed=0, slope=2.0, first=0):
 
 def save(user, table, **options):
     table.to_csv(user.root / "data.csv", index=False, **options)
+
+
+def rows_to_predict(result):
+    if "ingest/source" in result.tables():
+        return result.table("ingest/source")
+    return result.table("evaluate/tables/policy")[list(igarape.load_model(result.job.name).raw_inputs())]

@@ -2,9 +2,7 @@
 
 import json
 import math
-import os
 from pathlib import Path
-from unittest.mock import patch
 
 import pandas as pd
 import pytest
@@ -17,6 +15,8 @@ from igarape.ml.metrics import metrics_of
 from igarape.study.load import bundled_studies, load_study
 from tests.end_to_end import every_step
 from tests.end_to_end.browser import browser, problems_of  # noqa: F401
+from tests.end_to_end.tables import rows_to_predict
+from tests.english import english_in, own_words, page_text
 from tests.harness import numbers
 from tests.paths import PUBLIC_DATA, needs_public_data
 from tests.standalone import predict_standalone
@@ -24,27 +24,11 @@ from tests.standalone import predict_standalone
 every_kind = pytest.mark.parametrize("kind", kinds())
 
 
-@pytest.fixture(scope="module")
-def demo(new_user, prefect_server, tmp_path_factory):
-    user = new_user(tmp_path_factory.mktemp("demo"))
-    with patch.dict(os.environ, prefect_server), pytest.MonkeyPatch.context() as patched:
-        patched.chdir(user.root)
-        said = user.types("demo", "--json")
-        assert said.status == 0, said.text
-        yield user, {result["study"]: result for result in json.loads(said.out)}
-
-
 @pytest.fixture
 def result(demo, kind):
     """The kind's first study that needs no download. A new kind gets the whole contract by bundling one."""
     user, results = demo
     return igarape.run(next(name for name in results if load_study(name, user.workspace).study.kind == kind))
-
-
-def rows_to_predict(result):
-    if "ingest/source" in result.tables():
-        return result.table("ingest/source")
-    return result.table("evaluate/tables/policy")[list(igarape.load_model(result.job.name).raw_inputs())]
 
 
 @every_kind
@@ -90,12 +74,13 @@ def test_a_prediction_is_explained_through_the_command(demo):
     assert "regression and classification" in user.types("predict", "el-nino-forecast", "--explain").text
 
 
-def test_every_kind_and_step_predicts_alike_with_only_the_models_requirements(demo, tmp_path):
+def test_every_kind_and_step_predicts_alike_with_only_the_models_requirements(demo, tmp_path, monkeypatch):
     user, results = demo
     rows = {name: rows_to_predict(igarape.run(name)).head(200) for name in results}
     rows["steps"] = every_step.write_study(user.root)
     user.runs(study="steps.yaml")
     folders = {name: champion(user.workspace, name).folder for name in rows}
+    monkeypatch.setenv("IGARAPE_LANGUAGE", "pt-BR")  # which also needs the translations that the model carries
     alone = predict_standalone({folders[name]: rows[name] for name in rows}, tmp_path)
     for name, folder in folders.items():
         expected = igarape.load_model(name).predict(rows[name])
@@ -113,7 +98,9 @@ def test_a_kind_replays_exactly_and_can_face_its_champion(demo, kind, result):
         "undecided",
         False,
     )
-    assert "cannot" not in " ".join(again["changes"]) and 'lang="pt-BR"' in Path(again["report"]).read_text("utf-8")
+    assert "cannot" not in " ".join(again["changes"])
+    report = Path(again["report"]).read_text("utf-8")
+    assert 'lang="pt-BR"' in report and english_in(page_text(report), own_words(result)) == []
 
 
 @every_kind

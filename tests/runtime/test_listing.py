@@ -95,7 +95,7 @@ def test_a_timetable_edited_in_the_file_is_kept_and_said(workspace):
     write(workspace, "rain", DAILY)
     list_studies(workspace)
     edit(workspace, "0 6 * * *", "0 7 * * *")
-    assert "changes the schedule of 'rain'" in list_studies(workspace).problems[0]
+    assert "changes the schedule of 'rain'" in str(list_studies(workspace).problems[0])
     assert saved(workspace)["rain"]["schedules"][0]["cron"] == "0 7 * * *"
 
 
@@ -110,7 +110,7 @@ def test_a_deleted_study_is_not_deployed_and_its_entry_goes_unless_edited(worksp
     assert list(deployments(listing.content)) == ["d"]
     assert "a" not in saved(workspace) and "b" in saved(workspace)
     assert "# about d" in workspace.deployments.read_text("utf-8")
-    assert "studies/b.yaml" in listing.problems[0]
+    assert "studies/b.yaml" in str(listing.problems[0])
 
 
 def test_a_moved_study_keeps_its_deployment(workspace):
@@ -136,7 +136,7 @@ def test_a_broken_or_doubled_study_does_not_stop_the_others(workspace):
     write(workspace, "a", "name: rain")
     write(workspace, "b", "name: rain")
     write(workspace, "broken", "targett: y")
-    broken, doubled = sorted(list_studies(workspace).problems)
+    broken, doubled = sorted(map(str, list_studies(workspace).problems))
     assert "broken.yaml, line 5" in broken and "also named 'rain'" in doubled
     assert list(saved(workspace)) == ["rain"]
 
@@ -182,7 +182,7 @@ def test_a_running_worker_registers_again_only_when_a_deployment_changes(workspa
     write(workspace, "rain", DAILY + "seed: 1")
     assert (follower.catch_up(), run.call_count) == ([], 1)
     write(workspace, "broken", "targett: y")
-    assert ("targett" in follower.catch_up()[0], follower.catch_up(), run.call_count) == (True, [], 1)
+    assert ("targett" in str(follower.catch_up()[0]), follower.catch_up(), run.call_count) == (True, [], 1)
     write(workspace, "wind")
     follower.catch_up()
     registered = deployments(Path(run.call_args.args[0][-3]).read_text("utf-8"))

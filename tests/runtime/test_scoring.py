@@ -276,7 +276,7 @@ def test_a_fault_of_the_server_is_told_only_on_its_terminal(owner, line, monkeyp
 
     monkeypatch.setattr("igarape.lifecycle.predicting.keep_predictions", full)
     reply = line.post("/predict", json=[{"x": 1}])
-    assert (reply.status_code, owner.root.name in reply.text, "No space" in line.told[0]) == (500, False, True)
+    assert (reply.status_code, owner.root.name in reply.text, "No space" in str(line.told[0])) == (500, False, True)
 
 
 def test_blanks_times_and_repeated_names_make_valid_json():

@@ -5,6 +5,7 @@ import re
 import shutil
 import threading
 from contextlib import contextmanager
+from functools import partial
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from types import SimpleNamespace
@@ -96,8 +97,8 @@ def logged_runs(site):
 
 
 @contextmanager
-def in_background(site, *arguments, until):
-    process = start("-u", "-m", "igarape", *arguments, cwd=site.root, HOME=str(site.home))
+def in_background(site, *arguments, until, **variables):
+    process = start("-u", "-m", "igarape", *arguments, cwd=site.root, HOME=str(site.home), **variables)
     try:
         said = ""
         while until not in said:
@@ -259,10 +260,10 @@ def test_the_repositorys_file_works_with_plain_prefect_deploy(site, tmp_path):
 
 @pytest.mark.skipif(not forkserver_client.AVAILABLE, reason="there is a forkserver on Linux only")
 def test_the_forkserver_runs_a_command_as_the_caller_would(site):
-    def called(*arguments):
+    def called(*arguments, **variables):
         """Return the status and output of a caller that cannot run the command by itself."""
         script = "import sys, igarape.runtime.forkserver_client as it; print(it.run_in_forkserver(sys.argv[1:]))"
-        return start("-c", script, *arguments, cwd=site.root / "studies").communicate(timeout=120)
+        return start("-c", script, *arguments, cwd=site.root / "studies", **variables).communicate(timeout=120)
 
     write_text(site.root / "studies/new.csv", "x\n10\n")
     eventually(lambda: called("--version")[0] != "None\n")
@@ -270,14 +271,20 @@ def test_the_forkserver_runs_a_command_as_the_caller_would(site):
     assert float((site.root / "studies/out.csv").read_text().split()[1].split(",")[1]) == pytest.approx(40)
     out, err = called("run", "nothing")
     assert out == "1\n" and "There is no study" in err
+    assert called("run", "--help", IGARAPE_LANGUAGE="pt-BR")[0].startswith("Uso: igarape run [OPÇÕES]")
+    assert "1 previsão de river" in called("predict", "river", "new.csv", IGARAPE_LANGUAGE="pt-BR")[0]
 
 
 def test_the_champion_is_served(site):
-    with in_background(site, "serve", "river", until="Ctrl-C") as (_, said), httpx.Client(trust_env=False) as client:
+    serving = in_background(site, "serve", "river", until="Ctrl-C", IGARAPE_LANGUAGE="pt-BR")
+    with serving as (_, said), httpx.Client(trust_env=False) as client:
         url = re.search(r"http://\S+", said)[0]
         rows = {"dataframe_records": [{"x": 10}]}
         assert "39.99" in (reply := client.post(url, json=rows, timeout=60).text) or "40.0" in reply
         assert [client.post(url, json=rows, headers=headers).status_code for headers in FOREIGN] == [403] * 3
+        predict = partial(client.post, url.replace("invocations", "predict"))
+        assert "responde em" in said and "outside" in predict(content="x\n1000\n").json()[0]["note"]
+        assert "Did you mean 'top'?" in predict(content="x\n1\n", params={"topp": 1}).json()["message"]
 
 
 def test_killing_the_supervisor_orphans_nothing_and_no_secret_was_written(site):

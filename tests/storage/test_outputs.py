@@ -39,7 +39,7 @@ def test_any_change_gives_another_key_and_is_named(store, change, reason):
     outputs, changed = keep(store, MANIFEST), replace(MANIFEST, **change)
     assert store.find(MANIFEST) == outputs
     assert store.find(changed) is None
-    assert changed.differences(store.last("split")) == reason
+    assert str(changed.differences(store.last("split"))) == reason
 
 
 @pytest.mark.parametrize("name", ["a.bin", "manifest.json"])
