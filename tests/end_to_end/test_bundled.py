@@ -2,7 +2,6 @@
 
 import json
 import math
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -16,7 +15,6 @@ from igarape.study.load import bundled_studies, load_study
 from tests.end_to_end import every_step
 from tests.end_to_end.browser import browser, problems_of  # noqa: F401
 from tests.end_to_end.tables import rows_to_predict
-from tests.english import english_in, own_words, page_text
 from tests.harness import numbers
 from tests.paths import PUBLIC_DATA, needs_public_data
 from tests.standalone import predict_standalone
@@ -90,17 +88,9 @@ def test_every_kind_and_step_predicts_alike_with_only_the_models_requirements(de
 
 
 @every_kind
-def test_a_kind_replays_exactly_and_can_face_its_champion(demo, kind, result):
+def test_a_kind_replays_exactly(demo, kind, result):
     user = demo[0]
     assert json.loads(user.types("replay", result.record.run_id, "--json").out)["metrics"] == result.metrics
-    again = user.runs("--set", "language=pt-BR", study=result.job.name)
-    assert again["metrics"] == result.metrics and (again["comparison"], again["champion_changed"]) == (
-        "undecided",
-        False,
-    )
-    assert "cannot" not in " ".join(again["changes"])
-    report = Path(again["report"]).read_text("utf-8")
-    assert 'lang="pt-BR"' in report and english_in(page_text(report), own_words(result)) == []
 
 
 @every_kind

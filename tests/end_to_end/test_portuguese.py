@@ -1,7 +1,4 @@
-"""Someone who reads only Portuguese meets no English, and a program meets no Portuguese.
-
-The reports of every kind are checked in `test_bundled.py`, which makes them in Portuguese anyway.
-"""
+"""Someone who reads only Portuguese meets no English, and a program meets no Portuguese."""
 
 import json
 import os
@@ -20,8 +17,9 @@ from igarape.core.text import translations
 from igarape.kinds import kinds
 from igarape.pipeline.failures import in_plain_words
 from igarape.pipeline.job import Services
+from igarape.study.load import load_study
 from tests.end_to_end.tables import line, rows_to_predict
-from tests.english import english_in, own_words
+from tests.english import english_in, own_words, page_text
 
 EVERY_HELP = """
 from igarape.cli.main import app
@@ -29,7 +27,7 @@ from typer.main import get_command
 for name in ["", *get_command(app).commands]:
     app([*name.split(), "--help"], prog_name="igarape", standalone_mode=False)
 """
-STUDY = "kind: regression\nsource: {path: dados.csv}\ntarget: y\nmodels: [linear]\n"
+STUDY = "kind: regression\nsource: {path: dados.csv}\ntarget: y\nmodels: [linear]\nlanguage: pt-BR\n"
 in_english = partial(patch.dict, os.environ, IGARAPE_LANGUAGE="en")
 
 
@@ -59,7 +57,8 @@ def test_the_detector_catches_english_and_passes_what_is_typed():
 
 
 def test_no_translation_keeps_english_words():
-    assert english_in("\n".join(map(without_values, translations("pt-BR").values()))) == []
+    found = english_in("\n".join(map(without_values, translations("pt-BR").values())))
+    assert not found, "\n".join(found)
 
 
 def test_the_help_of_every_command():
@@ -68,7 +67,8 @@ def test_the_help_of_every_command():
     said = subprocess.check_output([sys.executable, "-c", EVERY_HELP], env=environment, encoding="utf-8")
     commands = get_command(app).commands
     assert said.count("Uso: igarape") == len(commands) + 1
-    assert english_in(re.sub(rf"(?m)^  ({'|'.join(commands)}|version) ", "", said)) == []
+    found = english_in(re.sub(rf"(?m)^  ({'|'.join(commands)}) ", "", said))
+    assert not found, "\n".join(found)
 
 
 def test_the_commonest_errors(aluna):
@@ -114,8 +114,9 @@ def test_the_commonest_errors(aluna):
         (aluna.root / "estudo.yaml").write_text("\n".join([*kept, edit]))
         said = aluna.types(*command.split())
         assert said.status and word in said.err, (command, edit, said.text)
-        found += english_in(said.err, own=[str(aluna.root), "STUDY..."])
-    assert found == []
+        # The usage line and the arguments' names were worded when this process loaded the command.
+        found += english_in(re.sub("^Uso: .*", "", said.err), own=[str(aluna.root)])
+    assert not found, "\n".join(found)
 
 
 def test_the_operating_systems_errors(tmp_path):
@@ -133,7 +134,8 @@ def test_reading_exploring_and_drafting(aluna):
     assert [each.status for each in said] == [0] * len(commands)
     comments = re.findall("#.*", (aluna.root / "casas.yaml").read_text("utf-8"))
     assert len(comments) > 5
-    assert english_in("\n".join([*(each.text for each in said), *comments]), own=[str(aluna.root)]) == []
+    found = english_in("\n".join([*(each.text for each in said), *comments]), own=[str(aluna.root)])
+    assert not found, "\n".join(found)
     document = aluna.types("read", "casas.csv", "--json").out
     with in_english():
         assert aluna.types("read", "casas.csv", "--json").out == document
@@ -160,20 +162,25 @@ def test_a_studys_life_from_its_first_run_to_cleaning(aluna):
     assert set(result["stages"].values()) == {"reused"} and all(map(english_in, result["changes"]))
     said += [aluna.types("replay", result["run_id"]), aluna.types("clean"), aluna.types("down")]
     shown = "\n".join([*(each.text for each in said), *map(str, progress), *notes])
-    assert english_in(shown, own=[str(aluna.root), "  prediction  "]) == []
+    shown = re.sub(r".* prediction +lower +upper +note", "", shown)  # the output file's own header
+    found = english_in(shown, own=[str(aluna.root)])
+    assert not found, "\n".join(found)
 
 
-def test_the_demo_and_a_run_of_each_kind_reuse_what_was_made_in_english(demo):
-    user, names = demo
-    results = [igarape.run(name) for name in names]
-    assert {result.job.study.kind for result in results} == kinds().keys()
-    assert not any(step.reason for result in results for step in result.steps.values())
-    said = user.types("demo")
-    assert said.status == 0
-    found = english_in(said.text, own=names)
-    for result in results:
-        found += english_in(user.types("run", result.job.name).text, own_words(result))
-    assert found == []
+def test_the_demo_and_each_kinds_result_and_report(demo):
+    """The models are those trained in English. Evaluated again, each also faces its champion, which is itself."""
+    user, before = demo
+    said = user.types("demo", "--json")
+    assert said.status == 0, said.text
+    found = english_in(said.err, own=before)
+    for after in json.loads(said.out):
+        name, report = after["study"], Path(after["report"]).read_text("utf-8")
+        assert (after["stages"]["train"], after["metrics"]) == ("reused", before[name]["metrics"]), name
+        assert after["comparison"] == "undecided" and "cannot" not in " ".join(after["changes"]), name
+        assert after["findings"] == before[name]["findings"] and 'lang="pt-BR"' in report, name
+        found += english_in(user.types("run", name).text + page_text(report), own_words(igarape.run(name)))
+    assert {load_study(name, user.workspace).study.kind for name in before} == kinds().keys()
+    assert not found, "\n".join(dict.fromkeys(found))
 
 
 def test_the_notes_and_findings_of_each_kinds_predictions(demo):
@@ -184,9 +191,10 @@ def test_the_notes_and_findings_of_each_kinds_predictions(demo):
         odd = rows if result.record.forecast else rows.head(200).copy()
         for name in () if result.record.forecast or kind == "reinforcement" else odd.select_dtypes("number"):
             odd[name] = odd[name].astype(float)
-            odd.loc[odd.index[:2], name] = [odd[name].max() * 1000, None]
+            odd.loc[odd.index[:2], name] = [odd[name].max() * 1000, float("nan")]
         predicted = igarape.predict(result.job.name, odd)
         notes = set(predicted["note"].dropna()) - {""}
         noted |= {kind} if notes else set()
         found += english_in("\n".join([*notes, *predicted.attrs["findings"]]), own_words(result))
-    assert noted >= {"regression", "classification", "clustering"} and found == []
+    assert noted >= {"regression", "classification", "clustering"}
+    assert not found, "\n".join(found)

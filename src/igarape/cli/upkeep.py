@@ -14,7 +14,10 @@ from igarape.storage.workspace import Workspace
 def promote(
     study: StudyName,
     version: Annotated[
-        int | None, typer.Argument(help=str(text("A version from 'igarape status'. Left out: the newest.")))
+        int | None,
+        typer.Argument(
+            metavar=f"[{text('VERSION')}]", help=str(text("A version from 'igarape status'. Left out: the newest."))
+        ),
     ] = None,
 ) -> None:
     from igarape.pipeline.job import Job
@@ -32,7 +35,8 @@ def promote(
 
 
 def replay(
-    run_id: Annotated[str, typer.Argument(help=str(text("A run from 'igarape status'.")))], as_json: Json = False
+    run_id: Annotated[str, typer.Argument(metavar=str(text("RUN_ID")), help=str(text("A run from 'igarape status'.")))],
+    as_json: Json = False,
 ) -> None:
     from igarape.pipeline.job import Services
     from igarape.pipeline.result import metric_label
