@@ -31,7 +31,8 @@ that Portuguese sentences name without quotes (all, in, known, last, lower, none
 _TYPED = re.compile(
     r"""(?<!\w)'[^'\n]*'(?!\w) | "[^"\n]*" | “[^”\n]*” | `[^`\n]*`  # quoted
     | \bigarape\ [a-z]+ | (?<!\w)--?[a-z][\w-]*  # commands and options
-    | \S*\d-\w\S* | CASE\ WHEN  # values such as 2013-now, and SQL
+    | \S*\d-\w\S* | \b[0-9a-f]{32}\b | CASE\ WHEN | [Oo]ne-hot  # values such as 2013-now, run ids, SQL and a loanword
+    | ^[\d/]+\ [\d:]+\ [A-Z]+\ mlflow.*  # MLflow's own log, since the tests type --verbose
     | <[^<>\n]*>  # the types in Typer's help
     | \S*\w[_./\\=]+\w\S*  # paths, addresses, dotted keys and identifiers
     """,

@@ -185,17 +185,16 @@ def test_the_demo_and_each_kinds_result_and_report(demo):
 
 
 def test_the_notes_and_findings_of_each_kinds_predictions(demo):
-    """Numbers far outside those of training, gaps and unknown labels bring the notes out."""
+    """A number far outside those of training, and a gap, bring the notes out. Steps and agents would refuse them."""
     found, noted = [], set()
-    for kind, result in {(result := igarape.run(name)).job.study.kind: result for name in demo[1]}.items():
-        rows = rows_to_predict(result)
-        odd = rows if result.record.forecast else rows.head(200).copy()
-        for name in () if result.record.forecast or kind == "reinforcement" else odd.select_dtypes("number"):
-            odd[name] = odd[name].astype(float)
-            odd.loc[odd.index[:2], name] = [odd[name].max() * 1000, float("nan")]
-        predicted = igarape.predict(result.job.name, odd)
+    for result in map(igarape.run, demo[1]):
+        study, rows = result.job.study, rows_to_predict(result)
+        for name in rows.select_dtypes("number") if study.sources() and not study.prepare else ():
+            rows[name] = rows[name].astype(float)
+            rows.loc[rows.index[:2], name] = [rows[name].max() * 1000, float("nan")]
+        predicted = igarape.predict(study.name, rows)
         notes = set(predicted["note"].dropna()) - {""}
-        noted |= {kind} if notes else set()
+        noted |= {study.kind} if notes else set()
         found += english_in("\n".join([*notes, *predicted.attrs["findings"]]), own_words(result))
     assert noted >= {"regression", "classification", "clustering"}
     assert not found, "\n".join(found)
