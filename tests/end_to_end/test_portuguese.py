@@ -190,8 +190,7 @@ def test_the_notes_and_findings_of_each_kinds_predictions(demo):
     for result in map(igarape.run, demo[1]):
         study, rows = result.job.study, rows_to_predict(result)
         for name in rows.select_dtypes("number") if study.sources() and not study.prepare else ():
-            rows[name] = rows[name].astype(float)
-            rows.loc[rows.index[:2], name] = [rows[name].max() * 1000, float("nan")]
+            rows[name] = [rows[name].max() * 1000.0, float("nan"), *rows[name].tolist()[2:]]
         predicted = igarape.predict(study.name, rows)
         notes = set(predicted["note"].dropna()) - {""}
         noted |= {study.kind} if notes else set()
