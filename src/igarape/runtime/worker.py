@@ -58,8 +58,8 @@ class StudyWorker(ProcessWorker):
         for problem in await asyncio.to_thread(self.follower.catch_up):
             print(problem, file=sys.stderr)
         for run in superseded(await overdue_runs(self.client, self.pool)):
-            skipped = Cancelled(name="Skipped", message=str(text("A later run is due too.")))
-            await self.client.set_flow_run_state(run.id, skipped)
+            why = str(text("A later run is due too."))
+            await self.client.set_flow_run_state(run.id, Cancelled(name="Skipped", message=why))
         return await super().get_and_submit_flow_runs()
 
     async def run(
