@@ -213,7 +213,7 @@ def test_a_browser_goes_from_a_scheduled_run_to_its_scores_and_reruns_it_and_cal
         expect(page.get_by_text("rows.csv:").first).to_be_visible()
         page.get_by_role("tab", name="Artifacts").click()
         page.get_by_text("river-scores").click()
-        expect(page.get_by_role("cell", name="rmse")).to_be_visible()
+        expect(page.get_by_role("cell", name="Root mean squared error")).to_be_visible()
         page.go_back()
         page.get_by_text("river-mlflow").click()
         page.goto(page.get_by_role("link", name="Open the MLflow run").get_attribute("href"))
