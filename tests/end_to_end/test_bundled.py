@@ -13,7 +13,7 @@ from igarape.lifecycle.tracking.champion import champion
 from igarape.ml.metrics import metrics_of
 from igarape.study.load import bundled_studies, load_study
 from tests.end_to_end import every_step
-from tests.end_to_end.browser import browser, problems_of  # noqa: F401
+from tests.end_to_end.browser import browser, first_page_problems, problems_of  # noqa: F401
 from tests.end_to_end.tables import rows_to_predict
 from tests.harness import numbers
 from tests.paths import PUBLIC_DATA, needs_public_data
@@ -94,8 +94,9 @@ def test_a_kind_replays_exactly(demo, kind, result):
 
 
 @every_kind
-def test_a_kinds_report_opens_cleanly_on_a_phone(browser, kind, result):  # noqa: F811
-    assert problems_of(browser, result.report) == []
+def test_a_kinds_report_opens_cleanly_on_a_phone_and_leads_with_one_page(browser, kind, result):  # noqa: F811
+    assert problems_of(browser, result.report) + first_page_problems(browser, result.report) == []
+    assert result.scores.brief.about
 
 
 def test_the_index_lists_every_study(browser, demo):  # noqa: F811

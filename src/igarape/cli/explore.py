@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from igarape.cli.options import Set
-from igarape.cli.output import err, out, print_findings, printable
+from igarape.cli.output import err, out, print_findings, print_written, shape_in_words, tell
 from igarape.cli.read import data_files, source_keys
 from igarape.core.errors import DataError, StudyError
 from igarape.core.findings import warning
@@ -20,16 +20,18 @@ if TYPE_CHECKING:
 
 
 def explore(
-    what: Annotated[str, typer.Argument(metavar="FILE_OR_STUDY", help="A data file, a quoted glob, or a study.")],
+    what: Annotated[
+        str,
+        typer.Argument(metavar=str(text("FILE_OR_STUDY")), help=str(text("A data file, a quoted glob, or a study."))),
+    ],
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The page to write. Left out: explore.html.")
+        Path | None, typer.Option("--output", "-o", help=str(text("The page to write. Left out: explore.html.")))
     ] = None,
     mirror: Annotated[
-        Path | None, typer.Option(help="For a study, a folder of copies to read instead of downloading.")
+        Path | None, typer.Option(help=str(text("For a study, a folder of copies to read instead of downloading.")))
     ] = None,
     overrides: Set = None,
 ) -> None:
-    """Describe a file, or a study's prepared table, before any model. --set also takes `language`."""
     from igarape.pipeline.overwriting import refuse_overwriting
     from igarape.storage.files import write_text
     from igarape.study.load import bundled_studies, load_study, name_in, workspace_studies
@@ -50,9 +52,9 @@ def explore(
 
     page, findings = render_exploration(subject, language)
     write_text(output, page)
-    out.print(printable("{}: {:,} rows, {:,} columns".format(subject.name, *subject.table.shape)), style="bold")
-    print_findings(findings)
-    out.print(f"Wrote {printable(output)}")
+    tell(shape_in_words(subject.name, *subject.table.shape), style="bold")
+    print_findings(findings, glossary=subject.glossary)
+    print_written(output, out)
 
 
 def _of_files(pattern: str, overrides: list[str], output: Path) -> "tuple[Subject, Language]":

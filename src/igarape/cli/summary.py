@@ -39,6 +39,8 @@ def print_result(reference: str, result: Result, console: Console) -> None:
         print_findings([finding for finding in alerts if finding.code in ABOUT_USE], console, glossary)
         tell(joined(*(record.answer if record else scores.answer)).say(language, glossary), console)
         print_findings([finding for finding in alerts if finding.code not in ABOUT_USE], console, glossary)
+        if scores.brief and scores.brief.about:
+            tell(joined(*scores.brief.about).say(language, glossary), console)
         rows = result.score_rows()
         print_table(list(rows[0]), [list(row.values()) for row in rows], console)
     others = [finding for finding in result.findings if not scores or finding.level != "alert"]

@@ -128,12 +128,8 @@ def translations(language: Language) -> dict[str, str]:
         return {}
     from babel.messages.pofile import read_po
 
-    found: dict[str, str] = {}
-    for file in (files("igarape") / "locales").iterdir():
-        if file.name.startswith(language.replace("-", "_")):
-            with file.open("rb") as catalogue:
-                found |= {str(message.id): str(message.string) for message in read_po(catalogue) if message.id}
-    return found
+    with (files("igarape") / "locales" / f"{language.replace('-', '_')}.po").open("rb") as catalogue:
+        return {str(message.id): str(message.string) for message in read_po(catalogue) if message.id}
 
 
 @cache

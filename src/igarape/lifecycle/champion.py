@@ -1,6 +1,6 @@
 """An earlier run's record and model, opened to be compared with a new one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -8,6 +8,7 @@ from igarape.core.contract import Forecasts, Predictor
 from igarape.core.errors import IgarapeError
 from igarape.core.study import Study
 from igarape.core.text import text
+from igarape.data.prepare.steps.outliers import Fences
 from igarape.lifecycle.model import open_stored
 from igarape.lifecycle.record import RECORD, RunRecord, read_record
 from igarape.lifecycle.tracking.champion import Version
@@ -28,6 +29,7 @@ class Champion:
     in_use: Predictor
     scored: Predictor
     ledger: pd.DataFrame | None
+    fences: Fences = field(default_factory=dict)
 
 
 def record_of(tracker: Tracker, run_id: str) -> RunRecord | None:
@@ -66,4 +68,4 @@ def open_champion(tracker: Tracker, version: Version, record: RunRecord | None, 
         ledger = from_bytes(read_artifact(tracker, version.run_id, LEDGER))
     except (IgarapeError, ValueError):
         ledger = None
-    return Champion(record, served.study, served.predictor, scored, ledger)
+    return Champion(record, served.study, served.predictor, scored, ledger, served.fences)

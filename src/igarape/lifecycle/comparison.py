@@ -11,7 +11,9 @@ from igarape.core.errors import IgarapeError
 from igarape.core.kind import Kind
 from igarape.core.study import Study
 from igarape.core.text import Text, text
+from igarape.data.prepare.steps.outliers import Fences
 from igarape.data.splitting.folds import dependence
+from igarape.data.splitting.outliers import within_fences
 from igarape.data.study import DataStudy
 from igarape.lifecycle.champion import Champion
 from igarape.lifecycle.record import Scores
@@ -45,6 +47,7 @@ class Challenger:
     scores: Scores
     table: pd.DataFrame
     ledger: pd.DataFrame
+    fences: Fences = field(default_factory=dict)
 
 
 def compare_models(new: Challenger, champion: Champion) -> tuple[Comparison | None, Summary]:
@@ -92,8 +95,8 @@ def _compare(new: Challenger, champion: Champion) -> tuple[Comparison | None, Su
         if 2 * len(tested) > held_out.sum() and not isinstance(new.predictor, Forecasts):
             observed = _score_move(new, champion, new.table.take(sample(tested, MOST_ROWS))) + observed
     old_losses, new_losses = (
-        new.kind.method.losses(study, beside_table(model, new.table), fresh)
-        for model in (champion.scored, new.predictor)
+        new.kind.method.losses(study, beside_table(model, new.table), read)
+        for model, read in _as_each_reads(new, champion, fresh)
     )
     if old_losses is None or new_losses is None:
         return None, observed + Summary([new.kind.judged_by])
@@ -105,13 +108,23 @@ def _compare(new: Challenger, champion: Champion) -> tuple[Comparison | None, Su
     return comparison, observed + Summary([comparison.summary], numbers)
 
 
+def _as_each_reads(new: Challenger, champion: Champion, rows: pd.DataFrame) -> list[tuple[Predictor, pd.DataFrame]]:
+    """Return the champion and the new model, each with the rows under its own outlier rules."""
+    return [
+        (model, within_fences(rows, run.study, run.fences) if isinstance(run.study, DataStudy) else rows)
+        for model, run in ((champion.scored, champion), (new.predictor, new))
+    ]
+
+
 def _score_move(new: Challenger, champion: Champion, rows: pd.DataFrame) -> Summary:
     """Retraining is measured on the test rows that the champion has not seen either; the rest is the data's doing."""
     name, method = new.scores.headline, new.kind.method
     if metrics_of(new.kind.name)[name].higher_is_better is None:
         return Summary()
     before, now = champion.record.scores.metrics.get(name), new.scores.metrics[name]
-    old, retrained = (method.score(new.study, model, rows).get(name) for model in (champion.scored, new.predictor))
+    old, retrained = (
+        method.score(new.study, model, read).get(name) for model, read in _as_each_reads(new, champion, rows)
+    )
     if before is None or old is None or retrained is None:
         return Summary()
     moves = {"data": now - before - (retrained - old), "retraining": retrained - old}
@@ -130,7 +143,7 @@ def _score_move(new: Challenger, champion: Champion, rows: pd.DataFrame) -> Summ
 def _status_changes(new: Challenger, champion: Champion) -> Summary:
     if not new.kind.assigns_status or not isinstance(new.study, DataStudy):
         return Summary()
-    before, now = (model.predict(new.table).table["prediction"] for model in (champion.scored, new.predictor))
+    before, now = (model.predict(read).table["prediction"] for model, read in _as_each_reads(new, champion, new.table))
     moved = before != now
     shown = new.study.identity_columns() or list(new.table)[:6]
     rows = pd.concat(

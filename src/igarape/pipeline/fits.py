@@ -1,11 +1,15 @@
 """Reading back what the `train` stage wrote."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from igarape.core.contract import CandidateScores, Fit, Predictor
+from igarape.data.prepare.steps.outliers import Fences
+from igarape.data.splitting.outliers import within_fences
+from igarape.data.study import DataStudy
 from igarape.lifecycle.model import open_stored
 from igarape.lifecycle.refresh.evidence import Fitted
 from igarape.pipeline.stage_io import StageIO
@@ -40,5 +44,10 @@ def read_predictors(io: StageIO) -> tuple[Predictor, Predictor]:
     return scored, open_stored(io.read(REFITTED)) if io.has(REFITTED) else scored
 
 
-def read_fitted(io: StageIO, table: pd.DataFrame, ledger: pd.DataFrame) -> Fitted:
-    return Fitted(table, ledger, *read_predictors(io), io.document(FitSummary, "train/fit.json").name)
+def read_fences(io: StageIO) -> Fences:
+    return io.document(dict, name)["fences"] if io.has(name := "split/outliers.json") else {}
+
+
+def read_fitted(io: StageIO, study: DataStudy, table: pd.DataFrame, ledger: pd.DataFrame) -> Fitted:
+    reads = partial(within_fences, study=study, fences=read_fences(io))
+    return Fitted(table, ledger, *read_predictors(io), io.document(FitSummary, "train/fit.json").name, reads)

@@ -4,8 +4,10 @@ from igarape.core.chart import Chart
 from igarape.core.contract import Forecasts, Predictor
 from igarape.core.findings import Finding
 from igarape.data.places.settings import BOUNDARIES
+from igarape.data.splitting.outliers import within_fences
 from igarape.lifecycle.record import Figure
 from igarape.pipeline.figures import written_figures
+from igarape.pipeline.fits import read_fences
 from igarape.pipeline.job import Job
 from igarape.pipeline.rerun import PREPARED
 from igarape.pipeline.stage_io import StageIO
@@ -20,6 +22,7 @@ def write_maps(job: Job, io: StageIO, predictor: Predictor) -> tuple[list[Figure
     study, table, atlas = job.data_study, io.table(PREPARED), Atlas(settings, io.table(f"ingest/{BOUNDARIES}.parquet"))
     charts: list[Chart] = []
     if not isinstance(predictor, Forecasts):
+        table = within_fences(table, study, read_fences(io))
         charts += row_maps(atlas, study, predictor, table, io.table_if_any("evaluate/predictions.parquet"))
     elif (file := io.folder / "tables" / "forecast.parquet").exists():
         forecast = read_parquet(file)

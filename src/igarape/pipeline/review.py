@@ -1,6 +1,7 @@
 """Gathering what a review needs, and deciding whether the new model becomes the champion."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import pandas as pd
 
@@ -9,6 +10,7 @@ from igarape.core.errors import IgarapeError
 from igarape.core.findings import Finding, alert, warning
 from igarape.core.text import text
 from igarape.data.checks.verify import MOST_OFFENDING, numbered
+from igarape.data.splitting.outliers import within_fences
 from igarape.data.study import DataStudy
 from igarape.lifecycle.champion import Champion, open_champion, record_of
 from igarape.lifecycle.comparison import Challenger, Summary, compare_models
@@ -25,7 +27,7 @@ from igarape.lifecycle.tracking.connection import Tracker
 from igarape.lifecycle.tracking.history import logged_runs
 from igarape.lifecycle.tracking.model_format import UnopenedModel
 from igarape.pipeline.data_changes import DataChanges, data_changes
-from igarape.pipeline.fits import read_fitted
+from igarape.pipeline.fits import read_fences, read_fitted
 from igarape.pipeline.job import Job
 from igarape.pipeline.rerun import PREPARED, Rerun, has_same_bytes
 from igarape.pipeline.stage_io import StageIO
@@ -56,7 +58,7 @@ def review_run(
     runs = [run for run in logged_runs(tracker, job.name) if not run.experiment]
     last = record_of(tracker, runs[-1].run_id) if runs else None
     table, ledger = io.table_if_any(PREPARED), io.table_if_any("split/ledger.parquet")
-    new = Challenger(job.kind, job.study, job.code, scored, scores, table, ledger)
+    new = Challenger(job.kind, job.study, job.code, scored, scores, table, ledger, read_fences(io))
     champion = _champion(tracker, version, table)
     # An edit that came with a broken file keeps its claim until the file is mended.
     sound = next((run for run in reversed(runs) if not run.held), None)
@@ -67,7 +69,8 @@ def review_run(
     changed, examination = DataChanges(), Examination()
     if isinstance(job.study, DataStudy):
         changed = data_changes(job, io, rerun, table, last)
-        fitted = Fitted(table, ledger, scored, in_use, scores.model)
+        reads = partial(within_fences, study=job.study, fences=new.fences)
+        fitted = Fitted(table, ledger, scored, in_use, scores.model, reads)
         before = _last_run(tracker, champion, last, changed, edited)
         examination = _examination(job, rerun, champion, fitted, changed, before)
         if not examination.held and last_sound and champion.definition != job.definition:
@@ -194,9 +197,11 @@ def _examination(
         if (table := _as_now_named(prepared, record, job.data_study, new.table)) is None:
             continue
         if opened and not stands_in:
-            old = Fitted(table, ledger, opened.scored, opened.in_use, record.scores.model)
+            study = opened.study if isinstance(opened.study, DataStudy) else job.data_study
+            reads = partial(within_fences, study=study, fences=opened.fences)
+            old = Fitted(table, ledger, opened.scored, opened.in_use, record.scores.model, reads)
         else:
-            old = read_fitted(io, table, ledger)
+            old = read_fitted(io, job.data_study, table, ledger)
         refresh = Refresh(job.data_study, old, new, changed.incomplete, changed.match if reused else None)
         if own_study and found and not refresh.is_comparable():
             break

@@ -1,5 +1,6 @@
 """Models with the tables that they came from, and what a model's errors usually are."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -32,6 +33,8 @@ class Fitted:
     in_use: Predictor
     model_name: str
     """Models of one name, blends aside, have comparable errors on their training rows."""
+    reads: Callable[[pd.DataFrame], pd.DataFrame] = lambda rows: rows
+    """Gives prepared rows as its models read them, under their own outlier rules."""
 
     @cached_property
     def train(self) -> np.ndarray:
@@ -105,7 +108,7 @@ def record_of(study: DataStudy, fitted: Fitted) -> ErrorHistory | None:
         known = known[fitted.table[study.time].take(known).argsort(kind="stable").to_numpy()]
     positions = sample(known, judged_rows(fitted.scored, MOST_ROWS))
     rows, unseen = fitted.table.take(positions), fitted.test[positions]
-    if (losses := losses_on(study, fitted.scored, rows, fitted.table)) is None:
+    if (losses := losses_on(study, fitted.scored, fitted.reads(rows), fitted.table)) is None:
         return None
     unseen, sampled = unseen if unseen.any() else ~unseen, len(positions) / len(known)
     plain = UsualLoss(losses.model, unseen, EXACT * float(np.abs(losses.baseline).mean()), sampled)

@@ -100,7 +100,8 @@ class Refresh:
 
     def losses(self, predictor: Predictor, rows: pd.DataFrame) -> Losses | None:
         """Score some rows of the new table."""
-        return losses_on(self.study, predictor, rows, self.new.table)
+        owner = self.new if predictor is self.new.in_use else self.champion
+        return losses_on(self.study, predictor, owner.reads(rows), self.new.table)
 
     def series(self, rows: pd.DataFrame) -> np.ndarray:
         """Return a number per row that names its series."""
@@ -234,7 +235,7 @@ def _skill_is_lost(refresh: Refresh) -> Text | None:
     if refresh.record is None or len(refresh.revised) < MUCH_OF_A_TABLE * len(old.table):
         return None
     before = old.table.take(partner[refresh.new.table.index.get_indexer(rows.index)])
-    then, now = losses_on(refresh.study, old.in_use, before, old.table), refresh.losses(old.in_use, rows)
+    then, now = losses_on(refresh.study, old.in_use, old.reads(before), old.table), refresh.losses(old.in_use, rows)
     if not (then and now and then.model.mean() < then.baseline.mean() and now.model.mean() > now.baseline.mean()):
         return None
     if not (_surely_positive(now.model - then.model) and now.model.mean() > refresh.record.plain.mean):
@@ -277,7 +278,7 @@ def trials(refresh: Refresh) -> list[PairedLosses]:
     tried = []
     for positions, alike, weight in sets:
         rows = old.table.take(sample(positions, judged_rows(old.in_use, MOST_ROWS)))
-        theirs, ours = (losses_on(refresh.study, each.in_use, rows, old.table) for each in (old, new))
+        theirs, ours = (losses_on(refresh.study, each.in_use, each.reads(rows), old.table) for each in (old, new))
         if theirs and ours:
             tried.append(PairedLosses(rows, theirs, ours, alike, weight))
     return tried
