@@ -8,6 +8,7 @@ import pytest
 
 import igarape
 from igarape.core.settings import STAGES
+from igarape.lifecycle.tracking.champion import noted_runs
 from tests.end_to_end.tables import LINE, line, save
 from tests.harness import User, numbers, said_everywhere
 
@@ -96,6 +97,26 @@ def test_clean_frees_disk_and_keeps_what_replay_needs(user):
     replayed = json.loads(user.types("replay", first["run_id"], "--json").out)
     assert replayed["same"] and replayed["metrics"] == first["metrics"] and replayed["libraries"] == {}
     assert "no run nothing" in user.types("replay", "nothing").text
+
+
+def test_clean_drops_older_runs_but_never_the_champions(user):
+    def disk():
+        return json.loads(user.types("status", "study.yaml", "--json").out)["disk"]
+
+    runs = []
+    for rows in (200, 220, 240):
+        save(user, line(300).head(rows))
+        runs.append(user.trains(**LINE)["run_id"])
+    assert user.types("promote", "study.yaml", 1).status == 0
+    before, files = disk(), {file: file.stat().st_size for file in user.workspace.raw.glob("snapshots/*.csv")}
+    assert before["raw"] == sum(files.values()) and all(before.values())
+    assert "Dropped 1 older run" in user.types("clean", "--keep", 1).out
+    assert [run.run_id for run in noted_runs(user.workspace, "study")] == [runs[0], runs[2]]
+    assert [file.exists() for file in sorted(files, key=files.get)] == [True, False, True]
+    assert 0.5 < disk()["runs"] / before["runs"] < 0.8 and len(list(user.workspace.mlruns.rglob("model.skops"))) == 2
+    assert json.loads(user.types("replay", runs[0], "--json").out)["same"]
+    save(user, line(300))
+    assert user.runs()["version"] == 4
 
 
 def test_replay_names_a_library_that_differs(user, monkeypatch):

@@ -8,11 +8,12 @@ from typing import Any
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
+from rich.filesize import decimal
 
 from igarape.core.errors import without_passwords
 from igarape.core.findings import Finding
 from igarape.core.language import user_language
-from igarape.core.text import Glossary, Label, Text, text
+from igarape.core.text import Glossary, Label, Text, joined, text
 
 _MARKS = {"alert": ("!!", "bold red"), "warning": ("!", "yellow"), "note": ("-", "dim")}
 _CONTROLS = {code: "\N{REPLACEMENT CHARACTER}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
@@ -81,3 +82,8 @@ def working(message: Label) -> Iterator[Callable[[Label], None]]:
 
     with err.status(Plain(str(message))) as status:
         yield lambda update: status.update(Plain(printable(update)))
+
+
+def size_in_words(size: int) -> Text:
+    amount, unit = decimal(size).split()
+    return joined(float(amount.replace(",", "")), unit)

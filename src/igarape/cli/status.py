@@ -4,7 +4,7 @@ from dataclasses import asdict
 from datetime import UTC, date, datetime
 
 from igarape.cli.options import Json, Mirror, Set, StudyName
-from igarape.cli.output import out, print_json, print_table, tell, working
+from igarape.cli.output import out, print_json, print_table, size_in_words, tell, working
 from igarape.core.text import Label, joined, text
 from igarape.storage.workspace import Workspace
 
@@ -32,6 +32,7 @@ def status(study: StudyName, overrides: Set = None, mirror: Mirror = None, as_js
                 "champion": found.champion and {"version": found.champion.version, "run_id": found.champion.run_id},
                 "runs": [{key: value for key, value in asdict(run).items() if key != "standing"} for run in found.runs],
                 "next_run": found.next_run and found.next_run.isoformat(),
+                "disk": asdict(found.disk),
             }
         )
         return
@@ -52,6 +53,14 @@ def status(study: StudyName, overrides: Set = None, mirror: Mirror = None, as_js
     ]
     if rows:
         print_table([text("version"), text("logged (UTC)"), text("score"), text("run")], rows, out)
+    sizes = {part: size_in_words(size) for part, size in asdict(found.disk).items()}
+    tell(
+        text(
+            "On disk: {raw} of raw files, {stage_outputs} of stage outputs, "
+            "{runs} of runs and models, {reports} of reports",
+            **sizes,
+        )
+    )
     if due := found.next_run:
         when = joined(due.date(), f"{due:%H:%M %Z}")
         tell(text("Next scheduled run: {when}, while 'igarape up' is running", when=when))

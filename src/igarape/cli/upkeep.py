@@ -3,11 +3,10 @@
 from typing import Annotated
 
 import typer
-from rich.filesize import decimal
 
 from igarape.cli.options import Json, StudyName
-from igarape.cli.output import out, print_findings, print_json, print_table, tell, working
-from igarape.core.text import Text, joined, text
+from igarape.cli.output import out, print_findings, print_json, print_table, size_in_words, tell, working
+from igarape.core.text import joined, text
 from igarape.storage.workspace import Workspace
 
 
@@ -59,7 +58,16 @@ def replay(
     raise typer.Exit(0 if replayed.same else 1)
 
 
-def clean() -> None:
+def clean(
+    keep: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            metavar="N",
+            help=str(text("Also drop each study's runs before the latest N, but never the champion's.")),
+        ),
+    ] = None,
+) -> None:
     from igarape.pipeline import cleaning
 
     workspace = Workspace.find()
@@ -67,15 +75,20 @@ def clean() -> None:
         tell(text("There is no workspace at {folder}, and so nothing to clean.", folder=workspace.root))
         return
     with working(text("Cleaning")) as progress:
-        freed = cleaning.clean(workspace, progress)
-    outputs, raw, kept = map(_size, (freed.stage_outputs, freed.raw, freed.raw_kept))
+        freed = cleaning.clean(workspace, progress, keep)
+    outputs, raw, kept = map(size_in_words, (freed.stage_outputs, freed.raw, freed.raw_kept))
     tell(text("Freed {outputs} of stage outputs and {raw} of raw files.", outputs=outputs, raw=raw))
+    if freed.runs_dropped:
+        tell(
+            text(
+                "Dropped {n:older run|older runs}, with {size} of models and files.",
+                n=freed.runs_dropped,
+                size=size_in_words(freed.runs),
+            )
+        )
+        tell(text("Kept the {kept} of raw files that the other runs came from.", kept=kept))
+        return
     tell(text("Kept every run, model and report, and the {kept} of raw files that they came from.", kept=kept))
-
-
-def _size(size: int) -> Text:
-    amount, unit = decimal(size).split()
-    return joined(float(amount.replace(",", "")), unit)
 
 
 def schema() -> None:

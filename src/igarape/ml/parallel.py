@@ -1,17 +1,15 @@
 """Running fits side by side, with the same result on this computer's threads as on a cluster."""
 
-import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
-from threadpoolctl import ThreadpoolController
+from igarape.core.threads import cores, one_thread
 
 ParallelMap = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
-MOST_THREADS = 8
 
 
 def run_all(work: Callable[[Any], Any], jobs: Sequence[Any], parallel_map: ParallelMap | None = None) -> list[Any]:
@@ -19,8 +17,9 @@ def run_all(work: Callable[[Any], Any], jobs: Sequence[Any], parallel_map: Paral
     alone = partial(_on_one_thread, work)
     if parallel_map is not None:
         return parallel_map(alone, jobs)
-    # BLAS's limit is the whole process's: held here, it is not lifted by the first job that ends.
-    with _pools().limit(limits=1), ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
+    if len(jobs) < 2:
+        return list(map(alone, jobs))
+    with one_thread(), ThreadPoolExecutor(cores()) as pool:
         return list(pool.map(alone, jobs))
 
 
@@ -35,10 +34,5 @@ def quietly() -> Iterator[None]:
 
 
 def _on_one_thread(work: Callable[[Any], Any], job: Any) -> Any:
-    with _pools().limit(limits=1):
+    with one_thread():
         return work(job)
-
-
-@cache
-def _pools() -> ThreadpoolController:
-    return ThreadpoolController()

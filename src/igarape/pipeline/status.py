@@ -8,6 +8,7 @@ from igarape.core.errors import DataError
 from igarape.core.text import Label
 from igarape.lifecycle.tracking.champion import Version, find_champion, noted_runs
 from igarape.lifecycle.tracking.history import LoggedRun
+from igarape.pipeline.disk_use import Held, held_by
 from igarape.pipeline.job import Job
 from igarape.pipeline.plan import StageResults, plan, stop_if_failed
 from igarape.pipeline.sources import with_files
@@ -21,6 +22,7 @@ class Status:
     champion: Version | None
     runs: list[LoggedRun]
     next_run: datetime | None
+    disk: Held
 
 
 def status_of(job: Job, now: datetime, progress: Callable[[Label], None]) -> Status:
@@ -34,4 +36,11 @@ def status_of(job: Job, now: datetime, progress: Callable[[Label], None]) -> Sta
     except DataError as error:
         problem = error.text
     due = next_run(job.study.schedule, now) if job.study.schedule else None
-    return Status(steps, problem, find_champion(workspace, job.name), noted_runs(workspace, job.name), due)
+    return Status(
+        steps,
+        problem,
+        find_champion(workspace, job.name),
+        noted_runs(workspace, job.name),
+        due,
+        held_by(workspace, job.name),
+    )

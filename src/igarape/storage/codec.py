@@ -13,11 +13,12 @@ from zipfile import ZipFile
 
 from igarape.core.errors import IgarapeError, listed
 from igarape.core.text import text
-from igarape.storage import migration
+from igarape.storage import migration, packed_trees
 
 T = TypeVar("T", bound=type)
-FORMAT = 2
-MARK = "@igarape"
+FORMAT = 3
+"""Version 3 added packed trees and attributes with defaults, so version 2 opens as it is."""
+MARK, TREES = "@igarape", "packed-trees"
 CLASSES: dict[str, type] = {}
 """By tag. A class is known once its module has been imported."""
 
@@ -69,6 +70,8 @@ def _plain(value: Any) -> Any:
     if tag := vars(type(value)).get("stored_as"):
         names = [field.name for field in fields(value)] if is_dataclass(value) else vars(value)
         return MARK, tag, {name: _plain(getattr(value, name)) for name in names}
+    if packed_trees.has_trees(value):
+        return MARK, TREES, packed_trees.packed(value)
     if type(value).__module__.startswith("igarape."):
         raise TypeError(f"{type(value)} cannot be stored. Mark it with `stored`.")
     return _each(value, _plain)
@@ -78,6 +81,8 @@ def _built(value: Any, version: int) -> Any:
     if not (type(value) is tuple and len(value) == 3 and isinstance(value[0], str) and value[0] == MARK):
         return _each(value, lambda item: _built(item, version))
     _, tag, state = value
+    if tag == TREES:
+        return packed_trees.unpacked(**state)
     state = _built(migration.upgraded(tag, state, MARK) if version == 1 else state, version)
     if is_dataclass(cls := CLASSES[tag]):
         return cls(**state)

@@ -19,6 +19,7 @@ from igarape.core.settings import STAGES, Stage
 from igarape.core.text import text
 from igarape.storage.files import PARTIAL, remove, rename, temporary
 from igarape.storage.manifest import Manifest
+from igarape.storage.verified import is_intact
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -79,13 +80,17 @@ class StageStore:
             outputs = Outputs(manifest.stage, manifest.key, stored["files"])
             if stored != _described(manifest, outputs.files):
                 return None
-            for name, digest in outputs.files.items():
-                with self.open(outputs, name) as stream:
-                    if digest_of_stream(stream) != digest:
-                        return None
+            if not all(self._is_intact(outputs, name) for name in outputs.files):
+                return None
         except (OSError, ValueError, KeyError, TypeError):
             return None
         return outputs
+
+    def _is_intact(self, outputs: Outputs, name: str) -> bool:
+        if path := self.local(outputs, name):
+            return is_intact(Path(path), outputs.files[name], digest_of_file)
+        with self.open(outputs, name) as stream:
+            return digest_of_stream(stream) == outputs.files[name]
 
     @contextmanager
     def scratch(self, stage: Stage) -> Iterator[Path]:
@@ -141,10 +146,13 @@ class StageStore:
             for key in self._folders(stage) - used:
                 self._remove(self._path(stage, key))
 
+    def size(self) -> int:
+        """Return the bytes of all its outputs."""
+        return sum(self._files.du(self._path(stage, key)) for stage in STAGES for key in self._folders(stage))
+
     def clear(self) -> int:
         """Remove every output, and return the bytes freed."""
-        folders = [self._path(stage, key) for stage in STAGES for key in self._folders(stage)]
-        size = sum(self._files.du(folder) for folder in folders)
+        size, folders = self.size(), [self._path(stage, key) for stage in STAGES for key in self._folders(stage)]
         for folder in folders:
             self._remove(folder)
         for pointer in (self._path(stage, f"{lane}.json") for stage in STAGES for lane in get_args(Lane)):

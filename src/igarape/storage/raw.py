@@ -14,6 +14,7 @@ from typing import Any
 
 from igarape.core.errors import DataError
 from igarape.core.text import text
+from igarape.storage import verified
 from igarape.storage.files import remove, rename, temporary, write_json
 
 FORMAT = 1
@@ -45,7 +46,7 @@ class RawStore:
         return self._content(snapshot.digest, snapshot.name)
 
     def is_intact(self, snapshot: Snapshot) -> bool:
-        return self.path(snapshot).is_file() and _digest_of(self.path(snapshot)) == snapshot.digest
+        return self.path(snapshot).is_file() and verified.is_intact(self.path(snapshot), snapshot.digest, _digest_of)
 
     def verified(self, snapshot: Snapshot) -> Path:
         """Return the path of bytes that are about to be read, once they are known to be the ones that were kept."""
@@ -66,6 +67,7 @@ class RawStore:
         digest = _digest_of(file)
         copy = self._content(digest, name)
         if copy.is_file() and _same_bytes(file, copy):
+            verified.note_intact(copy, digest)
             return self._record(digest, name, address)
         return self.keep_bytes(_chunks(file), name, address)
 
@@ -89,6 +91,7 @@ class RawStore:
         with self._locked():  # Windows cannot replace a file that another run is reading
             if not (copy.is_file() and _same_bytes(arrival, copy)):
                 rename(arrival, copy)
+            verified.note_intact(copy, digest)
         return self._record(digest, name, address)
 
     def remember(self, snapshot: Snapshot, validators: dict[str, str]) -> None:

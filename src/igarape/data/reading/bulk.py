@@ -3,7 +3,6 @@
 It gives up on anything irregular, and the row-by-row reader then does the work, with its messages.
 """
 
-import os
 import re
 from collections import Counter, deque
 from collections.abc import Generator, Iterator
@@ -16,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from igarape.core.threads import cores
 from igarape.data.reading.capacity import Sampler
 from igarape.data.reading.decoding import TextFile
 from igarape.data.reading.fields import Dialect, split_rows
@@ -25,7 +25,6 @@ from igarape.data.reading.labels import tidy
 from igarape.data.reading.raw_table import RawTable, Request, Row
 from igarape.data.reading.shapes import is_blank, is_word, trimmed
 
-THREADS = min(8, os.cpu_count() or 1)
 SLAB = 4 << 20
 _TAIL = 1 << 15
 _GAPS = 20
@@ -206,11 +205,11 @@ def _parse_all(slabs: Iterator[bytes], parser: _Parser, line: int, sampler: Samp
 
 def _parsed(slabs: Iterator[bytes], parser: _Parser) -> Iterator[tuple[pa.Table, np.ndarray]]:
     """Parse in order with few slabs in hand. `Executor.map` would read the whole file first."""
-    with ThreadPoolExecutor(THREADS) as pool:
+    with ThreadPoolExecutor(cores()) as pool:
         pending: deque[Future[tuple[pa.Table, np.ndarray]]] = deque()
         for slab in slabs:
             pending.append(pool.submit(parser.parse, slab))
-            if len(pending) > 2 * THREADS:
+            if len(pending) > 2 * cores():
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -14,8 +14,8 @@ from igarape.core.errors import DataError
 from igarape.core.findings import Finding
 from igarape.core.spellings import fold
 from igarape.core.text import Text
+from igarape.core.threads import cores
 from igarape.data.reading import summary
-from igarape.data.reading.bulk import THREADS
 from igarape.data.reading.capacity import Sampler
 from igarape.data.reading.cells import as_text, is_text
 from igarape.data.reading.column_chunk import ColumnChunk, ParseStats
@@ -117,7 +117,7 @@ def _assemble(parts: list[RawTable], request: Request) -> Reading:
     ]
     for part in parts:
         part.columns = []  # The readers hold them now, and free each once it is read.
-    with ThreadPoolExecutor(THREADS) as pool:
+    with ThreadPoolExecutor(cores()) as pool:
         list(pool.map(ColumnReader.survey, readers))
         columns = dict(zip((reader.name for reader in readers), pool.map(_read_and_release, readers), strict=True))
     table = pd.DataFrame(columns, index=pd.RangeIndex(sum(part.rows for part in parts)), copy=False)

@@ -9,6 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score, pairwise_distances, silhouette_score
 
 from igarape.core.arrays import sample
+from igarape.core.threads import idle_cores
 from igarape.kinds.clustering.predictor import nearest_centre
 from igarape.ml.unsupervised.space import shuffled
 
@@ -24,7 +25,8 @@ def fit_centres(x: np.ndarray, k: int, restarts: int, seed: int) -> np.ndarray:
         warnings.simplefilter("ignore", ConvergenceWarning)
         model = KMeans(k, n_init=restarts if k > 1 else 1, random_state=seed).fit(sample(x, RESTART_ROWS, seed))
         if len(x) > RESTART_ROWS:
-            model = KMeans(k, init=model.cluster_centers_, n_init=1, max_iter=100).fit(x)
+            with idle_cores(x.size):
+                model = KMeans(k, init=model.cluster_centers_, n_init=1, max_iter=100).fit(x)
     return means_by(model.labels_, x)[np.bincount(model.labels_) > 0]
 
 

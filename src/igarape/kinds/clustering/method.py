@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from igarape.core.brief import Brief
 from igarape.core.contract import CandidateScores, Evaluation, Fit, Training
@@ -37,9 +36,7 @@ class Clustering(DescriptiveMethod[ClusteringStudy]):
         judged = choosing.deciding(x) if study.k == "auto" else x
 
         def validate(candidate: Candidate) -> Trial:
-            # On samples this small, threads spend longer waiting for each other than working.
-            with threadpool_limits(1):
-                criteria = choosing.criteria(candidate.model, judged, study.max_k, study.restarts, study.seed)
+            criteria = choosing.criteria(candidate.model, judged, study.max_k, study.restarts, study.seed)
             centres = _centres(candidate.model, x, _chosen(study, judged, criteria), study)
             return Trial(candidate, scores("clustering", _outcomes(x, centres, study.seed)), (centres, criteria))
 
@@ -76,9 +73,8 @@ class Clustering(DescriptiveMethod[ClusteringStudy]):
         )
         baselines = [Baseline(text("One cluster"), [Outcomes(given={"inertia": whole @ whole, "distortion": whole})])]
         if np.isfinite(ours["silhouette"]):
-            with threadpool_limits(1):
-                chance = kmeans.chance_silhouettes(x, space.origins, k, study.seed)
-                ours["stability"] = kmeans.stability(seen, clusters.centres, study.seed)
+            chance = kmeans.chance_silhouettes(x, space.origins, k, study.seed)
+            ours["stability"] = kmeans.stability(seen, clusters.centres, study.seed)
             margin = max(2 * chance.std(ddof=1), 0.02)
             baselines += [
                 Baseline(text("Evenly spread data"), [Outcomes(given={"silhouette": chance})], margin)
@@ -139,8 +135,7 @@ def _other_centres(model: CentresModel, x: np.ndarray, k: int, tried: int, study
     if len(x) > kmeans.SILHOUETTE_ROWS or x.shape[1] < 2:
         return []
     others = sorted((other for other in range(2, tried + 1) if other != k), key=lambda other: abs(other - k))
-    with threadpool_limits(1):
-        found = {other: model.fit(x, other, study.restarts, study.seed) for other in sorted(others[:OTHER_KS_SHOWN])}
+    found = {other: model.fit(x, other, study.restarts, study.seed) for other in sorted(others[:OTHER_KS_SHOWN])}
     return [centres for other, centres in found.items() if len(centres) == other]
 
 

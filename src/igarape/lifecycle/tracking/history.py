@@ -40,13 +40,13 @@ class LoggedRun:
     """What whoever uses the champion should know, as the JSON of a `Standing`."""
 
 
-def logged_runs(tracker: Tracker, name: str) -> list[LoggedRun]:
-    """Return the study's latest finished runs, oldest first."""
+def logged_runs(tracker: Tracker, name: str, most: int | None = MOST_RUNS) -> list[LoggedRun]:
+    """Return the study's latest finished runs, oldest first. With no `most`, as many as MLflow gives at once."""
     experiment = tracker.client.get_experiment_by_name(name)
     if experiment is None:
         return []
     wanted = f"attributes.status = 'FINISHED' AND tags.`{VERSION_TAG}` LIKE '%'"
-    runs = tracker.client.search_runs([experiment.experiment_id], wanted, max_results=MOST_RUNS)
+    runs = tracker.client.search_runs([experiment.experiment_id], wanted, max_results=most or 50_000)
     return [_summary(run) for run in reversed(runs)]
 
 

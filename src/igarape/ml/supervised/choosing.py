@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -14,17 +15,20 @@ from igarape.ml.metrics import metrics_of
 from igarape.ml.ranking_charts import mean_roc
 from igarape.ml.registry import listed_models
 from igarape.ml.selection import Candidate, CannotFit, Selection, Trial
+from igarape.ml.supervised.blending import blend_weights, hopeless, weighted_errors
+from igarape.ml.supervised.calibration import best_power, sharpened
 from igarape.ml.supervised.fitting import Setup
 from igarape.ml.supervised.names import BLEND
-from igarape.ml.supervised.pipeline import Member
+from igarape.ml.supervised.pipeline import Blend, Member
 from igarape.ml.supervised.search import SearchSpace, explore
 from igarape.ml.supervised.settings import SupervisedStudy
 from igarape.ml.supervised.target import Target
-from igarape.ml.supervised.validation import Folds
+from igarape.ml.supervised.validation import FoldFit, Folds
 
-BLEND_STEPS = 10
 MOST_TO_BLEND, MOST_ROC_CURVES = 8, 5
 FAR_OFF, CLEARLY_BETTER = 2.0, 0.1
+FEWEST_TO_DROP, ROWS_TO_BAG = 150, 20_000
+"""The rows of a fold that can condemn a model, and the training rows that bagging may go through in all."""
 TIE = 0.001
 """Candidates whose shortfalls from a perfect score differ by less than this share tie, and the first listed wins."""
 
@@ -42,8 +46,9 @@ class Choice:
     candidates: list[CandidateScores] = field(default_factory=list)
     """The best first."""
     findings: list[Finding] = field(default_factory=list)
-    fold_fits: list[Member | None] = field(default_factory=list)
-    """For each member of a blend."""
+    fold_fits: list[Member | Blend | None] = field(default_factory=list)
+    powers: list[float] = field(default_factory=list)
+    """These two are as a `Blend` holds them."""
     rows: pd.DataFrame = field(default_factory=pd.DataFrame)
     """The validation rows."""
     estimates: np.ndarray = field(default_factory=lambda: np.empty((1, 0)))
@@ -61,15 +66,15 @@ def choose(study: SupervisedStudy, training: Training, target: Target, setup: Se
     first, lone = spaces[0].candidate(0), sum(space.size for space in spaces) == 1
     if lone and not (study.needs_residuals or study.validation or first.model.stops_early(first.params)):
         return Choice([first], [1.0], tried=[first])
-    blends = any(model.blends for model in study.models)
-    folds = Folds.of(study, training.rows, target, frugal=lone or blends)
+    folds = Folds.of(study, training.rows, target, setup, lone=lone)
     if not folds.divisions:
         return Choice([first], [1.0], tried=[first], findings=[] if lone else [_too_few(first)])
-    validate = partial(folds.validate, setup=setup, target=target, parallel_map=training.parallel_map, keep=blends)
+    validate = partial(folds.validate, setup=setup, target=target, parallel_map=training.parallel_map)
     # Where the validation rows do not define the study's metric, squared error decides.
     ranked_by = [metrics_of(study.kind)[name] for name in (study.chosen_by, "brier" if target.labels else "mse")]
     selection = Selection(validate, ranked_by, training.progress)
-    ran_out = explore(spaces, study.search, selection, study.seed)
+    dropped = _hopeless(study, spaces, folds, target, setup, training)
+    ran_out = explore([space for space in spaces if space not in dropped], study.search, selection, study.seed)
     if lone and not selection.trials:
         # What a fold is too small for may still be fitted on all the rows. If not, that fit says why.
         return Choice([first], [1.0], tried=[first])
@@ -78,31 +83,54 @@ def choose(study: SupervisedStudy, training: Training, target: Target, setup: Se
         findings.append(
             note("search-time", "The search ran out of time after {n:trial|trials}.", n=len(selection.trials))
         )
-    winner = _winner(selection, folds.actual, target, setup, blends)
-    return replace(winner, findings=findings, rows=folds.labelled.rows.take(folds.validated))
+    if dropped:
+        names = list({str(name): name for name in (space.model.label() for space in dropped)}.values())
+        findings.append(
+            note("dropped-early", "Far behind on the first fold, and not tried further: {models}.", models=names)
+        )
+    winner, ranked = _winner(selection, folds.actual, target, setup, study.blends)
+    bags = [folds.bag(each, _bags(study, folds), setup, training.parallel_map) for each in ranked]
+    return replace(
+        winner,
+        findings=findings,
+        rows=folds.labelled.rows.take(folds.validated),
+        fold_fits=[Blend.evenly(bag) if bag else None for bag in bags],
+    )
 
 
-def blend_weights(errors: np.ndarray) -> np.ndarray:
-    """Return weights that are not negative and add up to 1, for models whose errors are the rows of `errors`.
+def _bags(study: SupervisedStudy, folds: Folds) -> int:
+    """Return how many fits on folds a boosted winner is worth."""
+    return int(ROWS_TO_BAG * study.budget / folds.total)
 
-    Each step gives one more share to the model that most lowers the blend's squared error (Caruana's ensemble
-    selection), and the best step is kept. So few steps leave a useless model at exactly zero.
+
+def _hopeless(
+    study: SupervisedStudy, spaces: list[SearchSpace], folds: Folds, target: Target, setup: Setup, training: Training
+) -> list[SearchSpace]:
+    """Try `auto`'s own models on the first fold, and return those that the other folds would be wasted on.
+
+    One on a log scale always goes on, since a squared error does not see what it is for.
     """
-    products = errors @ errors.T
-    shares, best, lowest = np.zeros(len(errors)), np.zeros(len(errors)), np.inf
-    for step in range(1, BLEND_STEPS + 1):
-        losses = (shares @ products @ shares + 2 * products @ shares + products.diagonal()) / step**2
-        shares[losses.argmin()] += 1
-        # A longer blend is slower to fit and larger to store, so it must gain more than rounding does.
-        if losses.min() < lowest * (1 - 1e-4):
-            best, lowest = shares / step, losses.min()
-    return best
+    own = [space for space in spaces if space.size == 1 and space.model not in study.models]
+    if len(folds.divisions) < 2 or len(held := folds.divisions[0].test) < FEWEST_TO_DROP or len(own) < 2:
+        return []
+    candidates, actual = [space.candidate(0) for space in own], folds.labelled.actual[held]
+    results = folds.fitted(candidates, [0], setup, training.parallel_map)
+    estimates = {
+        space: folds.calibrated(candidate, result.estimate.clip(*target.limits), actual, setup)[0]
+        for space, candidate, (result,) in zip(own, candidates, results, strict=True)
+        if isinstance(result, FoldFit) and not candidate.model.on_a_log_scale(candidate.params)
+    }
+    if len(estimates) < 2:
+        return []
+    return list(
+        compress(estimates, hopeless(weighted_errors(np.stack(list(estimates.values())), actual, target, setup)))
+    )
 
 
 def _spaces(study: SupervisedStudy, training: Training, target: Target, setup: Setup) -> list[SearchSpace]:
     actual = target.actual(training.rows)
     task = setup.task(actual, len(setup.encoder.origins()), setup.encoder.is_sparse())
-    task = replace(task, multiplies=_multiplies(actual, target))
+    task = replace(task, multiplies=_multiplies(actual, target), budget=study.budget)
     models = listed_models(study.kind, study.models, task)
     entries = Counter(model.name for model in models)
     return [
@@ -128,8 +156,13 @@ def _fair_to_small_rows(selection: Selection, actual: np.ndarray) -> list[Trial]
     return [trial for trial in trials if trial in near or selection.shortfall(trial.scores) < enough]
 
 
-def _winner(selection: Selection, actual: np.ndarray, target: Target, setup: Setup, blends: bool) -> Choice:
-    """Return the best candidate or, with `blends`, the blend of the best few if it scores better still."""
+def _winner(
+    selection: Selection, actual: np.ndarray, target: Target, setup: Setup, blends: bool
+) -> tuple[Choice, list[Candidate]]:
+    """Return the best candidate or, with `blends`, the blend of the best few if it scores better still.
+
+    Also return its members as they were validated, before stopping early settled anything.
+    """
     trials = selection.trials
     fair = _fair_to_small_rows(selection, actual) if blends and trials and _multiplies(actual, target) else trials
     first = selection.best(fair, TIE)
@@ -137,28 +170,30 @@ def _winner(selection: Selection, actual: np.ndarray, target: Target, setup: Set
     final = [replace(each.candidate, params=each.candidate.params | each.result.learnt) for each in ranked]
     board = [replace(each.summary, params=fitted.params) for each, fitted in zip(ranked, final, strict=True)]
     estimates = np.stack([each.result.estimate for each in ranked[: min(len(fair), MOST_TO_BLEND) if blends else 1]])
-    importance = setup.row_weights(actual)
-    scale = 1.0 if importance is None else np.sqrt(importance)[:, None]
-    weights = blend_weights(np.stack([(target.outcomes(actual, each).errors * scale).ravel() for each in estimates]))
-    scores = target.scores(actual, np.tensordot(weights, estimates, 1))
+    weights = blend_weights(weighted_errors(estimates, actual, target, setup))
+    blended = np.tensordot(weights, estimates, 1)
+    # A mean of calibrated models is less sure than it should be.
+    power = best_power(blended, actual) if blends and target.labels and setup.class_weights is None else 1.0
+    scores = target.scores(actual, blended := sharpened(blended, power))
     used = [position for position in np.argsort(-weights, kind="stable") if weights[position]]
     if len(used) > 1 and selection.shortfall(scores) < selection.shortfall(first.scores):
         board.insert(0, CandidateScores(BLEND, {board[at].name: round(float(weights[at]), 3) for at in used}, scores))
     else:
-        used, weights = [0], np.eye(len(weights))[0]
-    own = {each.candidate.name: each.result.estimate for each in ranked} | {BLEND: np.tensordot(weights, estimates, 1)}
+        used, weights, blended, power = [0], np.eye(len(weights))[0], estimates[0], 1.0
+    own = {each.candidate.name: each.result.estimate for each in ranked} | {BLEND: blended}
     compared = [(each.name, own[each.name]) for each in board[:MOST_ROC_CURVES]] if len(board) > 1 else []
-    return Choice(
+    choice = Choice(
         [final[position] for position in used],
         weights[used].tolist(),
         actual,
-        np.tensordot(weights, estimates, 1),
+        blended,
         tried=selection.attempted,
         candidates=board,
-        fold_fits=[ranked[position].result.fold_fit for position in used],
+        powers=[*(ranked[position].result.power for position in used), power],
         estimates=estimates[used],
         roc={name: mean_roc(actual, each, target.positive) for name, each in compared} if target.labels else {},
     )
+    return choice, [ranked[position].candidate for position in used]
 
 
 def _too_few(first: Candidate) -> Finding:

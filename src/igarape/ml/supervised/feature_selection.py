@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from igarape.core.arrays import sample_positions
 from igarape.ml.supervised.model import Task
 from igarape.ml.supervised.settings import FeatureSelection
 
@@ -13,6 +14,8 @@ MOST_DENSE_COLUMNS = 300
 """How many columns of a sparse matrix go to a model that needs them dense."""
 MOST_ROWS_TO_RANK = 20_000
 ELIMINATIONS = 10
+SCREENED, MOST_ROWS_TO_SCREEN = 40, 5000
+"""A wide table is screened for so many columns by each of two rankings, on so many rows."""
 
 
 def selected(matrix: Any, actual: np.ndarray, select: FeatureSelection, task: Task, ranker: Any) -> np.ndarray:
@@ -29,6 +32,16 @@ def selected(matrix: Any, actual: np.ndarray, select: FeatureSelection, task: Ta
         merit = _l1_weights(matrix[some], actual[some], task)
         count = max(1, min(count, int(np.count_nonzero(merit))))
     return np.sort(np.argsort(-merit, kind="stable")[:count])
+
+
+def screened(matrix: np.ndarray, actual: np.ndarray, task: Task) -> np.ndarray:
+    """Return the positions of the columns that an F test ranks first, for straight lines, or a forest, for the rest."""
+    some = sample_positions(task.rows, MOST_ROWS_TO_SCREEN, task.seed)
+    forest = _forest(task).set_params(min_samples_leaf=max(5, len(some) // 200), max_features=0.2)
+    # A tree reads one column at a time.
+    forest.fit(np.asfortranarray(matrix[some], np.float32), actual[some])
+    merits = _f_scores(matrix, actual, task), forest.feature_importances_
+    return np.unique([np.argsort(-merit, kind="stable")[:SCREENED] for merit in merits])
 
 
 def commonest(matrix: sparse.csr_matrix) -> np.ndarray:
@@ -60,13 +73,17 @@ def _f_scores(matrix: Any, actual: np.ndarray, task: Task) -> np.ndarray:
     return np.nan_to_num((f_classif if task.classes else f_regression)(matrix, actual)[0])
 
 
-def _eliminate(matrix: Any, actual: np.ndarray, count: int, task: Task, ranker: Any) -> np.ndarray:
+def _forest(task: Task) -> Any:
     from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+
+    forest = ExtraTreesClassifier if task.classes else ExtraTreesRegressor
+    return forest(30, min_samples_leaf=5, max_features="sqrt", random_state=task.seed)
+
+
+def _eliminate(matrix: Any, actual: np.ndarray, count: int, task: Task, ranker: Any) -> np.ndarray:
     from sklearn.feature_selection import RFE
 
-    if ranker is None:
-        forest = ExtraTreesClassifier if task.classes else ExtraTreesRegressor
-        ranker = forest(30, min_samples_leaf=5, max_features="sqrt", random_state=task.seed)
+    ranker = _forest(task) if ranker is None else ranker
     step = ceil((task.columns - count) / ELIMINATIONS)
     return RFE(ranker, n_features_to_select=count, step=step).fit(matrix, actual).get_support(indices=True)
 

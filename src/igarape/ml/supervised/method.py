@@ -13,6 +13,7 @@ from igarape.core.brief import Brief
 from igarape.core.contract import Evaluation, Features, Fit, Losses, Method, Training
 from igarape.core.findings import Finding, note, warning
 from igarape.core.text import Text, text
+from igarape.core.threads import idle_cores
 from igarape.ml.leaks.columns import leaks, overlaps
 from igarape.ml.leaks.hidden_groups import hidden_groups
 from igarape.ml.outcomes import brier_scale
@@ -81,7 +82,7 @@ class SupervisedMethod(Method[S]):
             choice = choose(study, training, target, setup)
             training.progress(str(text("fitting {model}", model=choice.name)))
             blend = _fit_blend(choice.winners, choice.weights, setup, labelled)
-            blend = replace(blend, fold_fits=choice.fold_fits, limits=target.limits)
+            blend = replace(blend, fold_fits=choice.fold_fits, powers=choice.powers, limits=target.limits)
             curves = _cost_curves(choice, blend, setup, labelled)
             plain = SupervisedPredictor(
                 target, encoder, blend, baselines, _training_rows(study, rows, encoder), marginals_of(rows, encoder)
@@ -121,7 +122,7 @@ class SupervisedMethod(Method[S]):
             first,
             target=target,
             encoder=encoder,
-            blend=replace(blend, limits=target.limits),
+            blend=replace(blend, limits=target.limits, powers=first.blend.powers),
             baselines=_baselines(study, rows, target),
             trained_on=_training_rows(study, rows, encoder),
             marginals=marginals_of(rows, encoder),
@@ -165,7 +166,7 @@ class SupervisedMethod(Method[S]):
 
     def _setup(self, study: S, rows: pd.DataFrame, target: Target, encoder: Any) -> Setup:
         weights = self.class_weights(study, rows, target)
-        return Setup(encoder, len(target.labels), study.seed, study.select, study.pca, weights)
+        return Setup(encoder, len(target.labels), study.seed, study.select, study.pca, weights, screens=study.blends)
 
 
 def _baselines(study: SupervisedStudy, rows: pd.DataFrame, target: Target) -> list[Naive]:
@@ -188,7 +189,8 @@ def _labelled(study: SupervisedStudy, rows: pd.DataFrame) -> pd.DataFrame:
 def _fit_blend(winners: list[Candidate], weights: list[float], setup: Setup, labelled: Labelled) -> Blend:
     try:
         if len(winners) == 1:
-            return Blend([fit(winners[0], setup, labelled, encoded=True)], weights)
+            with idle_cores(len(labelled.rows) * len(setup.encoder.columns)):
+                return Blend([fit(winners[0], setup, labelled, encoded=True)], weights)
         return Blend(run_all(lambda candidate: fit(candidate, setup, labelled, encoded=True), winners), weights)
     except CannotFit as failure:
         raise CannotFit(text("models: {failure}", failure=failure)) from failure

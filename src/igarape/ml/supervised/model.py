@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from igarape.ml.preprocessing.encoder import Encoder
 
 Params = dict[str, Any]
+WIDE = 300
+"""A table with more encoded columns is wide."""
 REGRESSION, CLASSIFICATION = ("regression",), ("classification",)
 
 
@@ -35,6 +37,8 @@ class Task:
     categorical: Sequence[bool] = ()
     multiplies: bool = False
     """Whether the target is a count or a skewed amount, on which effects are likely to multiply."""
+    budget: float = 1
+    """The study's, for `auto`."""
 
     @property
     def classes(self) -> int:
@@ -45,6 +49,8 @@ class SupervisedModel(Model):
     """A model and its parameters, each a list of the values to try."""
 
     takes_sparse: ClassVar[bool] = True
+    takes_wide: ClassVar[bool] = False
+    """Whether it is quick and sound on thousands of columns, so that `auto` need not screen them for it."""
     takes_codes: ClassVar[bool] = False
     """Whether it does well with one unscaled number per category, as trees do."""
     ranks_features: ClassVar[bool] = False
@@ -62,7 +68,7 @@ class SupervisedModel(Model):
         """Whether it learns only a number per input, and so cannot learn many rows by heart."""
         return self.is_linear
 
-    def encoder(self, given: "Encoder") -> "Encoder":
+    def encoder(self, given: "Encoder", params: Params) -> "Encoder":
         """Return the study's encoder, or an unfitted one that suits this model better."""
         return given
 

@@ -92,6 +92,8 @@ class SupervisedStudy(TableStudy):
     """Replaces the features by principal components: their number or, under 1, the share of variance to keep."""
     baselines: Annotated[dict[Column, Column], since("validate")] = {}
     """More baselines, each a label and the column that holds its predictions."""
+    budget: float = Field(default=1, ge=1, le=100)
+    """How much work `auto` may do, as a multiple of its usual: more folds, fits, trees and models."""
     refit: bool | None = None
     """Fits the winner again on all labelled rows, for `predict`. Left out: only after a time split."""
 
@@ -100,6 +102,11 @@ class SupervisedStudy(TableStudy):
     @property
     def outcome(self) -> str:
         return self.target
+
+    @property
+    def blends(self) -> bool:
+        """Whether `auto` is among its models."""
+        return any(model.blends for model in self.models)
 
     @property
     def refits(self) -> bool:

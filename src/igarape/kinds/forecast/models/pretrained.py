@@ -1,10 +1,12 @@
 """Chronos-2, a model that was trained on other series (Ansari and others, 2025)."""
 
 from functools import cache
+from math import inf
 from typing import Any
 
 from igarape.core.errors import StudyError
 from igarape.core.text import text
+from igarape.core.threads import idle_cores
 from igarape.kinds.forecast.models import ForecastModel
 
 MOST_PERIODS = 2048
@@ -32,6 +34,9 @@ class Pretrained(ForecastModel):
 
         from igarape.kinds.forecast.windows import LEVELS
 
+        pipeline = _loaded(self.model)
+        import torch
+
         history, width = windows.history, min(windows.history.panel.length, MOST_PERIODS)
         plain = np.where(history.seen, history.scale.back(history.adjusted), np.nan)
         contexts = np.where(windows.cut(history.seen, width), windows.cut(plain, width), np.nan)
@@ -41,13 +46,15 @@ class Pretrained(ForecastModel):
         # It learns across the series of a batch, so those must end together: a later one gives the future away.
         for end in np.unique(windows.ends):
             rows = windows.ends == end
-            found, _ = _loaded(self.model).predict_quantiles(
-                (contexts - centres)[rows, None],
-                quantiles.shape[1],
-                LEVELS.tolist(),
-                batch_size=64,
-                cross_learning=True,
-            )
+            with idle_cores(inf) as count:
+                torch.set_num_threads(count)
+                found, _ = pipeline.predict_quantiles(
+                    (contexts - centres)[rows, None],
+                    quantiles.shape[1],
+                    LEVELS.tolist(),
+                    batch_size=64,
+                    cross_learning=True,
+                )
             quantiles[rows] = np.concatenate(found) + centres[rows, None]
         return windows.in_units(windows.scale.forward(np.take_along_axis(quantiles, windows.steps[..., None] - 1, 1)))
 

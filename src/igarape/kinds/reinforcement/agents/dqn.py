@@ -5,7 +5,6 @@ from copy import deepcopy
 import numpy as np
 import sklearn
 from sklearn.neural_network import MLPRegressor
-from threadpoolctl import threadpool_limits
 
 from igarape.kinds.reinforcement.parameters import DqnParameters
 from igarape.kinds.reinforcement.practice import Lesson, Practice, Step, Trained
@@ -31,8 +30,8 @@ def train(settings: DqnParameters, lesson: Lesson) -> Trained:
     practice, learner = Practice(settings, lesson, usual_steps), _Learner(settings, lesson)
     checkpoints: list[QNetwork] = []
     refreshes = 0
-    # Checks of each tiny batch, and threads for it, cost more than the arithmetic does.
-    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True), threadpool_limits(1):
+    # Checks of each tiny batch cost more than the arithmetic does.
+    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         for count, step in enumerate(practice.steps(learner.best_action), 1):
             learner.memory.add(step)
             if practice.progress < _WARM_UP or count % settings.train_every:

@@ -1,16 +1,16 @@
 """The default: a few models that err in different ways, sized to the table, and their blend."""
 
-from igarape.ml.supervised.model import SupervisedModel, Task
+from igarape.ml.supervised.model import WIDE, SupervisedModel, Task
 from igarape.ml.supervised.models.boosting import Boosting
+from igarape.ml.supervised.models.kernel_ridge import KernelRidge
 from igarape.ml.supervised.models.linear import Linear, Logistic, Ridge
+from igarape.ml.supervised.models.mlp import Mlp
 from igarape.ml.supervised.models.poisson import Poisson
-from igarape.ml.supervised.models.svm import Svm
 from igarape.ml.supervised.models.trees import ExtraTrees, Forest
 
 FEW_ROWS, SMALL, MEDIUM, LARGE = 30, 3000, 8000, 100_000
-WIDE = 300
-MOST_CLASSES_TO_BOOST = 5
-"""Boosting grows a tree per class in every round."""
+MOST_CLASSES_TO_BOOST, CELLS_TO_BOOST = 5, 60_000
+"""Boosting grows a tree per class in every round, so with more classes it is tried up to these classes times rows."""
 
 
 class Portfolio(SupervisedModel):
@@ -20,23 +20,53 @@ class Portfolio(SupervisedModel):
     blends = True
 
     def members(self, task: Task) -> list[SupervisedModel]:
-        return [*_linear(task), *_boosted(task), *_forests(task), *_kernels(task), *_on_a_log_scale(task)]
+        return [
+            *_linear(task),
+            *_boosted(task),
+            *_forests(task),
+            *_kernels(task),
+            *_networks(task),
+            *_on_a_log_scale(task),
+        ]
 
 
 def _linear(task: Task) -> list[SupervisedModel]:
-    if not task.classes:
-        plain = not task.sparse and task.columns <= min(WIDE, task.rows)
-        return [Linear(), Ridge(alpha=None)] if plain else [Ridge(alpha=None)]
-    # Rows of TF-IDF have unit length, so words need far larger weights than z-scores do.
-    return [Logistic(C=[1.0, 30.0] if task.texts else [0.03, 1.0])]
+    wide = task.columns > WIDE and not task.sparse
+    if task.classes:
+        # Rows of TF-IDF have unit length, so words need far larger weights than z-scores do.
+        return [Logistic(C=[1.0, 30.0] if task.texts else [0.003, 0.1] if wide else [0.03, 1.0])]
+    if wide:  # Least squares gets the screened columns, and ridge all of them.
+        return [Linear(), Ridge(alpha=[task.columns / 30, float(task.columns)])]
+    return [Linear(), Ridge(alpha=None)] if not task.sparse and task.columns <= task.rows else [Ridge(alpha=None)]
 
 
 def _boosted(task: Task) -> list[SupervisedModel]:
+    """A larger budget takes smaller steps. On many rows, words are left to the linear model, which does better."""
+    pace = task.budget**-0.35
+    extra = {"words": [False]} if task.texts and task.rows >= MEDIUM else {}
+    return [
+        Boosting(
+            **(
+                model.model_dump(exclude_unset=True)
+                | extra
+                | {"learning_rate": round(pace * model.learning_rate[0], 3)}
+            )
+        )
+        if extra or pace < 1
+        else model
+        for model in _depths(task)
+    ]
+
+
+def _depths(task: Task) -> list[Boosting]:
     """Shallow trees suit a noisy target and deep ones an intricate one, which takes many rows to learn."""
     if task.rows < FEW_ROWS or task.texts == task.features:
         return []
     if task.classes > MOST_CLASSES_TO_BOOST:
-        return [] if task.rows < MEDIUM else [Boosting(max_leaf_nodes=16, max_features=0.5)]
+        affordable = task.classes * task.rows <= CELLS_TO_BOOST * task.budget or task.rows > LARGE
+        return [
+            Boosting(max_leaf_nodes=8 if task.rows < MEDIUM else 16, learning_rate=0.2, max_features=0.3)
+        ] * affordable
     shallow = Boosting(max_leaf_nodes=5, min_samples_leaf=10, max_features=0.5)
     if task.rows < SMALL:
         return [shallow]
@@ -44,25 +74,37 @@ def _boosted(task: Task) -> list[SupervisedModel]:
     if task.rows < MEDIUM:
         return [shallow, middling]
     deep = Boosting(max_leaf_nodes=48, learning_rate=0.07, min_samples_leaf=5, max_features=0.6, l2_regularization=5.0)
-    return [middling, deep] if task.rows < LARGE else [deep]
+    return [middling] if task.texts else [middling, deep] if task.rows < LARGE else [deep]
 
 
 def _forests(task: Task) -> list[SupervisedModel]:
     """Small leaves suit a target with little noise, and large ones a noisy one."""
-    if task.rows > LARGE:
+    if task.rows > (MEDIUM if task.texts else LARGE) * task.budget:
         return []
-    share = (
-        None if task.texts and task.classes else min(0.6, 3 / (task.columns if task.texts else task.features) ** 0.5)
-    )
-    leaf = None if task.classes or task.rows >= MEDIUM else 2
-    fine = ExtraTrees(n_estimators=100 if task.rows < MEDIUM else 50, min_samples_leaf=leaf, max_features=share)
+    width = min(task.features, 80) if task.columns > WIDE else task.features
+    share = None if task.texts and task.classes else min(0.6, 3 / (task.columns if task.texts else width) ** 0.5)
+    leaf, more = None if task.classes or task.rows >= MEDIUM else 2, min(task.budget, 4)
+    trees = round(more * (100 if task.rows < MEDIUM else 50))
+    fine = ExtraTrees(n_estimators=trees, min_samples_leaf=leaf, max_features=share)
     if task.texts or not FEW_ROWS <= task.rows < MEDIUM:
         return [fine]
-    return [fine, Forest(n_estimators=60, min_samples_leaf=5, max_features=min(0.4, 1.5 / task.features**0.5))]
+    return [fine, Forest(n_estimators=round(60 * more), min_samples_leaf=5, max_features=min(0.4, 1.5 / width**0.5))]
 
 
 def _kernels(task: Task) -> list[SupervisedModel]:
-    return [Svm(C=3.0 if task.classes else 1.0)] if FEW_ROWS <= task.rows < SMALL and not task.sparse else []
+    """A broad kernel suits a noisy target, and a narrow one a clean and intricate one, as many classes mostly are."""
+    many = task.classes > MOST_CLASSES_TO_BOOST
+    if task.sparse or not FEW_ROWS <= task.rows <= (LARGE if many else MEDIUM) * task.budget:
+        return []
+    landmarks = round((2000 if many else 1000) * min(task.budget, 4) ** 0.5)
+    narrow = KernelRidge(alpha=0.03, gamma=2.0, landmarks=landmarks)
+    broad = KernelRidge(alpha=0.3, gamma=0.4, landmarks=landmarks // 2)
+    return [narrow] if task.rows >= MEDIUM else [broad, narrow]
+
+
+def _networks(task: Task) -> list[SupervisedModel]:
+    affordable = task.budget >= 3 and FEW_ROWS <= task.rows <= MEDIUM * task.budget and not task.sparse
+    return [Mlp(layers=[128, 64], alpha=0.01, max_iter=200)] * affordable
 
 
 def _on_a_log_scale(task: Task) -> list[SupervisedModel]:

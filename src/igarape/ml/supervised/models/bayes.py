@@ -33,7 +33,7 @@ class MultinomialBayes(SupervisedModel):
     alpha: Positives = [1.0]
     """What is added to every count; 1 is Laplace smoothing."""
 
-    def encoder(self, given: "Encoder") -> "Encoder":
+    def encoder(self, given: "Encoder", params: Params) -> "Encoder":
         centred = {name for name, how in given.treatments.items() if how.get("scale") in ("zscore", "mean_norm")}
         unscaled = {name: {**given.treatments[name], "scale": "none"} for name in centred}
         return type(given)(given.treatments | unscaled) if centred else given

@@ -1,6 +1,6 @@
 """Histogram gradient boosting."""
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -8,8 +8,14 @@ from igarape.core.text import text
 from igarape.ml.supervised.model import Params, SupervisedModel, Task
 from igarape.ml.supervised.parameters import Counts, OptionalCounts, Penalties, Positives, Shares, options, steps
 
+if TYPE_CHECKING:
+    from igarape.ml.preprocessing.encoder import Encoder
+
 MOST_TREES, FEWEST_ROUNDS, PATIENCE = 600, 100, 20
+USUAL_RATE, SLOWEST = 0.07, 5
+"""A lower rate of learning is allowed more trees in proportion, up to this many times."""
 Leaves: Any = options(Annotated[int, Field(ge=2)], whole=True)
+Switch: Any = options(bool)
 Loss: Any = options(Literal["squared_error", "poisson"])
 
 
@@ -47,15 +53,25 @@ class Boosting(SupervisedModel):
     """The share of the features tried at each question."""
     loss: Loss = ["squared_error"]
     """In a regression, `poisson` boosts on a log scale, for counts and skewed amounts."""
+    words: Switch = [True]
+    """Whether it gets the commonest words of free text. With `false`, it reads only the other columns."""
+
+    def encoder(self, given: "Encoder", params: Params) -> "Encoder":
+        from igarape.data.columns.choice import WORDS
+
+        others = {name: how for name, how in given.treatments.items() if how["encode"] not in WORDS}
+        return given if params["words"] or not others else type(given)(others)
 
     def build(self, params: Params, task: Task) -> Any:
         from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-        estimator = (HistGradientBoostingClassifier if task.classes else HistGradientBoostingRegressor)(**params)
+        estimator = (HistGradientBoostingClassifier if task.classes else HistGradientBoostingRegressor)()
+        estimator.set_params(**{name: value for name, value in params.items() if name != "words"})
         estimator.set_params(**{"loss": "log_loss"} if task.classes else {})
         trees_per_round = task.classes if task.classes > 2 else 1
+        slowness = min(max(1, USUAL_RATE / params["learning_rate"]), SLOWEST)
         return estimator.set_params(
-            max_iter=params["max_iter"] or max(FEWEST_ROUNDS, MOST_TREES // trees_per_round),
+            max_iter=params["max_iter"] or max(FEWEST_ROUNDS, round(MOST_TREES * slowness) // trees_per_round),
             min_samples_leaf=max(1, min(params["min_samples_leaf"], task.rows // 10)),
             categorical_features=list(task.categorical) if any(task.categorical) else None,
             # Its own validation rows would be drawn at random, across groups and time. The study's folds serve instead.

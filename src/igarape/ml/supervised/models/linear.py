@@ -49,6 +49,7 @@ class Ridge(LinearModel):
         "noise."
     )
     kinds = REGRESSION
+    takes_wide = True
     usual = {"alpha": steps(0.001, 1000, 13)}
 
     alpha: OptionalPositives = [1.0]
@@ -71,6 +72,7 @@ class Lasso(LinearModel):
         "The model is a lasso regression: it adds the columns up with fixed weights, and drops those that help little."
     )
     kinds = REGRESSION
+    takes_wide = True
     usual = {"alpha": steps(0.0001, 100, 13)}
 
     alpha: Positives = [1.0]
@@ -98,6 +100,7 @@ class Logistic(LinearModel):
     )
     aliases = ("logistic_regression",)
     kinds = CLASSIFICATION
+    takes_wide = True
     usual = {"C": steps(0.001, 1000, 13)}
 
     C: Positives = [1.0]

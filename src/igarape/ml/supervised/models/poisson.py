@@ -28,7 +28,7 @@ class Poisson(SupervisedModel):
     def has_coefficients(self) -> bool:
         return True
 
-    def encoder(self, given: "Encoder") -> "Encoder":
+    def encoder(self, given: "Encoder", params: Params) -> "Encoder":
         """It takes logarithms of the values as they are, and scales them itself."""
         return type(given)({name: {**how, "scale": "none"} for name, how in given.treatments.items()})
 
