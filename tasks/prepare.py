@@ -4,30 +4,31 @@ from igarape.core.errors import StudyError, nearest
 from igarape.core.findings import RowCount
 from igarape.core.names import find_column, respellings
 from igarape.core.text import text
-from igarape.data.columns.labels import unify_labels
+from igarape.data.columns.labels import choose_spellings, unify_labels
 from igarape.data.prepare.apply import apply_steps
 from igarape.data.prepare.steps.join import JOINED, joined_columns
 from igarape.data.study import DataStudy
 from igarape.lifecycle.record import Notes
 from igarape.pipeline.checking import check, waits_for_steps
 from igarape.pipeline.job import Job, Services
+from igarape.pipeline.large_sources import SIZE, SOURCE, source_blocks
 from igarape.pipeline.stage_io import StageIO
+from igarape.storage.spill import Spill
 from igarape.tasks.stage import stage
 
-SOURCE, PREPARED = "ingest/source.parquet", "table.parquet"
+PREPARED = "table.parquet"
 
 
 @stage(
-    reads=["ingest/*.parquet", "validate/dropped.parquet"],
+    reads=["ingest/*.parquet", SIZE, "validate/dropped.parquet"],
     writes=["table.parquet", "labels.json", "series.json", "expectations.json", "offending.parquet"],
 )
 def prepare(job: Job, io: StageIO, services: Services) -> Notes:
     """Drop the rows that failed a check, and apply the steps under `prepare`."""
     study, columns = job.data_study, io.columns(SOURCE)
     dropped = io.table("validate/dropped.parquet")["row"]
-    read = io.table(SOURCE)
-    source = unify_labels(read.drop(index=dropped) if len(dropped) else read, study)
-    del read
+    rows = source_blocks(io).without(dropped.to_numpy())
+    source = choose_spellings(rows, study)
     io.write_document("labels.json", {"labels": source.labels, "merged_labels": source.merged})
     if not (study.prepare or len(dropped) or source.findings or respellings(columns, study.named_columns())):
         _require_kept_columns(study, columns)
@@ -35,14 +36,16 @@ def prepare(job: Job, io: StageIO, services: Services) -> Notes:
         return Notes(account=[text("There was nothing to prepare.")])
     lookup_tables = io.tables("ingest/side-")
     prepared = apply_steps(
-        source.table,
+        rows.mapped(source.applied) if io.has(SIZE) else source.applied(rows.first()),
         study.prepare,
         lookup_tables=lookup_tables,
         merged_labels=source.merged,
         code=job.code,
         target=study.outcome,
         memory=study.source.limits.memory,
+        spill=Spill(io.folder.parent),
     )
+    del rows
     io.write_document("series.json", prepared.facts)
     table = prepared.table.rename(columns=respellings(list(prepared.table), study.named_columns()))
     _require_kept_columns(study, [*columns, *table.columns])

@@ -7,12 +7,16 @@ fit or block of rows, which need not wait. That also takes sums in one order on 
 
 import os
 import sys
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from threading import Lock
-from typing import Any
+from typing import Any, TypeVar
 
+T = TypeVar("T")
+R = TypeVar("R")
 MOST_THREADS = 8
 LARGE_FIT = 2_000_000
 """The cells from which one fit gains by the cores that are idle."""
@@ -24,6 +28,18 @@ def cores() -> int:
     """Return how many threads of ours to run: the cores that this process may use, up to `MOST_THREADS`."""
     allowed = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     return min(allowed or 1, MOST_THREADS)
+
+
+def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Map on threads with few items in hand. `Executor.map` would take them all first."""
+    with ThreadPoolExecutor(cores()) as pool:
+        pending: deque[Future[R]] = deque()
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > cores():
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
 
 
 class _Blas:

@@ -8,6 +8,7 @@ import pandas as pd
 from igarape.core.findings import RowCount
 from igarape.core.names import find_column
 from igarape.core.text import text
+from igarape.data.blocks import Blocks
 from igarape.data.checks.settings import Check
 from igarape.data.checks.verify import verify
 from igarape.data.study import DataStudy
@@ -22,7 +23,9 @@ def waits_for_steps(check: Check, study: DataStudy, columns: Sequence[str]) -> b
     return bool(study.prepare) and (check.after_prepare or derived)
 
 
-def check(job: Job, io: StageIO, table: pd.DataFrame, checks: Sequence[Check], final: bool) -> tuple[Notes, np.ndarray]:
+def check(
+    job: Job, io: StageIO, table: pd.DataFrame | Blocks, checks: Sequence[Check], final: bool
+) -> tuple[Notes, np.ndarray]:
     """Return the notes and the rows to drop. The `final` table must have the study's columns and a usable target."""
     study = job.data_study
     verdict = verify(
@@ -39,5 +42,6 @@ def check(job: Job, io: StageIO, table: pd.DataFrame, checks: Sequence[Check], f
     said = text(
         "{passed} of {n} checks passed.", passed=sum(each.passed for each in verdict.outcomes), n=len(verdict.outcomes)
     )
-    left = [RowCount(text("Passed the checks"), len(table) - len(verdict.dropped))]
+    rows = table.rows if isinstance(table, Blocks) else len(table)
+    left = [RowCount(text("Passed the checks"), rows - len(verdict.dropped))]
     return Notes(verdict.findings, left, verdict.outcomes, verdict.failure, [said]), verdict.dropped

@@ -11,7 +11,7 @@ from igarape.lifecycle.tracking.champion import find_champion
 from igarape.lifecycle.tracking.connection import connect
 from igarape.lifecycle.tracking.history import deleted_runs
 from igarape.pipeline.job import storage_of
-from igarape.storage.files import PARTIAL, remove, size_of
+from igarape.storage.files import PARTIAL, remove, remove_others, size_of
 from igarape.storage.locks import known_studies, study_locks
 from igarape.storage.outputs import Lane, StageStore
 from igarape.storage.pins import pins
@@ -55,8 +55,11 @@ def clean(workspace: Workspace, waiting: Callable[[str], None], keep: int | None
         sizes = {snapshot.digest: snapshot.size for snapshot in raw.snapshots()}
         for partial in raw.kept.glob(f"{PARTIAL}*"):
             remove(partial)
+        parsed = sum(size_of(workspace.parsed(name)) for name in names)
+        for name in names:
+            remove_others(workspace.parsed(name), ())
         return Freed(
-            stage_outputs=sum(StageStore(storage_of(workspace, name)).clear() for name in names),
+            stage_outputs=parsed + sum(StageStore(storage_of(workspace, name)).clear() for name in names),
             raw=sum(raw.remove(digest) for digest in sizes.keys() - needed),
             raw_kept=sum(sizes[digest] for digest in sizes.keys() & needed),
             runs=before - size_of(workspace.mlruns),

@@ -20,6 +20,7 @@ from igarape.lifecycle.refresh.revisions import Revisions, incomplete_periods, r
 from igarape.lifecycle.refresh.signs import arrived_rows
 from igarape.lifecycle.refresh.values import Changes, Incomplete
 from igarape.pipeline.job import Job
+from igarape.pipeline.large_sources import SIZE
 from igarape.pipeline.rerun import PREPARED, Rerun, has_same_bytes
 from igarape.pipeline.stage_io import StageIO
 from igarape.storage.outputs import Outputs
@@ -88,7 +89,12 @@ def _newly_complete(
 def _revisions(
     job: Job, before: StageIO, now: StageIO, prepared: tuple[pd.DataFrame, pd.DataFrame, Match]
 ) -> Revisions:
-    """Compare the sources as they were read, since a step may carry one revised cell into many rows."""
+    """Compare the sources as they were read, since a step may carry one revised cell into many rows.
+
+    A source that is too large to hold is not compared, and the prepared tables are instead.
+    """
+    if before.has(SIZE) or now.has(SIZE):
+        return revisions(*prepared)
     study, found = job.data_study, Revisions()
     for source in study.sources():
         name = f"ingest/{source}.parquet"

@@ -28,4 +28,5 @@ def held_by(workspace: Workspace, name: str) -> Held:
     needed = {digest for run_id in run_ids for digest in pinned.get(run_id, ())}
     sizes = {snapshot.digest: snapshot.size for snapshot in RawStore(workspace.raw).snapshots()}
     raw = sum(sizes[digest] for digest in sizes.keys() & needed)
-    return Held(raw, StageStore(storage_of(workspace, name)).size(), size_of(runs), size_of(workspace.reports / name))
+    outputs = StageStore(storage_of(workspace, name)).size() + size_of(workspace.parsed(name))
+    return Held(raw, outputs, size_of(runs), size_of(workspace.reports / name))

@@ -18,6 +18,7 @@ from igarape.pipeline.publishing import publish
 from igarape.pipeline.stage_tables import StageTables
 from igarape.pipeline.suites import save_suites
 from igarape.storage.documents import from_json
+from igarape.storage.files import remove_others
 from igarape.storage.locks import logging_mark
 
 if TYPE_CHECKING:
@@ -110,6 +111,8 @@ def metric_label(kind: str, name: str) -> Label:
 def conclude(job: Job, steps: StageResults) -> Result:
     """Put the report where people look for it, drop superseded outputs, and gather the result."""
     job.store.prune()
+    if job.fetched and not job.overrides and (parsed := job.workspace.parsed(job.name)).exists():
+        remove_others(parsed, {file.digest for each in job.fetched.values() for file in each.files})
     job.store.note_reached(list(steps)[-1])
     if logging_mark(job.workspace, job.name).exists():
         from igarape.lifecycle.tracking.runs import close_abandoned

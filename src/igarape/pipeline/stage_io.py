@@ -1,7 +1,7 @@
 """A stage's only way to its files: it reads the inputs that it declared, and writes to its own folder."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from igarape.pipeline.plan import matches
 from igarape.storage.documents import from_json, to_json
 from igarape.storage.outputs import Outputs, StageStore
-from igarape.storage.tables import read_head, read_parquet, shape_of, write_parquet
+from igarape.storage.tables import read_blocks, read_head, read_parquet, shape_of, write_blocks, write_parquet
 
 T = TypeVar("T")
 
@@ -50,6 +50,10 @@ class StageIO:
         with self.store.open(*self._place(name)) as stream:
             return read_parquet(self.store.local(*self._place(name)) or stream, columns)
 
+    def blocks(self, name: str, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
+        with self.store.open(*self._place(name)) as stream:
+            yield from read_blocks(self.store.local(*self._place(name)) or stream, columns)
+
     def table_if_any(self, name: str) -> pd.DataFrame:
         """Return a declared input, or an empty table for a kind that has no rows, such as a simulation."""
         return self.table(name) if self.has(name) else pd.DataFrame()
@@ -77,6 +81,9 @@ class StageIO:
 
     def write_table(self, name: str, frame: pd.DataFrame) -> None:
         write_parquet(frame, self._target(name))
+
+    def write_blocks(self, name: str, empty: pd.DataFrame, blocks: Iterable[pd.DataFrame]) -> None:
+        write_blocks(empty, blocks, self._target(name))
 
     def copy(self, name: str, to: str) -> None:
         with self.store.open(*self._place(name)) as stream, self._target(to).open("wb") as target:

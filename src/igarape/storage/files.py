@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -80,3 +80,10 @@ def write_json(path: Path, document: Any) -> None:
 def size_of(folder: Path) -> int:
     """Return the bytes of the files under a folder; 0 if there is none."""
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+
+
+def remove_others(folder: Path, kept: Collection[str]) -> None:
+    """Remove all that a folder holds but these names."""
+    for place in (place for place in folder.glob("*") if place.name not in kept):
+        with suppress(OSError):  # what is held open now goes with a later run
+            remove(place)

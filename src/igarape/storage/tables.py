@@ -1,5 +1,6 @@
 """Frames as Parquet."""
 
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -13,16 +14,32 @@ ROW_GROUP = 500_000
 def write_parquet(frame: pd.DataFrame, target: Any) -> None:
     """Equal frames give equal bytes, so that a table's digest says whether later stages must run."""
     table = pa.Table.from_pandas(frame).combine_chunks()
+    pq.write_table(table, target, row_group_size=ROW_GROUP, **_options(table.schema))
+
+
+def write_blocks(empty: pd.DataFrame, blocks: Iterable[pd.DataFrame], target: Any) -> None:
+    """Write a table whose rows are numbered from 0, given its types and `attrs` in an `empty` frame."""
+    schema = pa.Table.from_pandas(empty, preserve_index=False).schema
+    with pq.ParquetWriter(target, schema, **_options(schema)) as writer:
+        for block in blocks:
+            writer.write_table(pa.Table.from_pandas(block, schema, preserve_index=False), len(block) or None)
+
+
+def _options(schema: pa.Schema) -> dict[str, Any]:
     # Measured values hardly repeat or compress, and trying takes as long as the rest of the writing.
-    repeating = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
-    pq.write_table(
-        table,
-        target,
-        row_group_size=ROW_GROUP,
-        use_dictionary=repeating,
-        compression={name: "snappy" if name in repeating else "none" for name in table.column_names},
-        write_statistics=False,
-    )
+    repeating = [field.name for field in schema if not pa.types.is_floating(field.type)]
+    compression = {name: "snappy" if name in repeating else "none" for name in schema.names}
+    return {"use_dictionary": repeating, "compression": compression, "write_statistics": False}
+
+
+def read_blocks(source: Any, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
+    """Give the blocks that `write_blocks` wrote, each with its rows' numbers."""
+    with pq.ParquetFile(source) as file:
+        start = 0
+        for number in range(file.num_row_groups):
+            stop = start + file.metadata.row_group(number).num_rows
+            yield file.read_row_group(number, columns).to_pandas(split_blocks=True).set_axis(pd.RangeIndex(start, stop))
+            start = stop
 
 
 def read_parquet(source: Any, columns: list[str] | None = None) -> pd.DataFrame:

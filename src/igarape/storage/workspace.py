@@ -62,6 +62,10 @@ class Workspace:
     def processed(self) -> Path:
         return self.root / "data" / "processed"
 
+    def parsed(self, study: str) -> Path:
+        """Where a study keeps its files as they were parsed. It is a cache."""
+        return self.state / "parsed" / study
+
     @property
     def predictions(self) -> Path:
         return self.root / "data" / "predictions"

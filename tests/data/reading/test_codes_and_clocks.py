@@ -8,7 +8,7 @@ import pytest
 
 from igarape.core.errors import DataError
 from igarape.data.export import write_table
-from igarape.data.reading.offsets import share_a_clock
+from igarape.data.reading.offsets import on_shared_clock, share_a_clock
 from igarape.data.reading.read import conform
 from igarape.study.yaml_text import parse_yaml
 from tests.paths import CASES
@@ -129,8 +129,10 @@ def test_a_model_that_was_trained_in_utc_still_gets_utc(cells):
 
 def test_sources_share_a_clock(read, cells):
     in_utc, local = read(column("t", ["2024-03-01T22:00Z"])), read(column("t", LOCAL))
-    share_a_clock([(in_utc.table, in_utc.inferred_schema), (local.table, local.inferred_schema)])
-    assert in_utc.table["t"][0] == local.table["t"][0] == pd.Timestamp("2024-03-01 19:00")
+    (shifts, none), _ = share_a_clock([in_utc.inferred_schema, local.inferred_schema])
+    assert not none and on_shared_clock(in_utc.table, shifts)["t"][0] == local.table["t"][0] == pd.Timestamp(
+        "2024-03-01 19:00"
+    )
     assert cells(column("t", ["2024-03-02 22:00"]), inferred_schema=in_utc.inferred_schema)["t"] == [
         "2024-03-02 19:00:00"
     ]

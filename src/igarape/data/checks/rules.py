@@ -42,6 +42,8 @@ class CompiledCheck:
     """Dropping keeps one of the rows that offend together."""
     plain: Expectation | None = None
     """The same rule on the user's own columns, where `expectation` reads a converted view or there is none."""
+    row_wise: bool = False
+    """Whether each row passes or fails by itself, so that a table can be checked a block at a time."""
     verbatim: bool = False
     """Whether the study named the expectation itself. It then sees the whole table, and has the last word."""
 
@@ -59,7 +61,8 @@ def standing_rules(table: pd.DataFrame, required: Sequence[str], target: str | N
 
 def own_rules(table: pd.DataFrame, check: Check, today: date) -> list[CompiledCheck]:
     """Return the rules of one of the study's checks."""
-    rules = [_on_columns(table, names, build, description) for names, build, description in _wanted(check, today)]
+    rules = [replace(_on_columns(table, *each), row_wise=True) for each in _of_each_row(check)]
+    rules += [_on_columns(table, *each) for each in _of_all_rows(check, today)]
     if check.rows is not None:
         rules.append(_row_count(table, check.rows))
     if check.expect is not None:
@@ -71,7 +74,7 @@ Build = Callable[[pd.DataFrame, Text], CompiledCheck]
 """Makes a rule from the columns that it is about and its description."""
 
 
-def _wanted(check: Check, today: date) -> Iterator[tuple[list[str], Build, Text]]:
+def _of_each_row(check: Check) -> Iterator[tuple[list[str], Build, Text]]:
     for name in check.meant_by(check.not_null):
         yield [name], _not_null, text("{column} is never missing", column=name)
     for name in check.subjects:
@@ -84,9 +87,13 @@ def _wanted(check: Check, today: date) -> Iterator[tuple[list[str], Build, Text]
         if check.pattern is not None:
             description = text("{column} matches {pattern}", column=name, pattern=check.pattern)
             yield [name], partial(_matches, check.pattern), description
-        if check.max_age is not None:
-            count, unit = check.max_age.split()
-            oldest = (pd.Timestamp(today) - pd.DateOffset(**{unit: int(count)})).date()
+
+
+def _of_all_rows(check: Check, today: date) -> Iterator[tuple[list[str], Build, Text]]:
+    if check.max_age is not None:
+        count, unit = check.max_age.split()
+        oldest = (pd.Timestamp(today) - pd.DateOffset(**{unit: int(count)})).date()
+        for name in check.subjects:
             yield [name], partial(_fresh, oldest), text("{column} reaches {day} or later", column=name, day=oldest)
     if together := check.meant_by(check.unique):
         yield together, _unique, text("No two rows share {columns}", columns=together)
@@ -103,7 +110,7 @@ def _on_columns(table: pd.DataFrame, names: Sequence[str], build: Build, descrip
 
 def _has_columns(table: pd.DataFrame, required: list[str]) -> CompiledCheck:
     found = {name: find_column(name, table.columns) for name in required}
-    # Only the names are examined, and the library hashes every value that it is given.
+    # Only the names are examined.
     name_only = pd.Series(np.zeros(len(table), bool), table.index)
     wanted = [column or name for name, column in found.items()]
     absent = [_no_such_column(name, table) for name, column in found.items() if column is None]

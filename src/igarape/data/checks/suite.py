@@ -61,7 +61,10 @@ def _batch_of(frame: pd.DataFrame) -> Any:
     switch_off_telemetry()
     import great_expectations as gx
     from great_expectations.data_context.types import base
+    from great_expectations.execution_engine import pandas_execution_engine
 
+    # It would hash every value for a marker that nothing here reads, which takes longer than most checks.
+    vars(pandas_execution_engine)["HASH_THRESHOLD"] = 0
     settings = base.DataContextConfig(
         store_backend_defaults=base.InMemoryStoreBackendDefaults(),
         progress_bars=base.ProgressBarsConfig(globally=False),

@@ -1,7 +1,7 @@
 """Running a table's checks, and deciding what follows from each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -11,16 +11,16 @@ import pandas as pd
 from igarape.core.findings import Finding, warning
 from igarape.core.names import find_column
 from igarape.core.text import LIST_LENGTH, Label, Text, joined, text
+from igarape.data.blocks import Blocks
+from igarape.data.checks.judging import Judged, judge, judge_in_blocks
 from igarape.data.checks.outcome import CheckOutcome
 from igarape.data.checks.rules import CompiledCheck, own_rules, standing_rules
 from igarape.data.checks.saved import saved_results
 from igarape.data.checks.settings import Check
-from igarape.data.checks.suite import ExpectationResult, run_suite
 from igarape.data.reading.lone_sentinels import with_lone_sentinels
 
 MOST_OFFENDING = 100_000
 LONGEST_VALUE = 60
-_NO_ROWS = np.array([], dtype=np.int64)
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Verdict:
 
 
 def verify(
-    table: pd.DataFrame,
+    table: pd.DataFrame | Blocks,
     checks: Sequence[Check],
     *,
     required: Sequence[str],
@@ -47,62 +47,56 @@ def verify(
     today: date,
 ) -> Verdict:
     """Examine `table`, which messages call `where`. A row's number is its index label plus one."""
-    own = [rule for check in checks for rule in own_rules(table, check, today)]
-    rules = [*standing_rules(table, required, target), *own]
-    results = _run(table, rules)
-    offenders, dropped = _offenders(table, rules, results)
-    written = with_lone_sentinels(table)
-    outcomes = [_outcome(written, *judged) for judged in zip(rules, results, offenders, strict=True)]
-    if dropped.any() and (emptied := _left_unusable(table, dropped, target)):
+
+    def rules_of(rows: pd.DataFrame) -> list[CompiledCheck]:
+        return [
+            *standing_rules(rows, required, target),
+            *(rule for each in checks for rule in own_rules(rows, each, today)),
+        ]
+
+    if isinstance(table, Blocks):
+        judged = judge_in_blocks(table, rules_of)
+    else:
+        judged, table = judge(table, rules_of(table)), Blocks.of(table)
+    judged, dropped = _dropping(table, judged)
+    kept = [each.offenders[:MOST_OFFENDING] for each in judged]
+    written = with_lone_sentinels(table.at(np.concatenate(kept)))
+    outcomes = [_outcome(written, table.rows, each) for each in judged]
+    if len(dropped) and (emptied := _left_unusable(table, dropped, target)):
         outcomes.append(emptied)
+    descriptions = pd.array([each.rule.description.say() for each in judged], dtype="str").repeat(list(map(len, kept)))
     return Verdict(
         outcomes=outcomes,
-        failure=_failure(outcomes if len(table) else outcomes[:1], where),
-        dropped=table.index.to_numpy()[dropped],
-        offending=_offending_rows(written, rules, offenders),
+        failure=_failure(outcomes if table.rows else outcomes[:1], where),
+        dropped=dropped,
+        offending=numbered(written.loc[np.concatenate(kept)], check=descriptions),
         findings=[_finding(outcome) for outcome in outcomes if not outcome.passed and outcome.action != "stop"],
-        report=saved_results(rules, results),
+        report=saved_results([each.rule for each in judged], [each.result for each in judged]),
     )
 
 
-def _run(table: pd.DataFrame, rules: Sequence[CompiledCheck]) -> list[ExpectationResult]:
-    """Our own rules get only the columns that they examine, since the library hashes all that it is given."""
-    views = {name: values.array for rule in rules for name, values in rule.views.items()}
-    frames = {False: pd.DataFrame(views, index=pd.RangeIndex(len(table)), copy=False)}
-    if any(rule.verbatim for rule in rules):
-        frames[True] = with_lone_sentinels(table).reset_index(drop=True)
-    results: dict[int, ExpectationResult] = {}
-    for verbatim, frame in frames.items():
-        due = {at: rule.expectation for at, rule in enumerate(rules) if rule.expectation and rule.verbatim == verbatim}
-        results |= zip(due, run_suite(frame, list(due.values())), strict=True)
-    return [results.get(at, ExpectationResult(False, _NO_ROWS)) for at in range(len(rules))]
-
-
-def _offenders(
-    table: pd.DataFrame, rules: Sequence[CompiledCheck], results: Sequence[ExpectationResult]
-) -> tuple[list[np.ndarray], np.ndarray]:
-    """Return the positions of each rule's offending rows, and the mask of the rows to drop.
+def _dropping(table: Blocks, judged: list[Judged]) -> tuple[list[Judged], np.ndarray]:
+    """Return the rules with the offenders that count, and the labels of the rows to drop.
 
     Repeats are dropped last, so that the copy which is spared is one that the other checks keep.
     """
-    offenders = [result.positions for result in results]
-    dropped = np.zeros(len(table), bool)
-    for place, rule in sorted(enumerate(rules), key=lambda entry: entry[1].spares_first):
-        if rule.action == "drop":
-            if rule.spares_first:
-                left = offenders[place][~dropped[offenders[place]]]
-                offenders[place] = left[table[rule.columns].iloc[left].duplicated().to_numpy()]
-            dropped[offenders[place]] = True
-    return offenders, dropped
+    judged, dropped = list(judged), np.empty(0, np.int64)
+    for place, each in sorted(enumerate(judged), key=lambda entry: entry[1].rule.spares_first):
+        if each.rule.action == "drop":
+            if each.rule.spares_first:
+                left = table.at(each.offenders[~np.isin(each.offenders, dropped)], list(each.rule.columns))
+                judged[place] = replace(each, offenders=left.index[left.duplicated()].to_numpy())
+            dropped = np.union1d(dropped, judged[place].offenders)
+    return judged, dropped
 
 
-def _outcome(
-    table: pd.DataFrame, rule: CompiledCheck, result: ExpectationResult, offenders: np.ndarray
-) -> CheckOutcome:
-    examples = [_example(table, rule.columns, position) for position in offenders[:LIST_LENGTH]]
+def _outcome(offending: pd.DataFrame, rows: int, judged: Judged) -> CheckOutcome:
+    """`offending` has at least the rule's first offenders, of the table's `rows`."""
+    rule, result, offenders = judged.rule, judged.result, judged.offenders
+    examples = [_example(offending, rule.columns, label) for label in offenders[:LIST_LENGTH]]
     action, problem = rule.action, None
     if rule.expectation and rule.columns and not rule.examined:
-        problem = text("{n} of {n} values are missing, so nothing was checked", n=len(table))
+        problem = text("{n} of {n} values are missing, so nothing was checked", n=rows)
     elif result.error or not rule.expectation:
         problem = text("it could not be checked: {error}", error=result.error) if result.error else rule.problem
         action = "stop" if action == "drop" else action  # the rows that it should drop would otherwise get through
@@ -117,9 +111,8 @@ def _outcome(
     return CheckOutcome(rule.description, passed, action, rule.examined, len(offenders), examples, problem)
 
 
-def _example(table: pd.DataFrame, columns: Sequence[str], position: int) -> Text:
-    row = int(table.index[position]) + 1
-    values = [table[column].iloc[position] for column in columns]
+def _example(table: pd.DataFrame, columns: Sequence[str], label: int) -> Text:
+    row, values = int(label) + 1, [table[column].loc[label] for column in columns]
     if all(pd.isna(value) for value in values):
         return text("row {row}", row=row)
     shown = [f"'{_shortened(value)}'" if isinstance(value, str) else value for value in values]
@@ -137,16 +130,16 @@ def _offence(examples: list[Text], failed: int, examined: int) -> Text:
     return text("not so in {failed} of {examined:row|rows}: {rows}", failed=failed, examined=examined, rows=rows)
 
 
-def _left_unusable(table: pd.DataFrame, dropped: np.ndarray, target: str | None) -> CheckOutcome | None:
+def _left_unusable(table: Blocks, dropped: np.ndarray, target: str | None) -> CheckOutcome | None:
     """The suite saw the table before any row was dropped."""
-    column = find_column(target, table.columns) if target else None
-    if dropped.all():
-        problem = text("the checks drop all {n:row|rows}", n=len(table))
-    elif column and table[column][~dropped].nunique() < 2:
+    column = find_column(target, table.first().columns) if target else None
+    if len(dropped) == table.rows:
+        problem = text("the checks drop all {n:row|rows}", n=table.rows)
+    elif column and table.whole([column])[column].drop(dropped).nunique() < 2:
         problem = text("the rows that are left have fewer than two values of {column}", column=column)
     else:
         return None
-    return CheckOutcome(text("Usable rows are left after dropping"), False, "stop", len(table), 0, problem=problem)
+    return CheckOutcome(text("Usable rows are left after dropping"), False, "stop", table.rows, 0, problem=problem)
 
 
 def _finding(outcome: CheckOutcome) -> Finding:
@@ -173,17 +166,6 @@ def _failure(outcomes: Sequence[CheckOutcome], where: Label) -> Text | None:
         advice = text("Mend the data, or give the check 'on_fail: drop' or 'on_fail: warn'.")
     failed = [text("{check}: {problem}.", check=each.description, problem=each.problem) for each in stops]
     return joined(joined(text("The checks of {where} failed.", where=where), *failed, by="\n  "), advice, by="\n")
-
-
-def _offending_rows(
-    table: pd.DataFrame, rules: Sequence[CompiledCheck], offenders: Sequence[np.ndarray]
-) -> pd.DataFrame:
-    kept = [positions[:MOST_OFFENDING] for positions in offenders]
-    rows = table.iloc[np.concatenate(kept)]
-    descriptions = pd.array([rule.description.say() for rule in rules], dtype="str").repeat(
-        [len(each) for each in kept]
-    )
-    return numbered(rows, check=descriptions)
 
 
 def numbered(rows: pd.DataFrame, **others: Any) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Giving each label of a table one spelling: in training, and in the rows given to `predict`."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from igarape.core.findings import Finding, warning
 from igarape.core.names import find_column, words_of
 from igarape.core.spellings import best_spelling, by_key, fold, label_key, taken_for
 from igarape.core.text import text
+from igarape.data.blocks import Blocks
 from igarape.data.columns.remarks import Remark, respelt
 from igarape.data.columns.values import as_labels, glance, is_free_text
 from igarape.data.prepare.cells import kind_of
@@ -23,36 +25,53 @@ ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "hash", "token", "chave"}
 
 
 @dataclass(frozen=True)
-class Unified:
-    table: pd.DataFrame
+class Spellings:
     labels: dict[str, list[str]]
     """For each column of labels, the spellings that are left."""
     merged: dict[str, list[str]]
     """For each column of text, the keys of the labels that had several spellings."""
+    chosen: dict[str, dict[str, str]]
+    """For each column that has any, the spelling that replaces each of the others."""
     findings: list[Finding]
+
+    def applied(self, rows: pd.DataFrame) -> pd.DataFrame:
+        unified = rows.copy(deep=False)
+        for name, chosen in self.chosen.items():
+            unified[name] = _replaced(rows[name], *as_labels(rows[name]), chosen)
+        return unified
+
+
+@dataclass(frozen=True)
+class Unified(Spellings):
+    table: pd.DataFrame
 
 
 def unify_labels(table: pd.DataFrame, study: DataStudy) -> Unified:
     """Merge the spellings of each label, in the columns of categories that the study may use."""
-    merged: dict[str, list[str]] = {}
-    labels, findings = {}, []
-    unified = table.copy(deep=False)
-    for name, column in table.items():
-        if kind_of(column) != "text":
-            continue
-        merged[name] = []
-        if keeps_spellings(name, study) or not _is_used(name, study) or not _holds_labels(column, study):
-            continue
-        codes, found = as_labels(column)
-        if len(found) > MOST_LABELS:
-            continue
-        groups = {key: alike for key, alike in by_key(found).items() if len(alike) > 1}
-        chosen = _chosen(groups, found, _in_time_order(codes, table, study)) if groups else {}
-        labels[name], merged[name] = [label for label in found if label not in chosen], list(groups)
+    spellings = choose_spellings(Blocks.of(table), study)
+    return Unified(**vars(spellings), table=spellings.applied(table))
+
+
+def choose_spellings(table: Blocks, study: DataStudy) -> Spellings:
+    """The first block tells which columns hold labels."""
+    first = table.first()
+    texts = [name for name, column in first.items() if kind_of(column) == "text"]
+    used = [
+        name
+        for name in texts
+        if not keeps_spellings(name, study) and _is_used(name, study) and _holds_labels(first[name], study)
+    ]
+    time = find_column(study.time, first.columns) if study.time else None
+    time = time if time and kind_of(first[time]) != "text" else None
+    spellings = Spellings({}, {name: [] for name in texts}, {}, [])
+    for name, rows in _counted(table, used).items():
+        groups = {key: alike for key, alike in by_key(rows).items() if len(alike) > 1}
+        chosen = _chosen(groups, _earliest(table, name, time, groups)) if groups else {}
+        spellings.labels[name], spellings.merged[name] = [label for label in rows if label not in chosen], list(groups)
         if chosen:
-            unified[name] = _replaced(column, codes, found, chosen)
-            findings.append(_finding(name, codes, found, chosen))
-    return Unified(unified, labels, merged, findings)
+            spellings.chosen[name] = chosen
+            spellings.findings.append(_finding(name, rows, chosen))
+    return spellings
 
 
 def as_in_training(table: pd.DataFrame, labels: Mapping[str, list[str]]) -> tuple[pd.DataFrame, dict[str, Remark]]:
@@ -113,19 +132,32 @@ def _holds_labels(column: pd.Series, study: DataStudy) -> bool:
     return column.nunique() <= column.count() / 2
 
 
-def _in_time_order(codes: np.ndarray, table: pd.DataFrame, study: DataStudy) -> np.ndarray:
-    time = find_column(study.time, table.columns) if study.time else None
-    if time is None or kind_of(table[time]) == "text":
-        return codes
-    return codes[np.argsort(table[time].to_numpy(), kind="stable")]
+def _counted(table: Blocks, names: list[str]) -> dict[str, Counter[str]]:
+    """Count each label's rows, in the columns that have at most `MOST_LABELS`."""
+    counts: dict[str, Counter[str]] = {name: Counter() for name in names}
+    for block in table.read(names) if names else ():
+        for name in list(counts):
+            codes, found = as_labels(block[name])
+            counts[name].update(dict(zip(found, np.bincount(codes[codes >= 0]).tolist(), strict=True)))
+            if len(counts[name]) > MOST_LABELS:
+                del counts[name]
+    return counts
 
 
-def _chosen(groups: dict[str, list[str]], found: list[str], codes: np.ndarray) -> dict[str, str]:
-    """Return the spelling that replaces each of the others. `codes` are the rows' positions in `found`."""
-    numbers = {label: number for number, alike in enumerate(groups.values()) for label in alike}
-    group_of = np.array([*(numbers.get(label, -1) for label in found), -1])[codes]
-    earliest = pd.Series(codes[group_of >= 0]).groupby(group_of[group_of >= 0]).head(EARLIEST_ROWS)
-    early = {found[code] for code in earliest.unique()}
+def _earliest(table: Blocks, name: str, time: str | None, groups: dict[str, list[str]]) -> set[str]:
+    """Return the spellings that each group of them has in its earliest rows."""
+    keys = {label: key for key, alike in groups.items() for label in alike}
+
+    def first_rows(rows: pd.DataFrame) -> pd.DataFrame:
+        rows = rows.sort_values(time, kind="stable") if time else rows
+        return rows.groupby(rows[name].map(keys).to_numpy()).head(EARLIEST_ROWS)
+
+    blocks = table.read([name, time] if time else [name])
+    return set(first_rows(pd.concat([first_rows(block[block[name].isin(keys)]) for block in blocks]))[name])
+
+
+def _chosen(groups: dict[str, list[str]], early: set[str]) -> dict[str, str]:
+    """Return the spelling that replaces each of the others."""
     best = {key: best_spelling(early.intersection(alike)) for key, alike in groups.items()}
     return {label: best[key] for key, alike in groups.items() for label in alike if label != best[key]}
 
@@ -135,8 +167,7 @@ def _replaced(column: pd.Series, codes: np.ndarray, found: list[str], chosen: di
     return pd.Series(spelt.take(codes, allow_fill=True), column.index)
 
 
-def _finding(name: str, codes: np.ndarray, found: list[str], chosen: dict[str, str]) -> Finding:
-    rows = dict(zip(found, np.bincount(codes[codes >= 0]).tolist(), strict=True))
+def _finding(name: str, rows: Mapping[str, int], chosen: dict[str, str]) -> Finding:
     return warning(
         "labels-merged",
         "In {column}, labels that differ only by case, accents or spacing were taken as one: {merged}. To keep them "

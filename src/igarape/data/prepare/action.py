@@ -80,6 +80,8 @@ class Action(BaseModel):
     """The setting that a plain value stands for, and that value's type."""
     reads_other_rows: ClassVar[bool] = False
     """Whether its result depends on the rows that earlier steps dropped."""
+    row_wise: ClassVar[bool] = False
+    """Whether it can take a large table a block at a time. Its findings must then count in `n`, or use `tally`."""
     reshapes: ClassVar[bool] = False
     """Whether it may build a new table, so that `makes` does not tell all that it reads."""
 

@@ -9,14 +9,17 @@ from igarape.core.errors import DataError, nearest
 from igarape.core.findings import Finding, RowCount, note, warning
 from igarape.core.names import find_column
 from igarape.core.spellings import fold
-from igarape.core.text import text
+from igarape.core.text import Text, joined, text
+from igarape.data.blocks import Blocks
 from igarape.data.prepare.action import Action, AlongTime
+from igarape.data.prepare.blockwise import apply_blockwise
 from igarape.data.prepare.context import Lacking, Place, StepContext
 from igarape.data.prepare.facts import SeriesFacts
 from igarape.data.prepare.lineage import Lineage
 from igarape.data.prepare.settings import Step, side_name
 from igarape.data.prepare.steps.outliers import Fences
 from igarape.data.reading.offsets import SECOND_HOUR
+from igarape.storage.spill import Spill
 
 _OFTEN = 0.2
 """A model was scored with the fill of a column that is missing in this share of the latest rows."""
@@ -42,7 +45,7 @@ class Prepared:
 
 
 def apply_steps(
-    table: pd.DataFrame,
+    table: pd.DataFrame | Blocks,
     steps: Sequence[Step],
     *,
     lookup_tables: Mapping[str, pd.DataFrame],
@@ -54,6 +57,7 @@ def apply_steps(
     facts: SeriesFacts | None = None,
     merged_labels: Mapping[str, list[str]] | None = None,
     fences: Fences | None = None,
+    spill: Spill | None = None,
 ) -> Prepared:
     """Apply the steps in order. `lookup_tables` are those of `joined_sources`, and `code` is from `collect`.
 
@@ -63,27 +67,35 @@ def apply_steps(
     training returned; without it, `predict` measures the spacing on its own file and counts time by the calendar.
     `merged_labels` is from `unify_labels`: a step may name those labels by any of their spellings. `fences` is from
     `learn_fences`; without it, outlier steps apply only their stated bounds.
+
+    In training, a large table comes as `Blocks`, with a `spill`. It then need not fit until the first steps are done.
     """
+    blocks, table = (table, table.first()) if isinstance(table, Blocks) else (None, table)
     work = StepContext(table.copy(deep=False), code, predicting, target, memory, facts if predicting else SeriesFacts())
     work.merged_labels = merged_labels or {}
     work.second_hour = pd.Index(table.attrs.get(SECOND_HOUR, []), dtype="int64")
     work.table.attrs = {}  # What reading noted of single cells does not hold for the steps' results.
     actions = [step.action for step in steps]
-    sides: dict[int, pd.DataFrame | None] = {}
+    places, of_sides = [], []
     for number, step in enumerate(steps, 1):
-        later = actions[number:]
-        work.place = Place(
-            where=text("prepare, step {number} ({key})", number=number, key=step.action.key),
-            number=number,
-            side=sides.setdefault(number, _side(step, number, lookup_tables, work)),
-            rows_matter=any(action.reads_other_rows for action in later),
-            wanted=_wanted(needed, later),
-            fences=(fences or {}).get(str(number), {}),
+        later, where = actions[number:], text("prepare, step {number} ({key})", number=number, key=step.action.key)
+        side, said = _side(step, number, where, lookup_tables, work)
+        rows_matter = any(action.reads_other_rows for action in later)
+        places.append(
+            Place(where, number, side, rows_matter, _wanted(needed, later), fences=(fences or {}).get(str(number), {}))
         )
+        of_sides.append(said)
+    begun = apply_blockwise(blocks, actions, places, work, spill) if blocks and spill else []
+    for position, step in enumerate(steps):
+        work.place = places[position]
+        work.findings += of_sides[position]
         first = len(work.findings)
-        work = _run(step.action, work)
+        if position < len(begun):
+            begun[position](work)
+        else:
+            work = _run(step.action, work)
         if step.why and not predicting:
-            work.findings[first:] = _explained(work.findings[first:], step, number)
+            work.findings[first:] = _explained(work.findings[first:], step, position + 1)
     _require(needed, work, table.columns)
     if work.facts and predicting:
         _withhold(unknown_history(work.table, work.facts, needed), work)
@@ -98,32 +110,24 @@ def apply_steps(
         notes=work.notes.reindex(table.index if predicting and work.aligned else rows, fill_value=""),
         unusable=pd.Series(rows.isin(work.unusable), index=rows),
         facts=work.facts,
-        side_columns=[[] if side is None else list(side) for side in sides.values()],
+        side_columns=[[] if place.side is None else list(place.side) for place in places],
     )
 
 
-def _side(step: Step, number: int, lookup_tables: Mapping[str, pd.DataFrame], work: StepContext) -> pd.DataFrame | None:
-    """Return the table that a step joins, after its own steps."""
+def _side(
+    step: Step, number: int, where: Text, lookup_tables: Mapping[str, pd.DataFrame], work: StepContext
+) -> tuple[pd.DataFrame | None, list[Finding]]:
+    """Return the table that a step joins, after its own steps, and their findings."""
     name, steps = side_name(number), step.action.side_steps()
     if name not in lookup_tables or not steps:
-        return lookup_tables.get(name)
+        return lookup_tables.get(name), []
     own = {each.removeprefix(f"{name}-"): table for each, table in lookup_tables.items() if each.startswith(f"{name}-")}
     try:
         side = apply_steps(lookup_tables[name], steps, lookup_tables=own, code=work.code, memory=work.memory)
     except DataError as error:
-        raise DataError(
-            text(
-                "prepare, step {number} ({key}), in the joined source: {error}",
-                number=number,
-                key=step.action.key,
-                error=error,
-            )
-        ) from None
-    if not work.predicting:
-        work.findings += [
-            replace(each, text=text("In the joined source: {finding}", finding=each.text)) for each in side.findings
-        ]
-    return side.table
+        raise DataError(joined(text("{where}, in the joined source", where=where), error, by=": ")) from None
+    said = [] if work.predicting else side.findings
+    return side.table, [replace(each, text=text("In the joined source: {finding}", finding=each.text)) for each in said]
 
 
 def unknown_history(table: pd.DataFrame, facts: SeriesFacts, inputs: Iterable[str]) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """The table on its way through the steps, with the account of what was done to it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from math import inf
@@ -46,6 +46,19 @@ class Place:
     """When predicting: the bounds that the step's rules learnt, by column."""
 
 
+@dataclass(frozen=True)
+class Tally:
+    """What a step counted in some rows, and how it accounts for that."""
+
+    subject: object
+    """Tells it from the step's other tallies."""
+    cases: pd.Series
+    """The number of rows of each case, such as each key that has no match."""
+    rows: int
+    """All the rows that were examined."""
+    account: "Callable[[StepContext, pd.Series, int], None]"
+
+
 def _no_rows() -> pd.Index:
     return pd.Index([], dtype="int64")
 
@@ -83,6 +96,20 @@ class StepContext:
     """For each column of dates that was made from numbered weeks, by folded name, how those are numbered."""
     merged_labels: Mapping[str, list[str]] = field(default_factory=dict)
     """For each of the source's columns of text, the keys of the labels whose spellings training took as one."""
+    tallies: list[Tally] | None = None
+    """For one block of a large table: what waits to be added to the other blocks' before it is accounted for."""
+
+    def tally(
+        self, subject: object, cases: pd.Series, account: "Callable[[StepContext, pd.Series, int], None]"
+    ) -> None:
+        """Have `account` say or refuse what a step counted. It is given a context, the `cases` and all the rows.
+
+        Call it also where nothing was found, so that the rows add up.
+        """
+        if self.tallies is None:
+            account(self, cases, len(self.table))
+        else:
+            self.tallies.append(Tally(subject, cases, len(self.table), account))
 
     def error(self, problem: Label) -> DataError:
         return DataError(text("{where}: {problem}", where=self.place.where, problem=problem))
@@ -232,15 +259,22 @@ class StepContext:
             )
 
     def remove(self, rows: pd.Series | np.ndarray, reason: Text) -> None:
-        count, before = int(rows.sum()), len(self.table)
+        count = int(rows.sum())
+        self.tally(
+            reason.say(), pd.Series([count]), lambda work, cases, total: work.dropped(cases.sum(), total, reason)
+        )
+        if count and self.aligned:
+            self.mark(rows, text("left out ({reason})", reason=reason))
+        if count:
+            self.table = self.table[~np.asarray(rows)]
+
+    def dropped(self, count: int, before: int, reason: Text) -> None:
+        """Account for `count` rows that were dropped, of so many `before`."""
         if not count:
             return
         if count == before:
             raise self.error(text("it drops every one of the {before:,} rows: {reason}.", before=before, reason=reason))
-        if self.aligned:
-            self.mark(rows, text("left out ({reason})", reason=reason))
-        self.table = self.table[~np.asarray(rows)]
-        self.counts.append(RowCount(text("Dropped rows: {reason}", reason=reason), len(self.table)))
+        self.counts.append(RowCount(text("Dropped rows: {reason}", reason=reason), int(before - count)))
         self.findings.append(
             note("rows-dropped", "Dropped {n:row|rows} of {total}: {reason}.", n=count, total=before, reason=reason)
         )

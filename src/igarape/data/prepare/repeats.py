@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from igarape.core.row_hashes import hash_rows
+from igarape.core.row_hashes import hash_rows, mix
 
 _CHANCE = 0.001
 """How often chance may pass for a stretch that was loaded again."""
@@ -12,24 +12,30 @@ _SPILL = 8
 """Fewer rows of a stretch than this, in a period that it does not fill, may have joined it by chance."""
 
 
-def copies(rows: pd.DataFrame, keys: np.ndarray, times: np.ndarray, periods: np.ndarray) -> np.ndarray:
+def copies(
+    table: pd.DataFrame, order: np.ndarray, keys: np.ndarray, times: np.ndarray, periods: np.ndarray
+) -> np.ndarray:
     """Return which rows are copies of an earlier one that chance does not explain.
 
-    `rows` has the columns other than time and group, sorted by `keys`, which are equal within one series and time.
-    `periods` numbers the period and series of each row.
+    `table` has the columns other than time and group. All else follows its rows in `order`, which sorts `keys`: those
+    are equal within one series and time. `periods` numbers the period and series of each row.
     """
-    none = np.zeros(len(rows), bool)
+    none = np.zeros(len(order), bool)
     if (np.diff(keys) != 0).all():
         return none
-    kinds = pd.DataFrame({"key": keys, "cells": hash_rows(rows, rows.columns)}).groupby(["key", "cells"], sort=False)
-    kind, turn = kinds.ngroup().to_numpy(), kinds.cumcount().to_numpy()
-    if not turn.any():
+    kind = pd.factorize(hash_rows(table, table.columns)[order] + mix(keys.astype(np.uint64)))[0]
+    if kind.max() == len(kind) - 1:
         return none
+    turn = pd.Series(kind).groupby(kind, sort=False).cumcount().to_numpy()
     counts, first = np.bincount(kind), turn == 0
     loads = _loads(counts, times[first], periods[first])
     found = turn >= (counts // loads)[kind]
     scattered = ~first & (loads == 1)[kind]
-    return found | scattered if _beyond_chance(int(scattered.sum()), rows[first], keys[first], keys[~found]) else found
+    return (
+        found | scattered
+        if _beyond_chance(int(scattered.sum()), table.take(order[first]), keys[first], keys[~found])
+        else found
+    )
 
 
 def _loads(counts: np.ndarray, times: np.ndarray, periods: np.ndarray) -> np.ndarray:

@@ -33,29 +33,58 @@ def time_column(name: str | None, work: StepContext) -> str:
     return work.column(name)
 
 
+def moments_of(time: str, work: StepContext, spans: list[Duration]) -> np.ndarray:
+    """Return each row's time. A column of years, which only `spans` of years suit, gives their first days."""
+    if kind_of(values := work.table[time]) == "dates":
+        return values.to_numpy(MOMENT)
+    years = pd.to_numeric(values, errors="coerce")
+    odd = values.notna() & ~(years.between(1000, 2999) & (years % 1 == 0))
+    if odd.any():
+        advice = week_code_advice(values, any(span.unit == "week" for span in spans))
+        raise work.error(
+            text(
+                "'{time}' must hold dates or years, but holds '{example}'. {advice}",
+                time=time,
+                example=str(values[odd].iloc[0]),
+                advice=advice or text("Make a date with a `timestamp` step, or set the column's type in the source."),
+            )
+        )
+    if short := [span for span in spans if span.unit != "year"]:
+        raise work.error(
+            text(
+                "'{time}' holds whole years, which cannot be counted in {units}.",
+                time=time,
+                units=_UNITS[short[0].unit],
+            )
+        )
+    return year_starts(years).astype(MOMENT)
+
+
 class Timeline:
     """The rows that have a time and a group, sorted by group and then time. Arrays here follow that order."""
 
-    def __init__(self, step: AlongTime, work: StepContext, spans: list[Duration]) -> None:
+    def __init__(self, step: AlongTime, work: StepContext, spans: list[Duration], *, measured: bool = True) -> None:
+        """Unless it is `measured`, it only sorts the rows, and has no `spacing` or `calendar`."""
         self.work, table = work, work.table
         self.time, self.group = time_column(step.time, work), work.columns(step.group or ())
         self.in_years = kind_of(table[self.time]) != "dates"
-        self.moments = self._years(spans) if self.in_years else table[self.time].to_numpy(MOMENT)
+        self.moments = moments_of(self.time, work, spans)
         """Every row's time, in the table's order."""
         series = table.groupby(self.group).ngroup().fillna(-1).to_numpy("int64") if self.group else 0
         series = np.broadcast_to(series, len(table))
         self.placed = ~np.isnat(self.moments) & (series >= 0)
         rows = np.flatnonzero(self.placed)
         ranks, distinct = pd.factorize(self.moments[rows].view("int64"), sort=True)
-        self._distinct = distinct.view(MOMENT)
+        self.distinct = distinct.view(MOMENT)
         keys = series[rows] * (len(distinct) + 1) + ranks
         order = np.argsort(keys, kind="stable")
         self.rows, self.keys = rows[order], keys[order]
         """The rows' positions in the table, and numbers that are equal within one series and time."""
         self.times, self.series = self.moments[self.rows], series[self.rows]
         self._business_days = step.business_days
-        self.spacing = self._settled_spacing()
-        self.calendar = Calendar(self.spacing, self._distinct)
+        if measured:
+            self.spacing = self._settled_spacing()
+            self.calendar = Calendar(self.spacing, self.distinct)
 
     def _own_spacing(self) -> Spacing:
         return Spacing.of(self.times, self.series, business_days=self._business_days)
@@ -111,33 +140,8 @@ class Timeline:
             )
         )
         if own < trained:  # Or half of a stretch would have all the readings that it needs.
-            self.calendar = Calendar(replace(self.spacing, minutes=own), self._distinct)
+            self.calendar = Calendar(replace(self.spacing, minutes=own), self.distinct)
         return True
-
-    def _years(self, spans: list[Duration]) -> np.ndarray:
-        values = self.work.table[self.time]
-        years = pd.to_numeric(values, errors="coerce")
-        odd = values.notna() & ~(years.between(1000, 2999) & (years % 1 == 0))
-        if odd.any():
-            advice = week_code_advice(values, any(span.unit == "week" for span in spans))
-            raise self.work.error(
-                text(
-                    "'{time}' must hold dates or years, but holds '{example}'. {advice}",
-                    time=self.time,
-                    example=str(values[odd].iloc[0]),
-                    advice=advice
-                    or text("Make a date with a `timestamp` step, or set the column's type in the source."),
-                )
-            )
-        if short := [span for span in spans if span.unit != "year"]:
-            raise self.work.error(
-                text(
-                    "'{time}' holds whole years, which cannot be counted in {units}.",
-                    time=self.time,
-                    units=_UNITS[short[0].unit],
-                )
-            )
-        return year_starts(years).astype(MOMENT)
 
     def as_column(self, moments: np.ndarray, index: pd.Index | None = None) -> pd.Series:
         """Give moments the form of the time column."""
@@ -159,8 +163,8 @@ class Timeline:
 
     def position(self, moments: np.ndarray, after: bool = False) -> np.ndarray:
         """For each row, find where its series reaches (or passes, with `after`) the moment given for it."""
-        ranks = np.searchsorted(self._distinct, moments, side="right" if after else "left")
-        return np.searchsorted(self.keys, self.series * (len(self._distinct) + 1) + ranks)
+        ranks = np.searchsorted(self.distinct, moments, side="right" if after else "left")
+        return np.searchsorted(self.keys, self.series * (len(self.distinct) + 1) + ranks)
 
     def neighbours(self, span: Duration, direction: int) -> np.ndarray:
         """For each row of the table, return the position of its series' row `span` away, or -1."""

@@ -4,9 +4,8 @@ It gives up on anything irregular, and the row-by-row reader then does the work,
 """
 
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Generator, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 
@@ -15,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from igarape.core.threads import cores
+from igarape.core.threads import in_order
 from igarape.data.reading.capacity import Sampler
 from igarape.data.reading.decoding import TextFile
 from igarape.data.reading.fields import Dialect, split_rows
@@ -24,6 +23,7 @@ from igarape.data.reading.header import Layout
 from igarape.data.reading.labels import tidy
 from igarape.data.reading.raw_table import RawTable, Request, Row
 from igarape.data.reading.shapes import is_blank, is_word, trimmed
+from igarape.storage.spill import Spill
 
 SLAB = 4 << 20
 _TAIL = 1 << 15
@@ -121,7 +121,7 @@ def read_bulk(
         try:
             span = _start(file, rows[0].line), _end(file, dialect, layout, trial, request)
             with closing(_slabs(file, *span)) as slabs:  # Windows cannot delete an unpacked file that is still open.
-                table, part.lines = _parse_all(slabs, parser, rows[0].line, sampler)
+                table, part.lines = _parse_all(slabs, parser, rows[0].line, sampler, request.spill)
         except (_Irregular, pa.ArrowInvalid, UnicodeError):
             if not parser.fractions:
                 return False
@@ -190,26 +190,21 @@ def _slabs(file: TextFile, start: int, end: int) -> Generator[bytes, None, None]
             yield slab
 
 
-def _parse_all(slabs: Iterator[bytes], parser: _Parser, line: int, sampler: Sampler) -> tuple[pa.Table, np.ndarray]:
-    tables, lines = [], []
-    for table, written in _parsed(slabs, parser):
-        numbers = np.arange(line, line + len(table))
-        line += len(table)
-        kept = written & sampler.likely(numbers)
-        tables.append(table if kept.all() else table.filter(kept))
-        lines.append(numbers[kept])
-    if not tables:
+def _parse_all(
+    slabs: Iterator[bytes], parser: _Parser, line: int, sampler: Sampler, spill: Spill | None
+) -> tuple[pa.Table, np.ndarray]:
+    starts, masks = [], []
+
+    def tables(start: int) -> Iterator[pa.Table]:
+        for table, written in in_order(parser.parse, slabs):
+            kept = written & sampler.likely(np.arange(start, start + len(table)))
+            starts.append(start)
+            masks.append(kept)
+            start += len(table)
+            yield table if kept.all() else table.filter(kept)
+
+    whole = spill.table(tables(line)) if spill else (parts := list(tables(line))) and pa.concat_tables(parts)
+    if not starts:
         raise _Irregular
-    return pa.concat_tables(tables), np.concatenate(lines)
-
-
-def _parsed(slabs: Iterator[bytes], parser: _Parser) -> Iterator[tuple[pa.Table, np.ndarray]]:
-    """Parse in order with few slabs in hand. `Executor.map` would read the whole file first."""
-    with ThreadPoolExecutor(cores()) as pool:
-        pending: deque[Future[tuple[pa.Table, np.ndarray]]] = deque()
-        for slab in slabs:
-            pending.append(pool.submit(parser.parse, slab))
-            if len(pending) > 2 * cores():
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+    lines = (start + np.flatnonzero(kept) for start, kept in zip(starts, masks, strict=True))
+    return whole, spill.numbers(lines) if spill else np.concatenate(list(lines))

@@ -12,7 +12,7 @@ from pydantic import ByteSize
 
 from igarape.core.errors import DataError
 from igarape.core.findings import Finding, warning
-from igarape.core.text import Text, text
+from igarape.core.text import Label, Text, text
 from igarape.data.reading.raw_table import RawTable
 from igarape.data.reading.settings import ReadSettings
 
@@ -35,7 +35,7 @@ def readable(size: float) -> str:
     return ByteSize(size).human_readable(separator=" ")
 
 
-def require_memory(name: str, needed: float, settings: ReadSettings, *, divisible: bool = True) -> None:
+def require_memory(name: Label, needed: float, settings: ReadSettings, *, divisible: bool = True) -> None:
     """Refuse to read what would not fit. `divisible` says whether this format can be read in part."""
     limit = settings.limits.memory or free_memory()
     if needed > limit:
@@ -54,6 +54,24 @@ def require_memory(name: str, needed: float, settings: ReadSettings, *, divisibl
                 advice=text("Ask for {less}.", less=less)
                 if divisible
                 else text("Save it as CSV or Parquet and ask for {less}.", less=less),
+            )
+        )
+
+
+def require_room(shape: tuple[int, int], size: int, allowed: int | None, held: int = 0) -> None:
+    """Refuse a table of `size` bytes, of which `held` are in memory, if the stages could not copy and encode it."""
+    needed, room = COPIES * size, allowed or free_memory() + held
+    if needed > room:
+        raise DataError(
+            text(
+                "A study of {rows} rows and {columns} columns takes about {needed} of memory, and there is {room}. Ask "
+                "for fewer columns ('columns: [a, b]') or a sample of the rows ('sample: {share}') in 'source'. "
+                "To try anyway, raise 'source.limits.memory'.",
+                rows=shape[0],
+                columns=shape[1],
+                needed=readable(needed),
+                room=readable(room),
+                share=f"{0.8 * room / needed:.2g}",
             )
         )
 

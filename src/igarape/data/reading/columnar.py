@@ -1,6 +1,7 @@
 """Tables that come with their types: Parquet files, a caller's own frames, and what other such formats share."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from igarape.core.arrays import blocks
 from igarape.core.errors import DataError
 from igarape.core.names import is_quantity_name
 from igarape.core.text import text
@@ -82,6 +84,16 @@ def _read_batches(file: pq.ParquetFile, part: RawTable, request: Request, sample
     rows, headers = file.metadata.num_rows, list(dict.fromkeys(part.headers))
     sampler.expect(rows)
     first = next(file.iter_batches(1000, columns=headers), None)
+    if request.spill and first is not None and len(headers) == len(part.headers):
+        pieces = (pa.Table.from_batches([batch]) for batch in file.iter_batches(columns=headers))
+        # Whole numbers too large for int64 make one batch's type differ from the others'.
+        with suppress(pa.ArrowInvalid):
+            if whole := request.spill.table(pa.table(list(map(_plain, each.columns)), headers) for each in pieces):
+                part.columns = whole.columns
+                part.lines = request.spill.numbers(
+                    np.arange(each.start, min(each.stop, rows)) + 1 for each in blocks(rows, 1)
+                )
+                return
     if first is not None:
         row_bytes = max(first.nbytes / len(first), 8 * len(headers))
         require_memory(part.name, 1.5 * rows * sampler.share * row_bytes, request.settings)

@@ -38,9 +38,11 @@ def read_delimited(file: TextFile, request: Request, sampler: Sampler) -> RawTab
         size = file.path.stat().st_size
         sampler.expect(expected := _expected_rows(file, size))
         body = [row for row in head[layout.start :] if len(row.cells) == layout.length]
-        require_memory(file.name, expected * sampler.share * _row_bytes(body, request.wanted(part.names)), settings)
+        needed = expected * sampler.share * _row_bytes(body, request.wanted(part.names))
+        require_memory(file.name, 0 if request.spill else needed, settings)
         by_rows = size < BULK_FROM or part.publisher.tabulates
         if by_rows or not read_bulk(file, dialect, head, layout, part, request, sampler):
+            require_memory(file.name, needed, settings)
             below: Iterable[Row] = chain(head[layout.start :], rows)
             read_body(without_remarks(below, layout, part) if spaced else below, layout, part, request, sampler)
     return part

@@ -60,24 +60,32 @@ def second_hour(written: np.ndarray, offsets: np.ndarray) -> list[int]:
     return sorted(int(row) for hour in repeated for row in hour)
 
 
-def share_a_clock(tables: Sequence[tuple[pd.DataFrame, Mapping[str, Any]]]) -> list[Finding]:
-    """Move the columns that have one offset each to the first that is not UTC, so that they can be compared.
+def share_a_clock(schemas: Sequence[Mapping[str, Any]]) -> tuple[list[dict[str, int]], list[Finding]]:
+    """Put the columns that have one offset each on the first that is not UTC, so that they can be compared.
 
-    Each table comes with what reading it settled, and both are changed in place.
+    Takes what reading settled for each table, and changes it. Returns for each the minutes for `on_shared_clock`.
     """
+    shifts: list[dict[str, int]] = [{} for _ in schemas]
     steady = [
-        (table, name, rule)
-        for table, inferred_schema in tables
+        (own, name, rule)
+        for own, inferred_schema in zip(shifts, schemas, strict=True)
         for name, rule in inferred_schema["columns"].items()
         if len(rule["offsets"] or ()) == 1 and rule["clock"] is None
     ]
     clock = next((rule["offsets"][0] for _, _, rule in steady if rule["offsets"][0]), 0)
     findings = []
-    for table, name, rule in steady:
+    for own, name, rule in steady:
         if minutes := clock - rule["offsets"][0]:
-            table[name], rule["clock"] = table[name] + minutes * _MINUTE, clock
+            own[name], rule["clock"] = minutes, clock
             findings.append(_moved_to(name, clock))
-    return findings
+    return shifts, findings
+
+
+def on_shared_clock(table: pd.DataFrame, shifts: Mapping[str, int]) -> pd.DataFrame:
+    moved = table.copy(deep=False)
+    for name, minutes in shifts.items():
+        moved[name] = table[name] + minutes * _MINUTE
+    return moved
 
 
 def _local_offsets(written: np.ndarray, offsets: np.ndarray) -> list[int]:

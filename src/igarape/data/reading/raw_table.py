@@ -14,6 +14,7 @@ from igarape.core.text import Label, Text, text
 from igarape.data.reading.labels import letters, stem
 from igarape.data.reading.publishers import UNKNOWN, Publisher
 from igarape.data.reading.settings import ReadSettings
+from igarape.storage.spill import Spill
 
 
 class Row(NamedTuple):
@@ -98,6 +99,17 @@ class RawTable:
             self.columns = [column.filter(kept) for column in self.columns]
             self.lines = self.lines[kept]
 
+    def stretch(self, start: int, stop: int) -> "RawTable":
+        """Return some of its rows, with their own copy of what the columns have proved."""
+        columns = [column[start:stop] for column in self.columns]
+        return replace(
+            self,
+            columns=columns,
+            lines=self.lines[start:stop],
+            decimals=set(self.decimals),
+            day_orders=set(self.day_orders),
+        )
+
     def keep_names(self, positions: list[int]) -> None:
         self.headers = [self.headers[position] for position in positions]
         self.names = [self.names[position] for position in positions]
@@ -144,6 +156,8 @@ class Request:
     settings: ReadSettings
     inferred_schema: Mapping[str, Any] | None = None
     as_spelt: bool = False
+    spill: Spill | None = None
+    """Where to keep the cells of a source that is too large to hold."""
 
     @cached_property
     def rules(self) -> dict[str, ColumnFormat]:

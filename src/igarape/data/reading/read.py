@@ -1,9 +1,9 @@
 """Files, as their publisher saved them, to one typed table."""
 
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,22 +14,24 @@ from igarape.core.errors import DataError
 from igarape.core.findings import Finding
 from igarape.core.spellings import fold
 from igarape.core.text import Text
-from igarape.core.threads import cores
 from igarape.data.reading import summary
+from igarape.data.reading.blockwise import read_blockwise
 from igarape.data.reading.capacity import Sampler
 from igarape.data.reading.cells import as_text, is_text
-from igarape.data.reading.column_chunk import ColumnChunk, ParseStats
+from igarape.data.reading.column_chunk import ParseStats
 from igarape.data.reading.columnar import frame_part
-from igarape.data.reading.columns import ColumnReader
 from igarape.data.reading.containers import read_file, unpacked
 from igarape.data.reading.lone_sentinels import note_lone_sentinel
 from igarape.data.reading.offsets import SECOND_HOUR
+from igarape.data.reading.parsed_files import ParsedFiles
 from igarape.data.reading.publishers import UNKNOWN
-from igarape.data.reading.raw_table import ColumnFormat, RawTable, Request
+from igarape.data.reading.raw_table import RawTable, Request
 from igarape.data.reading.rules import start_rules
 from igarape.data.reading.settings import ReadSettings
 from igarape.data.reading.stacking import align
 from igarape.data.reading.titles import complete
+from igarape.data.reading.typed_columns import read_columns
+from igarape.storage.spill import Spill
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,14 @@ class Reading:
     """Each file's name and number of rows, in order."""
     spelt: pd.DataFrame | None = None
     """With `as_spelt`: the same rows, with the headers and cells as the file spelt them."""
+    blocks: Callable[[], Iterator[pd.DataFrame]] | None = None
+    """With a `spill`: gives the rows a block at a time. `table` then has their types and `attrs`, and no rows."""
+    size: int = 0
+    """With a `spill`: the bytes that all the rows would take."""
+
+    @property
+    def rows(self) -> int:
+        return sum(rows for _, rows in self.parts)
 
 
 def read_files(
@@ -52,26 +62,41 @@ def read_files(
     *,
     inferred_schema: Mapping[str, Any] | None = None,
     as_spelt: bool = False,
+    spill: Spill | None = None,
+    parsed: ParsedFiles | None = None,
 ) -> Reading:
     """Read and stack `files`, each a name to show and the place of its bytes.
 
     With `inferred_schema`, they are new files for a trained model. Their columns get training's names and types, every
     row is read, and the study's layout is used only where a file's own cannot be worked out. A setting that differs
     from training's was given for these files, and is obeyed.
+
+    With `spill`, the cells wait there and take their types a block at a time.
+    `parsed` has the files that need no parsing.
     """
-    request = Request(settings, inferred_schema, as_spelt)
+    request = Request(settings, inferred_schema, as_spelt, spill)
     if request.predicting:
         request = request.without("footer", "columns", "sample")
     sampler = Sampler(request.settings.sample)
     parts: list[RawTable] = []
-    for outer in files:
-        with closing(unpacked(*outer, request)) as inner:
-            for name, path in inner:
-                parts += _read_parts(name, path, request, sampler)
+
+    def parse(name: str, path: Path) -> Iterator[RawTable]:
+        with closing(unpacked(name, path, request)) as inner:
+            for each in inner:
+                yield from _read_parts(*each, request, sampler)
                 sampler.draw(parts)
                 sampler.file += 1
+
+    for name, path in files:
+        # A sample is drawn across the files, so one file's share of it cannot be kept.
+        if parsed and sampler.size is None:
+            found = iter(parsed.tables(name, path, partial(list, parse(name, path))))
+        else:
+            found = parse(name, path)
+        for part in found:
+            parts.append(_spilled(part, spill) if spill else part)
     reading = _assemble(parts, request)
-    return replace(reading, findings=reading.findings + sampler.findings(len(reading.table)))
+    return replace(reading, findings=reading.findings + sampler.findings(reading.rows))
 
 
 def conform(frame: pd.DataFrame, inferred_schema: Mapping[str, Any]) -> pd.DataFrame:
@@ -88,6 +113,14 @@ def _read_parts(name: str, path: Path, request: Request, sampler: Sampler) -> li
         part.file = sampler.file
         complete(part, request)
     return parts
+
+
+def _spilled(part: RawTable, spill: Spill) -> RawTable:
+    """Move its cells to disk, unless its reader has put them there already."""
+    if part.columns and not spill.holds(part.lines):
+        part.columns = spill.keep(pa.table(part.columns, list(map(str, range(len(part.columns)))))).columns
+        part.lines = spill.numbers([part.lines])
+    return part
 
 
 def _read_new(name: str, path: Path, request: Request, sampler: Sampler) -> list[RawTable]:
@@ -111,19 +144,12 @@ def _read_new(name: str, path: Path, request: Request, sampler: Sampler) -> list
 def _assemble(parts: list[RawTable], request: Request) -> Reading:
     spellings, findings = align(parts, request)
     spelt = _as_spelt(parts) if request.as_spelt else None
-    readers = [
-        ColumnReader(name, [_chunk(part, name, rule) for part in parts], rule, request)
-        for name, rule in start_rules(spellings, request, parts[0].name).items()
-    ]
-    for part in parts:
-        part.columns = []  # The readers hold them now, and free each once it is read.
-    with ThreadPoolExecutor(cores()) as pool:
-        list(pool.map(ColumnReader.survey, readers))
-        columns = dict(zip((reader.name for reader in readers), pool.map(_read_and_release, readers), strict=True))
-    table = pd.DataFrame(columns, index=pd.RangeIndex(sum(part.rows for part in parts)), copy=False)
-    rules = {reader.name: reader.rule for reader in readers}
+    rules = start_rules(spellings, request, parts[0].name)
+    typed = (
+        read_blockwise(parts, rules, request, request.spill) if request.spill else read_columns(parts, rules, request)
+    )
+    table, rules, column_stats = typed.table, typed.rules, typed.stats
     of_files = summary.of_files(parts)
-    column_stats = {reader.name: reader.stats for reader in readers}
     publisher = parts[0].publisher if len({part.publisher.name for part in parts}) == 1 else UNKNOWN
     of_columns = summary.of_columns(column_stats, rules, publisher)
     if not request.predicting:
@@ -143,6 +169,8 @@ def _assemble(parts: list[RawTable], request: Request) -> Reading:
         },
         [(part.name, part.rows) for part in parts],
         spelt,
+        typed.blocks,
+        typed.size,
     )
 
 
@@ -151,19 +179,6 @@ def _note_lone_sentinels(table: pd.DataFrame, column_stats: Mapping[str, ParseSt
         for mark, row in stats.lone.items():
             if sum(other.gaps[mark] for other in column_stats.values()) == 1:
                 note_lone_sentinel(table, name, row, float(mark))
-
-
-def _read_and_release(reader: ColumnReader) -> Any:
-    values = reader.read()
-    if len(values) > 2_000_000:  # Arrow would keep the freed cells for itself, while NumPy asks for more.
-        pa.default_memory_pool().release_unused()
-    return values
-
-
-def _chunk(part: RawTable, name: str, rule: ColumnFormat) -> ColumnChunk:
-    if name in part.names:
-        return ColumnChunk(part, name, part.columns[part.names.index(name)], rule)
-    return ColumnChunk(part, name, pa.chunked_array([pa.nulls(part.rows, pa.string())]), rule)
 
 
 def _as_spelt(parts: list[RawTable]) -> pd.DataFrame:

@@ -17,6 +17,8 @@ from igarape.data.reading.publishers import UNKNOWN, publisher_of
 from igarape.data.reading.raw_table import RawTable, Request, Row
 from igarape.data.reading.shapes import BLANKS, filled, trimmed
 
+_CHUNK = 1 << 16
+
 
 def complete(part: RawTable, request: Request) -> None:
     """Drop the columns that closing separators made, and add those that the study asks for."""
@@ -59,7 +61,9 @@ def _is_artefact(header: str, column: pa.ChunkedArray, part: RawTable, position:
 def _add(part: RawTable, name: str, value: object, request: Request) -> None:
     if find_column(name, part.names) is None:
         part.names.append(name)
-        part.columns.append(column_of([value]).take(np.zeros(part.rows, np.int8)))
+        # Its chunks are all the same one, so that it takes no room.
+        (chunk,) = column_of([value]).take(np.zeros(max(1, min(part.rows, _CHUNK)), np.int8)).chunks
+        part.columns.append(pa.chunked_array([chunk] * (part.rows // len(chunk) + 1))[: part.rows])
     elif not request.predicting:
         raise DataError(
             text(

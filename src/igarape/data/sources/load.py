@@ -12,16 +12,24 @@ from igarape.core.errors import DataError
 from igarape.core.findings import note
 from igarape.core.text import text
 from igarape.data.fetching.addresses import YEAR
+from igarape.data.reading.parsed_files import ParsedFiles
 from igarape.data.reading.read import Reading, read_files
 from igarape.data.sources.portals.sidra import Sidra
 from igarape.data.sources.settings import Source
 from igarape.data.sources.sidra_query import AGGREGATES, Query
 from igarape.data.sources.tables import shipped_table, simulated_table, typed_table
 from igarape.storage.raw import RawStore, Snapshot
+from igarape.storage.spill import Spill
 
 
-def load_source(source: Source, files: Sequence[Snapshot], raw: RawStore) -> Reading:
-    """Read what `fetch` kept, or make the table of a source that has no file."""
+def load_source(
+    source: Source,
+    files: Sequence[Snapshot],
+    raw: RawStore,
+    spill: Spill | None = None,
+    parsed: ParsedFiles | None = None,
+) -> Reading:
+    """Read what `fetch` kept, or make the table of a source that has no file. See `read_files` for the last two."""
     if source.dataset is not None:
         return _read_table(shipped_table(source.dataset), source.dataset, source)
     if source.rows is not None:
@@ -33,7 +41,7 @@ def load_source(source: Source, files: Sequence[Snapshot], raw: RawStore) -> Rea
     paths = [(file.name, raw.verified(file)) for file in files]
     if files and (query := _query_behind(source, files[0].address)):
         return _read_aggregates(paths, query, source)
-    return read_files(paths, source)
+    return read_files(paths, source, spill=spill, parsed=parsed)
 
 
 def _query_behind(source: Source, address: str) -> Query | None:

@@ -19,6 +19,7 @@ class Rename(Plain[dict[Column, Column]]):
     """Old names and their new ones. Columns given the same new name are merged, and only one of them need exist."""
 
     key = "rename"
+    row_wise = True
 
     def makes(self) -> dict[str, list[str]]:
         return {new: [old for old in self.root if self.root[old] == new] for new in self.root.values()}
@@ -85,6 +86,7 @@ class Select(Plain[SomeColumns]):
     """The columns to keep, in this order."""
 
     key = "select"
+    row_wise = True
 
     def name_after(self, column: str) -> str | None:
         return column if fold(column) in map(fold, self.root) else None
@@ -97,6 +99,7 @@ class DropColumns(Plain[SomeColumns]):
     """The columns to remove."""
 
     key = "drop_columns"
+    row_wise = True
 
     def name_after(self, column: str) -> str | None:
         return None if fold(column) in map(fold, self.root) else column

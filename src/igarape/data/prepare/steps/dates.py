@@ -35,6 +35,7 @@ class Timestamp(Action, Settings):
     """One column of moments on the local clock, from a date and an hour, a year, a month and a day, or a week."""
 
     key = "timestamp"
+    row_wise = True
 
     date: Column | None = None
     """The column of dates, or of texts such as `2020/Ago` and `1959 T1`."""
@@ -125,6 +126,7 @@ class CalendarParts(Action, Settings):
     """Parts of a date as columns, such as `date_month`."""
 
     key = "calendar"
+    row_wise = True
     shorthand = ("parts", list[Part] | Part | None)
 
     time: Column | None = None

@@ -19,6 +19,7 @@ class Derive(Plain[dict[Column, Expression]]):
     """Columns and the SQL expression that gives each, in order. An existing column is replaced."""
 
     key = "derive"
+    row_wise = True
 
     def makes(self) -> dict[str, list[str]]:
         return {name: names_in(expression) for name, expression in self.root.items()}

@@ -1,6 +1,7 @@
 """The step that brings columns from another source."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, ForwardRef, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -43,6 +44,7 @@ class Join(Action, Settings):
     """Adds to each row the columns of the one row of another source that has the same key."""
 
     key = "join"
+    row_wise = True
 
     source: Source
     """The other table, written like the study's own `source`."""
@@ -129,8 +131,16 @@ class Join(Action, Settings):
             for new, name in brought.items():
                 advice = text("Choose the columns to bring, and their new names, with `columns`.")
                 work.add(new, self._filled(new, pick(other[name], matches, ours.index), matches < 0, work), advice)
-            if (matches < 0).any():
-                self._account(ours, matches < 0, work)
+            unmatched, reason = matches < 0, text("no match in the joined source")
+            work.tally(
+                "unmatched",
+                ours[unmatched].value_counts(sort=False, dropna=False),
+                partial(self._account, ours[unmatched][:1]),
+            )
+            if self.unmatched == "keep":
+                work.mark(unmatched, reason)
+            elif self.fill is None:
+                work.drop(unmatched, reason)
 
     def _filled(self, name: str, values: "pd.Series", unmatched: "np.ndarray", work: "StepContext") -> "pd.Series":
         from igarape.data.prepare.cells import kind_in_words, kind_of
@@ -149,29 +159,30 @@ class Join(Action, Settings):
             )
         return values.mask(unmatched, fill if isinstance(fill, str) else float(fill))
 
-    def _account(self, keys: "pd.DataFrame", unmatched: "np.ndarray", work: "StepContext") -> None:
+    def _account(self, first: "pd.DataFrame", work: "StepContext", keys: "pd.Series", rows: int) -> None:
+        """`keys` counts the rows of each key that has no match, and `first` is the first such row."""
         from igarape.data.prepare.cells import describe_row
 
-        example, count = describe_row(keys[unmatched]), int(unmatched.sum())
-        if self.unmatched == "stop" or (unmatched.all() and not work.predicting):
+        if keys.empty:
+            return
+        example, count = describe_row(first), int(keys.sum())
+        if self.unmatched == "stop" or (count == rows and not work.predicting):
             raise work.error(
                 text(
                     "{count:,} of the {n:,} rows have a key that the joined source lacks, such as {example}. Check "
                     "that both tables spell their keys alike; `match: loose` overlooks case, accents and punctuation.",
                     count=count,
-                    n=len(keys),
+                    n=rows,
                     example=example,
                 )
             )
-        if self.unmatched == "keep":
-            work.mark(unmatched, text("no match in the joined source"))
         if self.fill is not None:
             work.findings.append(
                 note(
                     "join-filled",
                     "Filled {n:row|rows} of {total} that the joined source has no match for. One is {example}.",
                     n=count,
-                    total=len(keys),
+                    total=rows,
                     example=example,
                 )
             )
@@ -180,14 +191,12 @@ class Join(Action, Settings):
             warning(
                 "join-unmatched",
                 "The joined source has no match for {keys:key|keys}, in {n:row|rows} of {total}. One is {example}.",
-                keys=len(keys[unmatched].drop_duplicates()),
+                keys=len(keys),
                 n=count,
-                total=len(keys),
+                total=rows,
                 example=example,
             )
         )
-        if self.unmatched == "drop":
-            work.drop(unmatched, text("no match in the joined source"))
 
 
 def joined_columns(actions: Sequence[Action], lookup_tables: Sequence[Iterable[str]]) -> dict[str, list[str]]:

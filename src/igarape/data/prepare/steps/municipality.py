@@ -1,6 +1,7 @@
 """The step that gives each row its municipality's code."""
 
-from functools import reduce
+from collections.abc import Callable
+from functools import partial, reduce
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from igarape.core.errors import DataError
@@ -13,7 +14,7 @@ from igarape.data.prepare.action import Action
 from igarape.data.sources.settings import Source
 
 if TYPE_CHECKING:
-    import numpy as np
+    import pandas as pd
 
     from igarape.data.places.municipalities import Found, Municipalities
     from igarape.data.prepare.context import StepContext
@@ -25,6 +26,7 @@ class Municipality(Action, Settings):
     """Adds IBGE's code, name, state and region of a municipality that is given by its name or by a code."""
 
     key = "municipality"
+    row_wise = True
     shorthand: ClassVar[tuple[str, Any] | None] = ("column", Column)
 
     column: Column
@@ -73,10 +75,11 @@ class Municipality(Action, Settings):
         ).fillna("")
         rows, distinct = cells.groupby(list(cells), sort=False).ngroup().to_numpy(), cells.drop_duplicates()
         spellings = {loose_key(written): meant for written, meant in self.spellings.items()}
-        found = [
-            known.find(spellings.get(loose_key(place), place), state_code(state))
-            for place, state in distinct.to_numpy()
-        ]
+
+        def find(place: str, state: str) -> "Found":
+            return known.find(spellings.get(loose_key(place), place), state_code(state))
+
+        found = [find(place, state) for place, state in distinct.to_numpy()]
         matched = np.array([len(each.codes) == 1 for each in found])
         codes = pd.Series([each.codes[0] for each in found if len(each.codes) == 1], dtype="int64")
         states, places = codes // PER_STATE, np.where(matched, matched.cumsum() - 1, -1)[rows]
@@ -84,9 +87,14 @@ class Municipality(Action, Settings):
         for name, values in zip(self.makes(), parts, strict=True):
             made = pick(values if values is codes else values.astype("str"), places, work.table.index)
             work.add(name, made, text("Choose other names with `into`."))
-        missed = {place: each for place, each, hit in zip(distinct["place"], found, matched, strict=True) if not hit}
-        if missed:
-            self._account(missed, places < 0, known, work)
+        missed = cells[places < 0].value_counts(sort=False)
+        work.tally("unmatched", missed, partial(self._account, known, find))
+        if self.unmatched != "drop":
+            work.mark(places < 0, text("no municipality was found, or its name needs a state"))
+            return
+        work.drop(places < 0, text("no municipality was found"))
+        if not (codes := work.table[f"{self.into}_code"]).hasnans:
+            work.put(f"{self.into}_code", codes.astype("int64"))
 
     def _states(self, work: "StepContext") -> Any:
         """A column of that name outranks the state that its name may spell, such as `SE`."""
@@ -107,8 +115,16 @@ class Municipality(Action, Settings):
         return states
 
     def _account(
-        self, missed: dict[str, "Found"], rows: "np.ndarray", known: "Municipalities", work: "StepContext"
+        self,
+        known: "Municipalities",
+        find: "Callable[[str, str], Found]",
+        work: "StepContext",
+        cases: "pd.Series",
+        rows: int,
     ) -> None:
+        """`cases` counts the rows of each place and state that was not found."""
+        if not (missed := {place: find(place, state) for place, state in cases.index}):
+            return
         if not work.predicting and (shared := [(place, each) for place, each in missed.items() if each.codes]):
             place, each = shared[0]
             raise work.error(
@@ -131,18 +147,12 @@ class Municipality(Action, Settings):
             "No municipality was found for {n:name|names} in {rows:row|rows}: {examples}. Where one is meant, say "
             "which under the step's `spellings`.",
             n=len(missed),
-            rows=rows.sum(),
+            rows=cases.sum(),
             examples=[*examples, *["…"] * (len(missed) > len(examples))],
         )
-        if self.unmatched == "stop" or (rows.all() and not work.predicting):
+        if self.unmatched == "stop" or (cases.sum() == rows and not work.predicting):
             raise work.error(unfound.text)
         work.findings.append(unfound)
-        if self.unmatched == "drop":
-            work.drop(rows, text("no municipality was found"))
-            if not (codes := work.table[f"{self.into}_code"]).hasnans:
-                work.put(f"{self.into}_code", codes.astype("int64"))
-        else:
-            work.mark(rows, text("no municipality was found, or its name needs a state"))
 
 
 def _either(one: Text, other: Text) -> Text:

@@ -105,6 +105,7 @@ Limits = Annotated[Bounds, BeforeValidator(_spelt_out, json_schema_input_type=_W
 class Outliers(Plain[dict[Column, Limits]]):
     """What the three steps share."""
 
+    row_wise = True
     drops: ClassVar[bool] = False
 
     @property
@@ -121,7 +122,7 @@ class Outliers(Plain[dict[Column, Limits]]):
             if not (present := work.present([name])):
                 if self.drops:
                     work.cannot_drop(name)
-            elif (outside := bounds.outside(values := work.numbers(present[0]))).any():
+            elif (outside := bounds.outside(values := work.numbers(present[0]))).any() or self.drops:
                 if not self.drops:
                     work.put(values.name, self.treated(values, bounds))
                 self._account(work, outside, bounds.breach(values.name), learnt)

@@ -1,6 +1,7 @@
 """The step that replaces values."""
 
 import unicodedata
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import BeforeValidator, Field
@@ -45,6 +46,7 @@ class Map(Action, Settings):
     """Replaces a column's values with others."""
 
     key = "map"
+    row_wise = True
 
     column: Column
     """The column whose values are replaced."""
@@ -87,7 +89,13 @@ class Map(Action, Settings):
         if self.others == "keep":
             for number in others:
                 new[number] = distinct[number] if as_text or kind_of(old) == "numbers" else _number(cells[number])
-        self._account(old, [distinct[number] for number in others if new[number] is None], seen, work)
+        lost = old.isin([distinct[number] for number in others if new[number] is None])
+        work.tally("unlisted", old[lost].value_counts(sort=False), partial(self._say_unlisted, str(old.name)))
+        work.tally("seen", pd.Series(1, list(seen & self.values.keys())), partial(self._say_unused, str(old.name)))
+        work.mark(
+            lost & work.wants(self.into or self.column),
+            text("'{column}' has a value that `map` does not list", column=old.name),
+        )
         if as_text:
             column = pd.Series([None if value is None else _spelt(value) for value in new], dtype="str")
         else:
@@ -100,38 +108,36 @@ class Map(Action, Settings):
         given = [value for value in self.values.values() if value is not None]
         return any(isinstance(value, str) for value in given) if given else was_text
 
-    def _account(self, old: "pd.Series", lost: list[object], seen: set[str], work: "StepContext") -> None:
-        if lost:
-            rows = old.isin(lost)
+    def _say_unlisted(self, column: str, work: "StepContext", rows: "pd.Series", _: int) -> None:
+        """`rows` counts each value that is not listed and becomes missing."""
+        if lost := rows.index.tolist():
             if self.others == "stop" or (self.others == "keep" and not work.predicting):
                 raise work.error(
                     text(
                         "'{name}' also holds {values} ({n:,} rows). Add them to `values`, or make them missing with "
                         "`others: missing`.",
-                        name=old.name,
+                        name=column,
                         values=listed(map(_spelt, lost)),
                         n=rows.sum(),
                     )
                 )
-            work.mark(
-                rows & work.wants(self.into or self.column),
-                text("'{column}' has a value that `map` does not list", column=old.name),
-            )
             work.findings.append(
                 note(
                     "values-unlisted",
                     "Took {n:value|values} of '{column}' as missing, for not being listed: {values}.",
                     n=int(rows.sum()),
-                    column=old.name,
+                    column=column,
                     values=[_spelt(value) for value in lost],
                 )
             )
-        if not work.predicting and (unused := [value for value in self.values if value not in seen]):
+
+    def _say_unused(self, column: str, work: "StepContext", seen: "pd.Series", _: int) -> None:
+        if not work.predicting and (unused := [value for value in self.values if value not in seen.index]):
             work.findings.append(
                 warning(
                     "values-not-found",
                     "'{column}' never holds {values}, which a `map` step lists. Check the spelling.",
-                    column=old.name,
+                    column=column,
                     values=unused,
                 )
             )

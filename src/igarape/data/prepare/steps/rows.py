@@ -15,6 +15,7 @@ class Filter(Plain[str]):
     """A SQL condition. Only the rows where it is known to hold are kept."""
 
     key = "filter"
+    row_wise = True
 
     def apply(self, work: "StepContext") -> None:
         from igarape.data.prepare.expressions import holds

@@ -1,0 +1,146 @@
+"""Taking a table that is too large to hold through its first steps, a block of rows at a time.
+
+Those are the steps that see one row at a time, and then a `resample` of events. What they leave must fit in memory.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from itertools import pairwise, takewhile
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from igarape.core.findings import Finding
+from igarape.core.row_hashes import hash_rows, mix
+from igarape.core.text import Text
+from igarape.core.threads import in_order
+from igarape.data.blocks import Blocks, as_arrow, stacked
+from igarape.data.prepare.action import Action
+from igarape.data.prepare.context import Place, StepContext, Tally
+from igarape.data.prepare.periodic import Periodic
+from igarape.data.prepare.resampling import Summarised, conclude_events, summarise_events
+from igarape.data.prepare.timeline import moments_of, period_numbers, time_column
+from igarape.data.reading.capacity import require_room
+from igarape.storage.spill import Spill
+
+BUCKETS = 256
+PART_BYTES = 40 << 20
+"""About how much of the events is summarised at once."""
+
+
+@dataclass(frozen=True)
+class _Block:
+    """A block after the steps. Each list has an entry for each step that it had rows for."""
+
+    findings: list[list[Finding]]
+    tallies: list[list[Tally]]
+    rows: pa.Table | None
+    like: pd.DataFrame
+    """Its columns, with no rows."""
+    edges: np.ndarray
+    """Before a `resample`, where each bucket's rows begin and the last one's end."""
+    second_hour: pd.Index
+
+
+def apply_blockwise(
+    table: Blocks, actions: Sequence[Action], places: Sequence[Place], work: StepContext, spill: Spill
+) -> list[Callable[[StepContext], None]]:
+    """Leave in `work.table` what the first steps make, and return for each of them what accounts for it."""
+    first = list(takewhile(lambda action: action.row_wise, actions))
+    after = actions[len(first)] if len(first) < len(actions) else None
+    events = after if isinstance(after, Periodic) and after.counts_events else None
+    blocks = list(in_order(partial(_through, first, places, events, work, spill), table))
+    accounts: list[Callable[[StepContext], None]] = [partial(_account, blocks, at) for at in range(len(first))]
+    if not (left := [block for block in blocks if block.rows is not None]):
+        return accounts  # One of them says that it drops every row.
+    work.table, tables = left[0].like, [block.rows for block in left if block.rows is not None]
+    work.second_hour = reduce(pd.Index.union, (block.second_hour for block in left))
+    if events is None:
+        shape = sum(map(len, tables)), work.table.shape[1]
+        require_room(shape, sum(each.nbytes for each in tables), work.memory)
+        work.table = stacked(tables, work.table).copy()
+        return accounts
+    context = replace(work, place=places[len(first)])
+
+    def summarised(buckets: tuple[int, int]) -> Summarised:
+        part = [each[slice(*block.edges[list(buckets)])] for each, block in zip(tables, left, strict=True)]
+        found = summarise_events(events, replace(context, table=stacked(part, context.table)))
+        spill.release()
+        return found
+
+    count = min(BUCKETS, sum(each.nbytes for each in tables) // PART_BYTES + 1)
+    parts = list(in_order(summarised, pairwise(np.linspace(0, BUCKETS, count + 1).astype(int).tolist())))
+    return [*accounts, partial(conclude_events, events, parts=parts)]
+
+
+def _through(
+    actions: Sequence[Action],
+    places: Sequence[Place],
+    events: Periodic | None,
+    whole: StepContext,
+    spill: Spill,
+    rows: pd.DataFrame,
+) -> _Block:
+    work, findings, tallies = replace(whole, table=rows.copy(deep=False)), [], []
+    work.table.attrs = {}
+    for action, place in zip(actions, places, strict=False):
+        if len(work.table):
+            findings.append([])
+            tallies.append([])
+            work.place, work.findings, work.tallies = place, findings[-1], tallies[-1]
+            action.apply(work)
+    edges, like = np.empty(0, int), work.table.iloc[:0].copy()
+    if not len(work.table):
+        return _Block(findings, tallies, None, like, edges, work.second_hour)
+    left = as_arrow(work.table)
+    if events:
+        work.place = places[len(actions)]
+        buckets = _buckets(events, work)
+        left = left.take(np.argsort(buckets, kind="stable"))
+        edges = np.append(0, np.bincount(buckets, minlength=BUCKETS).cumsum())
+    return _Block(findings, tallies, spill.keep(left), like, edges, work.second_hour)
+
+
+def _buckets(step: Periodic, work: StepContext) -> np.ndarray:
+    """Return a number for each row, which is the same for all the rows of one period and series."""
+    with np.errstate(invalid="ignore"):  # a row with no time
+        periods = period_numbers(moments_of(time_column(step.time, work), work, [step.every]), step.every, step.weeks)
+    return mix(hash_rows(work.table, work.columns(step.group or ())) + periods.astype(np.uint64)).astype(np.uint8)
+
+
+def _account(blocks: Sequence[_Block], at: int, work: StepContext) -> None:
+    """Say of all the blocks together what the step at this position would have said of the whole table."""
+    reached = [block for block in blocks if at < len(block.tallies)]
+    for finding in _added_up(finding for block in reached for finding in block.findings[at]):
+        work.say_once(finding)
+    by_subject: dict[object, list[Tally]] = {}
+    for tally in (tally for block in reached for tally in block.tallies[at]):
+        by_subject.setdefault(tally.subject, []).append(tally)
+    for tallies in by_subject.values():
+        found = [each for each in tallies if len(each.cases)] or tallies[:1]
+        cases = pd.concat([each.cases for each in found])
+        summed = cases.groupby(level=list(range(cases.index.nlevels)), sort=False, dropna=False).sum()
+        found[0].account(work, summed.set_axis(cases.index.drop_duplicates()), sum(each.rows for each in tallies))
+
+
+def _added_up(findings: Iterable[Finding]) -> list[Finding]:
+    """Join the findings that differ only in their count, `n`, or in the examples that they list."""
+    joined: dict[str, Finding] = {}
+    for finding in findings:
+        values = dict(finding.text.values)
+        key = str(
+            [
+                finding.text.template,
+                *(value for name, value in values.items() if name != "n" and not isinstance(value, list)),
+            ]
+        )
+        if earlier := joined.get(key):
+            for name, value in earlier.text.values.items():
+                if isinstance(value, list):
+                    values[name] = [*value, *(each for each in values[name] if each not in value)]
+                elif name == "n":
+                    values[name] += value
+        joined[key] = replace(finding, text=Text(finding.text.template, values))
+    return list(joined.values())

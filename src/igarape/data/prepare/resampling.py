@@ -1,0 +1,341 @@
+"""The work of the `resample` step.
+
+Events are summarised in parts, each of which holds all the rows of its periods and series, and the parts are then
+joined. A table in memory is one part.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import numpy as np
+import pandas as pd
+
+from igarape.core.errors import listed
+from igarape.core.findings import Finding
+from igarape.core.spellings import fold
+from igarape.core.text import Text, joined, text
+from igarape.data.prepare.cells import countable, text_bytes, without_float_noise
+from igarape.data.prepare.context import StepContext
+from igarape.data.prepare.coverage import Minimum
+from igarape.data.prepare.edges import Rows, Silence
+from igarape.data.prepare.periodic import Periodic
+from igarape.data.prepare.repeats import copies
+from igarape.data.prepare.spacing import DAY, MOMENT
+from igarape.data.prepare.timeline import OTHER_SPACING, Timeline, period_numbers, period_starts, time_column
+
+MOST_PERIODS = 50_000_000
+NEARLY_WHOLE = 0.9
+"""The share of its readings from which `min_coverage` alone judges a first or last period."""
+
+
+@dataclass(frozen=True)
+class Copies:
+    """Rows that were loaded twice: how many, the first and last one's numbers, and the period that has most."""
+
+    count: int
+    first: int
+    last: int
+    most: int
+    effect: Text | None
+    """What they do to that period's sum."""
+
+
+@dataclass(frozen=True)
+class Summarised:
+    """`table` has the time, the groups and the statistics of each period and series that has rows."""
+
+    table: pd.DataFrame
+    readings: pd.DataFrame
+    """For each of its rows, how many values each statistic rests on. Counts need none."""
+    repeated: np.ndarray
+    """Which of its rows hold copies."""
+    copies: Copies | None
+    rows: int
+    unplaced: int
+    """Of the `rows` that were given, those with no time or group."""
+    minutes: np.ndarray
+    """For events, the distinct minutes in which any came."""
+
+
+def resample_readings(step: Periodic, work: StepContext) -> None:
+    timeline = Timeline(step, work, [step.every])
+    _require_rows(timeline.placed.any(), [timeline.time, *timeline.group], work)
+    if step.counts_readings:  # A time given twice would inflate the coverage along with the sum.
+        timeline.refuse_repeats()
+    if step.min_coverage and step.min_coverage.percent:
+        timeline.explain([] if timeline.spacing.weekly else [step.every])
+    respaced = step.counts_readings and timeline.note_other_spacing()
+    found, periods, numbers = _summarise(step, timeline)
+    starts, ends = (period_starts(numbers + later, step.every, step.weeks) for later in (0, 1))
+    needed = timeline.readings_needed(step.min_coverage or Minimum(1), starts, ends)
+    unfinished = _unfinished(step, timeline, found.table, periods, needed)
+    _conclude(step, work, found, timeline.group, needed, unfinished, respaced=respaced)
+
+
+def summarise_events(step: Periodic, work: StepContext) -> Summarised:
+    timeline = Timeline(step, work, [step.every], measured=False)
+    return replace(_summarise(step, timeline)[0], minutes=np.unique(timeline.distinct.astype("datetime64[m]")))
+
+
+def conclude_events(step: Periodic, work: StepContext, parts: Sequence[Summarised]) -> None:
+    """Go on with every period of every series. `work.table` need only have the columns."""
+    time, group = time_column(step.time, work), work.columns(step.group or ())
+    _require_rows(any(len(part.table) for part in parts), [time, *group], work)
+    found = _with_empty_periods(step, work, _joined(parts), time, group)
+    # When the table begins and ends is told by all the series' events together.
+    moments = pd.Series(found.minutes.astype(MOMENT))
+    together = replace(
+        work, table=pd.DataFrame({time: moments if found.table[time].dtype.kind == "M" else moments.dt.year})
+    )
+    timeline = Timeline(step.model_copy(update={"group": []}), together, [step.every])
+    needed = np.zeros(len(found.table))
+    _conclude(step, work, found, group, needed, _unfinished(step, timeline, found.table, needed[:0], needed))
+
+
+def _require_rows(any_placed: object, columns: list[str], work: StepContext) -> None:
+    if not any_placed:
+        raise work.error(text("no row has a value in each of {columns}.", columns=listed(columns)))
+
+
+def _summarise(step: Periodic, timeline: Timeline) -> tuple[Summarised, np.ndarray, np.ndarray]:
+    """Also return the new row of each of the timeline's, and the number of each new row's period."""
+    work, numbers = timeline.work, period_numbers(timeline.times, step.every, step.weeks)
+    opens = (np.diff(timeline.series, prepend=-1) != 0) | (np.diff(numbers, prepend=numbers[:1]) != 0)
+    periods, numbers = opens.cumsum() - 1, numbers[opens]
+    table = work.table[timeline.group].take(timeline.rows[opens]).reset_index(drop=True)
+    table.insert(0, timeline.time, timeline.as_column(period_starts(numbers, step.every, step.weeks), table.index))
+    repeated, copied = _copies(step, timeline, table, periods)
+    readings = pd.DataFrame(index=table.index)
+    for name, (statistic, read) in step.summaries.items():
+        if fold(name) in map(fold, [timeline.time, *timeline.group]):
+            raise work.error(
+                text("'{name}' is the time or a group, and stays as it is. Remove it from `columns`.", name=name)
+            )
+        with work.making(name):
+            table[name], count = _summary(work, read, statistic, timeline.rows, periods, len(table))
+            if statistic != "count":
+                readings[name] = count
+    rows = len(timeline.placed)
+    return Summarised(table, readings, repeated, copied, rows, rows - len(periods), numbers[:0]), periods, numbers
+
+
+def _joined(parts: Sequence[Summarised]) -> Summarised:
+    copied = [part.copies for part in parts if part.copies]
+    worst = max(copied, key=lambda each: each.most, default=None)
+    filled = [part for part in parts if len(part.table)]
+    return Summarised(
+        pd.concat([part.table for part in filled], ignore_index=True),
+        pd.concat([part.readings for part in filled], ignore_index=True),
+        np.concatenate([part.repeated for part in filled]),
+        worst
+        and replace(
+            worst,
+            count=sum(each.count for each in copied),
+            first=min(each.first for each in copied),
+            last=max(each.last for each in copied),
+        ),
+        sum(part.rows for part in parts),
+        sum(part.unplaced for part in parts),
+        reduce(np.union1d, (part.minutes for part in filled)),
+    )
+
+
+def _with_empty_periods(
+    step: Periodic, work: StepContext, found: Summarised, time: str, group: list[str]
+) -> Summarised:
+    cells = Timeline(step, replace(work, table=found.table), [step.every], measured=False)
+    numbers = period_numbers(cells.times, step.every, step.weeks)
+    first, span = numbers.min(), int(numbers.max() - numbers.min() + 1)
+    firsts = cells.rows[np.diff(cells.series, prepend=-1) != 0]
+    size, way_out = len(firsts) * span, text("Lengthen `every`, filter out stray dates")
+    if size > MOST_PERIODS:
+        raise work.error(
+            text(
+                "with the empty periods there would be {size:,} rows; the limit is {most:,}. {way_out}, "
+                "or raise `min_coverage` above 0.",
+                size=size,
+                most=MOST_PERIODS,
+                way_out=way_out,
+            )
+        )
+    labels = sum(text_bytes(found.table[name], firsts) for name in group)
+    work.require_room(size, found.table.shape[1], labels * span, way_out)
+    places, every = np.empty(len(cells.rows), np.int64), pd.RangeIndex(size)
+    places[cells.rows] = cells.series * span + numbers - first
+    table = found.table[group].take(firsts.repeat(span)).reset_index(drop=True)
+    starts = period_starts(np.tile(np.arange(span), len(firsts)) + first, step.every, step.weeks)
+    table.insert(0, time, cells.as_column(starts, every))
+    for name in found.table.columns.drop([time, *group]):
+        values = found.table[name].set_axis(places)
+        table[name] = (
+            values.reindex(every, fill_value=0)
+            if step.summaries[name][0] in ("sum", "count")
+            else values.reindex(every)
+        )
+    readings = found.readings.set_axis(places).reindex(every, fill_value=0)
+    return replace(found, table=table, readings=readings, repeated=every.isin(places[found.repeated]))
+
+
+def _conclude(
+    step: Periodic,
+    work: StepContext,
+    found: Summarised,
+    group: list[str],
+    needed: np.ndarray,
+    unfinished: np.ndarray,
+    *,
+    respaced: bool = False,
+) -> None:
+    """Blank the periods with too few readings, drop the unfinished ones, and account for all of it."""
+    table, time = found.table, found.table.columns[0]
+    thin = {name: readings.to_numpy() < needed for name, readings in found.readings.items()}
+    for name, rows in thin.items():
+        table[name] = table[name].mask(rows)
+    if found.copies:
+        work.findings.append(_repeats(found.copies, table[time][found.repeated], numbered=work.aligned))
+    work.dropped(found.unplaced, found.rows, text("no value in {columns}", columns=[time, *group]))
+    work.rebuild(table, text("Summarised in periods of {period}", period=step.every.in_words()))
+    work.mark(np.full(len(table), respaced), OTHER_SPACING)
+    work.mark(found.repeated, text("the period holds repeated rows"))
+    starts = _shown(table[time][unfinished])
+    work.remove(unfinished, text("the data covers only part of the period that starts on {starts}", starts=starts))
+    if thin:
+        _account(step, {name: rows[~unfinished] for name, rows in thin.items()}, group, work)
+
+
+def _unfinished(
+    step: Periodic, timeline: Timeline, table: pd.DataFrame, periods: np.ndarray, needed: np.ndarray
+) -> np.ndarray:
+    """Return which new rows are a first or last period that the data covers only in part.
+
+    Regular readings begin and end with each series. Events do with the table, as one series' silence is a zero.
+    """
+
+    work, unfinished = timeline.work, np.zeros(len(table), bool)
+    if work.facts is None:
+        return unfinished
+    regular = timeline.spacing.even and not step.counts_events and bool(np.diff(timeline.keys).all())
+    times = timeline.times if regular else np.unique(timeline.times)
+    numbers = period_numbers(times, step.every, step.weeks)
+    clock = (
+        timeline.calendar.elapsed(each) for each in (period_starts(numbers + n, step.every, step.weeks) for n in (0, 1))
+    )
+    rows = Rows(timeline.calendar.elapsed(times), timeline.series if regular else numbers * 0, *clock)
+    if not work.predicting:
+        work.facts.silences[work.place.number] = Silence.of(rows)
+    # A holiday just outside the file cannot be seen.
+    leeway = 2 * DAY if timeline.spacing.holidays and step.every.months else 0
+    late, early = work.facts.silences[work.place.number].unfinished(rows, leeway=leeway, trained=work.predicting)
+    if not regular:
+        starts = timeline.as_column(period_starts(numbers[late | early], step.every, step.weeks))
+        unfinished = table[timeline.time].isin(starts).to_numpy()
+    else:
+        unfinished[periods[late | early]] = True
+        if step.counts_readings and any(statistic != "count" for statistic, _ in step.summaries.values()):
+            # What lacks its coverage is blanked like any thin period, and what is nearly whole may have it.
+            readings = np.bincount(periods)
+            whole = timeline.calendar.readings_between(
+                *(period_starts(numbers + n, step.every, step.weeks) for n in (0, 1))
+            )
+            unfinished &= readings >= needed
+            unfinished[periods[readings[periods] >= NEARLY_WHOLE * whole]] = False
+    return unfinished & (work.predicting or not unfinished.all())
+
+
+def _copies(
+    step: Periodic, timeline: Timeline, table: pd.DataFrame, periods: np.ndarray
+) -> tuple[np.ndarray, Copies | None]:
+    """Find copied rows, which cannot be seen once they are summarised. Also return which new rows hold any."""
+    work = timeline.work
+    copied = copies(
+        work.table.drop(columns=[timeline.time, *timeline.group]), timeline.rows, timeline.keys, timeline.times, periods
+    )
+    counts = np.bincount(periods[copied], minlength=len(table))
+    if not copied.any():
+        return counts > 0, None
+    worst, numbers, effect = counts.argmax(), work.table.index[timeline.rows[copied]] + 1, None
+    for name, (statistic, read) in step.summaries.items():
+        if statistic in ("sum", "count") and (read is None or work.present([read])):
+            inflated, single = (
+                _summary(work, read, statistic, timeline.rows[kept], periods[kept] * 0, 1)[0].iloc[0]
+                for kept in (periods == worst, (periods == worst) & ~copied)
+            )
+            effect = text(
+                "Without them, '{column}' for {start} is {single:,.12g} instead of {inflated:,.12g}.",
+                column=name,
+                start=_shown(table[timeline.time].iloc[[worst]]),
+                single=single,
+                inflated=inflated,
+            )
+            break
+    return counts > 0, Copies(int(copied.sum()), int(numbers.min()), int(numbers.max()), int(counts[worst]), effect)
+
+
+def _repeats(found: Copies, starts: pd.Series, *, numbered: bool) -> Finding:
+    said = text(
+        "Found {n:copy|copies} of other rows, more than chance explains, in the periods that start on {starts}. "
+        "If they were loaded twice, put `drop_duplicates` before `resample`.",
+        n=found.count,
+        starts=_shown(starts),
+    )
+    rows = text("The first is row {first} and the last row {last}.", first=found.first, last=found.last)
+    return Finding("rows-repeated", joined(said, rows if numbered else None, found.effect))
+
+
+def _account(step: Periodic, thin: dict[str, np.ndarray], group: list[str], work: StepContext) -> None:
+
+    empty, gappy = np.logical_and.reduce(list(thin.values())), np.logical_or.reduce(list(thin.values()))
+    if empty.all() and not work.predicting:
+        raise work.error(
+            text(
+                "no period of {every} has enough readings. Lower `min_coverage`, or lengthen `every`.",
+                every=step.every.in_words(),
+            )
+        )
+    if work.predicting:
+        for name, rows in thin.items():
+            work.mark(rows & ~empty, text("too few readings for '{column}'", column=name))
+        work.mark(empty, text("too few readings to predict from"))
+        work.unusable = work.table.index[empty]
+    if gappy.any():
+        said = text(
+            "Left {n:period|periods} of {total} unknown in one or more of {columns}, for too few readings.",
+            n=int(gappy.sum()),
+            total=len(gappy),
+            columns=[name for name, rows in thin.items() if rows.any()],
+        )
+        work.findings.append(Finding("thin-periods", said, "warning" if gappy.mean() > 0.25 else "note"))
+    if work.predicting:
+        _end_on_a_full_period(~empty, group, work)
+
+
+def _shown(starts: pd.Series) -> list[object]:
+    """Return distinct times for a sentence, where a year takes no thousands mark."""
+    return [str(start) if isinstance(start, int) else start for start in sorted(starts.drop_duplicates().tolist())]
+
+
+def _end_on_a_full_period(full: np.ndarray, group: list[str], work: StepContext) -> None:
+    """A fresh file mostly ends within a period, and the forecast that is wanted is the one from the last full one."""
+    index = work.table.index
+    series = [work.table[name] for name in group] or index * 0
+    last_full = index.to_series().where(full).groupby(series).transform("max")
+    work.remove(index > last_full, text("unfinished periods at the end of the file"))
+
+
+def _summary(
+    work: StepContext, column: str | None, statistic: str, rows: np.ndarray, periods: np.ndarray, size: int
+) -> tuple[pd.Series, np.ndarray]:
+    """Return a statistic for each of `size` periods, and the number of readings behind it."""
+
+    if column is None:
+        readings = np.bincount(periods, minlength=size)
+        return pd.Series(readings), readings
+    any_type = statistic in ("first", "last", "count")
+    values = (work.table[work.column(column)] if any_type else work.numbers(column)).take(rows)
+    grouped = countable(values).groupby(periods)
+    readings = grouped.count().reindex(range(size), fill_value=0).to_numpy()
+    summary = grouped.agg(statistic)
+    if statistic in ("sum", "count"):
+        return without_float_noise(summary).reindex(range(size), fill_value=0), readings
+    return summary.reindex(range(size)), readings
