@@ -9,8 +9,12 @@ source:
   # Save the export by municipality under the path below, and name the folder that holds it with --mirror.
   url: https://terrabrasilis.dpi.inpe.br/
   mirror: prodes/by-municipality/*.csv
-  citation: INPE (Instituto Nacional de Pesquisas Espaciais), PRODES, through TerraBrasilis
-  licence: Not stated for this export; check with INPE before redistributing.
+  citation:
+    en: INPE (Instituto Nacional de Pesquisas Espaciais), PRODES, through TerraBrasilis
+    pt-BR: INPE (Instituto Nacional de Pesquisas Espaciais), PRODES, pelo TerraBrasilis
+  licence:
+    en: Not stated for this export; check with INPE before redistributing.
+    pt-BR: Não informada nesta exportação; consulte o INPE antes de redistribuir.
 
 checks:
   - {column: areakm, min: 0}

@@ -10,8 +10,15 @@ source:
   url: http://queimadas.dgi.inpe.br/queimadas/portal-static/estatisticas_estados/
   mirror: inpe-fires/amazonia.csv
   missing: "-"  # the months before the first count, and those to come
-  citation: INPE (Instituto Nacional de Pesquisas Espaciais), Programa Queimadas, fire foci of the reference satellite
-  licence: Not stated for this export; check with INPE before redistributing.
+  citation:
+    en: >-
+      INPE (Instituto Nacional de Pesquisas Espaciais), Programa Queimadas, fire foci of the reference satellite
+    pt-BR: >-
+      INPE (Instituto Nacional de Pesquisas Espaciais), Programa Queimadas, focos de queimada do satélite de
+      referência
+  licence:
+    en: Not stated for this export; check with INPE before redistributing.
+    pt-BR: Não informada nesta exportação; consulte o INPE antes de redistribuir.
 
 prepare:
   - rename: {column 1: year}

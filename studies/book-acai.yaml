@@ -15,10 +15,16 @@ source:
   rows:
     rain: [120, 80, 150, 90, 110]
     yield: [55, 32, 63, 40, 52]
-  citation: >-
-    Simulated data, after a worked example in Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina
-    (IFAM, 2025, doi:10.5281/zenodo.15333838)
-  licence: Made-up teaching values, after the credited book
+  citation:
+    en: >-
+      Simulated data, after a worked example in Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina
+      (IFAM, 2025, doi:10.5281/zenodo.15333838)
+    pt-BR: >-
+      Dados simulados, segundo um exemplo de Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina
+      (IFAM, 2025, doi:10.5281/zenodo.15333838)
+  licence:
+    en: Made-up teaching values, after the credited book
+    pt-BR: Valores didáticos inventados, segundo o livro citado
 
 target: yield
 features: [rain]

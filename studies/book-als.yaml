@@ -20,10 +20,16 @@ source:
     - [3, B, 1]
     - [4, B, 2]
     - [4, C, 5]
-  citation: >-
-    Simulated data from Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina (IFAM, 2025),
-    doi:10.5281/zenodo.15333838
-  licence: Made-up teaching values, after the credited book
+  citation:
+    en: >-
+      Simulated data from Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina (IFAM, 2025),
+      doi:10.5281/zenodo.15333838
+    pt-BR: >-
+      Dados simulados de Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina (IFAM, 2025),
+      doi:10.5281/zenodo.15333838
+  licence:
+    en: Made-up teaching values, after the credited book
+    pt-BR: Valores didáticos inventados, segundo o livro citado
 
 user: user
 item: item

@@ -12,10 +12,16 @@ source:
       - {rows: 50, by: row, columns: {x: {normal: [8, 1]}, y: {normal: [3, 1]}}}
       - {rows: 50, by: row, columns: {x: {normal: [4, 1]}, y: {normal: [7, 1]}}}
       - {rows: 50, by: row, columns: {x: {normal: [8, 1]}, y: {normal: [8, 1]}}}
-  citation: >-
-    Simulated data, after a worked example in Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina
-    (IFAM, 2025, doi:10.5281/zenodo.15333838)
-  licence: Simulated values, after the credited book
+  citation:
+    en: >-
+      Simulated data, after a worked example in Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina
+      (IFAM, 2025, doi:10.5281/zenodo.15333838)
+    pt-BR: >-
+      Dados simulados, segundo um exemplo de Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina
+      (IFAM, 2025, doi:10.5281/zenodo.15333838)
+  licence:
+    en: Simulated values, after the credited book
+    pt-BR: Valores simulados, segundo o livro citado
 
 treatment: none   # x and y share a unit, so they are left unscaled
 k: auto

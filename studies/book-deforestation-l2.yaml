@@ -13,10 +13,16 @@ source:
       rain: {normal: [200, 60]}
       population_density: {normal: [80, 30]}
       trees: {normal: [1000, 200]}
-  citation: >-
-    Simulated data, after a worked example in Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina
-    (IFAM, 2025, doi:10.5281/zenodo.15333838)
-  licence: Simulated values, after the credited book
+  citation:
+    en: >-
+      Simulated data, after a worked example in Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina
+      (IFAM, 2025, doi:10.5281/zenodo.15333838)
+    pt-BR: >-
+      Dados simulados, segundo um exemplo de Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina
+      (IFAM, 2025, doi:10.5281/zenodo.15333838)
+  licence:
+    en: Simulated values, after the credited book
+    pt-BR: Valores simulados, segundo o livro citado
 
 prepare:
   - derive:

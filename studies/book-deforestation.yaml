@@ -11,10 +11,16 @@ source:
     columns:
       forest_area: {randint: [10, 100]}
       road_distance: {randint: [1, 20]}
-  citation: >-
-    Simulated data, after a worked example in Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina
-    (IFAM, 2025, doi:10.5281/zenodo.15333838)
-  licence: Simulated values, after the credited book
+  citation:
+    en: >-
+      Simulated data, after a worked example in Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina
+      (IFAM, 2025, doi:10.5281/zenodo.15333838)
+    pt-BR: >-
+      Dados simulados, segundo um exemplo de Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina
+      (IFAM, 2025, doi:10.5281/zenodo.15333838)
+  licence:
+    en: Simulated values, after the credited book
+    pt-BR: Valores simulados, segundo o livro citado
 
 prepare:
   - derive:

@@ -10,10 +10,16 @@ source:
     blocks:
       - {rows: 1000, columns: {consumption: {normal: [2.5, 0.4]}, peak: {normal: [3, 0.5]}, status: normal}}
       - {rows: 15, columns: {consumption: {normal: [5.5, 0.3]}, peak: {normal: [6, 0.4]}, status: odd}}
-  citation: >-
-    Simulated data, after a worked example in Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina
-    (IFAM, 2025, doi:10.5281/zenodo.15333838)
-  licence: Simulated values, after the credited book
+  citation:
+    en: >-
+      Simulated data, after a worked example in Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina
+      (IFAM, 2025, doi:10.5281/zenodo.15333838)
+    pt-BR: >-
+      Dados simulados, segundo um exemplo de Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina
+      (IFAM, 2025, doi:10.5281/zenodo.15333838)
+  licence:
+    en: Simulated values, after the credited book
+    pt-BR: Valores simulados, segundo o livro citado
 
 target: status   # the Gaussians are fitted on the normal rows alone
 positive: odd

@@ -19,10 +19,16 @@ source:
     [6, genre 1, 2], [6, genre 2, 1], [6, genre 3, 4], [6, genre 4, 4], [6, new song, 2],
     [7, genre 1, 4], [7, genre 2, 0], [7, genre 3, 0], [7, genre 4, 0],
     ]
-  citation: >-
-    Simulated data from Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina (IFAM, 2025),
-    doi:10.5281/zenodo.15333838
-  licence: Made-up teaching values, after the credited book
+  citation:
+    en: >-
+      Simulated data from Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina (IFAM, 2025),
+      doi:10.5281/zenodo.15333838
+    pt-BR: >-
+      Dados simulados de Palhares Jr. et al., Inteligência Artificial: Aprendizagem de Máquina (IFAM, 2025),
+      doi:10.5281/zenodo.15333838
+  licence:
+    en: Made-up teaching values, after the credited book
+    pt-BR: Valores didáticos inventados, segundo o livro citado
 
 user: listener
 item: music

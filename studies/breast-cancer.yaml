@@ -10,9 +10,13 @@ description:
 
 source:
   dataset: breast_cancer   # comes with scikit-learn
-  citation: >-
-    Wolberg, Street and Mangasarian, Breast Cancer Wisconsin (Diagnostic), 1995 (UCI Machine Learning Repository), as
-    shipped with scikit-learn
+  citation:
+    en: >-
+      Wolberg, Street and Mangasarian, Breast Cancer Wisconsin (Diagnostic), 1995 (UCI Machine Learning Repository),
+      as shipped with scikit-learn
+    pt-BR: >-
+      Wolberg, Street e Mangasarian, Breast Cancer Wisconsin (Diagnostic), 1995 (UCI Machine Learning Repository),
+      como distribuído com o scikit-learn
   licence: CC BY 4.0
 
 target: target

@@ -10,8 +10,13 @@ source:
   url: http://tabnet.saude.mg.gov.br/
   mirror: dengue-mg/dengue_*.csv
   above: {year: Período}
-  citation: Secretaria de Estado de Saúde de Minas Gerais, SINAN, through TabNet; population and boundaries from IBGE
-  licence: Not stated for these exports; check with the publisher before redistributing.
+  citation:
+    en: >-
+      Secretaria de Estado de Saúde de Minas Gerais, SINAN, through TabNet; population and boundaries from IBGE
+    pt-BR: Secretaria de Estado de Saúde de Minas Gerais, SINAN, pelo TabNet; população e malhas do IBGE
+  licence:
+    en: Not stated for these exports; check with the publisher before redistributing.
+    pt-BR: Não informada nestas exportações; consulte quem as publica antes de redistribuir.
 
 prepare:
   - municipality:

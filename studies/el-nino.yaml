@@ -6,8 +6,12 @@ description:
 
 source:
   dataset: elnino  # comes with statsmodels: a row for each year from 1950 to 2010, and a column for each month
-  citation: NOAA National Weather Service, ERSST.v3b, region Niño 1+2
-  licence: Public domain
+  citation:
+    en: NOAA National Weather Service, ERSST.v3b, region Niño 1+2
+    pt-BR: NOAA National Weather Service, ERSST.v3b, região Niño 1+2
+  licence:
+    en: Public domain
+    pt-BR: Domínio público
 
 checks:
   - {column: temperature, min: 15, max: 35}

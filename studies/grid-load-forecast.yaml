@@ -10,8 +10,16 @@ source:
   url: https://ons-aws-prod-opendata.s3.amazonaws.com/dataset/carga_energia_di/CARGA_ENERGIA_{year}.csv
   years: 2018-now
   mirror: ons-load/CARGA_ENERGIA_{year}.csv
-  citation: ONS (Operador Nacional do Sistema Elétrico), daily load by subsystem, https://dados.ons.org.br/dataset/carga-energia
-  licence: CC BY, as reported by those who reuse it
+  citation:
+    en: >-
+      ONS (Operador Nacional do Sistema Elétrico), daily load by subsystem,
+      https://dados.ons.org.br/dataset/carga-energia
+    pt-BR: >-
+      ONS (Operador Nacional do Sistema Elétrico), carga diária por subsistema,
+      https://dados.ons.org.br/dataset/carga-energia
+  licence:
+    en: CC BY, as reported by those who reuse it
+    pt-BR: CC BY, segundo quem os reutiliza
 
 checks:
   - {column: val_cargaenergiamwmed, min: 0}

@@ -13,8 +13,12 @@ description:
 source:
   url: https://raw.githubusercontent.com/tirthajyoti/Machine-Learning-with-Python/master/Datasets/Mall_Customers.csv
   mirror: mall-customers/Mall_Customers.csv
-  citation: Mall Customers, a teaching set of unknown authorship; copy kept by Tirthajyoti Sarkar
-  licence: unknown
+  citation:
+    en: Mall Customers, a teaching set of unknown authorship; copy kept by Tirthajyoti Sarkar
+    pt-BR: Mall Customers, conjunto didático de autoria desconhecida; cópia mantida por Tirthajyoti Sarkar
+  licence:
+    en: unknown
+    pt-BR: desconhecida
 
 key: CustomerID
 features: ["Annual Income (k$)", "Spending Score (1-100)"]   # z-scored, so that both count alike

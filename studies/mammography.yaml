@@ -8,8 +8,12 @@ source:
   url: https://raw.githubusercontent.com/jbrownlee/Datasets/master/mammography.csv
   mirror: anomalies/mammography.csv
   header: false
-  citation: Woods, Doss, Bowyer, Solka, Priebe and Kegelmeyer (1993); copy kept by Jason Brownlee
-  licence: unknown
+  citation:
+    en: Woods, Doss, Bowyer, Solka, Priebe and Kegelmeyer (1993); copy kept by Jason Brownlee
+    pt-BR: Woods, Doss, Bowyer, Solka, Priebe e Kegelmeyer (1993); cópia mantida por Jason Brownlee
+  licence:
+    en: unknown
+    pt-BR: desconhecida
 
 target: column 7
 positive: 1

@@ -17,8 +17,12 @@ source:
     date: [DATA (YYYY-MM-DD), Data]
     hour: [HORA (UTC), Hora UTC]
     radiation: [RADIACAO GLOBAL (W/m²), RADIACAO GLOBAL (Kj/m²)]  # unused, as its unit is in doubt
-  citation: INMET (Instituto Nacional de Meteorologia), automatic station A101, Manaus
-  licence: Not stated; check with INMET before redistributing.
+  citation:
+    en: INMET (Instituto Nacional de Meteorologia), automatic station A101, Manaus
+    pt-BR: INMET (Instituto Nacional de Meteorologia), estação automática A101, Manaus
+  licence:
+    en: Not stated; check with INMET before redistributing.
+    pt-BR: Não informada; consulte o INMET antes de redistribuir.
 
 checks:
   - {column: "PRECIPITAÇÃO TOTAL, HORÁRIO (mm)", min: 0, max: 200}

@@ -8,10 +8,16 @@ source:
   url: https://files.grouplens.org/datasets/movielens/ml-latest-small.zip
   member: "*ratings.csv"
   mirror: movielens/ratings.csv
-  citation: >-
-    F. M. Harper and J. A. Konstan (2015), The MovieLens Datasets: History and Context, doi:10.1145/2827872
-    (GroupLens, ml-latest-small)
-  licence: Research use; no commercial use without GroupLens' permission; redistribution under the same terms
+  citation:
+    en: >-
+      F. M. Harper and J. A. Konstan (2015), The MovieLens Datasets: History and Context, doi:10.1145/2827872
+      (GroupLens, ml-latest-small)
+    pt-BR: >-
+      F. M. Harper e J. A. Konstan (2015), The MovieLens Datasets: History and Context, doi:10.1145/2827872
+      (GroupLens, ml-latest-small)
+  licence:
+    en: Research use; no commercial use without GroupLens' permission; redistribution under the same terms
+    pt-BR: Uso em pesquisa; uso comercial só com permissão do GroupLens; redistribuição nos mesmos termos
 
 user: userId
 item: movieId

@@ -8,10 +8,16 @@ description:
 source:
   url: https://raw.githubusercontent.com/cerqueiralex/machine-learning-previsao-aluguel/HEAD/dataset.csv
   mirror: rent/dataset.csv
-  citation: >-
-    The Data Universe blog's table of rents (cerqueiralex/machine-learning-previsao-aluguel). It resembles the Munich
-    rent survey of 1999, but its origin is not confirmed
-  licence: unknown
+  citation:
+    en: >-
+      The Data Universe blog's table of rents (cerqueiralex/machine-learning-previsao-aluguel). It resembles the
+      Munich rent survey of 1999, but its origin is not confirmed
+    pt-BR: >-
+      Tabela de aluguéis do blog Data Universe (cerqueiralex/machine-learning-previsao-aluguel). Parece a pesquisa de
+      aluguéis de Munique de 1999, mas a origem não foi confirmada
+  licence:
+    en: unknown
+    pt-BR: desconhecida
 
 target: valor_aluguel
 features: [area_m2]

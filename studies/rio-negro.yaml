@@ -11,8 +11,16 @@ description:
 source:
   url: https://raw.githubusercontent.com/davidscamurca/nivel-rio-negro/HEAD/data/rio-negro-data.json
   mirror: rivers/rio-negro-data.json
-  citation: Porto de Manaus, daily level of the Rio Negro, as transcribed by davidscamurca, https://github.com/davidscamurca/nivel-rio-negro
-  licence: MIT for the transcription; the port states none.
+  citation:
+    en: >-
+      Porto de Manaus, daily level of the Rio Negro, as transcribed by davidscamurca,
+      https://github.com/davidscamurca/nivel-rio-negro
+    pt-BR: >-
+      Porto de Manaus, nível diário do Rio Negro, transcrito por davidscamurca,
+      https://github.com/davidscamurca/nivel-rio-negro
+  licence:
+    en: MIT for the transcription; the port states none.
+    pt-BR: MIT para a transcrição; o porto não informa nenhuma.
 
 prepare:
   - rename: {data: date, nivel_rio: level}

@@ -13,8 +13,12 @@ source:
   trim: false   # and so are spaces at their ends
   header: none
   names: [label, message]
-  citation: Tiago A. Almeida and José María Gómez Hidalgo, SMS Spam Collection v.1 (UCI Machine Learning Repository)
-  licence: Free to use, on the terms in the collection's readme
+  citation:
+    en: Tiago A. Almeida and José María Gómez Hidalgo, SMS Spam Collection v.1 (UCI Machine Learning Repository)
+    pt-BR: Tiago A. Almeida e José María Gómez Hidalgo, SMS Spam Collection v.1 (UCI Machine Learning Repository)
+  licence:
+    en: Free to use, on the terms in the collection's readme
+    pt-BR: Uso livre, nos termos do leia-me da coleção
 
 prepare:
   - drop_duplicates:

@@ -6,8 +6,15 @@ description:
 
 source:
   dataset: wine
-  citation: M. Forina et al., PARVUS; Wine recognition data, UCI Machine Learning Repository, as shipped with scikit-learn
-  licence: as distributed with scikit-learn; see the UCI repository for its terms
+  citation:
+    en: >-
+      M. Forina et al., PARVUS; Wine recognition data, UCI Machine Learning Repository, as shipped with scikit-learn
+    pt-BR: >-
+      M. Forina et al., PARVUS; Wine recognition data, UCI Machine Learning Repository, como distribuído com o
+      scikit-learn
+  licence:
+    en: as distributed with scikit-learn; see the UCI repository for its terms
+    pt-BR: como distribuído com o scikit-learn; veja os termos no repositório da UCI
 
 exclude: [target]   # the cultivar is not a measurement
 components: 0.95    # as many as reach 95% of the variance; or a count, such as 2

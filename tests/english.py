@@ -5,6 +5,7 @@ from functools import cache
 
 from bs4 import BeautifulSoup
 
+from igarape.core.labels import worded
 from igarape.study.load import json_schema
 
 _FUNCTION_WORDS = """
@@ -71,7 +72,15 @@ def page_text(html):
 def own_words(result):
     """Return what a run's study and data are called, which nobody translates: names, values and credits."""
     study = result.job.study
-    words = {study.name, *(each for source in study.sources().values() for each in (source.citation, source.licence))}
+    words = {
+        study.name,
+        *(
+            worded(each, "pt-BR")
+            for source in study.sources().values()
+            for each in (source.citation, source.licence)
+            if each
+        ),
+    }
     for name in {"ingest/source", "prepare/table"}.intersection(result.tables()):
         table = result.table(name)
         words |= {*table, *table.select_dtypes(exclude=["number", "datetime", "datetimetz"]).head(5000).stack()}

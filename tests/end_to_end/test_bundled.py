@@ -2,6 +2,7 @@
 
 import json
 import math
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -117,7 +118,7 @@ def test_the_book_studies_give_their_reference_values(demo):
 
 
 @needs_public_data
-def test_the_studies_that_download_run_from_a_mirror_in_one_command(demo):
+def test_the_studies_that_download_run_from_a_mirror_in_one_command(browser, demo):  # noqa: F811
     user, offline = demo
     names = [name for name in bundled_studies() if name not in offline]
     said = user.types("run", *names, "--mirror", PUBLIC_DATA, "--json")
@@ -130,6 +131,8 @@ def test_the_studies_that_download_run_from_a_mirror_in_one_command(demo):
     assert metrics["grid-load"]["r2"] > results["grid-load"]["baseline"]["r2"]
     for name in ("rio-negro", "amazon-fires", "grid-load-forecast", "dengue"):
         assert metrics[name]["sql"] < results[name]["baseline"]["sql"]
+    for name in ("rio-negro", "grid-load-forecast", "dengue", "manaus-rain"):
+        assert first_page_problems(browser, Path(results[name]["report"])) == [], name
     assert "4 readings of level" in " ".join(results["rio-negro"]["findings"])
     assert igarape.predict("amazon-fires")["date"].min() == pd.Timestamp("2022-10-01")
     dengue = igarape.run("dengue", mirror=PUBLIC_DATA)

@@ -61,7 +61,7 @@ def apply(user, state, name, choice):
 
 @pytest.fixture
 def no_figures(monkeypatch):
-    monkeypatch.setattr(import_module("igarape.pipeline.figures"), "draw", lambda chart, language: b"")
+    monkeypatch.setattr(import_module("igarape.pipeline.figures"), "draw", lambda *_: b"")
 
 
 def test_after_any_edits_the_result_is_that_of_a_run_from_nothing(new_user, tmp_path, no_figures):

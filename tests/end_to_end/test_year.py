@@ -53,7 +53,7 @@ def test_a_year_of_refreshes(user):
     with Portal() as portal:
         station = Station(portal)
         study["source"] |= {"url": portal.url + "/{year}.zip", "years": f"{YEARS[0]}-{YEARS[-1]}"}
-        user.writes(**study | {"name": "study"})
+        user.writes(**study | {"name": "study", "labels": {}})
 
         def refresh(month, rows=None):
             station.publish(month, rows)

@@ -15,6 +15,7 @@ from igarape.data.reading.labels import distinct_names
 from igarape.data.reading.numbers import Numerals
 from igarape.data.reading.shapes import GAPS
 from igarape.storage.files import replacing
+from igarape.storage.os_errors import reason_of
 
 SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
 SHEET_CELLS = 50_000_000
@@ -38,7 +39,7 @@ def write_table(frame: pd.DataFrame, path: Path) -> None:
             text(
                 "{path} cannot be written: {reason}. If it is open in another program, close it.",
                 path=path,
-                reason=error.strerror or error,
+                reason=reason_of(error),
             )
         ) from None
 

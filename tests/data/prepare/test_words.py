@@ -19,8 +19,8 @@ def glossary_of(*steps, language="en", **labels):
 
 def test_a_lag_is_called_after_its_column_and_has_its_unit():
     english, portuguese = (glossary_of(LAG, language=each, load="Carga (MW)") for each in ("en", "pt-BR"))
-    assert say("load_6_days_ago", "en", english) == "Carga (MW), 6 days earlier"
-    assert say("load_6_days_ago", "pt-BR", portuguese) == "Carga (MW), 6 dias antes"
+    assert say("load_6_days_ago", "en", english) == "Carga (MW) 6 days earlier"
+    assert say("load_6_days_ago", "pt-BR", portuguese) == "Carga (MW) 6 dias antes"
     assert english.unit("load_6_days_ago") == "MW"
 
 
@@ -33,12 +33,12 @@ def test_a_count_of_readings_has_no_unit():
 def test_a_name_is_told_through_the_columns_behind_it_even_if_they_are_gone():
     window = {"rolling": {"columns": "load_6_days_ago", "over": "1 week"}}
     glossary = glossary_of(LAG, window, {"drop_columns": ["load", "load_6_days_ago"]})
-    assert say("load_6_days_ago_mean_1_week", "en", glossary) == "load, 6 days earlier, mean over 1 week"
+    assert say("load_6_days_ago_mean_1_week", "en", glossary) == "load 6 days earlier (mean over 1 week)"
 
 
 def test_a_later_rename_of_the_source_is_followed():
     glossary = glossary_of(LAG, {"rename": {"load": "demand"}}, demand="Demand (MW)")
-    assert say("load_6_days_ago", "en", glossary) == "Demand (MW), 6 days earlier"
+    assert say("load_6_days_ago", "en", glossary) == "Demand (MW) 6 days earlier"
 
 
 @pytest.mark.parametrize(

@@ -108,7 +108,7 @@ def test_a_blend_names_its_members_and_an_added_model_its_name():
     name, account = model_in_words([Candidate.of(each) for each in (Ridge(), Boosting(), Boosting())], [0.4, 0.3, 0.3])
     assert name.say() == "a blend of 3 models"
     assert account.say().endswith("boosted trees (60%) and ridge regression (40%).")
-    assert all("`added`" in each.say("pt-BR") for each in model_in_words([Candidate.of(Added())], [1.0]))
+    assert all("'added'" in each.say("pt-BR") for each in model_in_words([Candidate.of(Added())], [1.0]))
 
 
 def test_every_model_that_is_fitted_has_its_own_words():

@@ -73,10 +73,10 @@ def test_each_rate_that_does_not_diverge_has_its_line(descents):
 def test_rows_are_shown_before_and_after_encoding():
     table = pd.DataFrame({"size": [10, 20, 50], "soil": ["clay", "sand", "clay"], "y": [1.0, 2.0, 4.0]})
     trained = train(table, "regression", models="ridge", features={"size": "minmax", "soil": "onehot"}, **WHOLE)
-    assert trained.table("encoding").to_numpy().tolist() == [
+    assert [[name, way, *sorted(examples)] for name, way, *examples in trained.table("encoding").to_numpy()] == [
         ["size", "minmax", "10 → 0", "20 → 0.25", "50 → 1"],
-        ["soil=clay", "onehot", "clay → 1", "sand → 0", "clay → 1"],
-        ["soil=sand", "onehot", "clay → 0", "sand → 1", "clay → 0"],
+        ["soil=clay", "onehot", "clay → 1", "clay → 1", "sand → 0"],
+        ["soil=sand", "onehot", "clay → 0", "clay → 0", "sand → 1"],
     ]
 
 

@@ -14,6 +14,7 @@ import truststore
 from igarape.core.errors import DataError
 from igarape.core.text import Text, text
 from igarape.data.fetching.replies import is_page
+from igarape.storage.os_errors import reason_of
 
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action")
 # Cloudflare puts a script from challenge-platform/scripts/ into ordinary pages too.
@@ -70,7 +71,7 @@ def _trusted_certificates() -> ssl.SSLContext:
             text(
                 "No certificates can be read from {file} ({reason}). Set SSL_CERT_FILE to a PEM file, or unset it.",
                 file=file,
-                reason=error.strerror,
+                reason=reason_of(error),
             )
         ) from None
     return context

@@ -16,6 +16,7 @@ from uuid import uuid4
 
 from igarape.core.errors import StudyError
 from igarape.core.text import text
+from igarape.storage.os_errors import reason_of
 
 
 def collect(files: Iterable[str], base: Path) -> dict[str, str]:
@@ -45,7 +46,7 @@ def _read(file: str, base: Path) -> tuple[str, ast.Module]:
             text(
                 "Cannot read {file}, which a `python` step names: {reason}.",
                 file=base / file,
-                reason=failure.strerror,
+                reason=reason_of(failure),
             )
         ) from None
     except SyntaxError as failure:

@@ -29,6 +29,7 @@ from igarape.data.reading.raw_table import RawTable, Request
 from igarape.data.reading.records import read_json
 from igarape.data.reading.settings import ReadSettings
 from igarape.data.reading.sheets import read_workbook
+from igarape.storage.os_errors import reason_of
 
 _COMPRESSED: dict[bytes, Callable[..., Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -131,7 +132,7 @@ def _start(name: str, path: Path) -> bytes:
         with path.open("rb") as stream:
             return stream.read(1024)
     except OSError as error:
-        raise DataError(text("{name} cannot be opened: {reason}.", name=name, reason=error.strerror)) from None
+        raise DataError(text("{name} cannot be opened: {reason}.", name=name, reason=reason_of(error))) from None
 
 
 def _too_large(name: str, settings: ReadSettings) -> DataError:

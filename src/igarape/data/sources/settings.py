@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, create_model, model_validator
 
 from igarape.core.discovery import subclasses_in
 from igarape.core.errors import listed
+from igarape.core.labels import Wording
 from igarape.core.settings import Column, Settings, as_list
 from igarape.core.text import text
 from igarape.data.fetching.addresses import YEAR, Address
@@ -90,9 +91,9 @@ class Source(_WithPortals):
     """Simulated data."""
     rows: TypedRows | None = None
     """A small table typed here: a header and then rows, a list of records, or a list of values per column."""
-    citation: str | None = None
+    citation: Wording | None = None
     """Whom to credit; shown in the report."""
-    licence: str | None = None
+    licence: Wording | None = None
     """The data's terms of use; shown in the report."""
 
     @property

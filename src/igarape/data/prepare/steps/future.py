@@ -57,7 +57,7 @@ class Future(AlongTime):
         return {self.moment: [self.time] if self.time else [], self._name: [self.column]}
 
     def generated_names(self) -> dict[str, Text]:
-        later = text("{amount}, {span} later", amount=self.column, span=self.ahead.in_words())
+        later = text("{amount} {span} later", amount=self.column, span=self.ahead.in_words())
         moment = {_MOMENT: text("time being forecast")} if self.moment == _MOMENT else {}
         return moment | ({} if self.into else {self._name: later})
 

@@ -35,7 +35,7 @@ class Lag(AlongTime):
 
     def generated_names(self) -> dict[str, Text]:
         return {
-            _lag_name(column, span): text("{amount}, {span} earlier", amount=column, span=span.in_words())
+            _lag_name(column, span): text("{amount} {span} earlier", amount=column, span=span.in_words())
             for column in self.columns
             for span in self.back
         }
@@ -133,13 +133,13 @@ class Rolling(AlongTime):
 
     def _in_words(self, column: str, span: Text) -> Text:
         return {
-            "mean": text("{amount}, mean over {span}", amount=column, span=span),
-            "sum": text("{amount}, total over {span}", amount=column, span=span),
-            "min": text("{amount}, minimum over {span}", amount=column, span=span),
-            "max": text("{amount}, maximum over {span}", amount=column, span=span),
-            "median": text("{amount}, median over {span}", amount=column, span=span),
-            "std": text("{amount}, standard deviation over {span}", amount=column, span=span),
-            "count": text("{column}, readings over {span}", column=column, span=span),
+            "mean": text("{amount} (mean over {span})", amount=column, span=span),
+            "sum": text("{amount} (total over {span})", amount=column, span=span),
+            "min": text("{amount} (minimum over {span})", amount=column, span=span),
+            "max": text("{amount} (maximum over {span})", amount=column, span=span),
+            "median": text("{amount} (median over {span})", amount=column, span=span),
+            "std": text("{amount} (standard deviation over {span})", amount=column, span=span),
+            "count": text("{column} (readings over {span})", column=column, span=span),
         }[self.statistic]
 
     def _name(self, column: str, span: Duration) -> str:
