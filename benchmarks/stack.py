@@ -45,9 +45,10 @@ PLAIN_ENVIRONMENT = {
 }
 RATIOS = [
     ("igarape, first run, 3,000 rows", "plain, first run, 3,000 rows", "seconds", 0.65),
-    ("igarape, new data, 3,000 rows", "plain, new data, 3,000 rows", "seconds", 0.50),
-    ("igarape, new data, 1M rows", "plain, new data, 1M rows", "seconds", 0.50),
+    ("igarape, new data, 3,000 rows", "plain, new data, 3,000 rows", "seconds", 0.33),
+    ("igarape, new data, 1M rows", "plain, new data, 1M rows", "seconds", 0.33),
     ("igarape, model changed, services up", "plain, new data, 3,000 rows", "seconds", 0.25),
+    ("igarape, new data, services up", "bare, 3,000 rows", "seconds", 1.2),
     ("igarape, nothing changed, 1M rows", "plain, new data, 1M rows", "seconds", 0.03),
     ("igarape, first run, 5M rows", "plain, first run, 5M rows", "gib", 0.50),
     ("igarape, first run, 10M rows", "igarape, first run, 1M rows", "seconds", 11),
@@ -135,6 +136,8 @@ def small_cases(bench: Bench, repeats: int) -> None:
         for turn in range(repeats):
             (folder / "study.yaml").write_text(STUDY.format(model="linear" if turn % 2 else "ridge"))
             bench.igarape("igarape, model changed, services up", folder)
+        for turn in range(repeats):
+            bench.igarape("igarape, new data, services up", bench.folder(folder.name, SMALL, 44 + turn))
     finally:
         bench.igarape("down", folder, "down")
 

@@ -10,6 +10,7 @@ from hypothesis import settings
 from igarape.storage.workspace import Workspace, switch_off_telemetry
 from tests import open_files
 
+pytest.register_assert_rewrite("tests.in_blocks")
 switch_off_telemetry()
 os.environ["IGARAPE_LANGUAGE"] = "en"
 # The test processes fill the cores themselves, and the libraries' idle threads would spin against them.

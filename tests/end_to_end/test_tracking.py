@@ -11,6 +11,7 @@ from igarape.core.settings import STAGES
 from igarape.lifecycle.tracking.champion import noted_runs
 from tests.end_to_end.tables import LINE, line, save
 from tests.harness import User, numbers, said_everywhere
+from tests.in_blocks import events
 
 
 def test_a_run_is_eight_tasks_and_one_mlflow_run_however_often_it_is_repeated(user, prefect):
@@ -117,6 +118,21 @@ def test_clean_drops_older_runs_but_never_the_champions(user):
     assert json.loads(user.types("replay", runs[0], "--json").out)["same"]
     save(user, line(300))
     assert user.runs()["version"] == 4
+
+
+def test_a_source_larger_than_the_memory_allowed_is_summarised_and_refreshed(user):
+    rows = events()
+    steps = [{"resample": {"every": "day", "min_coverage": 0, "columns": {"cost": "sum", "age": "mean"}}}]
+    study = {"kind": "regression", "time": "day", "group": "town", "target": "cost", "models": "linear"}
+    study |= {"source": {"path": "events.csv", "limits": {"memory": "1MB"}}, "checks": [{"column": "age", "min": 0}]}
+    rows[rows["day"] < "2023-04-10"].to_csv(user.root / "events.csv", index=False)
+    user.writes(**study)
+    assert "takes about" in user.types("run", "study.yaml").text
+    user.trains(**study, prepare=steps)
+    rows.to_csv(user.root / "events.csv", index=False)
+    assert "44 rows came, 0 went and 0 changed" in " ".join(user.runs()["changes"])
+    prepared = igarape.run("study.yaml").table("prepare/table")
+    assert prepared["cost"].tolist() == pytest.approx(rows.groupby(["town", "day"])["cost"].sum().tolist())
 
 
 def test_replay_names_a_library_that_differs(user, monkeypatch):

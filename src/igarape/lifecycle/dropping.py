@@ -32,7 +32,9 @@ def drop_runs(tracker: Tracker, name: str, runs: list[LoggedRun]) -> None:
     client, registered = tracker.client, {each.run_id: each for each in versions(tracker, name)}
     for run in runs:
         logged = client.get_run(run.run_id)
-        models = [client.get_logged_model(each.model_id) for each in logged.outputs.model_outputs]
+        models = [
+            client.get_logged_model(each.model_id) for each in (logged.outputs.model_outputs if logged.outputs else ())
+        ]
         folders = [_own_folder(tracker, logged.info.artifact_uri, run.run_id)]
         folders += [_own_folder(tracker, model.artifact_location, model.model_id) for model in models]
         if version := registered.get(run.run_id):

@@ -83,7 +83,9 @@ def _through(
     spill: Spill,
     rows: pd.DataFrame,
 ) -> _Block:
-    work, findings, tallies = replace(whole, table=rows.copy(deep=False)), [], []
+    work = replace(whole, table=rows.copy(deep=False))
+    findings: list[list[Finding]] = []
+    tallies: list[list[Tally]] = []
     work.table.attrs = {}
     for action, place in zip(actions, places, strict=False):
         if len(work.table):

@@ -1,7 +1,8 @@
 """Giving types to a table that is too large to hold, a block of rows at a time.
 
-Each block goes through the same reader as a whole table does. Where the blocks come to the same reading of a column,
-that is the whole column's. Where they differ, or one stops, that column alone is read whole.
+Each block goes through the same reader as a whole table does, and so does a sample from all along the table, for what
+shows only across blocks. Where all come to the same reading of a column, that is the whole column's. Where they differ,
+or one stops or is in doubt, that column alone is read whole.
 """
 
 from collections import Counter
@@ -30,8 +31,8 @@ from igarape.storage.spill import Spill
 
 BLOCK_CELLS = 3_000_000
 STRETCHES, STRETCH_ROWS = 100, 50
-"""What a long file's columns prove, such as that the day comes first, is sought in so many stretches along it."""
-_GUESSES = {"monthly-dates", "number-format", "short-years"}
+"""The sample has so many stretches of each long file, and as many of all the short ones together."""
+_GUESSES = {"mixed-column", "monthly-dates", "number-format", "short-years"}
 """Findings of what one block had to guess, and the whole column may prove."""
 
 
@@ -71,11 +72,19 @@ def read_blockwise(
     parts: list[RawTable], rules: Mapping[str, ColumnFormat], request: Request, spill: Spill
 ) -> TypedColumns:
     rows = max(1, BLOCK_CELLS // len(rules))
-    for part in (part for part in parts if part.rows > rows):
-        _gather_proofs(part, rules, request)
-        spill.release()
+    total = sum(part.rows for part in parts)
+    samples = [
+        _sample(part, STRETCHES if part.rows > rows else STRETCHES * part.rows // (total or 1) + 2, spill)
+        for part in parts
+    ]
+    sampled = _read_block(samples, rules, request, spill)
     blocks = list(_blocks(parts, rows))
-    read = list(in_order(partial(_read_block, rules=rules, request=request, spill=spill), blocks))
+    read = list(
+        in_order(
+            partial(_read_block, rules=rules, request=request, spill=spill),
+            ([each for _, each in block] for block in blocks),
+        )
+    )
     for block in blocks:
         for own, stretch in block:
             own.decimals |= stretch.decimals
@@ -84,8 +93,8 @@ def read_blockwise(
     columns = {}
     for name, rule in rules.items():
         pieces = [each[name] for each in read]
-        if _agree(pieces):
-            columns[name] = _joined(pieces, starts)
+        if _agree([*pieces, sampled[name]]):
+            columns[name] = _joined(pieces, sampled[name], starts)
         else:
             reader, values = _read_whole(name, parts, rule, request, spill)
             columns[name] = _Column(
@@ -94,23 +103,21 @@ def read_blockwise(
     return _as_table(columns, starts, spill)
 
 
-def _gather_proofs(part: RawTable, rules: Mapping[str, ColumnFormat], request: Request) -> None:
-    starts = np.unique(np.linspace(0, max(part.rows - STRETCH_ROWS, 0), STRETCHES).astype(int))
-    stretches = [part.stretch(start, start + STRETCH_ROWS) for start in starts]
-    columns = [
-        pa.chunked_array(
-            [chunk for each in stretches for chunk in each.columns[at].chunks], column.type
-        ).combine_chunks()
-        for at, column in enumerate(part.columns)
+def _sample(part: RawTable, count: int, spill: Spill) -> RawTable:
+    """Return so many stretches from all along a table. What they prove, it is taken to have proved."""
+    if part.rows <= count * STRETCH_ROWS:
+        return part
+    stretches = [
+        part.stretch(start, start + STRETCH_ROWS)
+        for start in np.linspace(0, part.rows - STRETCH_ROWS, count).astype(int)
     ]
-    # It shares the part's own sets of proofs, to which the survey adds.
-    sample = replace(
-        part,
-        columns=[pa.chunked_array([each]) for each in columns],
-        lines=np.concatenate([each.lines for each in stretches]),
-    )
-    for reader in column_readers([sample], deepcopy(dict(rules)), request):
-        reader.survey()
+    columns = [
+        pa.chunked_array([pa.concat_arrays([chunk for each in stretches for chunk in each.columns[at].chunks])])
+        for at in range(len(part.columns))
+    ]
+    sample = replace(part, columns=columns, lines=np.concatenate([each.lines for each in stretches]))
+    spill.release()
+    return sample
 
 
 def _blocks(parts: list[RawTable], rows: int) -> Iterator[list[tuple[RawTable, RawTable]]]:
@@ -129,9 +136,9 @@ def _blocks(parts: list[RawTable], rows: int) -> Iterator[list[tuple[RawTable, R
 
 
 def _read_block(
-    block: list[tuple[RawTable, RawTable]], rules: Mapping[str, ColumnFormat], request: Request, spill: Spill
+    block: list[RawTable], rules: Mapping[str, ColumnFormat], request: Request, spill: Spill
 ) -> dict[str, _Piece]:
-    readers = column_readers([stretch for _, stretch in block], deepcopy(dict(rules)), request)
+    readers = column_readers(block, deepcopy(dict(rules)), request)
     for reader in readers:
         reader.survey()
     arrays = {}
@@ -187,7 +194,7 @@ def _agree(pieces: Sequence[_Piece]) -> bool:
     return not ((marks < 0) & (lowest < marks / 3)).any() and len({rule.percent for rule in rules}) == 1
 
 
-def _joined(pieces: Sequence[_Piece], starts: Sequence[int]) -> _Column:
+def _joined(pieces: Sequence[_Piece], sampled: _Piece, starts: Sequence[int]) -> _Column:
     """Return the column of blocks that agree. Whole numbers and truth values become floats if any block has a gap."""
     written = [each for each in pieces if not each.blank]
     rules, types = [each.rule for each in written], {each.values.type for each in written if each.values is not None}
@@ -207,7 +214,7 @@ def _joined(pieces: Sequence[_Piece], starts: Sequence[int]) -> _Column:
         lowest=min(known("lowest"), default=None),
         size=median(known("size")),
         code_widths=[min(widths), max(widths)] if widths else [],
-        like_numbers=any(known("like_numbers")),
+        like_numbers=sampled.rule.like_numbers or any(known("like_numbers")),
         first_year=max(known("first_year"), default=None),
     )
     stats = ParseStats(
@@ -215,9 +222,10 @@ def _joined(pieces: Sequence[_Piece], starts: Sequence[int]) -> _Column:
     )
     for each, start in zip(pieces, starts, strict=False):
         stats.lone |= {mark: start + row for mark, row in each.stats.lone.items()}
-        stats.findings += [
-            found for found in each.stats.findings if found.code not in {said.code for said in stats.findings}
-        ]
+    findings = [found for each in (sampled, *pieces) for found in each.stats.findings]
+    stats.findings = [
+        next(each for each in findings if each.code == code) for code in dict.fromkeys(each.code for each in findings)
+    ]
     return _Column([each.values for each in pieces], dtype, rule, stats)
 
 

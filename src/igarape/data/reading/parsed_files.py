@@ -77,7 +77,11 @@ class ParsedFiles:
 
 def _save(part: RawTable, file: Path) -> str:
     table = pa.table([part.lines, *part.columns], list(map(str, range(len(part.columns) + 1))))
-    with replacing(file) as partial, pa.ipc.new_stream(str(partial), table.schema, options=_OPTIONS) as writer:
+    with (
+        replacing(file) as partial,
+        partial.open("wb") as stream,
+        pa.ipc.new_stream(stream, table.schema, options=_OPTIONS) as writer,
+    ):
         writer.write_table(table)
     return digest_of_file(file)
 

@@ -104,7 +104,7 @@ def _kernels(task: Task) -> list[SupervisedModel]:
 
 def _networks(task: Task) -> list[SupervisedModel]:
     affordable = task.budget >= 3 and FEW_ROWS <= task.rows <= MEDIUM * task.budget and not task.sparse
-    return [Mlp(layers=[128, 64], alpha=0.01, max_iter=200)] * affordable
+    return [Mlp(layers=[[128, 64]], alpha=0.01, max_iter=200)] * affordable
 
 
 def _on_a_log_scale(task: Task) -> list[SupervisedModel]:

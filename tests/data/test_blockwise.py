@@ -1,0 +1,120 @@
+"""A source that is too large to hold gives the table and the findings that it would give whole."""
+
+from datetime import date
+from unittest.mock import patch
+
+import pandas as pd
+import pytest
+
+from igarape.core.text import text
+from igarape.data.checks.settings import Check
+from igarape.data.checks.verify import verify
+from igarape.data.columns.labels import choose_spellings, unify_labels
+from igarape.data.prepare.apply import apply_steps
+from igarape.data.prepare.settings import Step, side_name
+from igarape.data.reading import blockwise, read
+from igarape.data.reading.parsed_files import ParsedFiles
+from igarape.data.reading.settings import ReadSettings
+from igarape.storage.spill import Spill
+from igarape.study.yaml_text import parse_yaml
+from tests import in_blocks
+from tests.in_blocks import cut, events, outcome
+from tests.stages import study_of
+
+
+def last_is(value):
+    return lambda cells: [*cells[:-1], value]
+
+
+# Each changes one column of the file as it is written. The last says whether that column must be read whole.
+CHANGES = {
+    "as it is": ("age", list, False),
+    "a gap in whole numbers": ("age", last_is(""), False),
+    "blank for long": ("town", lambda cells: [""] * 9000 + cells[9000:], False),
+    "a lone -9999": ("age", last_is("-9999"), False),
+    "a -9999 that another block belies": ("age", lambda cells: ["-5000", *cells[1:-1], "-9999"], True),
+    "a late leading zero": ("age", last_is("007"), True),
+    "a late stray": ("cost", last_is("doze"), True),
+    "a late month first": ("day", last_is("04/25/2023"), True),
+}
+
+
+@pytest.mark.parametrize(("name", "change", "whole"), CHANGES.values(), ids=CHANGES)
+def test_a_long_file_is_read_as_it_would_be_whole(tmp_path, name, change, whole):
+    rows = events()
+    cells = rows.assign(
+        day=rows["day"].dt.strftime("%d/%m/%Y"), cost=rows["cost"].astype(str).str.replace(".", ",")
+    ).astype(str)
+    cells.assign(**{name: change(cells[name].tolist())}).to_csv(file := tmp_path / "a.csv", sep=";", index=False)
+    files, settings = [(file.name, file)], ReadSettings(file_column="file")
+    with patch.object(blockwise, "_read_whole", wraps=blockwise._read_whole) as read_whole:
+        ours = outcome(lambda: in_blocks.read_in_blocks(files, settings, tmp_path, 5000))
+    in_blocks.assert_same_reading(ours, outcome(lambda: read.read_files(files, settings)))
+    assert [call.args[0] for call in read_whole.call_args_list] == [name] * whole
+
+
+def test_of_many_files_only_a_changed_or_damaged_one_is_parsed_again(tmp_path):
+    rows, files = events(), [(f"{number}.file", tmp_path / f"{number}.file") for number in range(3)]
+    rows[:50].to_csv(files[0][1], index=False)
+    rows[50:9000].rename(columns=str.upper).to_parquet(files[1][1])
+    rows[9000:].drop(columns="age").to_csv(files[2][1], index=False, sep=";", decimal=",")
+
+    def parsed_again(*digests):
+        kept = ParsedFiles(
+            tmp_path / "kept", {path: each for (_, path), each in zip(files, digests, strict=True)}, "recipe"
+        )
+        with patch.object(read, "read_file", wraps=read.read_file) as parse:
+            ours = in_blocks.read_in_blocks(files, ReadSettings(), tmp_path, 20_000, parsed=kept)
+        in_blocks.assert_same_reading(ours, read.read_files(files, ReadSettings()))
+        return [call.args[0] for call in parse.call_args_list]
+
+    assert len(parsed_again("a", "b", "c")) == 3 and parsed_again("a", "b", "c") == []
+    (tmp_path / "kept" / "a" / "0.arrow").write_bytes(b"damaged")
+    assert parsed_again("a", "b", "d") == ["0.file", "2.file"]
+
+
+def test_checks_come_to_the_same_verdict():
+    rows = events().assign(late=lambda rows: rows["cost"].mask(rows.index < 8000))
+    written = """
+    - {column: cost, max: 3000, on_fail: drop}
+    - {column: late, min: 5, on_fail: warn}
+    - {column: status, in: [ok], not_null: true}
+    - {column: day, max_age: 1 day, on_fail: warn}
+    - {unique: [day, town, age], on_fail: drop}
+    - {rows: {max: 100}}
+    """
+    checks = [Check.model_validate(each) for each in parse_yaml(written, "checks")]
+    options = {"required": (), "target": None, "where": text("the table"), "today": date(2024, 1, 1)}
+    whole = verify(rows, checks, **options)
+    in_blocks.assert_same_verdict(verify(cut(rows, 5000), checks, **options), whole)
+    assert sum(each.passed for each in whole.outcomes) == 3 and len(whole.dropped) > 100
+
+
+def test_a_labels_spellings_are_merged_across_blocks():
+    rows, study = events(), study_of("pca", time="day")
+    rows.loc[11_000:, "town"] = rows["town"].replace({"Tefé": "TEFE"})
+    ours, whole = choose_spellings(cut(rows, 1000), study), unify_labels(rows, study)
+    assert ours.chosen == {"town": {"TEFE": "Tefé"}} and vars(ours).items() <= vars(whole).items()
+
+
+MONTHLY = "{time: day, group: town, every: month, min_coverage: 0, columns: {cost: sum, n: count, age: median}}"
+STEPS = {
+    "events": f"[{{filter: status = 'ok'}}, {{resample: {MONTHLY}}}]",
+    "a filter that empties blocks": "[{filter: day > '2023-03-20', why: Too early.}, {derive: {rate: cost / age}}]",
+    "a filter that empties all": "[{filter: cost < 0}, {derive: {rate: cost / age}}]",
+    "a join": "[{join: {source: {path: a.csv}, on: town, unmatched: drop}}, {drop_duplicates: [day, town]}]",
+    "a map": "[{map: {column: town, values: {Tefé: 1, Lábrea: 2}, others: missing}}, {clip_outliers: {cost: [0, 9]}}]",
+}
+
+
+@pytest.mark.parametrize("written", STEPS.values(), ids=STEPS)
+def test_steps_make_and_say_the_same(tmp_path, written):
+    rows = pd.concat([events(), events()[4000:7000]], ignore_index=True)
+    steps = [Step.model_validate(each) for each in parse_yaml(written, "steps")]
+    towns = pd.DataFrame({"town": ["Tefé", "Coari"], "people": [70, 80]})
+    options = {"lookup_tables": {side_name(1): towns} if "join" in written else {}, "code": {}}
+    with patch("igarape.data.prepare.blockwise.PART_BYTES", 50_000):
+        ours = outcome(lambda: apply_steps(cut(rows, 4000), steps, spill=Spill(tmp_path), **options))
+    whole = outcome(lambda: apply_steps(rows, steps, **options))
+    in_blocks.assert_same_preparation(ours, whole)
+    assert "drops every one of the 15,000" in whole if isinstance(whole, str) else len(whole.findings) > 1
