@@ -119,9 +119,7 @@ def main() -> None:
     if options.make or options.direct or options.predict:
         child(options)
         return
-    print(
-        "| Case | Rows | Time | Against the direct call | Ten times the rows | Against it | Growth in time | In memory |"
-    )
+    print("| Case | Rows | Time | Against direct | Ten times the rows | Against it | Growth in time | In memory |")
     print("| --- " * 8 + "|")
     with tempfile.TemporaryDirectory() as root:
         bench = Bench(Path(root))

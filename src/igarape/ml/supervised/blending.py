@@ -34,8 +34,8 @@ def blend_weights(errors: np.ndarray) -> np.ndarray:
 
 
 def hopeless(errors: np.ndarray) -> np.ndarray:
-    """Return which models add nothing to the blend, and are behind the best by much more than chance explains."""
+    """Return which models add nothing to the blend, and have twice the least loss or are behind it beyond chance."""
     losses = (errors**2).sum(axis=2)
     excess = losses - (best := losses[losses.mean(axis=1).argmin()])
-    margin = np.maximum(FAR_BEHIND * best.mean(), STANDARD_ERRORS * excess.std(axis=1) / np.sqrt(len(best)))
+    margin = (STANDARD_ERRORS * excess.std(axis=1) / np.sqrt(len(best))).clip(FAR_BEHIND * best.mean(), best.mean())
     return (blend_weights(errors) == 0) & (excess.mean(axis=1) > margin)

@@ -5,10 +5,13 @@ from igarape.ml.supervised.models.boosting import Boosting
 from igarape.ml.supervised.models.kernel_ridge import KernelRidge
 from igarape.ml.supervised.models.linear import Linear, Logistic, Ridge
 from igarape.ml.supervised.models.mlp import Mlp
+from igarape.ml.supervised.models.neighbours import NearestNeighbours
 from igarape.ml.supervised.models.poisson import Poisson
 from igarape.ml.supervised.models.trees import ExtraTrees, Forest
 
 FEW_ROWS, SMALL, MEDIUM, LARGE = 30, 3000, 8000, 100_000
+ROWS_TO_PASS = 600_000
+"""The rows times the epochs that a network is given."""
 MOST_CLASSES_TO_BOOST, CELLS_TO_BOOST = 5, 60_000
 """Boosting grows a tree per class in every round, so with more classes it is tried up to these classes times rows."""
 
@@ -70,10 +73,10 @@ def _depths(task: Task) -> list[Boosting]:
     shallow = Boosting(max_leaf_nodes=5, min_samples_leaf=10, max_features=0.5)
     if task.rows < SMALL:
         return [shallow]
-    middling = Boosting(max_leaf_nodes=16, learning_rate=0.08 if task.rows < MEDIUM else 0.12, max_features=0.5)
+    middling = Boosting(max_leaf_nodes=16, learning_rate=0.08 if task.rows < MEDIUM else 0.15, max_features=0.5)
     if task.rows < MEDIUM:
         return [shallow, middling]
-    deep = Boosting(max_leaf_nodes=48, learning_rate=0.07, min_samples_leaf=5, max_features=0.6, l2_regularization=5.0)
+    deep = Boosting(max_leaf_nodes=48, learning_rate=0.11, min_samples_leaf=5, max_features=0.6, l2_regularization=5.0)
     return [middling] if task.texts else [middling, deep] if task.rows < LARGE else [deep]
 
 
@@ -99,12 +102,18 @@ def _kernels(task: Task) -> list[SupervisedModel]:
     landmarks = round((2000 if many else 1000) * min(task.budget, 4) ** 0.5)
     narrow = KernelRidge(alpha=0.03, gamma=2.0, landmarks=landmarks)
     broad = KernelRidge(alpha=0.3, gamma=0.4, landmarks=landmarks // 2)
-    return [narrow] if task.rows >= MEDIUM else [broad, narrow]
+    if task.rows < MEDIUM:
+        return [broad, narrow]
+    # With more rows than landmarks, neighbours see the detail that the kernel misses.
+    return [narrow, *[NearestNeighbours(k=4, weights="distance")] * (many and task.rows <= 3 * MEDIUM * task.budget)]
 
 
 def _networks(task: Task) -> list[SupervisedModel]:
-    affordable = task.budget >= 3 and FEW_ROWS <= task.rows <= MEDIUM * task.budget and not task.sparse
-    return [Mlp(layers=[[128, 64]], alpha=0.01, max_iter=200)] * affordable
+    if task.sparse or task.rows < FEW_ROWS:
+        return []
+    epochs = min(round(ROWS_TO_PASS * task.budget / task.rows), 200)
+    network = Mlp(layers=[[128, 128]], alpha=0.01, learning_rate=0.003, max_iter=max(epochs, 1))
+    return [network] * (task.budget >= 3 and epochs >= 20)
 
 
 def _on_a_log_scale(task: Task) -> list[SupervisedModel]:
