@@ -6,6 +6,7 @@ from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
 
+import numpy as np
 import pytest
 import skops.io
 
@@ -25,6 +26,19 @@ def test_skops_sees_no_class_of_ours():
     data = dumps(trained.fit.predictor)
     assert not [name for name in skops.io.get_untrusted_types(data=data) if "igarape" in name]
     assert b"igarape." not in ZipFile(BytesIO(data)).read("schema.json")
+    assert loads(data).predict(trained.test).table.equals(trained.predict(trained.test))
+
+
+def test_packed_values_and_trees_come_back_as_they_were():
+    values = {"a": [1, 1.0, True, None, "é", float("inf"), 2**70], (1, "b"): ({"dict": [], "tuple": ()}, [()]), 3: -0.0}
+    assert repr(loads(dumps([values, np.arange(2)]))) == repr([values, np.arange(2)])
+    trained = train(
+        simulated("classification").assign(y=lambda rows: rows.index % 3),
+        "classification",
+        models={"boosting": {"max_iter": 40}},
+    )
+    data = dumps(trained.fit.predictor)
+    assert len(ZipFile(BytesIO(data)).namelist()) < 100
     assert loads(data).predict(trained.test).table.equals(trained.predict(trained.test))
 
 

@@ -13,12 +13,13 @@ from zipfile import ZipFile
 
 from igarape.core.errors import IgarapeError, listed
 from igarape.core.text import text
-from igarape.storage import migration, packed_trees
+from igarape.storage import migration, packed_trees, packed_values
 
 T = TypeVar("T", bound=type)
 FORMAT = 3
-"""Version 3 added packed trees and attributes with defaults, so version 2 opens as it is."""
-MARK, TREES = "@igarape", "packed-trees"
+"""Version 3 added packed trees and values, and attributes with defaults, so version 2 opens as it is."""
+MARK, TREES, VALUES = "@igarape", "packed-trees", "packed-values"
+FEWEST_TO_PACK = 12
 CLASSES: dict[str, type] = {}
 """By tag. A class is known once its module has been imported."""
 
@@ -44,7 +45,7 @@ def dumps(value: Any) -> bytes:
     """Return a zip archive whose comment is the format's version."""
     import skops.io
 
-    buffer = BytesIO(skops.io.dumps(_plain(value)))
+    buffer = BytesIO(skops.io.dumps(_compact(_plain(value))))
     with ZipFile(buffer, "a") as archive:
         archive.comment = b"%d" % FORMAT
     return buffer.getvalue()
@@ -77,10 +78,18 @@ def _plain(value: Any) -> Any:
     return _each(value, _plain)
 
 
+def _compact(value: Any) -> Any:
+    if (count := packed_values.count_plain(value)) is None:
+        return _each(value, _compact)
+    return value if count < FEWEST_TO_PACK else (MARK, VALUES, packed_values.packed(value))
+
+
 def _built(value: Any, version: int) -> Any:
     if not (type(value) is tuple and len(value) == 3 and isinstance(value[0], str) and value[0] == MARK):
         return _each(value, lambda item: _built(item, version))
     _, tag, state = value
+    if tag == VALUES:
+        return _built(packed_values.unpacked(state), version)
     if tag == TREES:
         return packed_trees.unpacked(**state)
     state = _built(migration.upgraded(tag, state, MARK) if version == 1 else state, version)

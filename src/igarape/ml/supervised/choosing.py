@@ -27,8 +27,10 @@ from igarape.ml.supervised.validation import FoldFit, Folds
 
 MOST_TO_BLEND, MOST_ROC_CURVES = 8, 5
 FAR_OFF, CLEARLY_BETTER = 2.0, 0.1
-FEWEST_TO_DROP, ROWS_TO_BAG = 150, 20_000
-"""The rows of a fold that can condemn a model, and the training rows that bagging may go through in all."""
+FEWEST_TO_DROP = 150
+"""The rows of a fold that can condemn a model."""
+ROWS_TO_BAG, USUAL_COLUMNS = 20_000, 60
+"""The training rows that bagging may go through in all, and fewer in proportion with more columns."""
 TIE = 0.001
 """Candidates whose shortfalls from a perfect score differ by less than this share tie, and the first listed wins."""
 
@@ -89,7 +91,7 @@ def choose(study: SupervisedStudy, training: Training, target: Target, setup: Se
             note("dropped-early", "Far behind on the first fold, and not tried further: {models}.", models=names)
         )
     winner, ranked = _winner(selection, folds.actual, target, setup, study.blends)
-    bags = [folds.bag(each, _bags(study, folds), setup, training.parallel_map) for each in ranked]
+    bags = [folds.bag(each, _bags(study, folds, setup), setup, training.parallel_map) for each in ranked]
     return replace(
         winner,
         findings=findings,
@@ -98,9 +100,9 @@ def choose(study: SupervisedStudy, training: Training, target: Target, setup: Se
     )
 
 
-def _bags(study: SupervisedStudy, folds: Folds) -> int:
+def _bags(study: SupervisedStudy, folds: Folds, setup: Setup) -> int:
     """Return how many fits on folds a boosted winner is worth."""
-    return int(ROWS_TO_BAG * study.budget / folds.total)
+    return int(ROWS_TO_BAG * study.budget / folds.total / max(1, len(setup.encoder.columns) / USUAL_COLUMNS))
 
 
 def _hopeless(

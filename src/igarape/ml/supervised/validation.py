@@ -16,6 +16,7 @@ from igarape.ml.parallel import ParallelMap, run_all
 from igarape.ml.selection import Candidate, CannotFit, Trial
 from igarape.ml.supervised.calibration import best_power, sharpened
 from igarape.ml.supervised.fitting import Labelled, Setup, fit
+from igarape.ml.supervised.model import WIDE
 from igarape.ml.supervised.pipeline import Member
 from igarape.ml.supervised.settings import SupervisedStudy, Validation
 from igarape.ml.supervised.target import Target
@@ -27,8 +28,8 @@ MOST_OF_THE_ROWS, MOST_BAGGED = 0.7, 5
 """A fold's fit is kept for bagging if it saw this share of the training rows, and is among the first so many."""
 MOST_HELD = 5
 """The folds whose encoded rows are held at once."""
-TEXT_SHARE = 0.3
-"""Words are slow to count, so `auto` compares its models on this share of the usual rows."""
+TEXT_SHARE = WIDE_SHARE = 0.3
+"""Words are slow to count and wide tables to screen, so `auto` compares its models on this share of the usual rows."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,8 @@ class Folds:
         classes = rows[target.column] if target.labels else None
         divisions = folds(rows, study, count=asked.folds, repeats=asked.repeats, method=asked.method, classes=classes)
         validated = np.cumsum([len(held) for _, held in reversed(divisions)])
-        used = divisions[-1 - int(np.searchsorted(validated, ENOUGH_ROWS * study.budget)) :] if frugal else divisions
+        enough = ENOUGH_ROWS * study.budget * (WIDE_SHARE if blends and len(setup.encoder.columns) > WIDE else 1)
+        used = divisions[-1 - int(np.searchsorted(validated, enough)) :] if frugal else divisions
         return cls(Labelled(rows, target.actual(rows)), used, total, blends, divisions[: len(divisions) - len(used)])
 
     @property

@@ -20,6 +20,7 @@ from igarape.data.splitting.folds import folds
 from igarape.ml.ranking_charts import rival_rocs
 from igarape.ml.selection import Candidate
 from igarape.ml.supervised.fitting import Labelled, Setup, fit
+from igarape.ml.supervised.model import WIDE
 from igarape.ml.supervised.names import candidate_label
 from igarape.ml.supervised.settings import SupervisedStudy
 from igarape.ml.supervised.target import Target
@@ -89,6 +90,8 @@ def learning_curve(
     study: SupervisedStudy, candidate: Candidate, setup: Setup, target: Target, train: pd.DataFrame
 ) -> Iterator[Chart]:
     """Fit on more and more of the training rows, and score on them and on a fold held back: never on the test rows."""
+    if len(setup.encoder.columns) > WIDE:  # The fits would take longer than the training did.
+        return
     rows = sample(train, MOST_ROWS, study.seed)
     divisions = folds(rows, study, count=4, classes=rows[target.column] if target.labels else None)
     sizes = (

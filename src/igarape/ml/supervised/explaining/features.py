@@ -20,6 +20,8 @@ SHUFFLES, MOST_ROWS, FEWEST_ROWS = 3, 1000, 100
 MOST_CELLS = 4_000_000
 """The shuffled copies of the rows, all together. Their size grows with the square of the columns."""
 MOST_BARS, MOST_TO_CORRELATE = 15, 5000
+MOST_CORRELATED = 100
+"""Of more columns, the table of correlations has those with the strongest Pearson's."""
 NEGLIGIBLE = 0.02
 
 
@@ -78,6 +80,9 @@ def correlations(predictor: SupervisedPredictor, train: pd.DataFrame, seed: int)
         return
     rows = sample(train, MOST_TO_CORRELATE, seed)
     outcome = target.as_number(rows)
+    if len(numbers) > MOST_CORRELATED:
+        strength = pd.DataFrame({name: as_numbers(rows[name]) for name in numbers}).corrwith(pd.Series(outcome)).abs()
+        numbers = strength.nlargest(MOST_CORRELATED).index.tolist()
     frame = pd.DataFrame(
         [[name, *_correlate(as_numbers(rows[name]), outcome)] for name in numbers],
         columns=["feature", "pearson", "spearman", "kendall"],
