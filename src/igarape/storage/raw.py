@@ -19,6 +19,8 @@ from igarape.storage.files import remove, rename, temporary, write_json
 
 FORMAT = 1
 CHUNK = 1 << 18
+_WORTH_A_LOOK = 100 << 20
+"""From this size, a file is not hashed before it is copied unless some kept one is just as large."""
 
 
 @dataclass(frozen=True)
@@ -64,11 +66,11 @@ class RawStore:
 
     def keep_file(self, file: Path, name: str, address: str) -> Snapshot:
         """Copy a file in, unless a sound copy is here already. Comparing bytes is cheaper than hashing them again."""
-        digest = _digest_of(file)
-        copy = self._content(digest, name)
-        if copy.is_file() and _same_bytes(file, copy):
-            verified.note_intact(copy, digest)
-            return self._record(digest, name, address)
+        if (size := file.stat().st_size) < _WORTH_A_LOOK or any(each.size == size for each in self.snapshots()):
+            copy = self._content(digest := _digest_of(file), name)
+            if copy.is_file() and _same_bytes(file, copy):
+                verified.note_intact(copy, digest)
+                return self._record(digest, name, address)
         return self.keep_bytes(_chunks(file), name, address)
 
     def keep_bytes(self, chunks: Iterable[bytes], name: str, address: str) -> Snapshot:

@@ -52,6 +52,8 @@ class Spill:
         return isinstance(numbers.base, memoryview) and numbers.base.obj in self._maps
 
     def release(self) -> None:
+        """Also give back what Arrow has freed, which it would keep for itself while NumPy asks for more."""
+        pa.default_memory_pool().release_unused()
         with self._lock:
             for each in self._maps if hasattr(mmap, "MADV_DONTNEED") else ():  # Windows drops them by itself.
                 each.madvise(mmap.MADV_DONTNEED)

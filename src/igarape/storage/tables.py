@@ -34,7 +34,7 @@ def _options(schema: pa.Schema) -> dict[str, Any]:
 
 def read_blocks(source: Any, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
     """Give the blocks that `write_blocks` wrote, each with its rows' numbers."""
-    with pq.ParquetFile(source) as file:
+    with pq.ParquetFile(source, pre_buffer=False) as file:
         start = 0
         for number in range(file.num_row_groups):
             stop = start + file.metadata.row_group(number).num_rows

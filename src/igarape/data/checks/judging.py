@@ -1,5 +1,6 @@
 """Running rules on a table, whole or a block of rows at a time."""
 
+import gc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,6 +12,8 @@ from igarape.data.checks.rules import CompiledCheck
 from igarape.data.checks.suite import ExpectationResult, run_suite
 from igarape.data.reading.lone_sentinels import with_lone_sentinels
 
+BLOCKS_UNCOLLECTED = 16
+"""The library's objects hold each block in cycles, which only a collection frees."""
 _NO_ROWS = np.array([], dtype=np.int64)
 
 
@@ -24,7 +27,11 @@ class Judged:
 
 def judge(table: pd.DataFrame, rules: Sequence[CompiledCheck]) -> list[Judged]:
     return [
-        Judged(replace(rule, views={}), result, table.index[result.positions].to_numpy("int64"))
+        Judged(
+            replace(rule, views={}),
+            result,
+            table.index.take(result.positions).to_numpy("int64") if len(result.positions) else _NO_ROWS,
+        )
         for rule, result in zip(rules, _run(table, rules), strict=True)
     ]
 
@@ -44,7 +51,11 @@ def judge_in_blocks(table: Blocks, rules_of: Callable[[pd.DataFrame], list[Compi
         whole = any(rules[at].verbatim or not rules[at].expectation for at in places)
         return None if whole else list(dict.fromkeys(name for at in places for name in rules[at].columns))
 
-    parts = [judged(block, by_block) for block in table.read(columns_of(by_block))] if by_block else []
+    parts = []
+    for block in table.read(columns_of(by_block)) if by_block else ():
+        parts.append(judged(block, by_block))
+        if len(parts) % BLOCKS_UNCOLLECTED == 0:
+            gc.collect()
     found = dict(zip(by_block, map(_merged, zip(*parts, strict=True)), strict=True))
     found |= zip(others, judged(table.whole(columns_of(others)), others), strict=True)
     return [found[at] for at in range(len(rules))]

@@ -25,8 +25,8 @@ from igarape.data.prepare.timeline import moments_of, period_numbers, time_colum
 from igarape.data.reading.capacity import require_room
 from igarape.storage.spill import Spill
 
-BUCKETS = 256
-PART_BYTES = 40 << 20
+BUCKETS, BLOCKS_MAPPED = 256, 16
+PART_BYTES = 20 << 20
 """About how much of the events is summarised at once."""
 
 
@@ -65,10 +65,12 @@ def apply_blockwise(
     context = replace(work, place=places[len(first)])
 
     def summarised(buckets: tuple[int, int]) -> Summarised:
-        part = [each[slice(*block.edges[list(buckets)])] for each, block in zip(tables, left, strict=True)]
-        found = summarise_events(events, replace(context, table=stacked(part, context.table)))
-        spill.release()
-        return found
+        part = []
+        for number, (each, block) in enumerate(zip(tables, left, strict=True)):
+            part.append(each.take(np.arange(*block.edges[list(buckets)])))  # a copy, so that the pages can go
+            if number % BLOCKS_MAPPED == 0:
+                spill.release()
+        return summarise_events(events, replace(context, table=stacked(part, context.table)))
 
     count = min(BUCKETS, sum(each.nbytes for each in tables) // PART_BYTES + 1)
     parts = list(in_order(summarised, pairwise(np.linspace(0, BUCKETS, count + 1).astype(int).tolist())))

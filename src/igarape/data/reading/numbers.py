@@ -125,6 +125,7 @@ def plain_integers(column: pa.ChunkedArray) -> pa.ChunkedArray | None:
         if pc.any(pc.and_(pc.starts_with(chunk, "0"), pc.greater(lengths, 1))).as_py():
             return None
         try:
+            chunk[:100].cast(pa.int64())  # A cast that fails takes as long as its failures are many.
             chunks.append(chunk.cast(pa.int64()))
         except pa.ArrowInvalid:
             return None
