@@ -95,7 +95,7 @@ def _through(
             tallies.append([])
             work.place, work.findings, work.tallies = place, findings[-1], tallies[-1]
             action.apply(work)
-    edges, like = np.empty(0, int), work.table.iloc[:0].copy()
+    edges, like = np.empty(0, int), work.table.take([])  # A slice would hold on to all the texts.
     if not len(work.table):
         return _Block(findings, tallies, None, like, edges, work.second_hour)
     left = as_arrow(work.table)

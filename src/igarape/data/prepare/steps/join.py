@@ -135,7 +135,7 @@ class Join(Action, Settings):
             work.tally(
                 "unmatched",
                 ours[unmatched].value_counts(sort=False, dropna=False),
-                partial(self._account, ours[unmatched][:1]),
+                partial(self._account, ours.take(unmatched.nonzero()[0][:1])),
             )
             if self.unmatched == "keep":
                 work.mark(unmatched, reason)
