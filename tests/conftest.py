@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+from importlib import import_module
 from pathlib import Path
 from unittest.mock import patch
 
@@ -80,3 +81,9 @@ def user(new_user, prefect_server, tmp_path, monkeypatch):
     monkeypatch.chdir(made.root)
     with patch.dict(os.environ, prefect_server):
         yield made
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    """Drawing is a third of a small run, which tests of other things are spared."""
+    monkeypatch.setattr(import_module("igarape.pipeline.figures"), "draw", lambda *_: b"")

@@ -22,6 +22,7 @@ from igarape.study.load import load_study
 from tests.end_to_end.tables import line, rows_to_predict
 from tests.english import english_in, own_words, page_text
 
+pytestmark = pytest.mark.usefixtures("no_figures")
 EVERY_HELP = """
 from igarape.cli.main import app
 from typer.main import get_command

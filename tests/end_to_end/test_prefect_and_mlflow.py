@@ -24,6 +24,8 @@ from tests.end_to_end.tables import LINE, line, save
 from tests.end_to_end.test_team import free_port, started
 from tests.runtime.tools import eventually, web_server
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 
 def mlflow_runs(user, name):
     return user.mlflow.search_runs([user.mlflow.get_experiment_by_name(name).experiment_id])[::-1]

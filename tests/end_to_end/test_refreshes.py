@@ -16,6 +16,8 @@ from tests.harness import numbers, said_everywhere
 from tests.paths import CASES, PUBLIC_DATA, needs_public_data
 from tests.portal import Portal, Reply
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 
 def refreshed(user, case, file):
     """Run a case's study on its first file, and then on its second."""

@@ -3,7 +3,6 @@
 import itertools
 import json
 import shutil
-from importlib import import_module
 
 import pytest
 from hypothesis import HealthCheck, example, given, settings
@@ -57,11 +56,6 @@ def apply(user, state, name, choice):
     state[name] = choice % len(TABLES if name == "data" else SETTINGS[name])
     save(user, TABLES[state["data"]])
     user.writes(**LINE | {key: options[state[key]] for key, options in SETTINGS.items()})
-
-
-@pytest.fixture
-def no_figures(monkeypatch):
-    monkeypatch.setattr(import_module("igarape.pipeline.figures"), "draw", lambda *_: b"")
 
 
 def test_after_any_edits_the_result_is_that_of_a_run_from_nothing(new_user, tmp_path, no_figures):

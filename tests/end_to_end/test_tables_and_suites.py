@@ -11,6 +11,7 @@ import pytest
 
 from tests.end_to_end.tables import LINE, line, save
 
+pytestmark = pytest.mark.usefixtures("no_figures")
 PLAIN = """
 import great_expectations as gx
 import pandas as pd

@@ -13,6 +13,8 @@ from tests.end_to_end.tables import LINE, line, save
 from tests.harness import User, numbers, said_everywhere
 from tests.in_blocks import events
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 
 def test_a_run_is_eight_tasks_and_one_mlflow_run_however_often_it_is_repeated(user, prefect):
     save(user, line())

@@ -13,6 +13,7 @@ from tests.harness import said_everywhere
 from tests.paths import PUBLIC_DATA, needs_public_data
 from tests.portal import MAINTENANCE, Portal, Reply
 
+pytestmark = pytest.mark.usefixtures("no_figures")
 YEARS = (2016, 2017, 2018, 2019)
 RAIN, TEMPERATURE, HUMIDITY, HEAD = 2, 7, 15, 9
 

@@ -19,6 +19,8 @@ from tests.harness import User, said_everywhere
 from tests.released.make_workspace import NEW_ROWS, STUDIES
 from tests.runtime.tools import finish, start
 
+pytestmark = pytest.mark.usefixtures("no_figures")
+
 
 @pytest.fixture(scope="module", params=sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)
 def stored(request, tmp_path_factory):
