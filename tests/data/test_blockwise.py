@@ -3,7 +3,9 @@
 from datetime import date
 from unittest.mock import patch
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from igarape.core.text import text
@@ -31,6 +33,7 @@ CHANGES = {
     "as it is": ("age", list, False),
     "a gap in whole numbers": ("age", last_is(""), False),
     "blank for long": ("town", lambda cells: [""] * 9000 + cells[9000:], False),
+    "blank all along": ("town", lambda cells: [""] * len(cells), False),
     "a lone -9999": ("age", last_is("-9999"), False),
     "a -9999 that another block belies": ("age", lambda cells: ["-5000", *cells[1:-1], "-9999"], True),
     "a late leading zero": ("age", last_is("007"), True),
@@ -71,6 +74,19 @@ def test_of_many_files_only_a_changed_or_damaged_one_is_parsed_again(tmp_path):
     assert len(parsed_again("a", "b", "c")) == 3 and parsed_again("a", "b", "c") == []
     (tmp_path / "kept" / "a" / "0.arrow").write_bytes(b"damaged")
     assert parsed_again("a", "b", "d") == ["0.file", "2.file"]
+
+
+def test_a_thousand_tables_wait_in_a_few_files(tmp_path):
+    spill = Spill(tmp_path)
+    kept = [spill.keep(pa.table({"n": np.full(2000 + number, number)})) for number in range(1000)]
+    assert [table["n"][-1].as_py() for table in kept] == list(range(1000)) and len(spill._maps) < 5
+    assert spill.holds(numbers := spill.numbers([np.arange(3), np.arange(2)], 5)) and numbers.tolist() == [
+        0,
+        1,
+        2,
+        0,
+        1,
+    ]
 
 
 def test_checks_come_to_the_same_verdict():

@@ -1,16 +1,20 @@
 """Tables that wait on disk, and are read as if they were in memory."""
 
 import mmap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Lock
-from typing import IO
-from weakref import WeakSet
+from typing import IO, Any
+from weakref import WeakSet, finalize
 
 import numpy as np
 import pyarrow as pa
+
+SMALLEST_FILE, LARGEST_FILE, ALIGNMENT = 1 << 22, 1 << 29, 64
+"""In bytes. Many tables share a file, since a process may have only a few hundred open."""
 
 
 class Spill:
@@ -20,32 +24,21 @@ class Spill:
     """
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self._maps, self._lock = folder, WeakSet[mmap.mmap](), Lock()
-
-    def table(self, parts: Iterable[pa.Table]) -> pa.Table | None:
-        """Return tables of one schema as one, holding only one of them at a time; `None` if there are none."""
-        with TemporaryFile(dir=self.folder) as file, ExitStack() as stack:
-            writer = None
-            for part in parts:
-                writer = writer or stack.enter_context(pa.ipc.new_stream(file, part.schema))
-                writer.write_table(part)
-            stack.close()
-            if writer is None:
-                return None
-            table = pa.ipc.open_stream(pa.py_buffer(self._mapped(file))).read_all()
-        self.release()
-        return table
+        self.folder, self._maps, self._lock, self._open = folder, WeakSet[mmap.mmap](), Lock(), ExitStack()
+        self._current: tuple[IO[bytes], mmap.mmap] | None = None
+        self._used = 0
+        finalize(self, self._open.close)
 
     def keep(self, table: pa.Table) -> pa.Table:
-        kept = self.table([table])
-        return table if kept is None else kept
+        _write_table(table, counter := pa.MockOutputStream())
+        kept = pa.ipc.open_stream(pa.py_buffer(self._stored(counter.size(), partial(_write_table, table)))).read_all()
+        self.release()
+        return kept
 
-    def numbers(self, parts: Iterable[np.ndarray]) -> np.ndarray:
-        """Return arrays of int64 as one, which cannot be written to."""
-        with TemporaryFile(dir=self.folder) as file:
-            for part in parts:
-                file.write(np.ascontiguousarray(part, np.int64).data)
-            return np.frombuffer(self._mapped(file), np.int64) if file.tell() else np.empty(0, np.int64)
+    def numbers(self, parts: Iterable[np.ndarray], count: int) -> np.ndarray:
+        """Return arrays of `count` whole numbers in all as one, which cannot be written to."""
+        written = (np.ascontiguousarray(part, np.int64).data for part in parts)
+        return np.frombuffer(self._stored(8 * count, lambda file: file.writelines(written)), np.int64)
 
     def holds(self, numbers: np.ndarray) -> bool:
         """Return whether these are as `numbers` gave them."""
@@ -58,9 +51,24 @@ class Spill:
             for each in self._maps if hasattr(mmap, "MADV_DONTNEED") else ():  # Windows drops them by itself.
                 each.madvise(mmap.MADV_DONTNEED)
 
-    def _mapped(self, file: IO[bytes]) -> mmap.mmap:
-        file.flush()
-        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    def _stored(self, size: int, write: Callable[[IO[bytes]], object]) -> memoryview:
+        """Have so many bytes written, in a new file if the last has no room, and return them."""
         with self._lock:
-            self._maps.add(mapped)
-        return mapped
+            room = len(self._current[1]) if self._current else 0
+            if self._current is None or self._used + size > room:
+                self._open.close()  # Its map lasts for as long as it is read.
+                file = self._open.enter_context(TemporaryFile(dir=self.folder))  # noqa: SIM115
+                file.truncate(max(size, SMALLEST_FILE, min(2 * room, LARGEST_FILE)))
+                self._current, self._used = (file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)), 0
+                self._maps.add(self._current[1])
+            (file, mapped), start = self._current, self._used
+            file.seek(start)
+            write(file)
+            file.flush()
+            self._used += size + -size % ALIGNMENT
+            return memoryview(mapped)[start : start + size]
+
+
+def _write_table(table: pa.Table, stream: Any) -> None:
+    with pa.ipc.new_stream(stream, table.schema) as writer:
+        writer.write_table(table)

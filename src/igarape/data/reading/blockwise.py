@@ -79,12 +79,8 @@ def read_blockwise(
     ]
     sampled = _read_block(samples, rules, request, spill)
     blocks = list(_blocks(parts, rows))
-    read = list(
-        in_order(
-            partial(_read_block, rules=rules, request=request, spill=spill),
-            ([each for _, each in block] for block in blocks),
-        )
-    )
+    stretches = ([stretch for _, stretch in block] for block in blocks)
+    read = list(in_order(partial(_read_block, rules=rules, request=request, spill=spill), stretches))
     for block in blocks:
         for own, stretch in block:
             own.decimals |= stretch.decimals
@@ -167,17 +163,20 @@ def _arrow(values: Any) -> pa.Array | pa.ChunkedArray:
     return pa.array(values, from_pandas=True)
 
 
+def _written(pieces: Sequence[_Piece]) -> Sequence[_Piece]:
+    """A blank block says nothing of its column's type, unless all are blank."""
+    return [each for each in pieces if not each.blank] or pieces
+
+
 def _agree(pieces: Sequence[_Piece]) -> bool:
     if any(each.values is None or each.stats.doubts or each.stats.second_hour for each in pieces):
         return False
     if any(finding.code in _GUESSES for each in pieces for finding in each.stats.findings):
         return False
-    written = [each for each in pieces if not each.blank]
+    written = _written(pieces)
     rules = [each.rule for each in written]
-    if (
-        len({(each.kind, bool(each.rule.code_widths), str(each.rule.offsets), each.rule.clock) for each in written})
-        != 1
-    ):
+    forms = {(each.kind, bool(each.rule.code_widths), str(each.rule.offsets), each.rule.clock) for each in written}
+    if len(forms) > 1:
         return False
     if any(len({getattr(rule, key) for rule in rules} - {None}) > 1 for key in ("decimal", "day_first")):
         return False
@@ -196,7 +195,7 @@ def _agree(pieces: Sequence[_Piece]) -> bool:
 
 def _joined(pieces: Sequence[_Piece], sampled: _Piece, starts: Sequence[int]) -> _Column:
     """Return the column of blocks that agree. Whole numbers and truth values become floats if any block has a gap."""
-    written = [each for each in pieces if not each.blank]
+    written = _written(pieces)
     rules, types = [each.rule for each in written], {each.values.type for each in written if each.values is not None}
     dtype = types.pop()
     if types or (len(written) < len(pieces) and dtype in (pa.int64(), pa.bool_())):
@@ -208,7 +207,7 @@ def _joined(pieces: Sequence[_Piece], sampled: _Piece, starts: Sequence[int]) ->
     widths = [width for rule in rules for width in rule.code_widths]
     rule = replace(
         rules[-1],
-        type="integer" if dtype == pa.int64() else written[0].kind,
+        type=rules[-1].type if written[0].blank else "integer" if dtype == pa.int64() else written[0].kind,
         decimal=next(iter(known("decimal")), None),
         day_first=next(iter(known("day_first")), None),
         lowest=min(known("lowest"), default=None),

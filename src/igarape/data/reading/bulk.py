@@ -193,18 +193,15 @@ def _slabs(file: TextFile, start: int, end: int) -> Generator[bytes, None, None]
 def _parse_all(
     slabs: Iterator[bytes], parser: _Parser, line: int, sampler: Sampler, spill: Spill | None
 ) -> tuple[pa.Table, np.ndarray]:
-    starts, masks = [], []
-
-    def tables(start: int) -> Iterator[pa.Table]:
-        for table, written in in_order(parser.parse, slabs):
-            kept = written & sampler.likely(np.arange(start, start + len(table)))
-            starts.append(start)
-            masks.append(kept)
-            start += len(table)
-            yield table if kept.all() else table.filter(kept)
-
-    whole = spill.table(tables(line)) if spill else (parts := list(tables(line))) and pa.concat_tables(parts)
-    if not starts:
+    tables, starts, masks = [], [], []
+    for table, written in in_order(parser.parse, slabs):
+        starts.append(line)
+        masks.append(kept := written & sampler.likely(np.arange(line, line + len(table))))
+        line += len(table)
+        table = table if kept.all() else table.filter(kept)
+        tables.append(spill.keep(table) if spill else table)
+    if not tables:
         raise _Irregular
+    whole = pa.concat_tables(tables)
     lines = (start + np.flatnonzero(kept) for start, kept in zip(starts, masks, strict=True))
-    return whole, spill.numbers(lines) if spill else np.concatenate(list(lines))
+    return whole, spill.numbers(lines, len(whole)) if spill else np.concatenate(list(lines))

@@ -21,13 +21,14 @@ from igarape.data.reading.cells import is_text, matches
 from igarape.data.reading.header import too_wide
 from igarape.data.reading.labels import distinct_names
 from igarape.data.reading.raw_table import RawTable, Request
+from igarape.storage.spill import Spill
 
 
 def read_parquet(name: str, path: Path, request: Request, sampler: Sampler) -> RawTable:
     part = RawTable(name, unit="", usual_decimal=".")
     part.remarks.decisions.append(text("Parquet. Its text is examined for numbers and dates."))
     try:
-        with pq.ParquetFile(path) as file:
+        with pq.ParquetFile(path, pre_buffer=not request.spill) as file:
             # pandas stores the labels of its rows under such a name; they are not data.
             headers = [header for header in file.schema_arrow.names if not header.startswith("__index_level_")]
             choose_columns(part, headers, request)
@@ -85,15 +86,10 @@ def _read_batches(file: pq.ParquetFile, part: RawTable, request: Request, sample
     sampler.expect(rows)
     first = next(file.iter_batches(1000, columns=headers), None)
     if request.spill and first is not None and len(headers) == len(part.headers):
-        pieces = (pa.Table.from_batches([batch]) for batch in file.iter_batches(columns=headers))
-        # Whole numbers too large for int64 make one batch's type differ from the others'.
+        # Whole numbers too large for int64 make one batch's type differ from the others'. It is then read whole.
         with suppress(pa.ArrowInvalid):
-            if whole := request.spill.table(pa.table(list(map(_plain, each.columns)), headers) for each in pieces):
-                part.columns = whole.columns
-                part.lines = request.spill.numbers(
-                    np.arange(each.start, min(each.stop, rows)) + 1 for each in blocks(rows, 1)
-                )
-                return
+            _spill_batches(file, part, request.spill)
+            return
     if first is not None:
         row_bytes = max(first.nbytes / len(first), 8 * len(headers))
         require_memory(part.name, 1.5 * rows * sampler.share * row_bytes, request.settings)
@@ -110,6 +106,13 @@ def _read_batches(file: pq.ParquetFile, part: RawTable, request: Request, sample
     if table.column_names != part.headers:
         _name(part, table.column_names)
     part.columns, part.lines = [_plain(column) for column in table.columns], lines[drawn]
+
+
+def _spill_batches(file: pq.ParquetFile, part: RawTable, spill: Spill) -> None:
+    batches = (pa.Table.from_batches([batch]) for batch in file.iter_batches(columns=part.headers))
+    table = pa.concat_tables(spill.keep(pa.table(list(map(_plain, each.columns)), part.headers)) for each in batches)
+    lines = (np.arange(each.start, min(each.stop, len(table))) + 1 for each in blocks(len(table), 1))
+    part.columns, part.lines = table.columns, spill.numbers(lines, len(table))
 
 
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:

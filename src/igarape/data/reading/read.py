@@ -119,7 +119,7 @@ def _spilled(part: RawTable, spill: Spill) -> RawTable:
     """Move its cells to disk, unless its reader has put them there already."""
     if part.columns and not spill.holds(part.lines):
         part.columns = spill.keep(pa.table(part.columns, list(map(str, range(len(part.columns)))))).columns
-        part.lines = spill.numbers([part.lines])
+        part.lines = spill.numbers([part.lines], part.rows)
     return part
 
 

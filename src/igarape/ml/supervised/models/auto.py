@@ -45,19 +45,14 @@ def _linear(task: Task) -> list[SupervisedModel]:
 
 def _boosted(task: Task) -> list[SupervisedModel]:
     """A larger budget takes smaller steps. On many rows, words are left to the linear model, which does better."""
-    pace = task.budget**-0.35
-    extra = {"words": [False]} if task.texts and task.rows >= MEDIUM else {}
+    models = _depths(task)
+    if task.budget > 1:
+        pace = task.budget**-0.35
+        models = [
+            each.model_copy(update={"learning_rate": [round(pace * each.learning_rate[0], 3)]}) for each in models
+        ]
     return [
-        Boosting(
-            **(
-                model.model_dump(exclude_unset=True)
-                | extra
-                | {"learning_rate": round(pace * model.learning_rate[0], 3)}
-            )
-        )
-        if extra or pace < 1
-        else model
-        for model in _depths(task)
+        each.model_copy(update={"words": [False]}) if task.texts and task.rows >= MEDIUM else each for each in models
     ]
 
 
@@ -67,9 +62,8 @@ def _depths(task: Task) -> list[Boosting]:
         return []
     if task.classes > MOST_CLASSES_TO_BOOST:
         affordable = task.classes * task.rows <= CELLS_TO_BOOST * task.budget or task.rows > LARGE
-        return [
-            Boosting(max_leaf_nodes=8 if task.rows < MEDIUM else 16, learning_rate=0.2, max_features=0.3)
-        ] * affordable
+        quick = Boosting(max_leaf_nodes=8 if task.rows < MEDIUM else 16, learning_rate=0.2, max_features=0.3)
+        return [quick] if affordable else []
     shallow = Boosting(max_leaf_nodes=5, min_samples_leaf=10, max_features=0.5)
     if task.rows < SMALL:
         return [shallow]
