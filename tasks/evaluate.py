@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from igarape.core.contract import Forecasts
-from igarape.core.threads import one_thread
+from igarape.core.threads import single_threaded
 from igarape.lifecycle.excerpts import excerpt
 from igarape.lifecycle.predicting import beside
 from igarape.lifecycle.record import Notes, Scores
@@ -20,7 +20,7 @@ from igarape.tasks.stage import stage
     reads=["split/train.parquet", "split/test.parquet", "split/gap.parquet", "train/*"],
     writes=["scores.json", "predictions.parquet", "caveats.skops", "figures/*.png", "tables/*.parquet"],
 )
-@one_thread()
+@single_threaded
 def evaluate(job: Job, io: StageIO, services: Services) -> Notes:
     """The kind scores the test rows, and describes the figures and tables that are saved here."""
     fit = replace(read_fit(io), gap=io.table_if_any("split/gap.parquet"))

@@ -10,7 +10,7 @@ import pandas as pd
 from igarape.core.contract import Forecasts, Predictor
 from igarape.core.findings import Finding
 from igarape.core.text import text
-from igarape.core.threads import one_thread
+from igarape.core.threads import single_threaded
 from igarape.data.prepare.apply import unknown_history
 from igarape.data.prepare.facts import SeriesFacts
 from igarape.lifecycle import webhook
@@ -58,7 +58,7 @@ REBUILDING = [task.code for task in (ingest, validate, prepare, split, features,
     reads=["*.json", "*.parquet", "train/*", "evaluate/*"],
     writes=[RECORD, REPORT, TREND, "tables/*.parquet", "figures/*.png", "*.csv"],
 )
-@one_thread()
+@single_threaded
 def log(job: Job, io: StageIO, services: Services) -> Notes:
     """Compare with the champion, register and report. Promote the model if it won and the new data looks sound."""
     began = time.perf_counter()

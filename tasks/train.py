@@ -7,7 +7,7 @@ import pandas as pd
 from igarape.core.contract import Predictor, Training
 from igarape.core.errors import IgarapeError
 from igarape.core.text import joined, text
-from igarape.core.threads import one_thread
+from igarape.core.threads import single_threaded
 from igarape.lifecycle.model import open_stored
 from igarape.lifecycle.record import Notes
 from igarape.lifecycle.tracking.champion import champion
@@ -25,7 +25,7 @@ TRANSFORMER = "features/transformer.skops"
     reads=["ingest/side-*", "split/train.parquet", "split/test.parquet", "features/transformer.skops"],
     writes=["model.skops", "refitted.skops", "details.skops", "fit.json", "tables/*"],
 )
-@one_thread()
+@single_threaded
 def train(job: Job, io: StageIO, services: Services) -> Notes:
     """The kind compares its candidates on the training rows. The test rows are read only for the refit."""
     method = job.kind.method

@@ -5,7 +5,6 @@ import json
 import multiprocessing
 import os
 import signal
-from importlib import import_module
 
 import psutil
 import pytest
@@ -100,9 +99,9 @@ def test_four_runs_at_once_in_a_new_workspace_succeed_and_leave_no_process_and_n
 
 
 def test_a_table_too_large_for_the_later_stages_is_refused_with_the_way_out(user, monkeypatch):
-    monkeypatch.setattr(import_module("igarape.tasks.ingest"), "free_memory", lambda: 200_000)
+    monkeypatch.setattr("igarape.data.reading.capacity.free_memory", lambda: 400_000)
     save(user, line(5000))
     user.writes(**LINE)
     refusal = user.types("run", "study.yaml").err
-    assert "5,000 rows and 4 columns takes about" in refusal and "'sample: 0.4" in refusal
+    assert "5,000 rows and 4 columns takes about" in refusal and "'sample: 0.6" in refusal
     assert user.runs("--set", "source.sample=0.3", "--to", "ingest")["stages"] == {"ingest": "ran"}

@@ -11,10 +11,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import lru_cache
+from functools import lru_cache, wraps
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
+P = ParamSpec("P")
 T = TypeVar("T")
 R = TypeVar("R")
 MOST_THREADS = 8
@@ -69,6 +70,17 @@ def one_thread() -> Iterator[None]:
     """Hold the libraries to one thread, in the calling thread."""
     with _blas, _pools("openmp").limit(limits=1):
         yield
+
+
+def single_threaded(work: Callable[P, R]) -> Callable[P, R]:
+    """Run a function in `one_thread`. A context manager would do as a decorator, but Dask cannot pickle it."""
+
+    @wraps(work)
+    def held(*arguments: P.args, **options: P.kwargs) -> R:
+        with one_thread():
+            return work(*arguments, **options)
+
+    return held
 
 
 @contextmanager

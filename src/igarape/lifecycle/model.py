@@ -15,7 +15,7 @@ from igarape.core.names import find_column, is_code_name, respellings
 from igarape.core.spellings import fold
 from igarape.core.study import Study
 from igarape.core.text import Label, joined, text
-from igarape.core.threads import one_thread
+from igarape.core.threads import single_threaded
 from igarape.data.columns.labels import as_in_training
 from igarape.data.columns.remarks import row_notes, summed_up
 from igarape.data.reading.read import conform
@@ -94,7 +94,7 @@ class StudyModel:
             return answers.predictions["prediction"].to_numpy()
         return answers.predictions.rename_axis("row").reset_index()
 
-    @one_thread()
+    @single_threaded
     def answer(self, table: pd.DataFrame, where: Label, top: int | None = None) -> Answers:
         """Predict for a table that was read, or conformed, as training settled."""
         if len(table) == 0:
@@ -110,7 +110,7 @@ class StudyModel:
             predictions = with_note(predictions, notes.reindex(predictions.index, fill_value="").to_numpy(object))
         return replace(answers, predictions=predictions, findings=[*summed_up(remarks), *answers.findings])
 
-    @one_thread()
+    @single_threaded
     def explained(self, answers: Answers) -> Answers:
         """Add the features' effects to the rows that have a prediction."""
         if not isinstance(self.predictor, Explains):
@@ -124,7 +124,7 @@ class StudyModel:
         noted = with_note(effects, made["note"].fillna("").to_numpy(object))
         return replace(answers, predictions=made.drop(columns="note").join(noted))
 
-    @one_thread()
+    @single_threaded
     def forecast(self) -> Answers:
         """Return the periods after the history that the model holds."""
         if not isinstance(self.predictor, Forecasts):

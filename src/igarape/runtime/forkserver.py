@@ -1,6 +1,5 @@
 """The forkserver of `igarape up`: it loads the libraries once, and forks for each command that is handed to it."""
 
-import atexit
 import gc
 import json
 import os
@@ -8,14 +7,12 @@ import signal
 import socket
 import sys
 import threading
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-from igarape.core.shell import exit_status
 from igarape.kinds import kinds
-from igarape.runtime.forkserver_client import ACCEPTED, FLOW_RUN, is_same_user, socket_address
-from igarape.runtime.scheduled_run import run_engine
+from igarape.runtime.forkserver_client import ACCEPTED, is_same_user, socket_address
 from igarape.runtime.supervisor import with_supervisor
 from igarape.storage.files import discard_temporary
 from igarape.storage.manifest import product_digest
@@ -70,8 +67,8 @@ def follow_caller(connection: socket.socket) -> None:
     os.kill(os.getpid(), signal.SIGKILL)
 
 
-def become_caller(connection: socket.socket, message: bytes, streams: list[int], last: ExitStack) -> None:
-    """Become the caller, with its terminal, folder and environment, and run its command or its flow run."""
+def become_caller(connection: socket.socket, message: bytes, streams: list[int]) -> None:
+    """Become the caller, with its terminal, folder and environment, and run its command."""
     request = json.loads(message)
     os.setsid()
     for number, stream in enumerate(streams):
@@ -84,29 +81,11 @@ def become_caller(connection: socket.socket, message: bytes, streams: list[int],
     signal.signal(signal.SIGINT, signal.default_int_handler)
     connection.send(ACCEPTED)
     threading.Thread(target=follow_caller, args=(connection,), daemon=True).start()
-    if request["arguments"] == FLOW_RUN:
-        run_flow(connection, last)
-    else:  # The command is imported only now, as it looks at the terminal while it loads.
-        import_module("igarape.cli.main").execute(request["arguments"], lambda status: connection.send(b"%d" % status))
-
-
-def run_flow(connection: socket.socket, last: ExitStack) -> None:
-    """The status is sent `last`: the caller then ends, and this process with it, so Prefect must have reported all."""
-    from prefect.context import refresh_global_settings_context
-
-    status = 1
-    last.callback(lambda: connection.send(b"%d" % status))
-    refresh_global_settings_context()
-    try:
-        run_engine()
-    except SystemExit as exit:
-        status = exit_status(exit)
-        raise
-    status = 0
+    # The command is imported only now, as it looks at the terminal while it loads.
+    import_module("igarape.cli.main").execute(request["arguments"], lambda status: connection.send(b"%d" % status))
 
 
 def main(root: str) -> None:
-    atexit.register((last := ExitStack()).close)  # before the libraries' own handlers, and so run after them
     workspace = Workspace(Path(root)).activate()
     place = socket_address(workspace)
     with_supervisor(workspace, lambda: None)
@@ -115,7 +94,7 @@ def main(root: str) -> None:
     for library in (*LIBRARIES, *(f"{kind.package}.method" for kind in kinds().values())):
         import_module(library)
     gc.freeze()
-    become_caller(*wait_for_command(place), last)
+    become_caller(*wait_for_command(place))
 
 
 if __name__ == "__main__":

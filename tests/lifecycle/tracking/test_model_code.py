@@ -22,7 +22,7 @@ from tests.stages import study_of
 
 ONLY_FOR_TRAINING = {"filelock", "tenacity", "gymnasium", "optuna", "statsmodels"}
 ONLY_FOR_FILES = {"datasus_dbc", "dbctodbf", "dbfread", "lxml", "pyreadstat"}
-ONLY_IF_THE_STUDY_ASKS = {"chronos", "holidays", "transformers"}
+ONLY_IF_THE_STUDY_ASKS = {"chronos", "holidays", "torch", "transformers"}
 
 
 def saved(mlruns, name="m-1", **metadata):

@@ -64,7 +64,7 @@ def accents_decision(file: TextFile) -> list[Text]:
     """Show a word by which to check a code page, in which nearly any bytes are valid."""
     if not file.accented or file.encoding.startswith("utf"):
         return []
-    return [text("Accents were read as in '{word}'. If that is wrong, give the file's encoding.", word=file.accented)]
+    return [text("Accents were read as in '{word}'; if that is wrong, give the file's encoding.", word=file.accented)]
 
 
 def not_text(name: str) -> DataError:

@@ -18,11 +18,13 @@ MOST_CORRELATED, MOST_ROWS, MOST_POINTS = 24, 20_000, 400
 def correlations(table: pd.DataFrame, amounts: list[str]) -> Iterator[Chart]:
     if len(names := amounts[:MOST_CORRELATED]) > 1:
         matrix = sample(table[names], MOST_ROWS).corr().to_numpy()
+        numbers = [str(number) for number in range(1, len(names) + 1)]  # long names would be cut short to look alike
+        rows = [f"{number}. {name}" for number, name in zip(numbers, names, strict=True)]
         yield Chart(
             "column-correlations",
             text("Correlations"),
             text("Pearson's, from −1 to 1: near either end, two columns lie close to a straight line."),
-            [Grid(matrix, names, names, (matrix.round(2) + 0.0).tolist(), diverging=True)],
+            [Grid(matrix, rows, numbers, (matrix.round(2) + 0.0).tolist(), diverging=True)],
         )
 
 
