@@ -57,7 +57,7 @@ class Spill:
             room = len(self._current[1]) if self._current else 0
             if self._current is None or self._used + size > room:
                 self._open.close()  # Its map lasts for as long as it is read.
-                file = self._open.enter_context(TemporaryFile(dir=self.folder))  # noqa: SIM115
+                file: IO[bytes] = self._open.enter_context(TemporaryFile(dir=self.folder))  # noqa: SIM115
                 file.truncate(max(size, SMALLEST_FILE, min(2 * room, LARGEST_FILE)))
                 self._current, self._used = (file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)), 0
                 self._maps.add(self._current[1])
