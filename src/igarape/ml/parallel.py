@@ -4,17 +4,16 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
-from igarape.core.threads import cores, one_thread
+from igarape.core.threads import cores, one_thread, single_threaded
 
 ParallelMap = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
 
 
 def run_all(work: Callable[[Any], Any], jobs: Sequence[Any], parallel_map: ParallelMap | None = None) -> list[Any]:
     """Return the result of each job, in order. Each has one thread, so that sums are taken in one order anywhere."""
-    alone = partial(_on_one_thread, work)
+    alone = single_threaded(work)
     if parallel_map is not None:
         return parallel_map(alone, jobs)
     if len(jobs) < 2:
@@ -31,8 +30,3 @@ def quietly() -> Iterator[None]:
         warnings.simplefilter("ignore", UserWarning)
         warnings.simplefilter("ignore", RuntimeWarning)
         yield
-
-
-def _on_one_thread(work: Callable[[Any], Any], job: Any) -> Any:
-    with one_thread():
-        return work(job)
