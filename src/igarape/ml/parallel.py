@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from igarape.core.threads import cores, one_thread, single_threaded
@@ -13,7 +14,7 @@ ParallelMap = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
 
 def run_all(work: Callable[[Any], Any], jobs: Sequence[Any], parallel_map: ParallelMap | None = None) -> list[Any]:
     """Return the result of each job, in order. Each has one thread, so that sums are taken in one order anywhere."""
-    alone = single_threaded(work)
+    alone = partial(_alone, work)
     if parallel_map is not None:
         return parallel_map(alone, jobs)
     if len(jobs) < 2:
@@ -30,3 +31,9 @@ def quietly() -> Iterator[None]:
         warnings.simplefilter("ignore", UserWarning)
         warnings.simplefilter("ignore", RuntimeWarning)
         yield
+
+
+@single_threaded
+def _alone(work: Callable[[Any], Any], job: Any) -> Any:
+    """Do one job. It stands at the module's top, where pickle finds it by name."""
+    return work(job)
