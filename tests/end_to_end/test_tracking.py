@@ -5,10 +5,12 @@ import shutil
 
 import pandas as pd
 import pytest
+from ruamel.yaml import YAML
 
 import igarape
 from igarape.core.settings import STAGES
 from igarape.lifecycle.tracking.champion import noted_runs
+from igarape.lifecycle.tracking.model_code import requirements
 from tests.end_to_end.tables import LINE, line, save
 from tests.harness import User, numbers, said_everywhere
 from tests.in_blocks import events
@@ -204,3 +206,14 @@ def test_rows_that_share_a_feature_are_still_compared_under_a_random_split(user)
     user.trains(kind="regression", source="data.csv", target="y", features=["area"], models=["linear"], split="random")
     result = user.runs("--set", "models=[tree]")
     assert user.mlflow.get_run(result["run_id"]).data.metrics["refresh_compared_rows"] > 150
+
+
+def test_a_lock_file_in_the_folder_stays_out_of_mlflow(user):
+    for name in ("uv.lock", "pyproject.toml"):
+        (user.root / name).write_text('index = "https://me:secret@packages.example/simple"\n')
+    save(user, line())
+    user.trains(**LINE)
+    kept = {file.name: file for file in user.workspace.mlruns.rglob("*")}
+    assert not kept.keys() & {"uv.lock", "pyproject.toml"}
+    pins = kept["requirements.txt"].read_text().split()
+    assert pins == requirements({}) == YAML().load(kept["conda.yaml"])["dependencies"][-1]["pip"]

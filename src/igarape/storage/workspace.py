@@ -48,6 +48,7 @@ class Workspace:
         os.environ.setdefault("MPLCONFIGDIR", str(self.state / "matplotlib"))
         os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
         os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
+        os.environ.setdefault("MLFLOW_LOG_UV_FILES", "false")  # A lock file in the folder may hold an index's password.
         return self
 
     @property

@@ -38,8 +38,12 @@ REQUIRED = (
 )
 """What loading and predicting import, for any kind and any step."""
 
+STAND_IN = "mlflow; python_version < '3'"
+"""What MLflow is given in place of the requirements. To check any that applies, it lists every installed file."""
+
 _NOT_CARRIED = ("pipeline", "report", "tasks", "lifecycle/refresh", "lifecycle/tracking", "study/drafting")
 _OWN_REQUIREMENT = re.compile(r"^([ -]*)igarape==.*$", re.MULTILINE)
+_STAND_IN = re.compile(r"^([ -]*)mlflow *;.*$", re.MULTILINE)
 
 
 def requirements(user_code: Mapping[str, str], packages: Iterable[str] = ()) -> list[str]:
@@ -50,31 +54,32 @@ def requirements(user_code: Mapping[str, str], packages: Iterable[str] = ()) -> 
     return [f"{name}=={version(name).partition('+')[0]}" for name in names]  # no index has local versions: 2.1+cpu
 
 
-def carry_code(folder: Path) -> None:
-    """Add Igarapé's code to a saved MLflow model, as one archive and the module that imports from it."""
+def make_standalone(folder: Path, required: Iterable[str], instead_of: re.Pattern[str] = _STAND_IN) -> None:
+    """Add to a saved MLflow model Igarapé's code, as an archive and a module that imports from it, and requirements.
+
+    `requirements.txt` is written last, so that a model whose upgrade was cut short is taken up again.
+    """
     from mlflow.models import Model
 
     with replacing(folder / "code" / "igarape.zip") as partial:
-        partial.write_bytes(_archive())
+        partial.write_bytes(code_archive())
     write_text(folder / "code" / "igarape.py", Path(__file__).with_name("model_import.py").read_text("utf-8"))
     model = Model.load(folder / "MLmodel")
     model.flavors = {"python_function": model.flavors["python_function"] | {"loader_module": "igarape", "code": "code"}}
     write_text(folder / "MLmodel", model.to_yaml())
+    lines = "\n".join(rf"\g<1>{line}" for line in required)
+    for file in filter(Path.exists, (folder / "conda.yaml", folder / "requirements.txt")):
+        write_text(file, instead_of.sub(lines, file.read_text("utf-8")))
 
 
 def upgrade_models(mlruns: Path) -> None:
-    """Give the models that require `igarape` its code and public requirements instead. Their pins and weights stay.
-
-    `requirements.txt` is written last, so that a model whose upgrade was cut short is taken up again.
-    """
+    """Give the models that require `igarape` its code and public requirements instead. Their pins and weights stay."""
     for file in mlruns.glob("*/models/*/artifacts/requirements.txt"):
         listed, folder = file.read_text("utf-8", "replace"), file.parent
         if _OWN_REQUIREMENT.search(listed) and _is_ours(folder):
             pinned = {line.partition("==")[0] for line in listed.splitlines()}
-            added = "\n".join(rf"\g<1>{line}" for line in requirements({}) if line.partition("==")[0] not in pinned)
-            carry_code(folder)
-            for each in filter(Path.exists, (folder / "conda.yaml", file)):
-                write_text(each, _OWN_REQUIREMENT.sub(added, each.read_text("utf-8")))
+            added = [line for line in requirements({}) if line.partition("==")[0] not in pinned]
+            make_standalone(folder, added, _OWN_REQUIREMENT)
 
 
 def _is_ours(folder: Path) -> bool:
@@ -94,7 +99,7 @@ def _indexed_distributions(modules: Iterable[str]) -> list[str]:
 
 
 @cache
-def _archive() -> bytes:
+def code_archive() -> bytes:
     """Zip the library, with no dates, so that the same code gives the same bytes."""
     buffer = BytesIO()
     with ZipFile(buffer, "w") as archive:

@@ -15,7 +15,7 @@ from igarape.core.text import Text, joined, text
 from igarape.data.study import DataStudy
 from igarape.lifecycle.model import StudyModel, open_stored
 from igarape.lifecycle.tracking.champion import MODEL_FILE, Version
-from igarape.lifecycle.tracking.model_code import carry_code, requirements
+from igarape.lifecycle.tracking.model_code import STAND_IN, make_standalone, requirements
 from igarape.storage.codec import FORMAT, dumps
 from igarape.storage.manifest import library_versions
 
@@ -50,11 +50,11 @@ def save_model(model: StudyModel, rows: pd.DataFrame, folder: Path) -> None:
         loader_module="igarape",
         signature=ModelSignature(Schema([*inputs]), Schema([*outputs] or [ColSpec(AnyType(), "prediction")])),
         input_example=example,
-        pip_requirements=requirements(model.code, model.study.packages),
+        pip_requirements=[STAND_IN],
         metadata={"igarape_format": FORMAT, "kind": model.study.kind},
     )
     (folder / MODEL_FILE).write_bytes(dumps(model))
-    carry_code(folder)
+    make_standalone(folder, requirements(model.code, model.study.packages))
 
 
 def _example(model: StudyModel, rows: pd.DataFrame) -> tuple[pd.DataFrame | None, pd.DataFrame]:
