@@ -58,7 +58,8 @@ def apply(user, state, name, choice):
     user.writes(**LINE | {key: options[state[key]] for key, options in SETTINGS.items()})
 
 
-def test_after_any_edits_the_result_is_that_of_a_run_from_nothing(new_user, tmp_path, no_figures):
+@pytest.mark.parametrize("count", [3, pytest.param(20, marks=pytest.mark.exhaustive)])
+def test_after_any_edits_the_result_is_that_of_a_run_from_nothing(new_user, tmp_path, no_figures, count):
     folders, from_nothing = (tmp_path / str(number) for number in itertools.count()), {}
 
     def started(state):
@@ -66,7 +67,7 @@ def test_after_any_edits_the_result_is_that_of_a_run_from_nothing(new_user, tmp_
         apply(user, state, "data", state["data"])
         return user
 
-    @settings(max_examples=8, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=count, suppress_health_check=list(HealthCheck))
     @given(st.lists(edits, min_size=3, max_size=5))
     @example([("data", 1), ("data", 0), ("checks", 2), ("data", 2), ("damage", 3), ("data", 0)])
     def holds(sequence):

@@ -85,17 +85,23 @@ def test_wording_is_no_edit_of_the_model(load):
     assert load(GOOD + "models: [tree]\n").definition({}) != load(GOOD).definition({})
 
 
+@pytest.fixture(scope="module")
+def schema():
+    jsonschema.Draft202012Validator.check_schema(json_schema())
+    return jsonschema.Draft202012Validator(json_schema())
+
+
 @pytest.mark.parametrize("path", bundled_studies().values(), ids=bundled_studies())
-def test_a_bundled_study_fits_the_schema_and_survives_being_logged(path, tmp_path):
+def test_a_bundled_study_fits_the_schema_and_survives_being_logged(path, tmp_path, schema):
     study = load_study(path, Workspace(tmp_path)).study
     assert study.name == path.stem
     assert parse_study(study.published()).published() == study.published()
-    jsonschema.validate(parse_yaml(path.read_text("utf-8"), path.name), json_schema())
+    schema.validate(parse_yaml(path.read_text("utf-8"), path.name))
 
 
-def test_the_schema_refuses_an_unknown_key():
+def test_the_schema_refuses_an_unknown_key(schema):
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate({**parse_yaml(GOOD, ""), "tarjet": "y"}, json_schema())
+        schema.validate({**parse_yaml(GOOD, ""), "tarjet": "y"})
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["run", "bad.yaml"], ["predict", "bad.yaml", "bad.yaml"]])
