@@ -25,10 +25,10 @@ xlsxwriter.packager.Packager._write_workbook_file = stall
 """
 ALONE = f"{STALL}\nfrom igarape.cli.main import execute\nexecute(sys.argv[1:])"
 WARM = f"""{STALL}
-import socket
+import contextlib, socket
 from igarape.runtime.forkserver import become_caller
 connection, _ = socket.socket(fileno=int(sys.argv[1])).accept()
-become_caller(connection, *socket.recv_fds(connection, 1 << 20, 3)[:2])
+become_caller(connection, *socket.recv_fds(connection, 1 << 20, 3)[:2], contextlib.ExitStack())
 """
 CALLER = """
 import sys

@@ -75,8 +75,10 @@ def up(site):
 
 
 def ask(site, path, document=None):
-    auth = tuple(site.secret.split(":"))
-    return httpx.post(f"{site.prefect}/api/{path}", json=document or {}, auth=auth, trust_env=False, timeout=60).json()
+    """Prefect answers 503 while its database is locked, and its own clients then ask again."""
+    options = {"json": document or {}, "auth": tuple(site.secret.split(":")), "trust_env": False, "timeout": 60}
+    post = partial(httpx.post, f"{site.prefect}/api/{path}", **options)
+    return eventually(lambda: (reply := post()).status_code != 503 and reply).raise_for_status().json()
 
 
 def flow_runs(site, *states):

@@ -17,6 +17,7 @@ from igarape.cli.output import out, print_error
 from igarape.cli.termination import leaving_no_files
 from igarape.cli.typer_words import Command, Group
 from igarape.core.errors import IgarapeError
+from igarape.core.shell import exit_status
 from igarape.core.text import Text, text
 
 COMMANDS: dict[Callable[..., None], Text] = {
@@ -103,7 +104,7 @@ def execute(arguments: list[str], ending: Callable[[int], object] = lambda statu
         with leaving_no_files():
             app(sorted(arguments, key=lambda argument: argument != "--verbose"), prog_name="igarape")
     except SystemExit as exit:
-        status = exit.code if isinstance(exit.code, int) else int(exit.code is not None)
+        status = exit_status(exit)
         raise
     except (IgarapeError, OSError, MemoryError) as error:
         from igarape.pipeline.failures import in_plain_words

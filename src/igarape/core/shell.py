@@ -24,3 +24,7 @@ def _quoted(word: str) -> str:
     if re.fullmatch(plain, word):
         return word
     return quote(word) if re.search(special_in_quotes, word) else f'"{word}"'
+
+
+def exit_status(exit: SystemExit) -> int:
+    return exit.code if isinstance(exit.code, int) else int(exit.code is not None)

@@ -16,6 +16,8 @@ from igarape.storage.workspace import Workspace
 
 AVAILABLE = sys.platform == "linux"
 ACCEPTED = b"+"
+FLOW_RUN = ["prefect.engine"]
+"""In place of a command's arguments: run this module, which runs the flow that the environment names."""
 _READ_AT_IMPORT = ("PYTHON", "OMP_", "OPENBLAS_", "MKL_", "AWS_", "FSSPEC_", "DASK_", "LANG", "LC_", "TZ")
 
 
@@ -33,7 +35,7 @@ def is_same_user(connection: socket.socket) -> bool:
 
 def run_in_forkserver(arguments: list[str]) -> int | None:
     """Have the command run there, on this terminal, and return its status; `None` if it must run here."""
-    if not AVAILABLE or any(name.startswith("PREFECT_") for name in os.environ):
+    if not AVAILABLE or (arguments != FLOW_RUN and any(name.startswith("PREFECT_") for name in os.environ)):
         return None
     with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as connection:
         try:

@@ -32,10 +32,10 @@ def superseded(due: Sequence[FlowRun]) -> list[FlowRun]:
 
 
 class DirectStart(ProcessJobConfiguration):
-    """Starts the engine itself. By default more processes come first, each importing Prefect, to prepare code."""
+    """Goes straight to the engine. By default more processes come first, each importing Prefect, to prepare code."""
 
     def prepare_for_flow_run(self, *arguments: Any, **options: Any) -> None:
-        self.command = self.command or command_to_string(processes.python("prefect.engine"))
+        self.command = self.command or command_to_string(processes.python("igarape.runtime.scheduled_run"))
         super().prepare_for_flow_run(*arguments, **options)
 
 

@@ -1,0 +1,20 @@
+"""The process that the worker starts for a flow run. It hands the run to the forkserver, if there is one."""
+
+import runpy
+import sys
+from importlib import import_module
+
+from igarape.runtime.forkserver_client import FLOW_RUN, run_in_forkserver
+
+
+def run_engine() -> None:
+    del sys.argv[1:]
+    runpy.run_path(
+        str(import_module(FLOW_RUN[0]).__file__), run_name="__main__"
+    )  # `run_module` warns that it is loaded
+
+
+if __name__ == "__main__":
+    if (status := run_in_forkserver(FLOW_RUN)) is not None:
+        sys.exit(status)
+    run_engine()
