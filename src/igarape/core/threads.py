@@ -21,6 +21,8 @@ R = TypeVar("R")
 MOST_THREADS = 8
 LARGE_FIT = 2_000_000
 """The cells from which one fit gains by the cores that are idle."""
+WORTH_THREADS = 100_000
+"""The cells from which threads save more than handing them the work costs."""
 _LOOK = 0.1
 """The seconds for which the cores are watched."""
 
@@ -31,8 +33,11 @@ def cores() -> int:
     return min(allowed or 1, MOST_THREADS)
 
 
-def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """Map on threads with few items in hand. `Executor.map` would take them all first."""
+def in_order(work: Callable[[T], R], items: Iterable[T], cells: float = WORTH_THREADS) -> Iterator[R]:
+    """Map on threads, unless the `cells` in all are few, with few items in hand. `Executor.map` would take them all."""
+    if cells < WORTH_THREADS:
+        yield from map(work, items)
+        return
     with ThreadPoolExecutor(cores()) as pool:
         pending: deque[Future[R]] = deque()
         for item in items:

@@ -1,15 +1,22 @@
 """Writing a table for people to open: CSV, xlsx or Parquet. What users wrote never becomes a formula."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
+from string import ascii_letters, digits
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from igarape.core.arrays import blocks
 from igarape.core.errors import DataError, StudyError
 from igarape.core.text import text
+from igarape.core.threads import in_order
 from igarape.data.reading.capacity import excess
+from igarape.data.reading.cells import flags, matches
 from igarape.data.reading.codes import code_among
 from igarape.data.reading.labels import distinct_names
 from igarape.data.reading.numbers import Numerals
@@ -26,6 +33,8 @@ _TEXT_CELL_BYTES = 50
 _FORMULA = r"\s*[=+\-@＝＋－＠]|[\t\r]"
 _HARMLESS = r"\s*(?:[-+] ?(?:[A-Z]{0,2}\$|[€£])? ?[.,]?\d[\d.,' \x{a0}]*(?:[eE][-+]?\d+)? ?[%€]?|-+|\+)\s*"
 """Signed numbers however they are spelt, and a dash that stands for no value."""
+_PLAIN = f"{ascii_letters}{digits} _.:/".encode()
+"""Text of only these characters needs no care."""
 
 
 def write_table(frame: pd.DataFrame, path: Path) -> None:
@@ -61,21 +70,45 @@ def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
 
 
 def _write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Excel reads accents rightly only after a byte-order mark, which other programs would rather not meet."""
-    headers = _inert(pd.Series([str(name) for name in frame.columns], dtype="str"))
-    columns = [cells if cells.dtype.kind in "biufMm" else _inert(cells.astype("str")) for _, cells in frame.items()]
-    texts = [headers, *(cells for cells in columns if cells.dtype == "str")]
-    accented = not all(cells.dropna().str.isascii().all() for cells in texts)
-    safe = pd.concat(columns, axis="columns", ignore_index=True) if columns else frame
-    encoding = "utf-8-sig" if accented else "utf-8"
-    safe.to_csv(path, index=False, header=list(headers), encoding=encoding, lineterminator="\r\n")
+    """Excel reads accents rightly only after a byte-order mark, which other programs would rather not meet.
+
+    Lines are joined here, since pandas writes ten times slower, and Arrow would put every text in quotes.
+    """
+    headers = [pd.Series([str(name)], dtype="str") for name in frame.columns]
+    # A column of times is spelt as a whole: with no hours only if none of its rows has any.
+    columns = [cells if cells.dtype.kind in "biuf" else cells.astype("str") for _, cells in frame.items()]
+    accented = not all(cells.dropna().str.isascii().all() for cells in (*headers, *columns) if cells.dtype == "str")
+    parts = ([cells.iloc[block] for cells in columns] for block in blocks(len(frame), 4 * len(columns)))
+    with path.open("wb") as file:
+        file.write(BOM_UTF8 * accented)
+        file.writelines(in_order(_lines, chain([headers], parts), frame.size) if columns else [b"\r\n"])
 
 
-def _inert(texts: pd.Series) -> pd.Series:
+def _lines(columns: list[pd.Series]) -> pa.Buffer:
+    fields = list(map(_fields, columns))
+    if len(fields) == 1:  # An empty line would be no row.
+        fields = [pc.replace_substring_regex(fields[0], "^$", '""')]
+    comma, end, nothing = pa.array([",", "\r\n", ""], pa.large_string())
+    lines = pc.binary_join_element_wise(pc.binary_join_element_wise(*fields, comma), nothing, end)
+    return pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), nothing)[0].as_buffer()
+
+
+def _fields(cells: pd.Series) -> pa.Array:
+    """Return the cells as they stand in a line: inert, and in quotes where they need them."""
+    texts = pa.chunked_array(pa.array(cells.astype("str"), pa.large_string())).combine_chunks().fill_null("")
+    if cells.dtype.kind in "biuf" or not bytes(texts.buffers()[2] or b"").translate(None, _PLAIN):
+        return texts
+    texts = pc.replace_substring(_inert(texts), '"', '""')
+    return pc.replace_substring_regex(texts, r'(?s)^.*[",\r\n].*$', r'"\0"')
+
+
+def _inert(texts: pa.Array) -> pa.Array:
     """Put an apostrophe before text that a spreadsheet would compute, also after a `;`, where many split a line."""
-    risky = texts.str.match(f"(?:{_FORMULA})", na=False) & ~texts.str.fullmatch(_HARMLESS, na=False)
-    texts = texts.mask(risky, "'" + texts) if risky.any() else texts
-    return texts.str.replace(r'([;\t]"?)(=|[-+@][^;]*[(|])', r"\1'\2", regex=True)
+    risky = flags(pc.match_substring_regex(texts, f"^(?:{_FORMULA})"))
+    risky[risky] = ~matches(texts.filter(risky), _HARMLESS)
+    marked = pc.utf8_replace_slice(texts.filter(risky), 0, 0, "'")
+    texts = pc.replace_with_mask(texts, pa.array(risky), marked)
+    return pc.replace_substring_regex(texts, r'([;\t]"?)(=|[-+@][^;]*[(|])', r"\1'\2")
 
 
 def _write_xlsx(frame: pd.DataFrame, path: Path) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +16,7 @@ from igarape.data.reading.shapes import BLANKS, spell
 _SHOWN = 4
 _NO_BREAK_SPACE = "\xa0".encode()
 _FIRST_COMBINING_BYTE = "\u0300".encode()[0]
-_NONE = pa.scalar(None, pa.large_string())
+_NONE, _ZERO = pa.scalar(None, pa.large_string()), pa.scalar(0)
 
 
 def matches(values: pa.Array, pattern: str) -> np.ndarray:
@@ -24,7 +25,7 @@ def matches(values: pa.Array, pattern: str) -> np.ndarray:
 
 
 def flags(truths: pa.Array) -> np.ndarray:
-    return truths.fill_null(False).to_numpy(zero_copy_only=False)
+    return (truths.fill_null(False) if truths.null_count else truths).to_numpy(zero_copy_only=False)
 
 
 def spread(column: pa.Array | pa.ChunkedArray, count: int) -> pa.Array:
@@ -137,5 +138,10 @@ def _cleaned(column: pa.Array | pa.ChunkedArray) -> pa.Array:
         values = pc.replace_substring(pc.utf8_trim(values, BLANKS), _NO_BREAK_SPACE, " ")
     else:
         values = pc.ascii_trim(values, BLANKS.encode("ascii", "ignore").decode())
-    blank = pc.equal(pc.binary_length(values), 0)
+    return blanks_as_nulls(values)
+
+
+def blanks_as_nulls(values: Any) -> Any:
+    """Take an array or a chunked array of large strings."""
+    blank = pc.equal(pc.binary_length(values), _ZERO)
     return pc.if_else(blank, _NONE, values) if pc.any(blank).as_py() else values

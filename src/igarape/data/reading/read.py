@@ -17,7 +17,7 @@ from igarape.core.text import Text
 from igarape.data.reading import summary
 from igarape.data.reading.blockwise import read_blockwise
 from igarape.data.reading.capacity import Sampler
-from igarape.data.reading.cells import as_text, is_text
+from igarape.data.reading.cells import as_text, blanks_as_nulls, is_text
 from igarape.data.reading.column_chunk import ParseStats
 from igarape.data.reading.columnar import frame_part
 from igarape.data.reading.containers import read_file, unpacked
@@ -194,6 +194,5 @@ def _as_spelt(parts: list[RawTable]) -> pd.DataFrame:
 
 def _spelt_cells(column: pa.ChunkedArray) -> pd.Series:
     if is_text(column) or pa.types.is_struct(column.type):
-        texts = as_text(column).to_pandas()
-        return texts.mask(texts == "")
+        return blanks_as_nulls(as_text(column).cast(pa.large_string())).to_pandas()
     return column.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get if column.null_count else None)

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from igarape.core.threads import cores
+from igarape.core.threads import WORTH_THREADS, cores
 from igarape.data.reading.column_chunk import ColumnChunk, ParseStats
 from igarape.data.reading.columns import ColumnReader
 from igarape.data.reading.raw_table import ColumnFormat, RawTable, Request
@@ -30,10 +30,12 @@ def read_columns(parts: list[RawTable], rules: Mapping[str, ColumnFormat], reque
     readers = column_readers(parts, rules, request)
     for part in parts:
         part.columns = []  # The readers hold them now, and free each once it is read.
+    rows = sum(part.rows for part in parts)
     with ThreadPoolExecutor(cores()) as pool:
-        list(pool.map(ColumnReader.survey, readers))
-        columns = dict(zip(rules, pool.map(_read_and_release, readers), strict=True))
-    table = pd.DataFrame(columns, index=pd.RangeIndex(sum(part.rows for part in parts)), copy=False)
+        each: Any = pool.map if rows * len(rules) >= WORTH_THREADS else map
+        list(each(ColumnReader.survey, readers))
+        columns = dict(zip(rules, each(_read_and_release, readers), strict=True))
+    table = pd.DataFrame(columns, index=pd.RangeIndex(rows), copy=False)
     return TypedColumns(table, dict(rules), {reader.name: reader.stats for reader in readers})
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from igarape.core.arrays import blocks
+from igarape.core.threads import in_order
 from igarape.storage.codec import stored
 
 _PADDING = 1.25
@@ -40,18 +41,22 @@ def solve_rows(
     """
     solved = np.zeros((targets.shape[0], vectors.shape[1]))
     padded, inverse = np.pad(vectors, ((0, 1), (0, 0))), np.linalg.inv(prior)
-    for rows, entries, present in _batches(targets.indptr, vectors.shape[1]):
+
+    def solve(batch: tuple[np.ndarray, np.ndarray, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        rows, entries, present = batch
         x = padded.take(np.where(present, targets.indices[entries], -1), axis=0)
         y = (targets.data[entries] * present)[..., None]
         if weights is not None:
             scale = np.sqrt(weights[entries])[..., None]
             x, y = x * scale, y * scale
         if entries.shape[1] >= vectors.shape[1]:
-            solved[rows] = np.linalg.solve(x.mT @ x + prior, x.mT @ y)[..., 0]
-        else:
-            # Most rows have fewer entries than factors. The dual form gives the same answer from a smaller system.
-            spread = np.tensordot(x, inverse, 1)
-            solved[rows] = (spread.mT @ np.linalg.solve(spread @ x.mT + np.eye(x.shape[1]), y))[..., 0]
+            return rows, np.linalg.solve(x.mT @ x + prior, x.mT @ y)
+        # Most rows have fewer entries than factors. The dual form gives the same answer from a smaller system.
+        spread = np.tensordot(x, inverse, 1)
+        return rows, spread.mT @ np.linalg.solve(spread @ x.mT + np.eye(x.shape[1]), y)
+
+    for rows, found in in_order(solve, _batches(targets.indptr, vectors.shape[1]), targets.nnz):
+        solved[rows] = found[..., 0]
     return solved
 
 
@@ -63,7 +68,7 @@ def _batches(starts: np.ndarray, width: int) -> Iterator[tuple[np.ndarray, np.nd
     for band in np.unique(bands):
         alike = filled[bands == band]
         steps = np.arange(lengths[alike].max())
-        for part in blocks(len(alike), len(steps) * width):
+        for part in blocks(len(alike), 8 * len(steps) * width):  # small enough to stay in the cache
             rows = alike[part]
             present = steps < lengths[rows, None]
             yield rows, starts[rows, None] + steps * present, present

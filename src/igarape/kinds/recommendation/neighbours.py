@@ -8,6 +8,7 @@ from scipy import sparse
 from igarape.core.arrays import blocks
 from igarape.core.errors import StudyError
 from igarape.core.text import text
+from igarape.core.threads import in_order
 from igarape.kinds.recommendation.averages import offsets_of
 from igarape.kinds.recommendation.interactions import Interactions, with_values
 from igarape.storage.codec import stored
@@ -132,14 +133,17 @@ def _nearest(matrix: sparse.csr_array, measure: str, shrinkage: float, most: int
     comparison = _Comparison(matrix[filled])
     most = min(most, len(filled))
     counts, neighbours, weights = np.zeros(matrix.shape[0], np.int32), [], []
-    for block in blocks(len(filled), 4 * len(filled)):
+
+    def nearest(block: slice) -> tuple[slice, np.ndarray, np.ndarray]:
         shared = comparison.sums(block, 0, 0)
         alike = comparison.ratings(block, measure, shared) if rated else comparison.events(block, measure, shared)
         alike *= _ratio(shared, shared + shrinkage)
         np.fill_diagonal(alike[:, block], 0)
         best = np.argpartition(-alike, most - 1)[:, :most]
         best = np.take_along_axis(best, np.lexsort((best, -np.take_along_axis(alike, best, 1))), 1)
-        strength = np.take_along_axis(alike, best, 1)
+        return block, best, np.take_along_axis(alike, best, 1)
+
+    for block, best, strength in in_order(nearest, blocks(len(filled), 4 * len(filled)), len(filled) ** 2):
         positive = strength > 1e-9
         counts[filled[block]] = positive.sum(1)
         neighbours.append(filled[best[positive]].astype(np.int32))
