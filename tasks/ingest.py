@@ -4,7 +4,7 @@ from igarape.core.findings import Finding, RowCount
 from igarape.core.text import text
 from igarape.data.places.boundaries import read_boundaries
 from igarape.data.places.settings import BOUNDARIES
-from igarape.data.reading.capacity import require_room
+from igarape.data.reading.capacity import is_large, require_room
 from igarape.data.reading.columns import SPELLINGS
 from igarape.data.reading.offsets import on_shared_clock, share_a_clock
 from igarape.data.reading.parsed_files import ParsedFiles
@@ -14,7 +14,7 @@ from igarape.data.sources.settings import Source
 from igarape.data.study import MAIN
 from igarape.lifecycle.record import Notes, Origin
 from igarape.pipeline.job import Job, Services
-from igarape.pipeline.large_sources import Size, is_large
+from igarape.pipeline.large_sources import Size
 from igarape.pipeline.stage_io import StageIO
 from igarape.storage.manifest import library_versions, product_digest
 from igarape.storage.spill import Spill
@@ -54,7 +54,8 @@ def ingest(job: Job, io: StageIO, services: Services) -> Notes:
 def _read(job: Job, io: StageIO, name: str, source: Source) -> Reading:
     """A large source waits on disk. Of several files, only those that were not parsed before are."""
     files = (job.fetched or {})[name].files
-    spill = Spill(io.folder.parent) if name == MAIN and is_large(source, files) else None
+    large = name == MAIN and is_large(((file.name, file.size) for file in files), source)
+    spill = Spill(io.folder.parent) if large else None
     recipe = [source.model_dump(mode="json", exclude={"citation", "licence"}), product_digest(), library_versions()]
     parsed = ParsedFiles(job.workspace.parsed(job.name), {job.raw.path(file): file.digest for file in files}, recipe)
     reading = load_source(source, files, job.raw, spill, parsed if len(files) > 1 else None)

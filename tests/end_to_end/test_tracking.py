@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from unittest.mock import patch
 
 import pandas as pd
 import pytest
@@ -9,6 +10,7 @@ from ruamel.yaml import YAML
 
 import igarape
 from igarape.core.settings import STAGES
+from igarape.lifecycle.model import StudyModel
 from igarape.lifecycle.tracking.champion import noted_runs
 from igarape.lifecycle.tracking.model_code import requirements
 from tests.end_to_end.tables import LINE, line, save
@@ -217,3 +219,26 @@ def test_a_lock_file_in_the_folder_stays_out_of_mlflow(user):
     assert not kept.keys() & {"uv.lock", "pyproject.toml"}
     pins = kept["requirements.txt"].read_text().split()
     assert pins == requirements({}) == YAML().load(kept["conda.yaml"])["dependencies"][-1]["pip"]
+
+
+@pytest.mark.parametrize("kind", ["regression", "classification", "anomaly"])
+def test_a_large_file_is_predicted_in_blocks_as_it_would_be_whole(user, monkeypatch, kind):
+    study = {"regression": {}, "classification": {"target": "zone", "models": "logistic"}}
+    save(user, line())
+    user.trains(**LINE | {"kind": kind} | study.get(kind, {"target": None, "models": "gaussian"}))
+    rows = pd.concat([line(), line(2700, seed=1, first=300)], ignore_index=True).assign(remark="=São")
+    rows.loc[::70, "x"], rows.loc[5::400, "zone"] = None, "NORTH"
+    rows.loc[rows.index[1::50], "zone"] = [f"zone {int(n**0.8)}" for n in range(60)]
+    rows[:2000].to_csv(user.root / "a.csv", index=False, sep=";", decimal=",")
+    rows[2000:].drop(columns="remark").to_csv(user.root / "b.csv", index=False)
+    whole = user.predicts("a.csv", "b.csv")
+    monkeypatch.setattr("igarape.data.reading.capacity.LARGE_FROM", 1000)
+    monkeypatch.setattr("igarape.data.reading.blockwise.BLOCK_CELLS", 2000)
+    monkeypatch.setattr("igarape.data.reading.read.SPELT_ROWS", 700)
+    with patch.object(StudyModel, "answer", autospec=True, side_effect=StudyModel.answer) as answer:
+        cut = user.predicts("a.csv", "b.csv")
+    assert answer.call_count > 5 and sorted(cut.attrs["said"].split()) == sorted(whole.attrs["said"].split())
+    pd.testing.assert_frame_equal(
+        cut.apply(pd.to_numeric, errors="coerce"), whole.apply(pd.to_numeric, errors="coerce")
+    )
+    pd.testing.assert_frame_equal(cut[[*rows, "note"]], whole[[*rows, "note"]])

@@ -30,6 +30,8 @@ class Kind:
     """Whether a few values far outside their history are its subject, and so no sign of a broken refresh."""
     answers_with_table: bool = False
     """Whether `prediction` alone is not the answer, so that the MLflow model returns every column."""
+    row_wise: bool = True
+    """Whether each row is predicted by itself, so that a large file can go through in blocks."""
 
     @property
     def package(self) -> str:

@@ -72,6 +72,12 @@ class StudyModel:
         """The bounds that the outlier rules learnt from the training rows."""
         return json.loads(self.schema_json).get("fences", {})
 
+    @property
+    def row_wise(self) -> bool:
+        """Whether a block of rows gets the answers that it would get within the whole table."""
+        study = self.study
+        return kinds()[study.kind].row_wise and not getattr(study, "prepare", ())
+
     def raw_inputs(self) -> dict[str, bool]:
         """Return the columns that it reads, each with whether it must be present."""
         study, inputs = self.study, self.predictor.inputs

@@ -1,6 +1,6 @@
 """Applying a study's champion to a new file or frame."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from igarape.core.contract import Forecasts, with_note
-from igarape.core.findings import Finding, note, warning
+from igarape.core.findings import Finding, added_up, note, warning
 from igarape.core.study import Study
 from igarape.core.text import Label, text
+from igarape.data.reading.capacity import is_large
 from igarape.data.reading.read import conform, read_files
 from igarape.data.reading.settings import ReadSettings
 from igarape.data.study import DataStudy
@@ -23,6 +24,7 @@ from igarape.lifecycle.tracking.champion import Version, champion, find_version,
 from igarape.lifecycle.tracking.connection import connect
 from igarape.lifecycle.tracking.model_format import load_model, opening
 from igarape.storage.documents import from_json
+from igarape.storage.spill import Spill
 from igarape.storage.workspace import Workspace
 from igarape.study.load import StudyFile
 from igarape.study.overrides import apply_overrides
@@ -87,21 +89,31 @@ def predict_with(
     """
     version, model = opened.version, with_latest_data(workspace, opened.version, opened.model)
     trained, findings = model.study, []
-    spelt = typed = pd.DataFrame()
-    where: Label
+    spelt, spill = pd.DataFrame(), None
+    blocks: Iterable[pd.DataFrame | None] = [None]
+    where: Label = text("The table")
     if isinstance(rows, pd.DataFrame):
-        spelt, where = rows.reset_index(drop=True), text("The table")
-        typed = conform(spelt, model.inferred_schema)
+        spelt = rows.reset_index(drop=True)
+        blocks = [conform(spelt, model.inferred_schema)]
     elif rows:
         settings = _read_settings(trained, reading_overrides)
-        reading = read_files(rows, settings, inferred_schema=model.inferred_schema, as_spelt=True)
+        if model.row_wise and is_large(((name, path.stat().st_size) for name, path in rows), settings):
+            spill = Spill(workspace.state)
+        reading = read_files(rows, settings, inferred_schema=model.inferred_schema, as_spelt=True, spill=spill)
         assert reading.spelt is not None
-        spelt, typed, findings, where = reading.spelt, reading.table, reading.findings, rows[0][0]
-    with opening(version, only_if_upgraded=True):
-        answers = model.answer(typed, where, top) if isinstance(rows, pd.DataFrame) or rows else model.forecast()
-        answers = _with_standing(model.explained(answers) if explain else answers, trained, opened.standing)
-    if isinstance(trained, DataStudy):
-        keep_predictions(workspace, trained, answers.prepared, answers.predictions, version.version)
+        spelt, findings, where = reading.spelt, reading.findings, rows[0][0]
+        blocks = reading.blocks() if reading.blocks else [reading.table]
+
+    def answered(typed: pd.DataFrame | None) -> Answers:
+        with opening(version, only_if_upgraded=True):
+            answers = model.forecast() if typed is None else model.answer(typed, where, top)
+            answers = model.explained(answers) if explain else answers
+        if isinstance(trained, DataStudy):
+            keep_predictions(workspace, trained, answers.prepared, answers.predictions, version.version)
+        return answers
+
+    each = map(answered, blocks)
+    answers = _with_standing(_stacked(each, spill) if spill else next(each), trained, opened.standing)
     table, clashes = beside(_given(spelt, answers, trained), answers.predictions)
     if isinstance(rows, pd.DataFrame) and answers.aligned:
         table.index = rows.index[table.index]
@@ -109,7 +121,16 @@ def predict_with(
     if top and "rank" not in answers.predictions:
         findings.append(note("top-unused", "This model gives no ranked list, so --top has no effect."))
     given_columns = table.shape[1] - answers.predictions.shape[1]
-    return Predicted(table, given_columns, version.version, findings, answers, len(typed))
+    return Predicted(table, given_columns, version.version, findings, answers, len(spelt))
+
+
+def _stacked(blocks: Iterable[Answers], spill: Spill) -> Answers:
+    """Join the answers for blocks of rows, of which only the predicted numbers stay in memory."""
+    made, findings = [], []
+    for answers in blocks:
+        made.append(spill.keep_texts(answers.predictions))
+        findings += answers.findings
+    return Answers(answers.prepared.take([]), pd.concat(made), True, added_up(findings))
 
 
 def with_latest_data(workspace: Workspace, version: Version, model: StudyModel) -> StudyModel:
@@ -191,7 +212,8 @@ def _given(spelt: pd.DataFrame, answers: Answers, trained: Study) -> pd.DataFram
 def beside(given: pd.DataFrame, predictions: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
     """Put each prediction after the columns of the row that it is about."""
     clashing = [name for name in given if name in predictions]
-    left = given.rename(columns={name: f"{name} (input)" for name in clashing}).loc[predictions.index]
+    left = given.rename(columns={name: f"{name} (input)" for name in clashing})
+    left = left if left.index.equals(predictions.index) else left.loc[predictions.index]
     table = pd.concat([left.reset_index(drop=True), predictions.reset_index(drop=True)], axis=1)
     findings = [note("columns-renamed", 'The input\'s own {columns} now end in "(input)".', columns=clashing)]
     return table.set_axis(predictions.index), findings if clashing else []

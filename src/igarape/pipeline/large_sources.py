@@ -1,6 +1,5 @@
 """A main source that is too large to hold. It goes through `ingest`, `validate` and the first steps in blocks."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,14 +7,9 @@ import pandas as pd
 
 from igarape.data.blocks import Blocks
 from igarape.data.reading.capacity import require_room
-from igarape.data.sources.settings import Source
 from igarape.pipeline.stage_io import StageIO
-from igarape.storage.raw import Snapshot
 
 SOURCE, SIZE = "ingest/source.parquet", "ingest/size.json"
-LARGE_FROM = 256 << 20
-"""In bytes of text. With `limits.memory`, an eighth of that if it is less."""
-_PACKED, _SHRINKS = (".zip", ".gz", ".bz2", ".xz", ".dbc", ".parquet", ".xlsx", ".ods"), 5
 
 
 @dataclass(frozen=True)
@@ -23,11 +17,6 @@ class Size:
     """What `ingest` notes of a large source: the bytes that its table would take."""
 
     bytes: int
-
-
-def is_large(source: Source, files: Sequence[Snapshot]) -> bool:
-    size = sum(file.size * (_SHRINKS if file.name.lower().endswith(_PACKED) else 1) for file in files)
-    return source.sample is None and size > min(LARGE_FROM, (source.limits.memory or 8 * LARGE_FROM) / 8)
 
 
 def source_blocks(io: StageIO) -> Blocks:

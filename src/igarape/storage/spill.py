@@ -11,6 +11,7 @@ from typing import IO, Any
 from weakref import WeakSet, finalize
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 SMALLEST_FILE, LARGEST_FILE, ALIGNMENT = 1 << 22, 1 << 29, 64
@@ -34,6 +35,13 @@ class Spill:
         kept = pa.ipc.open_stream(pa.py_buffer(self._stored(counter.size(), partial(_write_table, table)))).read_all()
         self.release()
         return kept
+
+    def keep_texts(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Return the frame with its columns of text on disk. Stacking such frames copies no text."""
+        texts = frame.select_dtypes("str")
+        kept = self.keep(pa.table({name: pa.array(cells) for name, cells in texts.items()}))
+        columns = {name: pd.array(kept[name], "str") if name in texts else cells for name, cells in frame.items()}
+        return pd.DataFrame(columns, frame.index, copy=False)
 
     def numbers(self, parts: Iterable[np.ndarray], count: int) -> np.ndarray:
         """Return arrays of `count` whole numbers in all as one, which cannot be written to."""

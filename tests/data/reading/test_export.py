@@ -101,3 +101,19 @@ def test_negative_numbers_stay_numbers_beside_zeros_and_marks(read, tmp_path):
     write_table(read("k;n\na;-0.0\nb;-1.04\nc;NA\nd;-\ne; \nf;-0.13\n", as_spelt=True).spelt, tmp_path / "out.xlsx")
     cells = [row[1] for row in openpyxl.load_workbook(tmp_path / "out.xlsx").active.values]
     assert cells == ["n", 0, -1.04, "NA", "-", " ", -0.13]
+
+
+def test_csv_is_as_pandas_writes_it_however_many_blocks_it_takes(tmp_path, monkeypatch):
+    monkeypatch.setattr("igarape.core.arrays.BLOCK_CELLS", 50)
+    frame = pd.DataFrame(
+        {
+            'a "b", c': pd.array(["x,y", 'say "no"', "two\nlines", None, "", "plain"], "str"),
+            "number": [1e-5, np.nan, 57, 1e16, np.inf, 0.1 + 0.2],
+            "whole": pd.array([1, None, 3, 4, 5, -6]),
+            "truth": [True, False] * 3,
+            "time": pd.to_datetime(["2020-01-01 00:00"] * 4 + [None, "2020-01-01 10:30"]),
+        }
+    )
+    for each in (frame, frame[["number"]], frame[:0]):
+        write_table(each, tmp_path / "out.csv")
+        assert (tmp_path / "out.csv").read_bytes().decode() == each.to_csv(index=False, lineterminator="\r\n")

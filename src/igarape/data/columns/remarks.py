@@ -11,6 +11,9 @@ from igarape.core.findings import Finding, warning
 from igarape.core.spellings import label
 from igarape.core.text import LIST_LENGTH, Label, Text, text
 
+MOST_COUNTED = 1000
+"""Up to so many values keep their counts in a finding, so that those of several blocks can be added."""
+
 
 @dataclass(frozen=True)
 class Remark:
@@ -73,7 +76,8 @@ def respelt(column: str, codes: np.ndarray, labels: list[str], known: dict[str, 
 
 
 def counted(counts: pd.Series) -> object:
-    """Return the first few values with their numbers of rows, to stand in a sentence."""
-    shown = [text("{value} ({n:row|rows})", value=label(value), n=n) for value, n in counts.iloc[:LIST_LENGTH].items()]
+    """Return values with their numbers of rows, to stand in a sentence, which shows the first few."""
+    kept = counts if len(counts) <= MOST_COUNTED else counts.iloc[:LIST_LENGTH]
+    shown = [text("{value} ({n:row|rows})", value=label(value), n=n) for value, n in kept.items()]
     rest = len(counts) - len(shown)
     return text("{shown} and {rest} more", shown=shown, rest=rest) if rest else shown

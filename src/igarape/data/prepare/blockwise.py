@@ -3,7 +3,7 @@
 Those are the steps that see one row at a time, and then a `resample` of events. What they leave must fit in memory.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import pairwise, takewhile
@@ -12,9 +12,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from igarape.core.findings import Finding
+from igarape.core.findings import Finding, added_up
 from igarape.core.row_hashes import hash_rows, mix
-from igarape.core.text import Text
 from igarape.core.threads import in_order
 from igarape.data.blocks import Blocks, as_arrow, stacked
 from igarape.data.prepare.action import Action
@@ -117,7 +116,7 @@ def _buckets(step: Periodic, work: StepContext) -> np.ndarray:
 def _account(blocks: Sequence[_Block], at: int, work: StepContext) -> None:
     """Say of all the blocks together what the step at this position would have said of the whole table."""
     reached = [block for block in blocks if at < len(block.tallies)]
-    for finding in _added_up(finding for block in reached for finding in block.findings[at]):
+    for finding in added_up(finding for block in reached for finding in block.findings[at]):
         work.say_once(finding)
     by_subject: dict[object, list[Tally]] = {}
     for tally in (tally for block in reached for tally in block.tallies[at]):
@@ -127,24 +126,3 @@ def _account(blocks: Sequence[_Block], at: int, work: StepContext) -> None:
         cases = pd.concat([each.cases for each in found])
         summed = cases.groupby(level=list(range(cases.index.nlevels)), sort=False, dropna=False).sum()
         found[0].account(work, summed.set_axis(cases.index.drop_duplicates()), sum(each.rows for each in tallies))
-
-
-def _added_up(findings: Iterable[Finding]) -> list[Finding]:
-    """Join the findings that differ only in their count, `n`, or in the examples that they list."""
-    joined: dict[str, Finding] = {}
-    for finding in findings:
-        values = dict(finding.text.values)
-        key = str(
-            [
-                finding.text.template,
-                *(value for name, value in values.items() if name != "n" and not isinstance(value, list)),
-            ]
-        )
-        if earlier := joined.get(key):
-            for name, value in earlier.text.values.items():
-                if isinstance(value, list):
-                    values[name] = [*value, *(each for each in values[name] if each not in value)]
-                elif name == "n":
-                    values[name] += value
-        joined[key] = replace(finding, text=Text(finding.text.template, values))
-    return list(joined.values())

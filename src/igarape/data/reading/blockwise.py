@@ -78,7 +78,7 @@ def read_blockwise(
         for part in parts
     ]
     sampled = _read_block(samples, rules, request, spill)
-    blocks = list(_blocks(parts, rows))
+    blocks = list(blocks_of(parts, rows))
     stretches = ([stretch for _, stretch in block] for block in blocks)
     read = list(in_order(partial(_read_block, rules=rules, request=request, spill=spill), stretches))
     for block in blocks:
@@ -116,7 +116,7 @@ def _sample(part: RawTable, count: int, spill: Spill) -> RawTable:
     return sample
 
 
-def _blocks(parts: list[RawTable], rows: int) -> Iterator[list[tuple[RawTable, RawTable]]]:
+def blocks_of(parts: list[RawTable], rows: int) -> Iterator[list[tuple[RawTable, RawTable]]]:
     """Cut long tables and gather short ones. Each stretch comes with the table that it is from."""
     block: list[tuple[RawTable, RawTable]] = []
     held = 0

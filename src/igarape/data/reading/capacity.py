@@ -1,6 +1,7 @@
 """Tables too large for the computer: a refusal before the work starts, and the sample that is the way out."""
 
 import math
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,15 @@ COPIES = 4
 MOST_CELLS = 500_000_000
 """The cells of a table that a step grows, unless the study says how much memory it may take."""
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+LARGE_FROM = 256 << 20
+"""In bytes of text. With `limits.memory`, an eighth of that if it is less."""
+_PACKED, _SHRINKS = (".zip", ".gz", ".bz2", ".xz", ".dbc", ".parquet", ".xlsx", ".ods"), 5
+
+
+def is_large(sizes: Iterable[tuple[str, int]], settings: ReadSettings) -> bool:
+    """Return whether files, given by name and bytes, are to be read in blocks."""
+    size = sum(size * (_SHRINKS if name.lower().endswith(_PACKED) else 1) for name, size in sizes)
+    return settings.sample is None and size > min(LARGE_FROM, (settings.limits.memory or 8 * LARGE_FROM) / 8)
 
 
 def free_memory() -> int:

@@ -15,7 +15,7 @@ from igarape.core.findings import Finding
 from igarape.core.spellings import fold
 from igarape.core.text import Text
 from igarape.data.reading import summary
-from igarape.data.reading.blockwise import read_blockwise
+from igarape.data.reading.blockwise import blocks_of, read_blockwise
 from igarape.data.reading.capacity import Sampler
 from igarape.data.reading.cells import as_text, blanks_as_nulls, is_text
 from igarape.data.reading.column_chunk import ParseStats
@@ -32,6 +32,9 @@ from igarape.data.reading.stacking import align
 from igarape.data.reading.titles import complete
 from igarape.data.reading.typed_columns import read_columns
 from igarape.storage.spill import Spill
+
+SPELT_ROWS = 200_000
+"""How many rows are spelt at a time, where they wait on disk."""
 
 
 @dataclass(frozen=True)
@@ -143,7 +146,7 @@ def _read_new(name: str, path: Path, request: Request, sampler: Sampler) -> list
 
 def _assemble(parts: list[RawTable], request: Request) -> Reading:
     spellings, findings = align(parts, request)
-    spelt = _as_spelt(parts) if request.as_spelt else None
+    spelt = _as_spelt(parts, request.spill) if request.as_spelt else None
     rules = start_rules(spellings, request, parts[0].name)
     typed = (
         read_blockwise(parts, rules, request, request.spill) if request.spill else read_columns(parts, rules, request)
@@ -181,13 +184,14 @@ def _note_lone_sentinels(table: pd.DataFrame, column_stats: Mapping[str, ParseSt
                 note_lone_sentinel(table, name, row, float(mark))
 
 
-def _as_spelt(parts: list[RawTable]) -> pd.DataFrame:
+def _as_spelt(parts: list[RawTable], spill: Spill | None) -> pd.DataFrame:
     headers: dict[str, str] = {}
     frames = []
-    for part in parts:
+    for part in (stretch for block in blocks_of(parts, SPELT_ROWS) for _, stretch in block) if spill else parts:
         own = list(zip(part.names, part.headers, part.columns, strict=False))  # Columns from title lines come last.
         headers = {**{name: header for name, header, _ in own}, **headers}
-        frames.append(pd.DataFrame({name: _spelt_cells(column) for name, _, column in own}))
+        frame = pd.DataFrame({name: _spelt_cells(column) for name, _, column in own})
+        frames.append(spill.keep_texts(frame) if spill else frame)
     spelt = pd.concat(frames, ignore_index=True)
     return spelt.set_axis([headers[name] for name in spelt.columns], axis="columns")
 

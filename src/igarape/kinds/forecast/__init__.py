@@ -18,4 +18,5 @@ KIND = Kind(
     ),
     stages=("ingest", "validate", "prepare", "split", "train", "evaluate", "log"),
     answers_with_table=True,
+    row_wise=False,
 )

@@ -18,4 +18,5 @@ KIND = Kind(
         text("A new user or item gets a general answer until the model is trained on their history."),
     ),
     stages=("ingest", "validate", "prepare", "split", "train", "evaluate", "log"),
+    row_wise=False,
 )

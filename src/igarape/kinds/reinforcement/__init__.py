@@ -18,4 +18,5 @@ KIND = Kind(
         text("Its values are estimates, and are least sure in the states that it seldom met."),
     ),
     stages=("train", "evaluate", "log"),
+    row_wise=False,
 )
