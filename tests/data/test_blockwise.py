@@ -134,3 +134,23 @@ def test_steps_make_and_say_the_same(tmp_path, written):
     whole = outcome(lambda: apply_steps(rows, steps, **options))
     in_blocks.assert_same_preparation(ours, whole)
     assert "drops every one of the 15,000" in whole if isinstance(whole, str) else len(whole.findings) > 1
+
+
+def test_blocks_that_would_read_their_hours_differently_are_refused_with_advice_that_works(tmp_path):
+    def prepared(hours, *first):
+        steps = [Step.model_validate(each) for each in (*first, {"timestamp": {"date": "d", "hour": "h"}})]
+        rows = cut(pd.DataFrame({"d": "2020-01-31", "h": hours}), 2)
+        return outcome(lambda: apply_steps(rows, steps, spill=Spill(tmp_path), lookup_tables={}, code={}))
+
+    assert prepared([0, 0, 15, 1830]).facts.packed_hours == [1]
+    advice = prepared([0, 15, 100, 1830]).split("`")[-2]
+    times = prepared([0, 15, 100, 1830], {"derive": {"h": advice}}).table["time"]
+    assert times.dt.strftime("%H:%M").tolist() == ["00:00", "00:15", "01:00", "18:30"]
+
+
+def test_early_years_in_one_block_settle_the_century(tmp_path):
+    (file := tmp_path / "a.csv").write_text("day,n\n" + "".join(f"{year}-03-20,1\n" for year in range(1900, 2026)))
+    files, settings = [(file.name, file)], ReadSettings()
+    in_blocks.assert_same_reading(
+        in_blocks.read_in_blocks(files, settings, tmp_path, 40), read.read_files(files, settings)
+    )

@@ -29,3 +29,15 @@ def sample(rows: Rows, most: int, seed: int = 0) -> Rows:
     [51, 63, 83]
     """
     return rows if len(rows) <= most else rows.take(sample_positions(len(rows), most, seed), axis=0)
+
+
+def sorting_order(keys: np.ndarray) -> np.ndarray:
+    """Return the stable `argsort` of whole numbers from 0 up. Sorting them with their positions is much quicker.
+
+    >>> sorting_order(np.array([5, 0, 5, 2])).tolist()
+    [1, 3, 0, 2]
+    """
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        return np.argsort(keys, kind="stable")
+    return np.sort(keys.astype(np.int64) << bits | np.arange(len(keys))) & (1 << bits) - 1

@@ -27,6 +27,14 @@ def test_hours_are_read_as_publishers_spell_them(prepare, hours, expected):
     assert cells(table["time"]) == [pd.Timestamp(f"2020-01-31 {hour}") for hour in expected]
 
 
+@pytest.mark.parametrize(("trained", "expected"), [([15, 1830], "00:15"), ([15, 18], "15:00")])
+def test_a_new_files_hours_are_read_as_trainings_were(prepare, trained, expected):
+    facts = prepare({"d": "2020-01-31", "h": trained}, STAMP).facts
+    new = prepare({"d": "2020-02-01", "h": [0, 15]}, STAMP, predicting=True, facts=facts)
+    assert cells(new.table["time"])[1] == pd.Timestamp(f"2020-02-01 {expected}")
+    assert [finding.code for finding in new.findings] == ["packed-hours"] * (expected == "00:15")
+
+
 def test_hour_24_ends_the_day_and_a_blank_stays_blank(prepare):
     table = prepare({"d": ["2020-01-31", "2020-01-31", None], "h": [24, None, 1]}, STAMP).table
     assert cells(table["time"]) == [pd.Timestamp("2020-02-01"), None, None]

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -148,10 +149,40 @@ def times_of_day(column: str, work: StepContext) -> pd.Series:
                 column=column,
             )
         )
-    # Beside 100 and 2330, the number 30 is half past midnight.
-    packed = any(cell.isdecimal() and len(cell) > 2 for cell in cells)
+    packed = _are_packed([cell for cell in cells if cell.isdecimal()], column, work)
     what = text("a time of day, such as 18, 18:30, 18.30.00 or 1830 UTC")
     return pd.to_timedelta(_read(values, lambda cell: _seconds(_ZONE.sub("", cell), packed), what, work), unit="s")
+
+
+def _are_packed(numbers: list[str], column: str, work: StepContext) -> bool:
+    """Return whether hours hold their minutes too. Beside 100 and 2330, the number 15 is a quarter past midnight."""
+    packed, telling = any(len(cell) > 2 for cell in numbers), any(map(int, numbers))
+    if not work.predicting:
+        work.tally("packed", pd.Series(1, [packed] * (packed or telling), int), partial(_settle_hours, column))
+    elif not packed and telling and work.facts and work.place.number in work.facts.packed_hours:
+        work.say_once(
+            warning(
+                "packed-hours",
+                "Training wrote '{column}' as in 1830, so 15 was read as 00:15. If these are hours, write 15:00.",
+                column=column,
+            )
+        )
+        return True
+    return packed
+
+
+def _settle_hours(column: str, work: StepContext, packed: pd.Series, _: int) -> None:
+    """The index of `packed` has what each block of rows took its hours for."""
+    if len(packed) > 1:
+        raise work.error(
+            text(
+                "'{column}' is written as in 1830, but a long stretch has only numbers such as 15, which may be 15:00 "
+                "or 00:15. If it is 00:15, first `derive` the column as `printf('%04d', CAST({column} AS INT))`.",
+                column=column,
+            )
+        )
+    if work.facts and any(packed.index):
+        work.facts.packed_hours.append(work.place.number)
 
 
 def _seconds(cell: str, packed: bool) -> float | None:

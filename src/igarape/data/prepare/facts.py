@@ -14,3 +14,5 @@ class SeriesFacts:
     """What the edges of a whole period look like, for each `resample` by its number."""
     history: list[str] = field(default_factory=list)
     """The prepared columns that hold the target's own history, for which no fill can stand."""
+    packed_hours: list[int] = field(default_factory=list)
+    """The numbers of the `timestamp` steps whose hours hold their minutes too, as 1830 does."""

@@ -23,9 +23,10 @@ def copies(
     none = np.zeros(len(order), bool)
     if (np.diff(keys) != 0).all():
         return none
-    kind = pd.factorize(hash_rows(table, table.columns)[order] + mix(keys.astype(np.uint64)))[0]
-    if kind.max() == len(kind) - 1:
+    hashes = hash_rows(table, table.columns)[order] + mix(keys.astype(np.uint64))
+    if np.diff(np.sort(hashes)).all():
         return none
+    kind = pd.factorize(hashes)[0]
     turn = pd.Series(kind).groupby(kind, sort=False).cumcount().to_numpy()
     counts, first = np.bincount(kind), turn == 0
     loads = _loads(counts, times[first], periods[first])

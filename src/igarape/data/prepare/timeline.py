@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.indexers import BaseIndexer
 
+from igarape.core.arrays import sorting_order
 from igarape.core.durations import Duration, WeekSystem
 from igarape.core.findings import note, warning
 from igarape.core.text import text
@@ -77,7 +78,7 @@ class Timeline:
         ranks, distinct = pd.factorize(self.moments[rows].view("int64"), sort=True)
         self.distinct = distinct.view(MOMENT)
         keys = series[rows] * (len(distinct) + 1) + ranks
-        order = np.argsort(keys, kind="stable")
+        order = sorting_order(keys)
         self.rows, self.keys = rows[order], keys[order]
         """The rows' positions in the table, and numbers that are equal within one series and time."""
         self.times, self.series = self.moments[self.rows], series[self.rows]

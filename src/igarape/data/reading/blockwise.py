@@ -18,11 +18,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from igarape.core.errors import DataError
 from igarape.core.text import text
 from igarape.core.threads import in_order
 from igarape.data.reading.capacity import require_memory
+from igarape.data.reading.centuries import first_year_after
 from igarape.data.reading.column_chunk import ParseStats
 from igarape.data.reading.columns import ColumnReader
 from igarape.data.reading.raw_table import ColumnFormat, RawTable, Request
@@ -204,6 +206,7 @@ def _joined(pieces: Sequence[_Piece], sampled: _Piece, starts: Sequence[int]) ->
     def known(key: str) -> list[Any]:
         return [value for rule in rules if (value := getattr(rule, key)) is not None]
 
+    dated = pa.types.is_timestamp(dtype) and not written[0].blank
     widths = [width for rule in rules for width in rule.code_widths]
     rule = replace(
         rules[-1],
@@ -214,7 +217,7 @@ def _joined(pieces: Sequence[_Piece], sampled: _Piece, starts: Sequence[int]) ->
         size=median(known("size")),
         code_widths=[min(widths), max(widths)] if widths else [],
         like_numbers=sampled.rule.like_numbers or any(known("like_numbers")),
-        first_year=max(known("first_year"), default=None),
+        first_year=first_year_after(_extremes(written)) if known("first_year") and dated else None,
     )
     stats = ParseStats(
         sum((each.stats.gaps for each in pieces), Counter()), sum((each.stats.zeros for each in pieces), Counter())
@@ -226,6 +229,11 @@ def _joined(pieces: Sequence[_Piece], sampled: _Piece, starts: Sequence[int]) ->
         next(each for each in findings if each.code == code) for code in dict.fromkeys(each.code for each in findings)
     ]
     return _Column([each.values for each in pieces], dtype, rule, stats)
+
+
+def _extremes(pieces: Sequence[_Piece]) -> np.ndarray:
+    """Return each block's first and last moment."""
+    return np.array([moment for each in pieces for moment in pc.min_max(each.values).as_py().values()], "datetime64[D]")
 
 
 def _as_table(columns: Mapping[str, _Column], starts: Sequence[int], spill: Spill) -> TypedColumns:
