@@ -4,6 +4,7 @@ import numpy as np
 
 from igarape.core.findings import RowCount
 from igarape.core.text import text
+from igarape.core.threads import in_order
 from igarape.data.splitting.outliers import learn_fences, within_fences
 from igarape.lifecycle.record import Notes
 from igarape.lifecycle.refresh.rows import ledger
@@ -24,12 +25,14 @@ def split(job: Job, io: StageIO, services: Services) -> Notes:
     gap = np.delete(np.arange(len(table)), np.concatenate([train, test, pending]).astype(int))
     held_out = not np.array_equal(train, test)
     learnt = learn_fences(table.take(train), study, held_out=held_out)
-    io.write_table("train.parquet", learnt.train)
-    for name, positions in {"test": test, "pending": pending, "gap": gap}.items():
-        unsplit = name == "test" and not held_out
-        io.write_table(
-            f"{name}.parquet", learnt.train if unsplit else within_fences(table.take(positions), study, learnt.fences)
-        )
+    sides = {"train": train, "test": test, "pending": pending, "gap": gap}
+
+    def write(side: str) -> None:
+        fitted_on = side == "train" or (side == "test" and not held_out)
+        rows = learnt.train if fitted_on else within_fences(table.take(sides[side]), study, learnt.fences)
+        io.write_table(f"{side}.parquet", rows)
+
+    list(in_order(write, sides, len(table)))
     if learnt.fences:
         io.write_document("outliers.json", {"fences": learnt.fences})
     io.write_table("ledger.parquet", ledger(table, study, train, test))

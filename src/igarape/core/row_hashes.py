@@ -4,14 +4,16 @@ Splits and ledgers outlive the machine and the libraries that made them, and pan
 These do not change with the order of rows or columns, with whole numbers being stored as floats, or with a date's unit.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_integer_dtype, is_numeric_dtype
 from xxhash import xxh64_intdigest
 
+from igarape.core.arrays import blocks
 from igarape.core.spellings import fold
+from igarape.core.threads import in_order
 
 LARGEST_EXACT_FLOAT = 2**53
 
@@ -19,9 +21,13 @@ LARGEST_EXACT_FLOAT = 2**53
 def hash_rows(table: pd.DataFrame, columns: Iterable[str]) -> np.ndarray:
     """Return one hash per row: the sum of its cells' hashes, in which a blank counts for nothing."""
     hashes = np.zeros(len(table), np.uint64)
-    for name in dict.fromkeys(columns):
-        hashes += hash_cells(table[name], name)
+    for cells in hash_columns(table, dict.fromkeys(columns)):
+        hashes += cells
     return hashes
+
+
+def hash_columns(table: pd.DataFrame, columns: Iterable[str]) -> Iterator[np.ndarray]:
+    return in_order(lambda named: hash_cells(*named), ((table[name], name) for name in columns), len(table))
 
 
 def hash_cells(column: pd.Series, name: str) -> np.ndarray:
@@ -54,10 +60,11 @@ def among(hashes: np.ndarray, others: np.ndarray) -> np.ndarray:
 def mix(values: np.ndarray) -> np.ndarray:
     """Scramble unsigned 64-bit integers, one to one, as the SplitMix64 generator does."""
     mixed = values + np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        mixed ^= mixed >> np.uint64(shift)
-        mixed *= np.uint64(factor)
-    mixed ^= mixed >> np.uint64(31)
+    for part in (mixed[block] for block in blocks(len(mixed))):  # each stays in the processor's cache
+        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+            part ^= part >> np.uint64(shift)
+            part *= np.uint64(factor)
+        part ^= part >> np.uint64(31)
     return mixed
 
 

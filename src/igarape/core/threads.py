@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache, wraps
+from itertools import islice
 from threading import Lock
 from typing import Any, ParamSpec, TypeVar
 
@@ -46,6 +47,22 @@ def in_order(work: Callable[[T], R], items: Iterable[T], cells: float = WORTH_TH
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def by_column(work: Callable[[str], R], names: Iterable[str], rows: int) -> dict[str, R]:
+    """Return the result for each column's name, working on several at once if the table has many `rows`."""
+    names = list(names)
+    return dict(zip(names, in_order(work, names, rows), strict=True))
+
+
+def read_ahead(items: Iterable[T]) -> Iterator[T]:
+    """Give the items, while another thread makes the next one."""
+    each = iter(items)
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(list, islice(each, 1))
+        while made := coming.result():
+            coming = thread.submit(list, islice(each, 1))
+            yield made.pop()
 
 
 class _Blas:

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
-from scipy.signal import lfilter
 
 from igarape.kinds.forecast.gaps import mean_of
 
@@ -28,6 +27,8 @@ def smooth(
 
     `values`, shaped (series, periods), has no gaps. Only the errors where it is `solid` count.
     """
+    from scipy.signal import lfilter  # slow to import, and this module loads with any stored model
+
     ahead, back = np.arange(1, steps.max() + 1), np.arange(values.shape[1])[::-1]
     order = solid.cumsum(axis=1)
     start = mean_of(values, solid & (order <= 4))

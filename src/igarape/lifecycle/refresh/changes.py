@@ -9,6 +9,7 @@ import pandas as pd
 from igarape.core.findings import Finding, note, warning
 from igarape.core.names import is_cycle_name
 from igarape.core.spellings import fold
+from igarape.core.threads import by_column
 from igarape.data.columns.identifiers import identifier
 from igarape.data.splitting.timeline import can_order
 from igarape.data.study import DataStudy
@@ -22,7 +23,7 @@ NEWEST = 10
 
 def changes(old: pd.DataFrame, new: pd.DataFrame, match: Match, study: DataStudy) -> Changes:
     comparable = shared_columns(old, new)
-    before = {name: describe(old[name]) for name in comparable}
+    before = by_column(lambda name: describe(old[name]), comparable, len(old))
     drifts, drift_findings = _drift(before, new, match.added, study)
     findings = [*_row_findings(old, new, match, study), *_column_findings(old, new, before), *drift_findings]
     return Changes(len(match.added), len(match.removed), drifts, findings)
@@ -51,8 +52,8 @@ def _drift(
     if study.time and 0 < len(added) < NEWEST and can_order(table[study.time]):
         # Refreshed a row at a time, a dead gauge would never show in the added rows alone.
         newest = measures.loc[table[study.time].nlargest(NEWEST, keep="all").index]
-    drifts = [drift.drift_of(before[name], measures[name], added[name]) for name in measures]
-    drifts.sort(key=lambda moved: -(moved.distance or 0))
+    each = by_column(lambda name: drift.drift_of(before[name], measures[name], added[name]), measures, len(table))
+    drifts = sorted(each.values(), key=lambda moved: -(moved.distance or 0))
     # A forecast's newest rows always wait for their outcome.
     expected = [name for name in measures if not (study.forecast and name == study.outcome)]
     return drifts, [

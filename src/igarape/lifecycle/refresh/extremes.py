@@ -34,6 +34,9 @@ def extremes(
     past, history_series = history[finite], history_series[finite]
     if len(past) < FEWEST_VALUES or not (greatest := past.max()) > (least := past.min()):
         return None
+    reach = RANGES_OUT * (greatest - least)
+    if not (history_series.any() or ((values < least - reach) | (values > greatest + reach)).any()):
+        return None  # One series, with nothing near the bounds below.
     counts = np.bincount(history_series, minlength=series.max() + 1)
     lows, highs = np.full(len(counts), np.inf), np.full(len(counts), -np.inf)
     np.minimum.at(lows, history_series, past)

@@ -14,7 +14,7 @@ Its `attrs` name the columns behind each hash, so that a table which has gained 
 import numpy as np
 import pandas as pd
 
-from igarape.core.row_hashes import among, hash_cells, hash_rows, number_repeats
+from igarape.core.row_hashes import among, hash_columns, hash_rows, number_repeats
 from igarape.data.splitting.copies import content_columns, is_coarse
 from igarape.data.study import DataStudy
 from igarape.lifecycle.refresh.profile import column_type, retyped
@@ -37,8 +37,7 @@ def ledger(table: pd.DataFrame, study: DataStudy, train: np.ndarray, test: np.nd
         "likeness": alike,
     }
     hashes = {kind: np.zeros(len(table), np.uint64) for kind in sources}
-    for name in table:
-        cells = hash_cells(table[name], name)
+    for name, cells in zip(table, hash_columns(table, table), strict=True):
         for kind in (kind for kind, columns in sources.items() if name in columns):
             hashes[kind] += cells
     side = (~has_outcome(table, study)).astype(np.int8)

@@ -13,6 +13,7 @@ from igarape.core.contract import Losses, Predictor, judged_rows
 from igarape.core.findings import Finding, alert
 from igarape.core.row_hashes import hash_rows
 from igarape.core.text import Text, text
+from igarape.core.threads import by_column
 from igarape.data.columns.identifiers import holds_codes
 from igarape.data.columns.values import as_numbers
 from igarape.data.study import DataStudy
@@ -150,7 +151,7 @@ def far_values(refresh: Refresh, positions: np.ndarray) -> dict[str, Extremes]:
     series = np.split(pd.factorize(np.append(refresh.series(old), refresh.series(rows)))[0], [len(old)])
     numeric = [name for name in refresh.columns if is_numeric_dtype(old[name]) and is_numeric_dtype(rows[name])]
     numeric = [name for name in numeric if name == study.outcome or not holds_codes(old[name])]
-    found = {name: extremes(as_numbers(old[name]), as_numbers(rows[name]), *series) for name in numeric}
+    found = by_column(lambda name: extremes(as_numbers(old[name]), as_numbers(rows[name]), *series), numeric, len(old))
     # Odd values are what an anomaly study is there to find, until they are the rule.
     fewest = max(len(rows) / 2, FEWEST_ANOMALIES) if kinds()[study.kind].expects_outliers else 0
     return {
