@@ -28,4 +28,4 @@ def _cell(value: Any, words: Mapping[str, Text]) -> Text | str | bool | int | fl
     if isinstance(value, date):
         return text("{date}", date=value)
     plain = value.item() if pd.api.types.is_scalar(value) and hasattr(value, "item") else value
-    return plain if isinstance(plain, int | float) else words.get(str(plain), str(plain)[:LONGEST_CELL])
+    return plain if isinstance(plain, int | float | Text) else words.get(str(plain), str(plain)[:LONGEST_CELL])

@@ -1,9 +1,11 @@
 """Filling a page's template. Every value is escaped, and every sentence said in the page's language."""
 
+import re
 from datetime import datetime
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from igarape.core.language import Language
 from igarape.core.text import Glossary, Text, is_numeric, say, show, text
@@ -42,5 +44,15 @@ def fill(page: str, language: Language, glossary: Glossary | None = None, /, **v
     pages.globals["_"] = text
     pages.filters["named"] = lambda label: say(label, language, glossary)
     pages.filters["cell"] = cell
+    pages.filters["dates_unbroken"] = dates_unbroken
     pages.filters["day"] = lambda moment: show(datetime.fromisoformat(moment).date(), language)
     return pages.get_template(page).render(language=language, **values)
+
+
+def dates_unbroken(paragraphs: str) -> Markup:
+    """Mark the dates, which a browser would otherwise break at a hyphen.
+
+    >>> print(dates_unbroken("< 2026-09-19"))
+    &lt; <time>2026-09-19</time>
+    """
+    return Markup(re.sub(r"\b\d{4}-\d\d-\d\d\b", r"<time>\g<0></time>", str(escape(paragraphs))))

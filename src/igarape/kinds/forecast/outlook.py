@@ -9,12 +9,12 @@ import pandas as pd
 from igarape.core.chart import Chart
 from igarape.core.contract import Outlook, Predictions, Table
 from igarape.core.spellings import label
-from igarape.core.text import Label, Text, text
+from igarape.core.text import Label, Text, quantity, text
 from igarape.kinds.forecast.charts import fan, summed
 from igarape.kinds.forecast.coming import above
 from igarape.kinds.forecast.history import History
 from igarape.kinds.forecast.totals import has_total, totals
-from igarape.kinds.forecast.wording import exact, forecast_value, group_words, rounded, series_name
+from igarape.kinds.forecast.wording import exact, forecast_value, group_words, series_name
 from igarape.ml.plain_words import column_words
 
 MOST_PERIODS_SHOWN, MOST_SERIES_DRAWN, MOST_SERIES_LISTED = 62, 4, 10
@@ -129,7 +129,10 @@ def _coming_periods(
     headers = {"prediction": text("Forecast"), "lower": text("From"), "upper": text("To")}
     chances = {above(each): _chance_header(history, each) for each in thresholds if above(each) in rows}
     bands = list(zip(rows["lower"], rows["upper"], strict=True))
-    numbers = {column: list(map(rounded, rows[column], bands)) for column in headers}
+    numbers = {
+        column: [quantity(value, within=band) for value, band in zip(rows[column], bands, strict=True)]
+        for column in headers
+    }
     frame = rows[[history.problem.layout.time]].assign(**numbers).join((100 * rows[list(chances)]).round())
     caption = text("{share:.0%} of outcomes should lie within the range.", share=interval)
     title = text("The coming periods of {name}", name=name)

@@ -29,15 +29,6 @@ def forecast_value(history: History, value: float, band: tuple[float, float]) ->
     return exact(value, target) if history.whole and abs(value) < 100 else quantity(value, target, band)
 
 
-def rounded(value: float, band: tuple[float, float]) -> float:
-    """Round a forecast as `quantity` writes it, for a table's column of numbers.
-
-    >>> rounded(41234.5, (40100, 42900))
-    41200.0
-    """
-    return float(quantity(value, within=band).say().replace(",", ""))
-
-
 def series_name(panel: Panel, series: int) -> Text:
     return joined(*(cell(group, label(values[series])) for group, values in panel.keys.items()), by=" / ")
 
