@@ -7,20 +7,26 @@ direct call reads the file with pandas and fits one model, with no checks, choic
 import argparse
 import json
 import re
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+import textwrap
 import time
+from collections.abc import Callable
 from http.client import HTTPConnection
+from itertools import zip_longest
 from pathlib import Path
 
+import httpx
 import numpy as np
 import pandas as pd
+import psutil
 from shapes import SHAPES
 from stack import Bench, Timing
 
-MOST_GROWTH, REQUESTS = 12, 100
+MOST_GROWTH, REQUESTS = 12, 300
 THROUGH_PYTHON = "import igarape, sys; igarape.run(sys.argv[1])"
 
 
@@ -38,7 +44,8 @@ def study_of(file: Path, keys: dict[str, object]) -> str:
 
 def print_row(name: str, rows: int, ours: list[Timing], direct: list[Timing]) -> None:
     times = " | ".join(
-        f"{own.seconds:.1f} s | {own.seconds / other.seconds:.1f}" for own, other in zip(ours, direct, strict=True)
+        f"{own.seconds:.1f} s | {f'{own.seconds / other.seconds:.1f}' if other else ''}"
+        for own, other in zip_longest(ours, direct)
     )
     growth = [getattr(ours[1], measure) / getattr(ours[0], measure) for measure in ("seconds", "gib")]
     print(
@@ -47,14 +54,64 @@ def print_row(name: str, rows: int, ours: list[Timing], direct: list[Timing]) ->
     )
 
 
+def running(study: str, through_python: bool) -> list[str]:
+    return [sys.executable, *(["-c", THROUGH_PYTHON] if through_python else ["-m", "igarape", "run"]), study]
+
+
 def studies(bench: Bench, name: str, through_python: bool) -> None:
     shape, ours, direct = SHAPES[name], [], []
     for rows in (shape.rows, 10 * shape.rows):
         study = study_of(file := file_of(bench.root, name, rows), shape.study)
-        command = ["-c", THROUGH_PYTHON, study] if through_python else ["-m", "igarape", "run", study]
-        ours.append(bench.time(f"{name}, {rows:,}", [sys.executable, *command], bench.root))
+        ours.append(bench.time(f"{name}, {rows:,}", running(study, through_python), bench.root))
         direct.append(bench.time("direct", [sys.executable, __file__, "--direct", name, str(file)], bench.root))
     print_row(name, shape.rows, ours, direct)
+
+
+def mazes(bench: Bench, through_python: bool) -> None:
+    """An open square, with the default agent. No library call does the same."""
+    ours = []
+    for side in (10, 32):
+        cells = "S" + "." * (side * side - 2) + "G"
+        study = {"kind": "reinforcement", "environment": {"maze": {"grid": "\n".join(textwrap.wrap(cells, side))}}}
+        (file := bench.root / f"maze-{side}.yaml").write_text(json.dumps(study))
+        ours.append(bench.time(f"maze, {side * side:,}", running(file.name, through_python), bench.root))
+    print_row("maze", 100, ours, [])
+
+
+def scheduled(bench: Bench) -> None:
+    """From when the worker takes a run up to when it ends. Memory is the peak of the largest process."""
+    shape, ours, direct = SHAPES["mixed"], [], []
+    (bench.root / "studies").mkdir()
+    study = {"source": {"path": "../published.csv"}, **shape.study}
+    (bench.root / "studies/refreshed.yaml").write_text(json.dumps(study))
+    files = [file_of(bench.root, "mixed", rows) for rows in (shape.rows, 10 * shape.rows)]
+    shutil.copy(files[0], bench.root / "published.csv")
+    address = re.findall(r"http://[\d.:]+", bench.igarape("up", bench.root, "up").output)[0]
+    login = tuple((bench.root / ".igarape/credential").read_text().strip().split(":"))
+    try:
+        time.sleep(20)  # as a schedule finds the services: started, and idle
+        with httpx.Client(base_url=f"{address}/api", auth=login, trust_env=False) as api:
+            deployment = api.get("/deployments/name/study/refreshed").json()["id"]
+            for file in files:
+                shutil.copy(file, bench.root / "published.csv")
+                run = api.post(f"/deployments/{deployment}/create_flow_run", json={}).json()["id"]
+                ours.append(followed(lambda run=run: api.get(f"/flow_runs/{run}").json()["state_type"], bench.root))
+                direct.append(bench.time("direct", [sys.executable, __file__, "--direct", "mixed", file], bench.root))
+    finally:
+        bench.igarape("down", bench.root, "down")
+    print_row("scheduled", shape.rows, ours, direct)
+
+
+def followed(state: Callable[[], str], folder: Path) -> Timing:
+    while state() == "SCHEDULED":
+        time.sleep(0.1)
+    began, peak = time.perf_counter(), 0
+    while (now := state()) in ("PENDING", "RUNNING"):
+        found = [each.info for each in psutil.process_iter(["cwd", "memory_info"])]
+        peak = max([peak, *(each["memory_info"].rss for each in found if each["cwd"] == str(folder))])
+        time.sleep(0.25)
+    assert now == "COMPLETED", now
+    return Timing(time.perf_counter() - began, peak / 2**30, "")
 
 
 def predicting(bench: Bench, study: str) -> None:
@@ -108,9 +165,8 @@ def child(options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--only", nargs="+", choices=[*SHAPES, "predict", "serve"], default=[*SHAPES, "predict", "serve"]
-    )
+    cases = [*SHAPES, "maze", "scheduled", "predict", "serve"]
+    parser.add_argument("--only", nargs="+", choices=cases, default=cases)
     parser.add_argument("--python", action="store_true", help="run the studies through `igarape.run`")
     parser.add_argument("--make", nargs=3, help=argparse.SUPPRESS)
     parser.add_argument("--direct", nargs=2, help=argparse.SUPPRESS)
@@ -130,6 +186,10 @@ def main() -> None:
         bench.igarape("warm-up", bench.root, "run", linear)
         for name in (name for name in options.only if name in SHAPES):
             studies(bench, name, options.python)
+        if "maze" in options.only:
+            mazes(bench, options.python)
+        if "scheduled" in options.only:
+            scheduled(bench)
         if "predict" in options.only:
             predicting(bench, linear)
         if "serve" in options.only:

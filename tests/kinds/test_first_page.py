@@ -73,7 +73,8 @@ def test_a_forecast_names_only_what_its_models_heed():
 def test_a_forecast_is_shown_rounded_with_its_unit_and_written_whole():
     outlook = done("forecast").fit.predictor.outlook()
     written, shown, sentences = outlook.files["forecast"], outlook.tables[0].frame, said("forecast", outlook.answer)
-    assert f"of Level (m) is {shown['prediction'].iloc[-1].say()}\xa0m" in sentences[0] and sentences[0].count("\xa0m") == 4
+    assert f"of Level (m) is {shown['prediction'].iloc[-1].say()}\xa0m" in sentences[0]
+    assert sentences[0].count("\xa0m") == 4
     assert "above 100.25\xa0m" in sentences[-1]
     lost = (written["prediction"] - shown["prediction"].map(str).astype(float)).abs()
     assert (lost > 0).all() and (lost < (written["upper"] - written["lower"]) / 10).all()
