@@ -132,7 +132,7 @@ def serving(bench: Bench, study: str, file: Path) -> None:
             assert server.stdout
             connection = HTTPConnection(re.findall(r"//([\d.:]+)", server.stdout.readline())[0])
             times: dict[str, list[float]] = {"keep-alive": [], "close": []}
-            for how in [each for each in times for _ in range(REQUESTS // 4)] * 4:
+            for how in [each for each in times for _ in range(10)] * (REQUESTS // 10):
                 began = time.perf_counter()
                 connection.request("POST", "/predict", row, {"Connection": how})
                 reply = connection.getresponse()

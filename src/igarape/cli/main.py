@@ -1,7 +1,6 @@
 """The command's entry point."""
 
 import atexit
-import gc
 import logging
 import os
 import sys
@@ -17,6 +16,7 @@ from igarape.cli.output import out, print_error
 from igarape.cli.termination import leaving_no_files
 from igarape.cli.typer_words import Command, Group
 from igarape.core.errors import IgarapeError
+from igarape.core.memory import collect_rarely
 from igarape.core.shell import exit_status
 from igarape.core.text import Text, text
 
@@ -86,8 +86,7 @@ def options(
 
 def execute(arguments: list[str], ending: Callable[[int], object] = lambda status: None) -> None:
     """Run the command and end the process. `ending` is told the exit status once all has been written."""
-    # The libraries make millions of lasting objects as they load; scanning those again and again wastes seconds.
-    gc.set_threshold(0 if arguments[:1] == ["predict"] else 200_000, 50, 100)
+    collect_rarely(never=arguments[:1] == ["predict"])
     status = 1
 
     @atexit.register  # before the libraries' own handlers, and so run after them

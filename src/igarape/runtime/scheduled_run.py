@@ -4,11 +4,13 @@ import runpy
 import sys
 from importlib import import_module
 
+from igarape.core.memory import collect_rarely
 from igarape.runtime.forkserver_client import FLOW_RUN, run_in_forkserver
 
 
 def run_engine() -> None:
     del sys.argv[1:]
+    collect_rarely()
     runpy.run_path(
         str(import_module(FLOW_RUN[0]).__file__), run_name="__main__"
     )  # `run_module` warns that it is loaded
