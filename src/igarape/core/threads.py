@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache, wraps
-from itertools import islice
 from threading import Lock
 from typing import Any, ParamSpec, TypeVar
 
@@ -53,16 +52,6 @@ def by_column(work: Callable[[str], R], names: Iterable[str], rows: int) -> dict
     """Return the result for each column's name, working on several at once if the table has many `rows`."""
     names = list(names)
     return dict(zip(names, in_order(work, names, rows), strict=True))
-
-
-def read_ahead(items: Iterable[T]) -> Iterator[T]:
-    """Give the items, while another thread makes the next one."""
-    each = iter(items)
-    with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(list, islice(each, 1))
-        while made := coming.result():
-            coming = thread.submit(list, islice(each, 1))
-            yield made.pop()
 
 
 class _Blas:

@@ -1,14 +1,12 @@
 """Frames as Parquet."""
 
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, islice, pairwise
+from itertools import islice
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-
-from igarape.core.threads import read_ahead
 
 ROW_GROUP = 500_000
 
@@ -23,8 +21,8 @@ def write_blocks(empty: pd.DataFrame, blocks: Iterable[pd.DataFrame], target: An
     """Write a table whose rows are numbered from 0, given its types and `attrs` in an `empty` frame."""
     schema = pa.Table.from_pandas(empty, preserve_index=False).schema
     with pq.ParquetWriter(target, schema, **_options(schema)) as writer:
-        for block in read_ahead(pa.Table.from_pandas(each, schema, preserve_index=False) for each in blocks):
-            writer.write_table(block, len(block) or None)
+        for block in blocks:
+            writer.write_table(pa.Table.from_pandas(block, schema, preserve_index=False), len(block) or None)
 
 
 def _options(schema: pa.Schema) -> dict[str, Any]:
@@ -37,12 +35,11 @@ def _options(schema: pa.Schema) -> dict[str, Any]:
 def read_blocks(source: Any, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
     """Give the blocks that `write_blocks` wrote, each with its rows' numbers."""
     with pq.ParquetFile(source, pre_buffer=False) as file:
-        groups = range(file.num_row_groups)
-        edges = pairwise(accumulate((file.metadata.row_group(number).num_rows for number in groups), initial=0))
-        yield from read_ahead(
-            file.read_row_group(number, columns).to_pandas(split_blocks=True).set_axis(pd.RangeIndex(*rows))
-            for number, rows in zip(groups, edges, strict=True)
-        )
+        start = 0
+        for number in range(file.num_row_groups):
+            stop = start + file.metadata.row_group(number).num_rows
+            yield file.read_row_group(number, columns).to_pandas(split_blocks=True).set_axis(pd.RangeIndex(start, stop))
+            start = stop
 
 
 def read_parquet(source: Any, columns: list[str] | None = None) -> pd.DataFrame:
