@@ -60,7 +60,10 @@ def _may_repeat(column: pd.Series) -> bool:
 
 
 def _names_groups(column: pd.Series, outcome: np.ndarray) -> bool:
-    known = (column.map(column.value_counts()) < LARGEST_GROUP * len(column)).to_numpy()
+    sizes = column.value_counts()
+    if len(column) < FEWEST_ROWS_EACH * (len(sizes) - 1 / LARGEST_GROUP):  # as below, but quick for most measures
+        return False
+    known = (column.map(sizes) < LARGEST_GROUP * len(column)).to_numpy()
     codes, values = pd.factorize(column[known], sort=is_numeric_dtype(column))
     if len(values) < FEWEST_GROUPS or len(codes) < FEWEST_ROWS_EACH * len(values):
         return False
