@@ -72,7 +72,7 @@ def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
 def _write_csv(frame: pd.DataFrame, path: Path) -> None:
     """Excel reads accents rightly only after a byte-order mark, which other programs would rather not meet.
 
-    Lines are joined here, since pandas writes ten times slower, and Arrow would put every text in quotes.
+    Lines are joined here, since pandas is several times slower, and Arrow would put every text in quotes.
     """
     headers = [pd.Series([str(name)], dtype="str") for name in frame.columns]
     # A column of times is spelt as a whole: with no hours only if none of its rows has any.
