@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
@@ -19,7 +18,7 @@ from igarape.storage import verified
 from igarape.storage.files import remove, rename, temporary, write_json
 
 FORMAT = 1
-CHUNK = 1 << 21
+CHUNK = 1 << 18
 _WORTH_A_LOOK = 100 << 20
 """From this size, a file is not hashed before it is copied unless some kept one is just as large."""
 
@@ -75,15 +74,10 @@ class RawStore:
         return self.keep_bytes(_chunks(file), name, address)
 
     def keep_bytes(self, chunks: Iterable[bytes], name: str, address: str) -> Snapshot:
-        """The bytes are hashed on another thread while they are written."""
-        hashed = hashlib.sha256()
         with self.receiving() as arrival:
-            with arrival.open("wb") as output, ThreadPoolExecutor(1) as thread:
-                for chunk in chunks:
-                    hashing = thread.submit(hashed.update, chunk)
-                    output.write(chunk)
-                    hashing.result()
-            return self.adopt(arrival, name, address, hashed.hexdigest())
+            with arrival.open("wb") as output:
+                output.writelines(chunks)
+            return self.adopt(arrival, name, address)
 
     @contextmanager
     def receiving(self) -> Iterator[Path]:
@@ -92,9 +86,9 @@ class RawStore:
         with temporary(self.kept) as arrival:
             yield arrival
 
-    def adopt(self, arrival: Path, name: str, address: str, digest: str | None = None) -> Snapshot:
-        """Move a whole file into place. The digest is the copy's own, as its source may have changed meanwhile."""
-        digest = digest or _digest_of(arrival)
+    def adopt(self, arrival: Path, name: str, address: str) -> Snapshot:
+        """Move a whole file into place. It is hashed here, since its source may have changed while it was copied."""
+        digest = _digest_of(arrival)
         copy = self._content(digest, name)
         with self._locked():  # Windows cannot replace a file that another run is reading
             if not (copy.is_file() and _same_bytes(arrival, copy)):

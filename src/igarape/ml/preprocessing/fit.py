@@ -111,7 +111,7 @@ def _joined_constant(train: pd.DataFrame, name: str, keys: list[str]) -> Finding
 
 
 def _is_constant(column: pd.Series, treatment: dict[str, Any]) -> bool:
-    if column.iloc[:20].nunique() > 1 or glance(column).nunique() > 1 or column.nunique() > 1:
+    if glance(column).nunique() > 1 or column.nunique() > 1:
         return False
     if not column.hasnans:
         return True
