@@ -76,7 +76,7 @@ class StudyModel:
     def row_wise(self) -> bool:
         """Whether a block of rows gets the answers that it would get within the whole table."""
         study = self.study
-        return kinds()[study.kind].row_wise and not getattr(study, "prepare", ())
+        return kinds()[study.kind].row_wise and not (isinstance(study, DataStudy) and study.prepare)
 
     def raw_inputs(self) -> dict[str, bool]:
         """Return the columns that it reads, each with whether it must be present."""

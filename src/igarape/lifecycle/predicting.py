@@ -97,7 +97,7 @@ def predict_with(
         blocks = [conform(spelt, model.inferred_schema)]
     elif rows:
         settings = _read_settings(trained, reading_overrides)
-        if model.row_wise and is_large(((name, path.stat().st_size) for name, path in rows), settings):
+        if is_large(((name, path.stat().st_size) for name, path in rows), settings) and model.row_wise:
             spill = Spill(workspace.state)
         reading = read_files(rows, settings, inferred_schema=model.inferred_schema, as_spelt=True, spill=spill)
         assert reading.spelt is not None

@@ -26,6 +26,7 @@ LIBRARIES = (
     "igarape.runtime.prefect_client",
     "great_expectations",
     "mlflow.pyfunc",
+    "scipy.signal",
     "skops.io",
     "statsmodels.discrete.discrete_model",
     "mlflow.store.tracking.sqlalchemy_store",

@@ -11,9 +11,8 @@ from igarape.runtime.forkserver_client import FLOW_RUN, run_in_forkserver
 def run_engine() -> None:
     del sys.argv[1:]
     collect_rarely()
-    runpy.run_path(
-        str(import_module(FLOW_RUN[0]).__file__), run_name="__main__"
-    )  # `run_module` warns that it is loaded
+    # By path, since `run_module` warns of a module that is loaded already.
+    runpy.run_path(str(import_module(FLOW_RUN[0]).__file__), run_name="__main__")
 
 
 if __name__ == "__main__":
