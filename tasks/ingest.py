@@ -32,7 +32,7 @@ def ingest(job: Job, io: StageIO, services: Services) -> Notes:
             outlines = read_boundaries([(file.name, job.raw.verified(file)) for file in fetched[name].files])
             io.write_table(f"{name}.parquet", outlines)
             continue
-        reading = readings[name] = _read(job, io, name, source)
+        reading = readings[name] = _read(job, io, name, source, services)
         findings += [*fetched[name].findings, *(each for each in reading.findings if each.code != SPELLINGS)]
     shifts, moved = share_a_clock([reading.inferred_schema for reading in readings.values()])
     findings += moved
@@ -51,13 +51,14 @@ def ingest(job: Job, io: StageIO, services: Services) -> Notes:
     return Notes(findings, [RowCount(text("Read from the source"), main.rows)], account=[said])
 
 
-def _read(job: Job, io: StageIO, name: str, source: Source) -> Reading:
+def _read(job: Job, io: StageIO, name: str, source: Source, services: Services) -> Reading:
     """A large source waits on disk. Of several files, only those that were not parsed before are."""
     files = (job.fetched or {})[name].files
     large = name == MAIN and is_large(((file.name, file.size) for file in files), source)
     spill = Spill(io.folder.parent) if large else None
     recipe = [source.model_dump(mode="json", exclude={"citation", "licence"}), product_digest(), library_versions()]
-    parsed = ParsedFiles(job.workspace.parsed(job.name), {job.raw.path(file): file.digest for file in files}, recipe)
+    digests = {job.raw.path(file): file.digest for file in files}
+    parsed = ParsedFiles(job.workspace.parsed(job.name), digests, recipe, services.parallel_map)
     reading = load_source(source, files, job.raw, spill, parsed if len(files) > 1 else None)
     if not reading.blocks:
         size = int(reading.table.memory_usage().sum())

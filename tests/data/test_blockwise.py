@@ -1,6 +1,8 @@
 """A source that is too large to hold gives the table and the findings that it would give whole."""
 
+import pickle
 from datetime import date
+from functools import partial
 from unittest.mock import patch
 
 import numpy as np
@@ -62,10 +64,9 @@ def test_of_many_files_only_a_changed_or_damaged_one_is_parsed_again(tmp_path):
     rows[50:9000].rename(columns=str.upper).to_parquet(files[1][1])
     rows[9000:].drop(columns="age").to_csv(files[2][1], index=False, sep=";", decimal=",")
 
-    def parsed_again(*digests):
-        kept = ParsedFiles(
-            tmp_path / "kept", {path: each for (_, path), each in zip(files, digests, strict=True)}, "recipe"
-        )
+    def parsed_again(*digests, cluster=None):
+        by_path = {path: each for (_, path), each in zip(files, digests, strict=True)}
+        kept = ParsedFiles(tmp_path / "kept", by_path, "recipe", cluster)
         with patch.object(read, "read_file", wraps=read.read_file) as parse:
             ours = in_blocks.read_in_blocks(files, ReadSettings(), tmp_path, 20_000, parsed=kept)
         in_blocks.assert_same_reading(ours, read.read_files(files, ReadSettings()))
@@ -74,6 +75,15 @@ def test_of_many_files_only_a_changed_or_damaged_one_is_parsed_again(tmp_path):
     assert len(parsed_again("a", "b", "c")) == 3 and parsed_again("a", "b", "c") == []
     (tmp_path / "kept" / "a" / "0.arrow").write_bytes(b"damaged")
     assert parsed_again("a", "b", "d") == ["0.file", "2.file"]
+
+    def cluster(work, items, folder=tmp_path):
+        sent.extend(name for name, _ in items)
+        with patch.object(read, "read_file", read_file):
+            return [pickle.loads(pickle.dumps(work))((name, folder / path.name)) for name, path in items]
+
+    sent, read_file = [], read.read_file
+    assert parsed_again("a", "e", "f", cluster=cluster) == [] and sent == ["1.file", "2.file"]
+    assert parsed_again("a", "g", "f", cluster=partial(cluster, folder=tmp_path / "unseen")) == ["1.file"]
 
 
 def test_a_thousand_tables_wait_in_a_few_files(tmp_path):

@@ -223,7 +223,9 @@ def test_a_lock_file_in_the_folder_stays_out_of_mlflow(user):
 
 @pytest.mark.parametrize("kind", ["regression", "classification", "anomaly"])
 def test_a_large_file_is_predicted_in_blocks_as_it_would_be_whole(user, monkeypatch, kind):
-    study = {"regression": {}, "classification": {"target": "zone", "models": "logistic"}}
+    zones = {"rows": [{"zone": zone, "depth": len(zone)} for zone in line()["zone"].unique()]}
+    steps = [{"filter": "x > 1"}, {"join": {"source": zones, "on": "zone"}}]
+    study = {"regression": {"prepare": steps}, "classification": {"target": "zone", "models": "logistic"}}
     save(user, line())
     user.trains(**LINE | {"kind": kind} | study.get(kind, {"target": None, "models": "gaussian"}))
     rows = pd.concat([line(), line(2700, seed=1, first=300)], ignore_index=True).assign(remark="=São")

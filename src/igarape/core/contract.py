@@ -19,6 +19,7 @@ from igarape.core.findings import Finding
 from igarape.core.language import Language
 from igarape.core.study import Study
 from igarape.core.text import Label, Text
+from igarape.core.threads import ParallelMap
 
 S = TypeVar("S", bound=Study)
 
@@ -254,7 +255,7 @@ class Training:
     """The tables of `Study.side_sources`."""
     previous: Callable[[], Predictor | None] = lambda: None
     """Loads the champion, only to name things as it did, such as clusters. It must not change what is learnt."""
-    parallel_map: Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]] | None = None
+    parallel_map: ParallelMap | None = None
     """Maps picklable work over a cluster's workers, keeping the order. `None` on one machine."""
     progress: Callable[[str], None] = lambda message: None
 

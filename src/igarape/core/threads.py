@@ -8,7 +8,7 @@ fit or block of rows, which need not wait. That also takes sums in one order on 
 import os
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache, wraps
@@ -18,6 +18,8 @@ from typing import Any, ParamSpec, TypeVar
 P = ParamSpec("P")
 T = TypeVar("T")
 R = TypeVar("R")
+ParallelMap = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
+"""Maps a function over items on a cluster."""
 MOST_THREADS = 8
 LARGE_FIT = 2_000_000
 """The cells from which one fit gains by the cores that are idle."""

@@ -1,9 +1,10 @@
 """The model that is registered: a kind's predictor, with all it takes to go from raw columns to predictions."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,9 @@ from igarape.storage.codec import loads, stored
 from igarape.storage.tables import from_bytes
 from igarape.study.load import parse_study
 
+if TYPE_CHECKING:
+    from igarape.data.prepare.context import Tally
+
 
 @dataclass(frozen=True)
 class Answers:
@@ -34,6 +38,8 @@ class Answers:
     predictions: pd.DataFrame
     aligned: bool
     findings: list[Finding]
+    tallies: "Sequence[Tally]" = ()
+    """What the steps counted, if the rows are one block of many."""
 
 
 @stored("study-model")
@@ -76,7 +82,8 @@ class StudyModel:
     def row_wise(self) -> bool:
         """Whether a block of rows gets the answers that it would get within the whole table."""
         study = self.study
-        return kinds()[study.kind].row_wise and not (isinstance(study, DataStudy) and study.prepare)
+        steps = study.prepare if isinstance(study, DataStudy) else []
+        return kinds()[study.kind].row_wise and all(step.action.row_wise for step in steps)
 
     def raw_inputs(self) -> dict[str, bool]:
         """Return the columns that it reads, each with whether it must be present."""
@@ -101,13 +108,13 @@ class StudyModel:
         return answers.predictions.rename_axis("row").reset_index()
 
     @single_threaded
-    def answer(self, table: pd.DataFrame, where: Label, top: int | None = None) -> Answers:
-        """Predict for a table that was read, or conformed, as training settled."""
+    def answer(self, table: pd.DataFrame, where: Label, top: int | None = None, *, block: bool = False) -> Answers:
+        """Predict for a table that was read, or conformed, as training settled. It may be one `block` of many."""
         if len(table) == 0:
             raise DataError(text("{where} has no rows to predict. Add them under the header.", where=where))
         study, inferred_schema = self.study, json.loads(self.schema_json)
         table, respelt = as_in_training(table, inferred_schema.get("labels", {}))
-        answers = self._answer(study, table, where, top, inferred_schema.get("merged_labels", {}))
+        answers = self._answer(study, table, where, top, inferred_schema.get("merged_labels", {}), block)
         if not (remarks := [remark for name, remark in respelt.items() if fold(name) != fold(study.outcome)]):
             return answers
         predictions = answers.predictions
@@ -145,7 +152,13 @@ class StudyModel:
         return Answers(made.table.iloc[:, :at], made.table.iloc[:, at:], False, [*findings, *made.findings])
 
     def _answer(
-        self, study: Study, table: pd.DataFrame, where: Label, top: int | None, merged_labels: dict[str, list[str]]
+        self,
+        study: Study,
+        table: pd.DataFrame,
+        where: Label,
+        top: int | None,
+        merged_labels: dict[str, list[str]],
+        block: bool,
     ) -> Answers:
         inputs, forecasts = self.predictor.inputs, isinstance(self.predictor, Forecasts)
         if not isinstance(study, DataStudy) or not study.prepare:
@@ -173,6 +186,7 @@ class StudyModel:
                 facts=from_json(SeriesFacts, self.series_json.encode()) if self.series_json else None,
                 merged_labels=merged_labels,
                 fences=self.fences,
+                block=block,
             )
         except DataError as error:
             raise DataError(joined(where, error, by=": ")) from error
@@ -192,7 +206,7 @@ class StudyModel:
             return self._ahead(predictions, *prepared.findings)
         every = table.index if prepared.aligned else rows.index
         whole = _for_every_row(predictions, every, prepared.notes)
-        return Answers(rows, whole.table, prepared.aligned, [*prepared.findings, *whole.findings])
+        return Answers(rows, whole.table, prepared.aligned, [*prepared.findings, *whole.findings], prepared.tallies)
 
 
 def _with_inputs(table: pd.DataFrame, inputs: dict[str, bool], where: Label) -> pd.DataFrame:

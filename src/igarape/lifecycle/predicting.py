@@ -106,7 +106,7 @@ def predict_with(
 
     def answered(typed: pd.DataFrame | None) -> Answers:
         with opening(version, only_if_upgraded=True):
-            answers = model.forecast() if typed is None else model.answer(typed, where, top)
+            answers = model.forecast() if typed is None else model.answer(typed, where, top, block=bool(spill))
             answers = model.explained(answers) if explain else answers
         if isinstance(trained, DataStudy):
             keep_predictions(workspace, trained, answers.prepared, answers.predictions, version.version)
@@ -126,11 +126,14 @@ def predict_with(
 
 def _stacked(blocks: Iterable[Answers], spill: Spill) -> Answers:
     """Join the answers for blocks of rows, of which only the predicted numbers stay in memory."""
-    made, findings = [], []
+    from igarape.data.prepare.apply import findings_of
+
+    made, findings, tallies = [], [], []
     for answers in blocks:
         made.append(spill.keep_texts(answers.predictions))
         findings += answers.findings
-    return Answers(answers.prepared.take([]), pd.concat(made), True, added_up(findings))
+        tallies += answers.tallies
+    return Answers(answers.prepared.take([]), pd.concat(made), True, [*findings_of(tallies), *added_up(findings)])
 
 
 def with_latest_data(workspace: Workspace, version: Version, model: StudyModel) -> StudyModel:

@@ -7,9 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from igarape.core.threads import cores, one_thread, single_threaded
-
-ParallelMap = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
+from igarape.core.threads import ParallelMap, cores, one_thread, single_threaded
 
 
 def run_all(work: Callable[[Any], Any], jobs: Sequence[Any], parallel_map: ParallelMap | None = None) -> list[Any]:

@@ -1,7 +1,7 @@
 """One run of one study, as it was asked for."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -12,6 +12,7 @@ from igarape.core.kind import Kind
 from igarape.core.settings import STAGES, Stage
 from igarape.core.study import Study
 from igarape.core.text import Label, text
+from igarape.core.threads import ParallelMap
 from igarape.data.fetching.fetched import Fetched
 from igarape.data.study import DataStudy
 from igarape.kinds import kinds
@@ -36,7 +37,7 @@ class Services:
     """What a stage may use without it being hashed, since it changes how the work is done but not its result."""
 
     progress: Callable[[Label], None] = quietly
-    parallel_map: Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]] | None = None
+    parallel_map: ParallelMap | None = None
     mlflow_run: "Callable[[], OpenRun] | None" = None
     """Gives the flow's MLflow run, and starts it if it has not started. Without it, `log` starts one of its own."""
 

@@ -22,7 +22,7 @@ from igarape.pipeline.result import Result
 from igarape.runtime.prefect_server import Api
 from igarape.storage.manifest import library_versions, product_digest
 
-# Ingest and log need the workspace. Train stays with them, and spreads its candidates and folds instead.
+# Ingest and log need the workspace, and train stays with them. Ingest spreads its files instead, and train its fits.
 REMOTE: tuple[Stage, ...] = ("validate", "prepare", "split", "features", "evaluate")
 WAIT_SECONDS = 60
 

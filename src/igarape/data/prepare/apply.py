@@ -13,7 +13,7 @@ from igarape.core.text import Text, joined, text
 from igarape.data.blocks import Blocks
 from igarape.data.prepare.action import Action, AlongTime
 from igarape.data.prepare.blockwise import apply_blockwise
-from igarape.data.prepare.context import Lacking, Place, StepContext
+from igarape.data.prepare.context import Lacking, Place, StepContext, Tally
 from igarape.data.prepare.facts import SeriesFacts
 from igarape.data.prepare.lineage import Lineage
 from igarape.data.prepare.settings import Step, side_name
@@ -42,6 +42,8 @@ class Prepared:
     """What training settled, for `predict` to be given."""
     side_columns: list[list[str]]
     """For each step, the columns of the table that it joins."""
+    tallies: list[Tally]
+    """For a `block`: what is missing from `findings` until it is given to `findings_of`, with the other blocks'."""
 
 
 def apply_steps(
@@ -58,6 +60,7 @@ def apply_steps(
     merged_labels: Mapping[str, list[str]] | None = None,
     fences: Fences | None = None,
     spill: Spill | None = None,
+    block: bool = False,
 ) -> Prepared:
     """Apply the steps in order. `lookup_tables` are those of `joined_sources`, and `code` is from `collect`.
 
@@ -69,10 +72,11 @@ def apply_steps(
     `learn_fences`; without it, outlier steps apply only their stated bounds.
 
     In training, a large table comes as `Blocks`, with a `spill`. It then need not fit until the first steps are done.
+    When predicting, each `block` comes by itself.
     """
     blocks, table = (table, table.first()) if isinstance(table, Blocks) else (None, table)
     work = StepContext(table.copy(deep=False), code, predicting, target, memory, facts if predicting else SeriesFacts())
-    work.merged_labels = merged_labels or {}
+    work.merged_labels, work.tallies = merged_labels or {}, [] if block else None
     work.second_hour = pd.Index(table.attrs.get(SECOND_HOUR, []), dtype="int64")
     work.table.attrs = {}  # What reading noted of single cells does not hold for the steps' results.
     actions = [step.action for step in steps]
@@ -111,7 +115,14 @@ def apply_steps(
         unusable=pd.Series(rows.isin(work.unusable), index=rows),
         facts=work.facts,
         side_columns=[[] if place.side is None else list(place.side) for place in places],
+        tallies=work.tallies or [],
     )
+
+
+def findings_of(tallies: Iterable[Tally]) -> list[Finding]:
+    """Return what the steps say of all the blocks of a file that was given to `predict`."""
+    (work := StepContext(pd.DataFrame(), {}, predicting=True)).settle(tallies)
+    return work.findings
 
 
 def _side(

@@ -31,10 +31,11 @@ PART_BYTES = 20 << 20
 
 @dataclass(frozen=True)
 class _Block:
-    """A block after the steps. Each list has an entry for each step that it had rows for."""
+    """A block after the steps."""
 
     findings: list[list[Finding]]
-    tallies: list[list[Tally]]
+    """Those of each step that it had rows for."""
+    tallies: list[Tally]
     rows: pa.Table | None
     like: pd.DataFrame
     """Its columns, with no rows."""
@@ -84,16 +85,15 @@ def _through(
     spill: Spill,
     rows: pd.DataFrame,
 ) -> _Block:
-    work = replace(whole, table=rows.copy(deep=False))
+    work = replace(whole, table=rows.copy(deep=False), tallies=[])
     findings: list[list[Finding]] = []
-    tallies: list[list[Tally]] = []
     work.table.attrs = {}
     for action, place in zip(actions, places, strict=False):
         if len(work.table):
             findings.append([])
-            tallies.append([])
-            work.place, work.findings, work.tallies = place, findings[-1], tallies[-1]
+            work.place, work.findings = place, findings[-1]
             action.apply(work)
+    tallies = work.tallies or []
     edges, like = np.empty(0, int), work.table.take([])  # A slice would hold on to all the texts.
     if not len(work.table):
         return _Block(findings, tallies, None, like, edges, work.second_hour)
@@ -115,14 +115,7 @@ def _buckets(step: Periodic, work: StepContext) -> np.ndarray:
 
 def _account(blocks: Sequence[_Block], at: int, work: StepContext) -> None:
     """Say of all the blocks together what the step at this position would have said of the whole table."""
-    reached = [block for block in blocks if at < len(block.tallies)]
+    reached = [block for block in blocks if at < len(block.findings)]
     for finding in added_up(finding for block in reached for finding in block.findings[at]):
         work.say_once(finding)
-    by_subject: dict[object, list[Tally]] = {}
-    for tally in (tally for block in reached for tally in block.tallies[at]):
-        by_subject.setdefault(tally.subject, []).append(tally)
-    for tallies in by_subject.values():
-        found = [each for each in tallies if len(each.cases)] or tallies[:1]
-        cases = pd.concat([each.cases for each in found])
-        summed = cases.groupby(level=list(range(cases.index.nlevels)), sort=False, dropna=False).sum()
-        found[0].account(work, summed.set_axis(cases.index.drop_duplicates()), sum(each.rows for each in tallies))
+    work.settle(tally for block in blocks for tally in block.tallies if tally.place.number == at + 1)

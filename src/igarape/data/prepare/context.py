@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf
 
 import numpy as np
@@ -50,6 +50,7 @@ class Place:
 class Tally:
     """What a step counted in some rows, and how it accounts for that."""
 
+    place: Place
     subject: object
     """Tells it from the step's other tallies."""
     cases: pd.Series
@@ -108,8 +109,22 @@ class StepContext:
         """
         if self.tallies is None:
             account(self, cases, len(self.table))
-        else:
-            self.tallies.append(Tally(subject, cases, len(self.table), account))
+            return
+        if self.predicting:  # One block is enough for a refusal, which must come before its rows are answered.
+            account(replace(self, findings=[]), cases, len(self.table))
+        self.tallies = [*self.tallies, Tally(self.place, subject, cases, len(self.table), account)]
+
+    def settle(self, tallies: Iterable[Tally]) -> None:
+        """Account for what steps counted in blocks, as they would have for all the rows at once."""
+        by_subject: dict[object, list[Tally]] = {}
+        for tally in tallies:
+            by_subject.setdefault((tally.place.number, tally.subject), []).append(tally)
+        for alike in by_subject.values():
+            found = [each for each in alike if len(each.cases)] or alike[:1]
+            cases = pd.concat([each.cases for each in found])
+            summed = cases.groupby(level=list(range(cases.index.nlevels)), sort=False, dropna=False).sum()
+            self.place = found[0].place
+            found[0].account(self, summed.set_axis(cases.index.drop_duplicates()), sum(each.rows for each in alike))
 
     def error(self, problem: Label) -> DataError:
         return DataError(text("{where}: {problem}", where=self.place.where, problem=problem))

@@ -83,20 +83,15 @@ def read_files(
     sampler = Sampler(request.settings.sample)
     parts: list[RawTable] = []
 
-    def parse(name: str, path: Path) -> Iterator[RawTable]:
-        with closing(unpacked(name, path, request)) as inner:
-            for each in inner:
-                yield from _read_parts(*each, request, sampler)
-                sampler.draw(parts)
-                sampler.file += 1
-
+    if sampler.size is not None:  # A sample is drawn across the files, so one file's share of it cannot be kept.
+        parsed = None
+    if parsed:
+        parsed.parse_ahead(
+            files, partial(_parse, request=replace(request, spill=None), sampler=Sampler(None), parts=[])
+        )
+    parse = partial(_parse, request=request, sampler=sampler, parts=parts)
     for name, path in files:
-        # A sample is drawn across the files, so one file's share of it cannot be kept.
-        if parsed and sampler.size is None:
-            found = iter(parsed.tables(name, path, partial(list, parse(name, path))))
-        else:
-            found = parse(name, path)
-        for part in found:
+        for part in parsed.tables(name, path, parse) if parsed else parse(name, path):
             parts.append(_spilled(part, spill) if spill else part)
     reading = _assemble(parts, request)
     return replace(reading, findings=reading.findings + sampler.findings(reading.rows))
@@ -108,6 +103,15 @@ def conform(frame: pd.DataFrame, inferred_schema: Mapping[str, Any]) -> pd.DataF
         return frame
     table = _assemble([frame_part(frame)], Request(ReadSettings(), inferred_schema)).table
     return table.set_axis(frame.index)
+
+
+def _parse(name: str, path: Path, request: Request, sampler: Sampler, parts: list[RawTable]) -> Iterator[RawTable]:
+    """Yield a file's tables. The sample is drawn among the `parts`, to which the caller adds them."""
+    with closing(unpacked(name, path, request)) as inner:
+        for each in inner:
+            yield from _read_parts(*each, request, sampler)
+            sampler.draw(parts)
+            sampler.file += 1
 
 
 def _read_parts(name: str, path: Path, request: Request, sampler: Sampler) -> list[RawTable]:

@@ -10,9 +10,10 @@ import pandas as pd
 from igarape.core.arrays import sample
 from igarape.core.contract import Fold
 from igarape.core.text import text
+from igarape.core.threads import ParallelMap
 from igarape.data.columns.choice import WORDS
 from igarape.data.splitting.folds import folds
-from igarape.ml.parallel import ParallelMap, run_all
+from igarape.ml.parallel import run_all
 from igarape.ml.selection import Candidate, CannotFit, Trial
 from igarape.ml.supervised.calibration import best_power, sharpened
 from igarape.ml.supervised.fitting import Labelled, Setup, fit
