@@ -6,9 +6,11 @@ import pytest
 from sklearn.datasets import load_digits
 from sklearn.metrics import log_loss
 
+from igarape.ml.parallel import quietly
 from igarape.ml.supervised.blending import hopeless
 from igarape.ml.supervised.calibration import best_power, sharpened
 from igarape.ml.supervised.estimators.kernel_ridge import KernelLeastSquares
+from igarape.ml.supervised.estimators.local_kernel import LocalKernels
 from tests.ml.supervised.studies import simulated, train
 
 
@@ -34,6 +36,23 @@ def test_kernel_ridge_agrees_with_scikit_learn_and_few_landmarks_come_close():
     theirs = KernelRidge(alpha=0.1, kernel="rbf", gamma=1 / x.var(axis=0).sum()).fit(x, y - y.mean()).predict(x)
     exact, near = (KernelLeastSquares(0.1, 1, count, False, 0).fit(x, y).predict(x) for count in (400, 200))
     assert exact == pytest.approx(theirs + y.mean()) and np.abs(near - exact).mean() < 0.01
+
+
+def test_local_kernels_learn_which_direction_matters_and_join_their_cells_smoothly():
+    x = np.random.default_rng(0).normal(size=(4500, 8))
+    y = np.sin(2 * (x[:, 0] - x[:, 1]))
+    plain, learnt = (LocalKernels(0.02, 0.2, 0.5, stretch, False, 0).fit(x[500:], y[500:]) for stretch in (0, 1))
+    errors = [np.std(each.predict(x[:500]) - y[:500]) for each in (plain, learnt)]
+    assert len(learnt.cells_) == 8 and errors[1] < 0.15 < errors[0] / 2
+    assert np.abs(np.diff(learnt.predict(np.linspace(x[0], -x[0], 5000)))).max() < 0.02
+
+
+@pytest.mark.parametrize("patterns", [1, 3])
+def test_local_kernels_take_rows_that_are_all_copies_of_a_few(patterns):
+    x = np.arange(3000.0)[:, None] % patterns
+    with quietly():
+        fitted = LocalKernels(0.02, 0.2, 0.5, 1, False, 0).fit(x, 10 * x[:, 0])
+    assert fitted.predict(x[:patterns]) == pytest.approx(10 * x[:patterns, 0], abs=0.01)
 
 
 def test_many_classes_get_calibrated_probabilities():

@@ -15,7 +15,7 @@ from igarape.core.text import show, text
 from igarape.ml.preprocessing.encoder import Encoder
 from igarape.ml.supervised import earlier_outcomes  # noqa: F401  (stored classes, like those below)
 from igarape.ml.supervised.effects import shapley
-from igarape.ml.supervised.estimators import gradient_descent, kernel_ridge, least_squares, log_linear  # noqa: F401
+from igarape.ml.supervised.estimators import gradient_descent, kernel_ridge, least_squares, local_kernel, log_linear  # noqa: F401
 from igarape.ml.supervised.marginals import Marginal
 from igarape.ml.supervised.naive import Naive
 from igarape.ml.supervised.pipeline import Blend

@@ -4,8 +4,8 @@ from igarape.ml.supervised.model import WIDE, SupervisedModel, Task
 from igarape.ml.supervised.models.boosting import Boosting
 from igarape.ml.supervised.models.kernel_ridge import KernelRidge
 from igarape.ml.supervised.models.linear import Linear, Logistic, Ridge
+from igarape.ml.supervised.models.local_kernel import LocalKernel
 from igarape.ml.supervised.models.mlp import Mlp
-from igarape.ml.supervised.models.neighbours import NearestNeighbours
 from igarape.ml.supervised.models.poisson import Poisson
 from igarape.ml.supervised.models.trees import ExtraTrees, Forest
 
@@ -23,14 +23,10 @@ class Portfolio(SupervisedModel):
     blends = True
 
     def members(self, task: Task) -> list[SupervisedModel]:
-        return [
-            *_linear(task),
-            *_boosted(task),
-            *_forests(task),
-            *_kernels(task),
-            *_networks(task),
-            *_on_a_log_scale(task),
-        ]
+        boosted, logarithmic = _boosted(task), _on_a_log_scale(task)
+        if logarithmic and len(boosted) > 1 and task.rows >= MEDIUM * task.budget:
+            del boosted[0]  # Its twin on a log scale adds more to a blend, and a third would add only time.
+        return [*_linear(task), *boosted, *_forests(task), *_kernels(task), *_networks(task), *logarithmic]
 
 
 def _linear(task: Task) -> list[SupervisedModel]:
@@ -89,17 +85,13 @@ def _forests(task: Task) -> list[SupervisedModel]:
 
 
 def _kernels(task: Task) -> list[SupervisedModel]:
-    """A broad kernel suits a noisy target, and a narrow one a clean and intricate one, as many classes mostly are."""
+    """A broad kernel suits a noisy target, and local ones an intricate one. Many classes mostly have little noise."""
     many = task.classes > MOST_CLASSES_TO_BOOST
-    if task.sparse or not FEW_ROWS <= task.rows <= (LARGE if many else MEDIUM) * task.budget:
+    if task.sparse or not FEW_ROWS <= task.rows <= (LARGE if many else 3 * MEDIUM) * task.budget:
         return []
-    landmarks = round((2000 if many else 1000) * min(task.budget, 4) ** 0.5)
-    narrow = KernelRidge(alpha=0.03, gamma=2.0, landmarks=landmarks)
-    broad = KernelRidge(alpha=0.3, gamma=0.4, landmarks=landmarks // 2)
-    if task.rows < MEDIUM:
-        return [broad, narrow]
-    # With more rows than landmarks, neighbours see the detail that the kernel misses.
-    return [narrow, *[NearestNeighbours(k=4, weights="distance")] * (many and task.rows <= 3 * MEDIUM * task.budget)]
+    broad = KernelRidge(alpha=0.3, gamma=0.4, landmarks=round((1000 if many else 500) * min(task.budget, 4) ** 0.5))
+    local = [LocalKernel(alpha=0.01, gamma=8.0, nu=1.5), LocalKernel(stretch=0.0)] if many else [LocalKernel()]
+    return [broad, *local] if task.rows < MEDIUM else [*local]
 
 
 def _networks(task: Task) -> list[SupervisedModel]:
@@ -113,5 +105,6 @@ def _networks(task: Task) -> list[SupervisedModel]:
 def _on_a_log_scale(task: Task) -> list[SupervisedModel]:
     if not task.multiplies or task.rows < FEW_ROWS or task.sparse:
         return []
-    boosted = [model.model_copy(update={"loss": ["poisson"]}) for model in _boosted(task)[-1:]]
+    twin = _boosted(task)[:1] if task.rows >= MEDIUM else _boosted(task)[-1:]
+    boosted = [model.model_copy(update={"loss": ["poisson"]}) for model in twin]
     return [*[Poisson()] * (task.columns <= min(WIDE, task.rows / 3)), *boosted]
