@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from igarape.core.findings import Finding, note
 from igarape.core.names import words_of
+from igarape.core.text import Text, text
 
 Limits = tuple[float, float]
 """The least and the greatest value that a target can take."""
@@ -23,3 +25,16 @@ def possible_values(outcomes: np.ndarray, name: str, checked: Limits) -> Limits:
         checked_low if -np.inf < checked_low <= least else low,
         checked_high if greatest <= checked_high < np.inf else high,
     )
+
+
+def kept_to(greatest: float, target: str, count: int) -> tuple[Text, Finding]:
+    """Return the note for each of so many predictions that reach the greatest value, and the finding for them all."""
+    found = note(
+        "capped",
+        "The prediction was kept to {greatest}, taken to be the most that {target} can be, in {n:row|rows}. If "
+        "it can be more, give it a check with a higher max.",
+        greatest=greatest,
+        target=target,
+        n=count,
+    )
+    return text("kept to the greatest possible value, {greatest:g}", greatest=greatest), found

@@ -105,7 +105,8 @@ def _fit_steps(pipeline: Member, candidate: Candidate, setup: Setup, labelled: L
     model, encoder, actual = candidate.model, pipeline.encoder, labelled.actual
     if not setup.classes and model.on_a_log_scale(candidate.params):
         pipeline.floor = min(0.0, float(actual.min()))
-        actual = actual - pipeline.floor
+        if not (actual := actual - pipeline.floor).any():
+            raise IgarapeError(text("the outcome never varies in the rows of a fold."))
     task = setup.task(actual, len(encoder.origins()), encoder.is_sparse())
     pipeline.estimator = model.build(candidate.params, task)
     if hasattr(pipeline.estimator, "fit_blocks") and not (

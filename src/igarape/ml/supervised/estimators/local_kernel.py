@@ -17,7 +17,7 @@ from igarape.storage.codec import stored
 
 CELL_ROWS, MOST_ROWS = 1000, 100_000
 OVERLAP = 2
-"""How many cells a training row is in, on average, and how many answer for a new row."""
+"""How many cells a row is in, on average."""
 REACH = 3.0
 """No feature gets further from 0 than this, so that one wild value does not decide a distance."""
 MOST_OUTPUTS = 12
@@ -46,13 +46,18 @@ class LocalKernels(Surface):
                 outputs = outputs @ random.normal(size=(y.shape[1], MOST_OUTPUTS))
             self.axes_ = self._scaled(X, self._stretched(X[:CELL_ROWS] @ self.axes_, outputs))
         self.rows_ = X @ self.axes_
-        self.centres_, self.cells_ = self._cells(self.rows_)
+        self.centres_ = self._centres(self.rows_)
+        # A cell has the rows that are nearest to its centre, and then those that are closest to its border.
+        beyond, size = self._beyond(self.rows_), CELL_ROWS if len(self.centres_) > 1 else None
+        self.cells_ = np.array([np.argsort(each, kind="stable")[:size].copy() for each in beyond])
+        self.margins_ = np.take_along_axis(beyond, self.cells_[:, -1:], axis=1) + 1e-6
         self.dual_coef_ = np.array([self._solved(self.rows_[cell], y[cell]) for cell in self.cells_], np.float32)
 
     def _surface(self, X: np.ndarray) -> np.ndarray:
         rows = _drawn_in(X) @ self.axes_
         total = np.zeros((len(rows), self.dual_coef_.shape[2]))
-        for cell, coefficients, weights in zip(self.cells_, self.dual_coef_, self._weights(rows).T, strict=True):
+        shares = (1 - self._beyond(rows) / self.margins_).clip(0) ** 2  # They fade out, so the surface has no steps.
+        for cell, coefficients, weights in zip(self.cells_, self.dual_coef_, shares / shares.sum(axis=0), strict=True):
             near = np.flatnonzero(weights)
             for some in (near[block] for block in blocks(len(near), 16 * len(cell))):
                 kernel = self._kernel(euclidean_distances(rows[some], self.rows_[cell]))
@@ -74,26 +79,18 @@ class LocalKernels(Surface):
         sizes, axes = np.linalg.eigh(products)
         return axes * (sizes.clip(0) / sizes.max()) ** (self.stretch / 2) if sizes.max() > 0 else axes
 
-    def _cells(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return each cell's centre, and the positions of its own rows and of those nearest to its border."""
+    def _centres(self, rows: np.ndarray) -> np.ndarray:
         if len(rows) <= 1.5 * CELL_ROWS:
-            return rows[:1], np.arange(len(rows))[None]
+            return rows[:1]
         from sklearn.cluster import KMeans
 
         count = ceil(OVERLAP * len(rows) / CELL_ROWS)
-        centres = KMeans(count, max_iter=10, random_state=self.random_state).fit(rows).cluster_centers_
-        distances = euclidean_distances(centres, rows)
-        distances -= distances.min(axis=0)
-        return centres, np.array([np.argsort(each, kind="stable")[:CELL_ROWS] for each in distances])
+        return KMeans(count, max_iter=10, random_state=self.random_state).fit(rows).cluster_centers_
 
-    def _weights(self, rows: np.ndarray) -> np.ndarray:
-        """Return each cell's share in each row, shaped (rows, cells). It fades to 0, so the surface has no steps."""
-        if len(self.centres_) == 1:
-            return np.ones((len(rows), 1))
-        distances = euclidean_distances(rows, self.centres_)
-        weights = (np.partition(distances, OVERLAP)[:, [OVERLAP]] - distances).clip(0) ** 2
-        weights[np.arange(len(rows)), distances.argmin(axis=1)] += 1e-9  # where the nearest centres coincide
-        return weights / weights.sum(axis=1, keepdims=True)
+    def _beyond(self, rows: np.ndarray) -> np.ndarray:
+        """Return how much further each centre is from each row than the nearest one, shaped (cells, rows)."""
+        distances = euclidean_distances(self.centres_, rows)
+        return distances - distances.min(axis=0)
 
     def _solved(self, rows: np.ndarray, y: np.ndarray) -> np.ndarray:
         gram = self._kernel(euclidean_distances(rows))
