@@ -13,6 +13,7 @@ from igarape.core.settings import STAGES
 from igarape.lifecycle.model import StudyModel
 from igarape.lifecycle.tracking.champion import noted_runs
 from igarape.lifecycle.tracking.model_code import requirements
+from igarape.pipeline.cleaning import clean
 from tests.end_to_end.tables import LINE, line, save
 from tests.harness import User, numbers, said_everywhere
 from tests.in_blocks import events
@@ -117,6 +118,8 @@ def test_clean_drops_older_runs_but_never_the_champions(user):
     assert user.types("promote", "study.yaml", 1).status == 0
     before, files = disk(), {file: file.stat().st_size for file in user.workspace.raw.glob("snapshots/*.csv")}
     assert before["raw"] == sum(files.values()) and all(before.values())
+    with patch("mlflow.MlflowClient.delete_run", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+        clean(user.workspace, print, keep=1)
     assert "Dropped 1 older run" in user.types("clean", "--keep", 1).out
     assert [run.run_id for run in noted_runs(user.workspace, "study")] == [runs[0], runs[2]]
     assert [file.exists() for file in sorted(files, key=files.get)] == [True, False, True]

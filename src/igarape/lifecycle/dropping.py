@@ -1,7 +1,5 @@
 """Dropping a study's older runs from MLflow, with their models and files."""
 
-from pathlib import Path
-
 from igarape.lifecycle.champion import record_of
 from igarape.lifecycle.tracking.addresses import local_folder
 from igarape.lifecycle.tracking.champion import versions
@@ -28,28 +26,26 @@ def older_runs(tracker: Tracker, name: str, keep: int) -> list[LoggedRun]:
 
 
 def drop_runs(tracker: Tracker, name: str, runs: list[LoggedRun]) -> None:
-    """Delete the runs, their child runs and their models. Only files inside the workspace are removed."""
+    """Delete the runs, their child runs and their models. Only files inside the workspace are removed.
+
+    Each thing goes before what points to it, so that a second try finishes what an interrupted one began.
+    """
     client, registered = tracker.client, {each.run_id: each for each in versions(tracker, name)}
     for run in runs:
-        logged = client.get_run(run.run_id)
-        models = [
-            client.get_logged_model(each.model_id) for each in (logged.outputs.model_outputs if logged.outputs else ())
-        ]
-        folders = [_own_folder(tracker, logged.info.artifact_uri, run.run_id)]
-        folders += [_own_folder(tracker, model.artifact_location, model.model_id) for model in models]
+        logged = client.get_run(run.run_id).info
         if version := registered.get(run.run_id):
             client.delete_model_version(name, version.version)
-        for model in models:
+        for model in client.search_logged_models([logged.experiment_id], f"source_run_id = '{run.run_id}'"):
+            _remove_own(tracker, model.artifact_location, model.model_id)
             client.delete_logged_model(model.model_id)
-        for child in client.search_runs([logged.info.experiment_id], f"tags.`mlflow.parentRunId` = '{run.run_id}'"):
+        for child in client.search_runs([logged.experiment_id], f"tags.`mlflow.parentRunId` = '{run.run_id}'"):
             client.delete_run(child.info.run_id)
+        _remove_own(tracker, logged.artifact_uri, run.run_id)
         client.delete_run(run.run_id)
-        for folder in filter(None, folders):
-            remove(folder)
 
 
-def _own_folder(tracker: Tracker, address: str, owner: str) -> Path | None:
-    """Return the folder that is named after a run or a model, if it is under the workspace's `mlruns`."""
+def _remove_own(tracker: Tracker, address: str, owner: str) -> None:
+    """Remove the folder that is named after a run or a model, if it is under the workspace's `mlruns`."""
     folder = local_folder(address)
-    inside = folder and folder.resolve().is_relative_to(tracker.workspace.mlruns.resolve())
-    return folder.parent if folder and inside and folder.parent.name == owner and folder.exists() else None
+    if folder and folder.resolve().is_relative_to(tracker.workspace.mlruns.resolve()) and folder.parent.name == owner:
+        remove(folder.parent)
