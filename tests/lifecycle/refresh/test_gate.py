@@ -7,6 +7,7 @@ import pytest
 from igarape.data.prepare.apply import apply_steps
 from igarape.lifecycle.refresh.evidence import losses_on
 from igarape.study.load import parse_study
+from tests.kinds.forecast import studies as forecasts
 from tests.lifecycle.refresh.histories import Life, World
 from tests.lifecycle.refresh.seasons import SERIES
 from tests.ml.supervised.studies import study_of
@@ -134,3 +135,24 @@ def test_the_grid_follows_a_new_unit_through_its_lags(factor):
     life = Life(study, published(3))
     assert not life.refresh(published(4))[1].takes_over or factor == 1.5
     assert any(life.refresh(published(month))[1].takes_over for month in (5, 6))
+
+
+def months(table, count):
+    return table[table["date"] < table["date"].unique()[count]].reset_index(drop=True)
+
+
+def test_a_lost_series_is_held_until_it_returns_or_stays_away():
+    table = forecasts.walks(4)
+    fewer, study = table[table["town"] != "t002"], forecasts.study_of(group="town", models="ets")
+    life = Life(study, months(table, 90))
+    first = life.refresh(months(fewer, 91))[0]
+    assert first.held and "Whole series are gone: 90 rows" in str(first.signs[0]) and "t002" in str(first.signs[0])
+    assert not life.refresh(months(table, 92))[0].held
+    assert [life.refresh(months(fewer, count))[0].held for count in (93, 94, 95)] == [True, True, False]
+
+
+def test_an_older_copy_of_a_forecasts_file_is_held():
+    table = forecasts.series()
+    life = Life(forecasts.study_of(models="ets"), months(table, 100))
+    assert [each.code for each in life.refresh(months(table, 99))[0].signs] == ["periods-lost"]
+    assert not life.refresh(months(table, 101)[12:].reset_index(drop=True))[0].held

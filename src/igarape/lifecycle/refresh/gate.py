@@ -68,7 +68,7 @@ def examine(refresh: Refresh, last: LastRun) -> Examination:
     latest = np.intersect1d(latest, refresh.changed, assume_unique=True)
     tried = signs.trials(refresh)
     worse = list(signs.much_worse(refresh, tried))
-    found = [*signs.lost_rows(refresh), *signs.extreme_values(refresh), *signs.champion_errors(refresh, latest), *worse]
+    found = [*refresh.lost, *signs.extreme_values(refresh), *signs.champion_errors(refresh, latest), *worse]
 
     rows = refresh.scorable(latest)
     champion = refresh.losses(refresh.champion.in_use, rows)
@@ -85,9 +85,11 @@ def examine(refresh: Refresh, last: LastRun) -> Examination:
         allowed = UNLUCKY if probation.challenger <= (1 + HARM) * probation.champion else 1 + HARM
         no_worse = not (champion and challenger) or challenger.model.sum() <= allowed * champion.model.sum()
         fresh = union(latest, last.match.revised(refresh.columns))
+        # Sound later rows say nothing for a loss, which only its lasting can confirm.
+        doubtful = bool(worse) or (bool(refresh.lost) and probation.refreshes < CONFIRMATIONS)
         if probation.confirmations >= CONFIRMATIONS and alive and no_worse:
             release = text("The new model takes over: two more refreshes have confirmed the change that was held.")
-        elif not worse and _passed_harmlessly(refresh, fresh, probation):
+        elif not doubtful and _passed_harmlessly(refresh, fresh, probation):
             release = text(
                 "The new model takes over: the rows that were held did it no harm, and later ones are sound."
             )
@@ -130,7 +132,7 @@ def _changed_series(
     elif refresh.record and len(refresh.scorable(latest)):  # A column that the champion needs has gone for good.
         return [rows]
     elif not odd.any():  # With no errors to go by, a file that stays short while it gains rows is as it is meant to be.
-        return [rows] if any(signs.lost_rows(refresh)) else []
+        return [rows] if refresh.lost else []
     counts = pd.Series(odd).groupby(refresh.series(rows)).agg(["mean", "sum"])
     changed = counts.index[
         (counts["mean"] >= LASTING_SHARE) | ((counts["mean"] >= LASTING_SHARE / 2) & (counts["sum"] > A_FEW))

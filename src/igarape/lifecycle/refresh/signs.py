@@ -9,13 +9,14 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from igarape.core.arrays import sample
-from igarape.core.contract import Losses, Predictor, judged_rows
+from igarape.core.contract import Forecasts, Losses, Predictor, judged_rows
 from igarape.core.findings import Finding, alert
 from igarape.core.row_hashes import hash_rows
 from igarape.core.text import Text, text
 from igarape.core.threads import by_column
 from igarape.data.columns.identifiers import holds_codes
 from igarape.data.columns.values import as_numbers
+from igarape.data.prepare.cells import kind_of
 from igarape.data.study import DataStudy
 from igarape.kinds import kinds
 from igarape.lifecycle.refresh.changes import completed_rows, is_measure
@@ -80,6 +81,10 @@ class Refresh:
         return union(self.arrived, self.revised)
 
     @cached_property
+    def lost(self) -> list[Finding]:
+        return list(lost_rows(self)) or list(lost_ground(self))
+
+    @cached_property
     def record(self) -> ErrorHistory | None:
         return record_of(self.study, self.champion)
 
@@ -127,6 +132,31 @@ def lost_rows(refresh: Refresh) -> Iterator[Finding]:
         )
 
 
+def lost_ground(refresh: Refresh) -> Iterator[Finding]:
+    """Yield an alert if series that matter are gone from periods that the table still has, or a forecast's last are."""
+    study = refresh.study
+    old, new = (each.table[has_outcome(each.table, study)] for each in (refresh.champion, refresh.new))
+    if not (study.time and study.outcome and len(new)) or {kind_of(each[study.time]) for each in (old, new)} not in (
+        {"dates"},
+        {"numbers"},
+    ):
+        return
+    times = new[study.time].dropna().drop_duplicates().sort_values()
+    old = old[old[study.time] >= times.min()]
+    gone = ~np.isin(refresh.series(old), np.unique(refresh.series(new)))
+    sizes = np.abs(as_numbers(old[study.outcome])) if is_numeric_dtype(old[study.outcome]) else np.ones(len(old))
+    if gone.any() and (gone.mean() >= PART_OF_A_TABLE or sizes[gone].sum() > PART_OF_A_TABLE * sizes.sum()):
+        yield alert("series-lost", "Whole series are gone: {rows}.", rows=which_rows(old[gone], study))
+    later = old[old[study.time] > times.max()]
+    # Mending a mistyped year, which lay far beyond the rest, is no loss.
+    if isinstance(refresh.champion.in_use, Forecasts) and later[study.time].min() - times.max() <= times.diff().max():
+        yield alert(
+            "periods-lost",
+            "The data ends earlier than it did, as an older copy of the file would. Missing: {rows}.",
+            rows=which_rows(later, study),
+        )
+
+
 def _gone(refresh: Refresh) -> pd.DataFrame:
     kept = refresh.match.partner[has_outcome(refresh.new.table, refresh.study)]
     return refresh.champion.table.take(np.setdiff1d(np.arange(len(refresh.champion.table)), kept))
@@ -134,7 +164,7 @@ def _gone(refresh: Refresh) -> pd.DataFrame:
 
 def offending_rows(refresh: Refresh) -> pd.DataFrame:
     """Return the rows that are gone or have far values; else those that changed, the champion's worst first."""
-    if any(lost_rows(refresh)) or not len(refresh.changed):
+    if refresh.lost or not len(refresh.changed):
         return _gone(refresh)
     if far := far_values(refresh, refresh.changed):
         return refresh.new.table.take(union(*(each.rows for each in far.values())))
