@@ -164,3 +164,25 @@ def test_early_years_in_one_block_settle_the_century(tmp_path):
     in_blocks.assert_same_reading(
         in_blocks.read_in_blocks(files, settings, tmp_path, 40), read.read_files(files, settings)
     )
+
+
+def test_labels_are_merged_although_no_one_block_repeats_them():
+    towns = pd.Series([f"São {number}" for number in range(600)] * 4)
+    rows = pd.DataFrame({"town": towns.mask(towns.index >= 1800, towns.str.upper())})
+    assert len(choose_spellings(cut(rows, 600), study_of("pca")).chosen["town"]) == 600
+
+
+def test_one_fraction_among_codes_fails_a_pattern_alone():
+    rows = pd.DataFrame({"code": [11.0, 12.5, 13.0, 14.0, 15.0, 16.0]})
+    checks = [Check.model_validate({"column": "code", "pattern": r"^\d\d$", "on_fail": "drop"})]
+    options = {"required": (), "target": None, "where": text("the table"), "today": date(2024, 1, 1)}
+    assert [verify(each, checks, **options).dropped.tolist() for each in (rows, cut(rows, 3))] == [[1], [1]]
+
+
+def test_a_kept_file_is_loaded_onto_the_disk_and_not_into_memory(tmp_path):
+    pd.concat([events()] * 10).to_csv(file := tmp_path / "a.csv", index=False)
+    kept, spill = ParsedFiles(tmp_path / "kept", {file: "a"}, "recipe"), Spill(tmp_path)
+    read.read_files([(file.name, file)], ReadSettings(), parsed=kept)
+    before = pa.total_allocated_bytes()
+    (part,) = kept.tables(file.name, file, None, spill)
+    assert part.rows == 120_000 and spill.holds(part.lines) and pa.total_allocated_bytes() - before < 10_000

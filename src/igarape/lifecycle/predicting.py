@@ -127,8 +127,9 @@ def predict_with(
 def _stacked(blocks: Iterable[Answers], spill: Spill) -> Answers:
     """Join the answers for blocks of rows, of which only the predicted numbers stay in memory."""
     from igarape.data.prepare.apply import findings_of
+    from igarape.data.prepare.context import Tally
 
-    made, findings, tallies = [], [], []
+    made, findings, tallies = [], [], list[Tally]()
     for answers in blocks:
         made.append(spill.keep_texts(answers.predictions))
         findings += answers.findings

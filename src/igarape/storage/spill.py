@@ -30,6 +30,10 @@ class Spill:
         self._used = 0
         finalize(self, self._open.close)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process makes files of its own."""
+        return Spill, (self.folder,)
+
     def keep(self, table: pa.Table) -> pa.Table:
         _write_table(table, counter := pa.MockOutputStream())
         kept = pa.ipc.open_stream(pa.py_buffer(self._stored(counter.size(), partial(_write_table, table)))).read_all()

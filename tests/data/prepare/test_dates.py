@@ -46,7 +46,7 @@ def test_hour_24_ends_the_day_and_a_blank_stays_blank(prepare):
         ({"d": ["2020-01-01"], "h": ["25:00"]}, "'25:00'"),
         ({"d": ["2020-01-01"], "h": [1875]}, "'1875'"),
         ({"d": ["2020-01-01"], "h": [18.3]}, "18:30 or 18:18"),
-        ({"d": ["01/02/2020"], "h": [1]}, "'01/02/2020'.* not a date"),
+        ({"d": ["01/02/2020"], "h": [1]}, "'01/02/2020'.* not plainly one date"),
     ],
 )
 def test_what_cannot_be_read_for_sure_stops(prepare, table, message):

@@ -159,3 +159,8 @@ def test_a_large_table_keeps_its_order(derive):
 )
 def test_a_gap_in_another_row_changes_no_result(derive, codes, expression, expected):
     assert derive(expression, {"code": codes}).table["y"][0] == expected
+
+
+def test_format_spells_a_whole_number_alike_with_or_without_a_gap_beside_it(derive):
+    made = derive("format('{}-{:.1f}', rain, rain)").table["y"]
+    assert cells(made) == ["0-0.0", None, "2.5-2.5"]

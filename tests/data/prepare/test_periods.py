@@ -117,3 +117,35 @@ class TestRepeats:
         assert f"row {len(table):,}" in said(trained)
         notes = prepare(table, COUNTS, predicting=True, facts=trained.facts).notes
         assert cells(notes) == ["the period holds repeated rows", *[""] * 35]
+
+
+def summed(prepare, table, every, coverage=0):
+    written = f"- resample: {{time: t, group: g, every: {every}, min_coverage: {coverage}, columns: {{y: sum}}}}"
+    return prepare(pd.DataFrame({"g": "a", **table}), written).table
+
+
+@pytest.mark.parametrize("stamp", ["MS", "ME"])
+@pytest.mark.parametrize("months", [2, 3, 6])
+def test_monthly_rows_make_only_whole_longer_periods(prepare, stamp, months):
+    for shift in range(12):
+        times = pd.date_range("2015", periods=48 + 2 * shift, freq=stamp)[shift:]
+        sums = summed(prepare, {"t": times, "y": 1}, f"{months} months")["y"]
+        assert set(sums) == {months} and len(sums) == (48 + 2 * shift) // months + -shift // months
+
+
+def test_a_month_of_five_weeks_needs_all_five(prepare):
+    sundays = pd.date_range("2016-12", "2017-03", freq="W").drop("2017-01-15")
+    assert cells(summed(prepare, {"t": sundays, "y": 1}, "month", "100%")["y"]) == [4, None, 4]
+
+
+def test_a_blank_is_no_zero(prepare):
+    times = pd.to_datetime(["2020-01-01", "2020-02-01", "2020-04-01", "2020-05-01", "2020-01-01"])
+    table = summed(prepare, {"t": times, "g": [*"aaaab"], "y": [1, None, 2, None, 3]}, "month")
+    assert cells(table["y"]) == [1, None, 0, 2, None, 3, 0, 0, 0, None]
+
+
+@pytest.mark.parametrize("coverage", [0, 1])
+def test_a_month_whose_later_rows_are_still_blank_is_unknown(prepare, coverage):
+    days = pd.date_range("2020-01-01", "2020-03-31")
+    table = summed(prepare, {"t": days, "y": np.where(days < "2020-03-04", 1, np.nan)}, "month", coverage)
+    assert cells(table["y"]) == [31, 29, None]

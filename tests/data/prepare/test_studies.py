@@ -8,6 +8,7 @@ from igarape.data.reading.read import read_files
 from igarape.data.reading.settings import ReadSettings
 from igarape.storage.workspace import Workspace
 from igarape.study.load import load_study
+from tests import stages
 from tests.data.prepare.tables import cells, said
 from tests.paths import CASES, PUBLIC_DATA, ROOT, needs_public_data
 
@@ -72,3 +73,12 @@ def test_deforestation_drops_2007_and_says_why():
     assert (len(rows), len(prepared.table), prepared.table["year"].min()) == (13_141, 12_368, 2008)
     assert "773 rows of 13,141: `year > 2007` does not hold. Reason: The rows of 2007" in said(prepared)
     assert set(prepared.table.loc[prepared.table["cleared_next_year"].isna(), "year"]) == {2023}
+
+
+@pytest.mark.parametrize(("own", "weeks"), [({}, "epidemiological"), ({"weeks": "iso"}, "iso")])
+def test_resample_counts_weeks_as_the_timestamp_did(own, weeks):
+    steps = [
+        {"timestamp": {"week": "code", "weeks": "epidemiological"}},
+        {"resample": {"every": "week", "columns": {"y": "mean"}, **own}},
+    ]
+    assert stages.study_of("regression", target="y", time="day", prepare=steps).prepare[1].action.weeks == weeks

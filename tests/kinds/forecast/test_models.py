@@ -11,10 +11,12 @@ from statsmodels.tsa.holtwinters import Holt
 
 from igarape.core.errors import DataError, StudyError
 from igarape.kinds.forecast.holiday_lists import holidays_of
+from igarape.kinds.forecast.problems import history_of
 from igarape.kinds.forecast.smoothing import smooth
+from igarape.kinds.forecast.totals import has_total
 from igarape.lifecycle.model import open_stored
 from igarape.storage.codec import dumps
-from tests.kinds.forecast.studies import DECILES, forecast, in_use, run, series, walks
+from tests.kinds.forecast.studies import DECILES, forecast, in_use, run, series, study_of, walks
 
 
 def test_the_naive_rules_are_the_textbooks():
@@ -93,11 +95,29 @@ def test_the_total_is_the_sum_of_its_parts_with_a_band_of_its_own(shared):
     assert (np.diff(total[["lower", *DECILES, "upper"]]) >= 0).all()
 
 
-def test_a_table_that_holds_its_own_total_gets_no_other():
-    table = walks(3)
-    summed = table.groupby("date", as_index=False)["y"].sum().assign(town="Brasil")
-    assert list(in_use(pd.concat([table, summed]), group="town").outlook().files) == ["forecast"]
-    assert list(in_use(table, group="town", total=False).outlook().files) == ["forecast"]
+SUMS = {
+    "none": lambda wide: wide,
+    "by its name": lambda wide: wide.assign(**{"Total geral": wide.sum(axis=1) * 1.1}),
+    "with cases of no place": lambda wide: wide.assign(whole=wide.sum(axis=1) + 8),
+    "with a blank": lambda wide: wide.assign(whole=wide.sum(axis=1), t000=wide["t000"].drop(wide.index[-5])),
+    "nested": lambda wide: wide.assign(n=wide.iloc[:, :2].sum(axis=1), s=wide.iloc[:, 2:].sum(axis=1)).assign(
+        whole=wide.sum(axis=1)
+    )[-12:],
+    "of some": lambda wide: wide.assign(north=wide.iloc[:, :2].sum(axis=1)),
+}
+
+
+@pytest.mark.parametrize("states", [["AM"], ["AM", "PA"]])
+@pytest.mark.parametrize("summed", SUMS)
+def test_a_table_that_holds_a_sum_of_its_series_gets_no_total(summed, states):
+    wides = [walks(4, seed=seed).pivot_table("y", "date", "town") for seed in range(len(states))]
+    table = pd.concat([SUMS[summed](wide).stack() for wide in wides], keys=states, names=["state", "date", "town"])
+    history = history_of(study_of(group=["state", "town"]), table.rename("y").reset_index())
+    assert has_total(history) == (summed == "none")
+
+
+def test_the_total_can_be_declined():
+    assert list(in_use(walks(3), group="town", total=False).outlook().files) == ["forecast"]
 
 
 def test_holidays_and_carnival_are_foreseen():

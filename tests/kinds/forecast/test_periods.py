@@ -173,3 +173,60 @@ def test_what_cannot_be_forecast_is_refused_with_its_cause(table, keys, words):
 def test_a_study_that_cannot_work_is_refused(keys, words):
     with pytest.raises(StudyError, match=words):
         study_of(**keys)
+
+
+def test_peaks_that_come_back_each_year_or_month_are_kept_and_forecast():
+    weeks = series(303, "W", 52, start="2015", noise=0).assign(y=np.random.default_rng(0).normal(100, 3, 303))
+    weeks.loc[(weeks["date"].dt.month == 11) & (weeks["date"].dt.day > 23), "y"] += 120
+    made = in_use(weeks, horizon=8).forecast()
+    assert not made.findings and made.table["upper"].max() > 150
+    days = series(730, "D", 365, noise=1)
+    days.loc[days["date"].dt.day == 20, "y"] += 150
+    days.loc[days["date"] == "2006-05-20", "y"] = 9999
+    assert "1 reading of y: 9,999 on 2006-05-20" in str(in_use(days).forecast().findings[0])
+
+
+def test_frequent_dropouts_do_not_pass_for_a_season():
+    days = series(1100, "D", 365, level=25, noise=0.02)
+    days.loc[np.random.default_rng(0).choice(1090, 15, replace=False), "y"] = 0
+    assert in_use(days).history.impossible.sum() == 15
+
+
+def test_a_holiday_excuses_only_a_leap_that_other_holidays_share():
+    days = series(359, "D", 365, start="2015", level=25, noise=0.02)
+    days.loc[358, "y"] = -9999
+    assert forecast(days, holidays="BR")["prediction"].between(20, 30).all()
+    days.loc[days["date"].isin(pd.to_datetime(["2015-05-01", "2015-09-07", "2015-12-25"])), "y"] = 0
+    assert [in_use(days, holidays=place).history.impossible.sum() for place in (None, "BR")] == [3, 0]
+
+
+def test_a_mistyped_year_does_not_become_the_origin():
+    table = walks(3, 60)
+    table.loc[len(table) - 1, "date"] = pd.Timestamp("2019-12-01")
+    with pytest.raises(DataError, match="jumps from 2009-12 to 2019-12"):
+        run(table, group="town")
+    resumed = series().drop(range(90, 116))
+    assert forecast(resumed)["origin"].iloc[0] == resumed["date"].iloc[-1]
+
+
+def test_censuses_off_their_decade_are_not_moved_onto_it():
+    years = [1940, 1950, 1960, 1970, 1980, 1991, 2000, 2010, 2022]
+    with pytest.raises(DataError, match="not evenly spaced"):
+        run(pd.DataFrame({"date": years, "y": range(9)}), horizon=1)
+
+
+def test_a_ceiling_that_was_only_guessed_is_said():
+    rising = series(60).assign(**{"debt %": np.linspace(60, 99.5, 60)})
+    made = in_use(rising, target="debt %").forecast()
+    assert [(each.code, each.level) for each in made.findings] == [("capped", "warning")]
+    assert "greatest possible value, 100" in made.table["note"].iloc[-1]
+    lifted = forecast(rising, target="debt %", checks=[{"column": "debt %", "max": 300}])
+    assert lifted["prediction"].iloc[-1] > 101
+
+
+def test_a_known_category_that_the_history_lacks_is_noted():
+    table = series(66).assign(flag=["green", "red"] * 31 + ["scarcity", "red", "green", "green"])
+    table.loc[60:, "y"] = np.nan
+    made = in_use(table, known="flag").forecast()
+    assert (made.table["note"] != "").tolist() == [False, False, True, False, False, False]
+    assert [each.code for each in made.findings] == ["known-unseen"]

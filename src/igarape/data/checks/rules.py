@@ -19,7 +19,8 @@ from igarape.data.checks.outcome import OnFail
 from igarape.data.checks.patterns import ARROW_ONLY, for_arrow
 from igarape.data.checks.settings import COLUMN_ARGUMENTS, Check, RowLimits
 from igarape.data.checks.suite import Expectation
-from igarape.data.checks.values import as_text, comparable_set, timestamp, wall_clock
+from igarape.data.checks.values import comparable_set, timestamp, wall_clock
+from igarape.data.prepare.cells import as_text
 from igarape.data.reading.lone_sentinels import with_lone_sentinels
 
 NUMBERS = ["int64", "float64"]

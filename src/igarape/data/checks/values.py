@@ -6,14 +6,9 @@ from datetime import datetime
 from typing import Any
 
 import pandas as pd
-from pandas.api.types import is_datetime64_any_dtype, is_float_dtype, is_numeric_dtype
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
-
-def as_text(values: pd.Series) -> pd.Series:
-    """Write whole numbers without `.0`, which a column of codes gains from one missing value."""
-    if is_float_dtype(values) and ((values % 1 == 0) & (values.abs() < 2**53) | values.isna()).all():
-        values = values.astype("Int64")
-    return values.astype(pd.StringDtype("pyarrow", na_value=float("nan")))
+from igarape.data.prepare.cells import as_text
 
 
 def wall_clock(values: pd.Series) -> pd.Series:

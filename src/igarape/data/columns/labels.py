@@ -53,18 +53,22 @@ def unify_labels(table: pd.DataFrame, study: DataStudy) -> Unified:
 
 
 def choose_spellings(table: Blocks, study: DataStudy) -> Spellings:
-    """The first block tells which columns hold labels."""
+    """The first block tells which columns hold sentences."""
     first = table.first()
     texts = [name for name, column in first.items() if kind_of(column) == "text"]
     used = [
         name
         for name in texts
-        if not keeps_spellings(name, study) and _is_used(name, study) and _holds_labels(first[name], study)
+        if not keeps_spellings(name, study)
+        and _is_used(name, study)
+        and (fold(name) in _roles(study) or not is_free_text(first[name]))
     ]
     time = find_column(study.time, first.columns) if study.time else None
     time = time if time and kind_of(first[time]) != "text" else None
     spellings = Spellings({}, {name: [] for name in texts}, {}, [])
     for name, rows in _counted(table, used).items():
+        if not _holds_labels(first[name], rows, study):
+            continue
         groups = {key: alike for key, alike in by_key(rows).items() if len(alike) > 1}
         chosen = _chosen(groups, _earliest(table, name, time, groups)) if groups else {}
         spellings.labels[name], spellings.merged[name] = [label for label in rows if label not in chosen], list(groups)
@@ -120,16 +124,12 @@ def _is_used(name: str, study: DataStudy) -> bool:
     return not study.features or fold(name) in map(fold, study.features)
 
 
-def _holds_labels(column: pd.Series, study: DataStudy) -> bool:
-    """Sentences are no labels, and nor are names or serial codes, which hardly ever come back."""
-    if fold(column.name) in _roles(study):
+def _holds_labels(first: pd.Series, rows: Counter[str], study: DataStudy) -> bool:
+    """Names and serial codes are no labels, as they hardly ever come back. `rows` counts the whole column's."""
+    if fold(first.name) in _roles(study) or len(rows) <= rows.total() / 2:
         return True
-    if is_free_text(column):
-        return False
-    seen = glance(column)
-    if len(set(map(label_key, seen.unique()))) <= max(ALWAYS_FEW, len(seen) / 2):
-        return True
-    return column.nunique() <= column.count() / 2
+    seen = glance(first)
+    return len(set(map(label_key, seen.unique()))) <= max(ALWAYS_FEW, len(seen) / 2)
 
 
 def _counted(table: Blocks, names: list[str]) -> dict[str, Counter[str]]:
@@ -137,8 +137,7 @@ def _counted(table: Blocks, names: list[str]) -> dict[str, Counter[str]]:
     counts: dict[str, Counter[str]] = {name: Counter() for name in names}
     for block in table.read(names) if names else ():
         for name in list(counts):
-            codes, found = as_labels(block[name])
-            counts[name].update(dict(zip(found, np.bincount(codes[codes >= 0]).tolist(), strict=True)))
+            counts[name].update(block[name].value_counts(sort=False).head(MOST_LABELS + 1).to_dict())
             if len(counts[name]) > MOST_LABELS:
                 del counts[name]
     return counts

@@ -38,7 +38,11 @@ def days_of(column: str, work: StepContext) -> pd.Series:
         codes, distinct = pd.factorize(as_text(values))
         if (spelt := spelt_dates(list(distinct))) is not None:
             days = pick(pd.Series(spelt), codes, values.index)
-    _refuse(values, days, text("a date. Give the column the type `date` in the source"), work)
+    what = text(
+        "plainly one date. Give the column the type `date` in the source, or say its form with `derive`, as in "
+        "strptime(day, '%d/%m/%Y')"
+    )
+    _refuse(values, days, what, work)
     return days
 
 

@@ -14,6 +14,8 @@ _NEARBY = 100
 """The gaps beside an edge that tell how often events come there."""
 _SLIGHT = 0.05
 """The share of a period that uneven rows may leave uncovered, beyond what is usual."""
+_MEAN_MONTH = 0.98
+"""As a share of the longest month, which a tick may be."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ class Silence:
         slight = _SLIGHT * (rows.ends - rows.starts)
         before, after = rows.times - rows.starts, rows.ends - rows.times
         # A row on a period's start is in it and one on its end is not, so only at the start is one tick too long.
-        begins_late = (before >= self.tick + early) & (before > self.opening + slight * (early > 0))
+        begins_late = (before >= _MEAN_MONTH * self.tick + early) & (before > self.opening + slight * (early > 0))
         ends_early = (after > self.tick + late) & (after > self.closing + slight * (late > 0))
         return rows.firsts & begins_late, rows.lasts & ends_early
 

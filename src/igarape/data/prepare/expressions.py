@@ -32,6 +32,7 @@ _REPEATABLE = text("A study must give the same result whenever it runs, so chanc
 _REFUSED = {"SUBQUERY", "WINDOW", "STAR", "LAMBDA", "PARAMETER", "POSITIONAL_REFERENCE"}
 _CLOCK = re.compile(r"now|today|ago|transaction_timestamp|getvariable|(get_)?current_\w+|pg_\w+")
 _BLIND_TO_GAPS = {"greatest", "least", "concat"}
+_FIELD = re.compile(r"\{(\d*)(:[^}]+)?\}")
 _TEXT_TYPES = {"text", "varchar", "string", "char"}
 _FLOAT_TYPES = {"double", "float", "real", "float4", "float8"}
 _DIVISIONS = {"/", "%", "quotient", "mod", "divide", "fdiv", "fmod"}
@@ -235,6 +236,12 @@ def _keep_whole(tree: Node, session: duckdb.DuckDBPyConnection) -> None:
             for argument in node["arguments"]:
                 if argument["expression"].get("function_name") != "||":
                     argument["expression"] = _call("spelt", [argument["expression"]], session)
+        elif function == "format" and len(node["arguments"]) > 1:
+            template, *values = node["arguments"]
+            fields = _FIELD.findall(template["expression"].get("literal", {}).get("text", "").replace("{{", ""))
+            shaped = {int(place or number) for number, (place, shape) in enumerate(fields) if shape}
+            for argument in (each for number, each in enumerate(values) if fields and number not in shaped):
+                argument["expression"] = _call("spelt", [argument["expression"]], session)
         elif node["class"] == "CAST" and node["type_expr"]["type_name"].lower() in _TEXT_TYPES:
             node["child"] = _call("spelt", [node["child"]], session)
 

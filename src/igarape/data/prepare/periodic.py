@@ -48,7 +48,7 @@ class Periodic(AlongTime):
     min_coverage: Coverage | None = None
     """The number or percentage of readings that a period needs. With 0, empty periods are added, and sum to 0."""
     weeks: WeekSystem = "iso"
-    """`iso` weeks start on Monday, and `epidemiological` ones on Sunday."""
+    """`iso` weeks start on Monday, and `epidemiological` ones on Sunday. Left out: as a `timestamp` step had them."""
 
     @model_validator(mode="after")
     def _says_what_a_whole_period_is(self) -> Self:

@@ -21,12 +21,13 @@ from igarape.data.prepare.coverage import Minimum
 from igarape.data.prepare.edges import Rows, Silence
 from igarape.data.prepare.periodic import Periodic
 from igarape.data.prepare.repeats import copies
-from igarape.data.prepare.spacing import DAY, MOMENT
+from igarape.data.prepare.spacing import DAY, MOMENT, whole_months
 from igarape.data.prepare.timeline import OTHER_SPACING, Timeline, period_numbers, period_starts, time_column
 
 MOST_PERIODS = 50_000_000
 NEARLY_WHOLE = 0.9
 """The share of its readings from which `min_coverage` alone judges a first or last period."""
+FEWEST_BLANKS = 3
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Summarised:
     table: pd.DataFrame
     readings: pd.DataFrame
     """For each of its rows, how many values each statistic rests on. Counts need none."""
+    sizes: np.ndarray
+    """For each of its rows, how many rows it summarises."""
     repeated: np.ndarray
     """Which of its rows hold copies."""
     copies: Copies | None
@@ -89,7 +92,7 @@ def conclude_events(step: Periodic, work: StepContext, parts: Sequence[Summarise
         work, table=pd.DataFrame({time: moments if found.table[time].dtype.kind == "M" else moments.dt.year})
     )
     timeline = Timeline(step.model_copy(update={"group": []}), together, [step.every])
-    needed = np.zeros(len(found.table))
+    needed = found.sizes.clip(max=1)  # No row is a zero, but a row with no value is not.
     _conclude(step, work, found, group, needed, _unfinished(step, timeline, found.table, needed[:0], needed))
 
 
@@ -116,8 +119,12 @@ def _summarise(step: Periodic, timeline: Timeline) -> tuple[Summarised, np.ndarr
             table[name], count = _summary(work, read, statistic, timeline.rows, periods, len(table))
             if statistic != "count":
                 readings[name] = count
-    rows = len(timeline.placed)
-    return Summarised(table, readings, repeated, copied, rows, rows - len(periods), numbers[:0]), periods, numbers
+    rows, sizes = len(timeline.placed), np.bincount(periods, minlength=len(table))
+    return (
+        Summarised(table, readings, sizes, repeated, copied, rows, rows - len(periods), numbers[:0]),
+        periods,
+        numbers,
+    )
 
 
 def _joined(parts: Sequence[Summarised]) -> Summarised:
@@ -127,6 +134,7 @@ def _joined(parts: Sequence[Summarised]) -> Summarised:
     return Summarised(
         pd.concat([part.table for part in filled], ignore_index=True),
         pd.concat([part.readings for part in filled], ignore_index=True),
+        np.concatenate([part.sizes for part in filled]),
         np.concatenate([part.repeated for part in filled]),
         worst
         and replace(
@@ -174,7 +182,8 @@ def _with_empty_periods(
             else values.reindex(every)
         )
     readings = found.readings.set_axis(places).reindex(every, fill_value=0)
-    return replace(found, table=table, readings=readings, repeated=every.isin(places[found.repeated]))
+    sizes = np.bincount(places, found.sizes, size)
+    return replace(found, table=table, readings=readings, sizes=sizes, repeated=every.isin(places[found.repeated]))
 
 
 def _conclude(
@@ -189,7 +198,10 @@ def _conclude(
 ) -> None:
     """Blank the periods with too few readings, drop the unfinished ones, and account for all of it."""
     table, time = found.table, found.table.columns[0]
-    thin = {name: readings.to_numpy() < needed for name, readings in found.readings.items()}
+    judged = [name for name in found.readings if not step.counts_events or step.summaries[name][0] == "sum"]
+    thin = {name: found.readings[name].to_numpy() < needed for name in judged}
+    for name in () if step.counts_readings else thin:
+        thin[name] |= _unreported(table[time], found.readings[name], found.sizes)
     for name, rows in thin.items():
         table[name] = table[name].mask(rows)
     if found.copies:
@@ -202,6 +214,21 @@ def _conclude(
     work.remove(unfinished, text("the data covers only part of the period that starts on {starts}", starts=starts))
     if thin:
         _account(step, {name: rows[~unfinished] for name, rows in thin.items()}, group, work)
+
+
+def _unreported(times: pd.Series, readings: pd.Series, sizes: np.ndarray) -> np.ndarray:
+    """Return which new rows lie beyond a column's values, in a table whose later rows are there but still blank.
+
+    That takes in the last period with any value, if its rows are blank far more often than those of the ones before.
+    """
+    sums = pd.DataFrame({"readings": readings, "rows": sizes}).groupby(times).sum().query("rows > 0")
+    shares = (sums["readings"] / sums["rows"])[sums["readings"] > 0]
+    if len(shares) < 2:
+        return np.zeros(len(times), bool)
+    blanks = (sums["rows"] - sums["readings"])[shares.index[-1]]
+    cut_short = blanks >= FEWEST_BLANKS and shares.iloc[-1] < NEARLY_WHOLE * shares.iloc[-13:-1].min()
+    last = shares.index[-1 - int(cut_short)]
+    return ((times > last) & (sums.index[-1] > last)).to_numpy()
 
 
 def _unfinished(
@@ -218,10 +245,9 @@ def _unfinished(
     regular = timeline.spacing.even and not step.counts_events and bool(np.diff(timeline.keys).all())
     times = timeline.times if regular else np.unique(timeline.times)
     numbers = period_numbers(times, step.every, step.weeks)
-    clock = (
-        timeline.calendar.elapsed(each) for each in (period_starts(numbers + n, step.every, step.weeks) for n in (0, 1))
-    )
-    rows = Rows(timeline.calendar.elapsed(times), timeline.series if regular else numbers * 0, *clock)
+    edges = [period_starts(numbers + n, step.every, step.weeks) for n in (0, 1)]
+    clock = whole_months if step.every.months and timeline.spacing.monthly else timeline.calendar.elapsed
+    rows = Rows(clock(times), timeline.series if regular else numbers * 0, *map(clock, edges))
     if not work.predicting:
         work.facts.silences[work.place.number] = Silence.of(rows)
     # A holiday just outside the file cannot be seen.
@@ -235,9 +261,7 @@ def _unfinished(
         if step.counts_readings and any(statistic != "count" for statistic, _ in step.summaries.values()):
             # What lacks its coverage is blanked like any thin period, and what is nearly whole may have it.
             readings = np.bincount(periods)
-            whole = timeline.calendar.readings_between(
-                *(period_starts(numbers + n, step.every, step.weeks) for n in (0, 1))
-            )
+            whole = timeline.calendar.readings_between(*edges)
             unfinished &= readings >= needed
             unfinished[periods[readings[periods] >= NEARLY_WHOLE * whole]] = False
     return unfinished & (work.predicting or not unfinished.all())
@@ -286,6 +310,7 @@ def _repeats(found: Copies, starts: pd.Series, *, numbered: bool) -> Finding:
 def _account(step: Periodic, thin: dict[str, np.ndarray], group: list[str], work: StepContext) -> None:
 
     empty, gappy = np.logical_and.reduce(list(thin.values())), np.logical_or.reduce(list(thin.values()))
+    empty &= not step.counts_events
     if empty.all() and not work.predicting:
         raise work.error(
             text(

@@ -1,7 +1,7 @@
 """A study's `prepare` steps, and what can be told from them without any data."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -15,7 +15,9 @@ from igarape.core.spellings import fold
 from igarape.core.text import text
 from igarape.data.prepare.action import Action, Forecast, Roles
 from igarape.data.prepare.lineage import Lineage
+from igarape.data.prepare.periodic import Periodic
 from igarape.data.prepare.steps import join
+from igarape.data.prepare.steps.dates import Timestamp
 from igarape.data.prepare.steps.history import Rolling
 from igarape.data.sources.settings import Source
 
@@ -93,7 +95,7 @@ else:
 
 def with_roles(steps: Sequence[Step], roles: Roles) -> list[Step]:
     """Return the steps with what they leave out taken from the study, and with no window that holds the target."""
-    steps = [step.with_roles(roles) for step in steps]
+    steps = list(_in_the_same_weeks(step.with_roles(roles) for step in steps))
     if roles.target is None:
         return steps
     lineage = Lineage([step.action for step in steps], roles.target)
@@ -103,6 +105,20 @@ def with_roles(steps: Sequence[Step], roles: Roles) -> list[Step]:
         else step
         for number, step in enumerate(steps)
     ]
+
+
+def _in_the_same_weeks(steps: Iterable[Step]) -> Iterator[Step]:
+    """Let `resample` count weeks as the `timestamp` step did that made its dates."""
+    made: dict[str, object] = {}
+    for step in steps:
+        action = step.action
+        if isinstance(action, Timestamp):
+            made[fold(action.into or "time")] = action.weeks
+        inherits = isinstance(action, Periodic) and "weeks" not in action.model_fields_set
+        if inherits and (weeks := made.get(fold(vars(action)["time"] or ""))):
+            yield step.model_copy(update={action.key: action.model_copy(update={"weeks": weeks})})
+        else:
+            yield step
 
 
 def side_name(number: int) -> str:

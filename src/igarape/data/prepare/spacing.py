@@ -27,6 +27,11 @@ def year_starts(years: pd.Series) -> np.ndarray:
     return (years.to_numpy("float64") - 1970).astype("datetime64[Y]")
 
 
+def whole_months(moments: np.ndarray) -> np.ndarray:
+    """Return the minutes since 1970 on a clock with months of one length, where any day stands for its month."""
+    return moments.astype("datetime64[M]").astype("int64") * _MONTH
+
+
 @dataclass(frozen=True)
 class Spacing:
     minutes: float | None = None
@@ -43,6 +48,11 @@ class Spacing:
     """Whether a few business days have no row in any series."""
     yearly_holidays: tuple[str, ...] = ()
     """Those that come on the same date every year, as '12-25'."""
+
+    @property
+    def monthly(self) -> bool:
+        """Whether the rows are evenly spaced by whole months, quarters or years."""
+        return bool(self.even and not self.weekly and self.minutes and Duration.near(self.minutes).months)
 
     @classmethod
     def of(cls, times: np.ndarray, series: np.ndarray, *, business_days: bool = True) -> Self:
@@ -103,7 +113,10 @@ class Calendar:
     def __init__(self, spacing: Spacing, times: np.ndarray) -> None:
         self.spacing, self.holidays = spacing, np.empty(0, DATE)
         """The days within the table that are taken for holidays."""
-        self._business_days = None
+        self._business_days = self._weekday = None
+        if spacing.weekly and round((spacing.minutes or 0) / WEEK) == 1:
+            counts = np.bincount(pd.DatetimeIndex(times).day_of_week, minlength=7)
+            self._weekday = np.arange(7) == counts.argmax() if counts.max() >= 0.9 * len(times) else None
         if spacing.weekmask and len(days := np.unique(times.astype(DATE))):
             if spacing.holidays:
                 self.holidays = _holidays(days, spacing.weekmask)
@@ -151,6 +164,8 @@ class Calendar:
     def readings_between(self, starts: np.ndarray, ends: np.ndarray, *, with_end: bool = False) -> np.ndarray:
         """Return how many rows each stretch should have. It holds its start or, `with_end`, its end instead."""
         step = self.spacing.minutes or np.nan
+        if self._weekday is not None and not with_end:  # A month has four or five.
+            return np.busday_count(starts.astype(DATE), ends.astype(DATE), self._weekday).clip(1)
         if with_end and self._business_days is not None:
             starts, ends = (edges + round(step) * MINUTE for edges in (starts, ends))
         return np.maximum(np.round((self.elapsed(ends) - self.elapsed(starts)) / step), 1)

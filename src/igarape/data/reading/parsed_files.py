@@ -15,10 +15,12 @@ from igarape.core.digests import digest_of_file, digest_of_value
 from igarape.core.errors import DataError
 from igarape.core.text import Text
 from igarape.core.threads import ParallelMap
+from igarape.data.reading.blockwise import BLOCK_CELLS
 from igarape.data.reading.publishers import Publisher
 from igarape.data.reading.raw_table import RawTable, Remarks
 from igarape.storage.documents import from_json, to_json
 from igarape.storage.files import replacing
+from igarape.storage.spill import Spill
 
 _OPTIONS = pa.ipc.IpcWriteOptions(compression="lz4")
 _LIST = "parts.json"
@@ -69,13 +71,13 @@ class ParsedFiles:
         if self.parallel_map and (new := [file for file in files if self._kept(*file) is None]):
             self.parallel_map(partial(replace(self, parallel_map=None)._try_to_keep, parse), new)
 
-    def tables(self, name: str, path: Path, parse: Parse) -> list[RawTable]:
+    def tables(self, name: str, path: Path, parse: Parse, spill: Spill | None) -> list[RawTable]:
         """Return a file's tables: as they were kept, if they are intact, and else from `parse`."""
         if kept := self._kept(name, path):
             files = [self._part(path, number) for number in range(len(kept.parts))]
             with suppress(OSError, ValueError):
                 if list(map(digest_of_file, files)) == kept.digests:
-                    return list(map(_load, kept.parts, files))
+                    return list(map(partial(_load, spill=spill), kept.parts, files))
         return self._keep(name, path, parse)
 
     def _try_to_keep(self, parse: Parse, file: tuple[str, Path]) -> None:
@@ -109,11 +111,14 @@ def _save(part: RawTable, file: Path) -> str:
         written.open("wb") as stream,
         pa.ipc.new_stream(stream, table.schema, options=_OPTIONS) as writer,
     ):
-        writer.write_table(table)
+        writer.write_table(table, max(1, BLOCK_CELLS // table.num_columns))
     return digest_of_file(file)
 
 
-def _load(about: _About, file: Path) -> RawTable:
+def _load(about: _About, file: Path, spill: Spill | None) -> RawTable:
     with file.open("rb") as stream:
-        lines, *columns = pa.ipc.open_stream(stream).read_all().columns
-    return RawTable(**vars(about), columns=columns, lines=lines.to_numpy())
+        batches = pa.ipc.open_stream(stream)
+        kept = [spill.keep(pa.table(each)) for each in batches] if spill else []
+        lines, *columns = (pa.concat_tables(kept) if kept else batches.read_all()).columns
+    numbers = spill.numbers((each.to_numpy() for each in lines.chunks), len(lines)) if spill else lines.to_numpy()
+    return RawTable(**vars(about), columns=columns, lines=numbers)

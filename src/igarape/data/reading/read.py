@@ -85,13 +85,11 @@ def read_files(
 
     if sampler.size is not None:  # A sample is drawn across the files, so one file's share of it cannot be kept.
         parsed = None
-    if parsed:
-        parsed.parse_ahead(
-            files, partial(_parse, request=replace(request, spill=None), sampler=Sampler(None), parts=[])
-        )
     parse = partial(_parse, request=request, sampler=sampler, parts=parts)
+    if parsed:
+        parsed.parse_ahead(files, parse)
     for name, path in files:
-        for part in parsed.tables(name, path, parse) if parsed else parse(name, path):
+        for part in parsed.tables(name, path, parse, spill) if parsed else parse(name, path):
             parts.append(_spilled(part, spill) if spill else part)
     reading = _assemble(parts, request)
     return replace(reading, findings=reading.findings + sampler.findings(reading.rows))

@@ -125,7 +125,7 @@ def _window(study: ForecastStudy, blends: list[Blend], history: History, whole: 
     actual = np.where(targets < whole.length, whole.values[series, targets.clip(max=whole.length - 1)], np.nan)
     made, known = forecast_columns(blends, windows, study.interval, study.thresholds), np.isfinite(actual)
     table = forecast_table(windows, made[0]).assign(
-        note=pd.array(row_remarks(windows, 0, study.language)[0].ravel(), "str"), actual=actual
+        note=pd.array(row_remarks(windows, made[0]["prediction"], 0, study.language)[0].ravel(), "str"), actual=actual
     )
     scores = np.array([_scored(columns, actual) for columns in made])
     telling = [

@@ -9,7 +9,8 @@ from igarape.kinds.forecast.effects import effects
 from igarape.kinds.forecast.gaps import carried_forward, interpolated, latest_seen, next_seen
 from igarape.kinds.forecast.holiday_dates import holiday_columns
 from igarape.kinds.forecast.panel import Layout, Panel
-from igarape.kinds.forecast.readings import impossible
+from igarape.kinds.forecast.periods import YEAR
+from igarape.kinds.forecast.readings import leaps, unexplained
 from igarape.kinds.forecast.scales import Scale
 from igarape.ml.limits import possible_values
 from igarape.storage.codec import stored
@@ -55,11 +56,15 @@ class History:
 
     @cached_property
     def impossible(self) -> np.ndarray:
-        """Which readings are left out. A holiday may be as odd as it likes."""
-        found = impossible(self.panel.values, self.problem.checked_range)
-        if self.problem.holidays:
-            found &= ~self._holidays[: self.panel.length, 0].astype(bool)
-        return found
+        """Which readings are left out: those beyond the checks, and the leaps that the calendar does not explain."""
+        (low, high), values = self.problem.checked_range, self.panel.values
+        outside = (values < low) | (values > high)
+        if (found := leaps(np.where(outside, np.nan, values))).any():
+            periods = self.problem.layout.periods
+            days = periods.moments(self.panel.start + np.arange(self.panel.length))
+            years = np.isfinite(values).sum(axis=1) * periods.minutes / YEAR
+            outside |= unexplained(found, days, years, self._holidays if self.problem.holidays else None)
+        return outside
 
     @cached_property
     def values(self) -> np.ndarray:

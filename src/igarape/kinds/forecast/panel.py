@@ -12,12 +12,14 @@ from igarape.core.spellings import label
 from igarape.core.text import text
 from igarape.data.columns.values import as_numbers
 from igarape.data.prepare.cells import as_text, describe_row, kind_of
-from igarape.kinds.forecast.periods import Periods, form_of, moments_of
+from igarape.kinds.forecast.periods import YEAR, Periods, form_of, moments_of
 from igarape.storage.codec import stored
 
 MOST_CELLS = 50_000_000
 MOST_CATEGORIES = 12
 """Of a `known` or `past` column of text, the commonest values that get an effect of their own."""
+FEW_PERIODS, STRAY_GAP = 3, 5
+"""So few last periods are astray after a gap that is so many times the longest before it."""
 
 
 @stored("forecast-panel")
@@ -199,6 +201,25 @@ class Layout:
                     first=first[:10],
                     last=last[:10],
                     most=MOST_CELLS,
+                )
+            )
+
+    def refuse_stray_end(self, panel: Panel) -> None:
+        """Refuse a few last periods that lie years beyond the rest, since the forecast would start from them."""
+        seen = np.flatnonzero(np.isfinite(panel.values).any(axis=0))
+        gaps = np.diff(seen)
+        if len(gaps) < 3 * FEW_PERIODS:
+            return
+        at = len(gaps) - FEW_PERIODS + int(gaps[-FEW_PERIODS:].argmax())
+        if gaps[at] >= STRAY_GAP * gaps[:-FEW_PERIODS].max() and gaps[at] * self.periods.minutes > 0.7 * YEAR:
+            raise DataError(
+                text(
+                    "'{time}' jumps from {last} to {stray}, and hardly any rows follow. If that time is mistyped, mend "
+                    "it or leave it out with a `filter` step. If the series has resumed, it needs {n} periods first.",
+                    time=self.time,
+                    last=self.periods.said(panel.start + seen[at]),
+                    stray=self.periods.said(panel.start + seen[at + 1]),
+                    n=FEW_PERIODS + 1,
                 )
             )
 

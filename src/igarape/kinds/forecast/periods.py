@@ -85,7 +85,9 @@ class Periods:
         periods = cls(step.count, step.unit, form)
         if step.months:
             days = _commonest((distinct - distinct.astype("datetime64[M]")) // MINUTE)
-            shift = _commonest(period_numbers(distinct, Duration(1, "month")) % step.months)
+            shift = _commonest(months := period_numbers(distinct, Duration(1, "month")) % step.months)
+            if step.months > 12 and np.mean((months - shift + 6) % step.months > 12) > MOST_ASTRAY:
+                raise _uneven(name, step)
             return replace(periods, shift=shift, stamp=-1 if spacing.month_ends else min(days, 27 * DAY))
         late = (distinct - period_starts(period_numbers(distinct, step), step)) // MINUTE
         shift = _commonest(late)
@@ -94,14 +96,7 @@ class Periods:
         periods = replace(periods, shift=shift - stamp, stamp=stamp)
         astray = np.abs(periods.moments(periods.numbers(distinct)) - distinct) / MINUTE
         if np.mean(astray >= (DAY if step.minutes == DAY else step.minutes / 4)) > MOST_ASTRAY:
-            raise DataError(
-                text(
-                    "The rows of '{name}' are not evenly spaced: the commonest gap is {step}, but many lie in "
-                    "between. Sum or average them by period first, with a `resample` step under `prepare`.",
-                    name=name,
-                    step=step.in_words(),
-                )
-            )
+            raise _uneven(name, step)
         return replace(periods, slots=_open_slots(periods.numbers(distinct), step, spacing))
 
     @property
@@ -203,6 +198,18 @@ class Periods:
         if self.slots:
             return text("{length} ({n} a week)", length=self.step.in_words(), n=len(self.slots))
         return text("1 epidemiological week") if self.form == "week codes" else self.step.in_words()
+
+
+def _uneven(name: str, step: Duration) -> DataError:
+    return DataError(
+        text(
+            "The rows of '{name}' are not evenly spaced: the commonest gap is {step}, but many lie in between. Sum or "
+            "average them by period first, with a `resample` step under `prepare`; by month, if they are halves or "
+            "thirds of months.",
+            name=name,
+            step=step.in_words(),
+        )
+    )
 
 
 def _commonest(numbers: np.ndarray) -> int:

@@ -103,7 +103,7 @@ class Forecaster:
             )
         windows = coming_windows(history)
         (columns,) = forecast_columns([self.blend], windows, self.interval, self.thresholds)
-        notes, findings = row_remarks(windows, late, language)
+        notes, findings = row_remarks(windows, columns["prediction"], late, language)
         table = forecast_table(windows, columns).assign(note=pd.array(notes.ravel(), "str"))
         doubts = [finding for finding in about_the_values(history) if finding.level != "note"]
         return history, Predictions(table, [*doubts, *findings])

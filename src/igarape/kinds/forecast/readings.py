@@ -1,7 +1,9 @@
 """Finding the readings that cannot be right, such as a river's level of 0.00 between two of 25 m."""
 
 import numpy as np
+import pandas as pd
 from scipy.ndimage import median_filter
+from scipy.special import bdtrc
 
 from igarape.kinds.forecast.gaps import carried_forward, interpolated
 
@@ -10,16 +12,17 @@ NEIGHBOURS = 3
 FEWEST_READINGS = 20
 STEPS_AWAY, STEPS_AWAY_IF_BURSTY = 10, 100
 """How far a reading must lie from its neighbours, in the changes that nine in ten of its series' stay within."""
+TIMES_ALIKE = 3
+BY_CHANCE = 0.1
+"""How many of a series' leaps may be expected to pass for recurring ones, if they come at random."""
 
 
-def impossible(values: np.ndarray, limits: tuple[float, float]) -> np.ndarray:
-    """Return which values, shaped (series, periods), lie outside the limits or leap away from their neighbours.
+def leaps(values: np.ndarray) -> np.ndarray:
+    """Return by how much values, shaped (series, periods), leap away from their neighbours; 0 for those that do not.
 
     A leap also goes beyond nearly all of its series' values. The last readings have only earlier neighbours.
     """
-    outside = (values < limits[0]) | (values > limits[1])
-    values = np.where(outside, np.nan, values)
-    seen = np.isfinite(values)
+    seen, found = np.isfinite(values), np.zeros(values.shape)
     changes = np.abs(np.diff(carried_forward(values), axis=1, prepend=np.nan))
     changes = np.where(seen & (changes > 0), changes, np.nan)
     usual = _quantiles(changes, 0.9)
@@ -35,8 +38,43 @@ def impossible(values: np.ndarray, limits: tuple[float, float]) -> np.ndarray:
     upwards = np.where((low >= 0) & (high > 3 * middle), STEPS_AWAY_IF_BURSTY, STEPS_AWAY)
     above = (values - around > upwards * usual) & (values > _quantiles(around, 0.98) + usual)
     below = (around - values > STEPS_AWAY * usual) & (values < _quantiles(around, 0.02) - usual)
-    outside[suspects] |= above | below
-    return outside
+    found[suspects] = np.where(above | below, values - around, 0)
+    return found
+
+
+def unexplained(found: np.ndarray, moments: np.ndarray, years: np.ndarray, holidays: np.ndarray | None) -> np.ndarray:
+    """Return which leaps do not come back: at one time of most years, on one day of most months, or on holidays.
+
+    `years` is each series' length. `holidays` is shaped (periods, columns), as `holiday_columns` gives it.
+    """
+    series, columns = np.nonzero(found)
+    sizes, days = found[series, columns], pd.DatetimeIndex(moments[columns]).normalize()
+    each = pd.DataFrame({"series": series, "up": sizes > 0, "size": np.abs(sizes), "day": days})
+    each["all"] = each.groupby(["series", "up"])["day"].transform("nunique")
+    explained = np.zeros(len(each), bool)
+    cycles = [(days.day_of_year, 365, 7, np.maximum(2, years / 2)), (days.day, 31, 2, np.maximum(4, 6 * years))]
+    for place, length, reach, needed in cycles:
+        shifts = np.arange(-reach, reach + 1)
+        near = each.take(np.arange(len(each)).repeat(len(shifts))).assign(shift=np.tile(shifts, len(each)))
+        near["mark"] = (place.to_numpy()[near.index] + near["shift"]) % length
+        near["time"] = (near["day"] + pd.to_timedelta(near["shift"], "D")).dt.to_period("Y" if length > 31 else "M")
+        explained[_alike(near, needed, len(shifts) / length).query("shift == 0").index] = True
+    if holidays is not None:
+        leap, mark = np.nonzero(holidays[columns])
+        near = each.take(leap).assign(mark=mark, time=days[leap].to_period("W"))
+        explained[_alike(near, np.full(len(years), 2), (holidays != 0).mean(axis=0)[mark]).index] = True
+    flags = np.zeros(found.shape, bool)
+    flags[series[~explained], columns[~explained]] = True
+    return flags
+
+
+def _alike(near: pd.DataFrame, needed: np.ndarray, chance: np.ndarray | float) -> pd.DataFrame:
+    """Return the leaps whose `mark` has others of their size in the `needed` number of times, beyond its `chance`."""
+    by_mark = near.groupby(["series", "up", "mark"])
+    usual = (near["size"] / by_mark["size"].transform("median")).between(1 / TIMES_ALIKE, TIMES_ALIKE)
+    times = near.assign(time=near["time"].where(usual)).groupby(["series", "up", "mark"])["time"].transform("nunique")
+    beyond = near["all"] * bdtrc(by_mark["day"].transform("nunique") - 2, near["all"] - 1, chance) < BY_CHANCE
+    return near[usual & beyond & (times >= needed[near["series"]])]
 
 
 def _quantiles(values: np.ndarray, share: float) -> np.ndarray:

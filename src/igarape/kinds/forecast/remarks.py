@@ -1,6 +1,7 @@
 """What must be said of the series that a forecast starts from."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from igarape.core.text import LIST_LENGTH, Text, text
 from igarape.kinds.forecast.history import History
 from igarape.kinds.forecast.windows import Windows
 from igarape.kinds.forecast.wording import exact, series_name
+from igarape.ml.limits import kept_to
 
 FEW_VALUES = 8
 
@@ -54,7 +56,8 @@ def about_the_values(history: History) -> Iterator[Finding]:
         yield warning(
             "gaps-or-zeros",
             "{target} is never 0, and has no value in {n:period|periods}, such as {example}. These were taken as "
-            "unknown. If they mean zero, add a `resample` step that sums with `min_coverage: 0`.",
+            "unknown. If they mean zero, add a `resample` step that sums with `min_coverage: 0`, after a `filter` "
+            "that drops any blank rows.",
             **facts,
         )
     else:
@@ -75,7 +78,9 @@ def _when(history: History, series: int, column: int) -> Text:
     return text("{rows}, in {groups}", rows=when, groups=series_name(panel, series))
 
 
-def row_remarks(windows: Windows, late: int, language: Language) -> tuple[np.ndarray, list[Finding]]:
+def row_remarks(
+    windows: Windows, medians: np.ndarray, late: int, language: Language
+) -> tuple[np.ndarray, list[Finding]]:
     """Return a note for each step of each window, and the findings. The `late` last periods were left out."""
     history, findings = windows.history, []
     panel, layout = history.panel, history.problem.layout
@@ -116,7 +121,39 @@ def row_remarks(windows: Windows, late: int, language: Language) -> tuple[np.nda
                 columns=list(layout.known),
             )
         )
+    for name, unseen in _unseen_known(windows):
+        remark(unseen, text("'{column}' has a value that its history lacks", column=name))
+        findings.append(
+            warning(
+                "known-unseen",
+                "For {n:forecast|forecasts}, {column} has a category that its history lacks. Its effect is unknown, "
+                "and the range does not allow for that.",
+                n=unseen.sum(),
+                column=name,
+            )
+        )
+    greatest = history.limits[1]
+    # For a series that has never been there, a bound that was only guessed would pass for certainty.
+    unreached = ~(history.values[windows.series] >= greatest).any(axis=1, keepdims=True)
+    if (capped := (medians.reshape(notes.shape) >= greatest) & unreached).any():
+        said, found = kept_to(greatest, layout.target, capped.sum())
+        remark(capped, said)
+        findings.append(found if greatest == history.problem.checked_range[1] else replace(found, level="warning"))
     return notes, findings
+
+
+def _unseen_known(windows: Windows) -> Iterator[tuple[str, np.ndarray]]:
+    """Yield each column of categories with the steps whose category no period with a value has had."""
+    history, at = windows.history, 0
+    known = history.panel.known
+    for name, categories in history.problem.layout.known.items():
+        flags, at = known[..., at : at + len(categories or [name])], at + len(categories or [name])
+        if categories:
+            codes = np.where(np.isnan(flags[..., 0]), -1, (flags == 1) @ np.arange(1, len(categories) + 1))
+            met = np.unique(codes[:, : history.panel.length][history.seen[:, : codes.shape[1]]])
+            coming = codes[windows.series[:, None], windows.targets.clip(max=known.shape[1] - 1)]
+            if (unseen := (coming >= 0) & ~np.isin(coming, met)).any():
+                yield name, unseen
 
 
 def _lacks_known(windows: Windows) -> np.ndarray:

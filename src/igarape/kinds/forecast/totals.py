@@ -3,17 +3,47 @@
 import numpy as np
 import pandas as pd
 
+from igarape.core.names import words_of
 from igarape.kinds.forecast.coming import DECILES
 from igarape.kinds.forecast.history import History
 
+_WHOLES = {"total", "totais", "subtotal", "geral", "todos", "todas", "ambos", "all", "brasil", "brazil", "nacional"}
+RECENT = 120
+
 
 def has_total(history: History) -> bool:
-    """Shares have none. Nor has a table in which one series is the sum of the others already."""
+    """Shares have none. Nor has a table in which, by its name or by its values, a series is a sum of others already."""
     if len(history.active) < 2 or history.limits[1] in (1, 100):
         return False
-    recent = history.filled[history.active, -50:]
-    largest = recent[recent.sum(axis=1).argmax()]
-    return len(recent) == 2 or not np.allclose(2 * largest, recent.sum(axis=0), rtol=1e-3)
+    values, labels = history.filled[history.active, -RECENT:], history.panel.labels(history.active)
+    largest = int(values.sum(axis=1).argmax())
+    if any(_WHOLES & words_of(str(names[largest])) for _, names in labels.items() if names.nunique() > 1):
+        return False
+    # Beside the series that differ from it in one column alone, such as the towns of its own state.
+    peers = [(labels == labels.iloc[largest]).drop(columns=name).all(axis=1).to_numpy() for name in labels]
+    if any(_sums_up(values[largest], values[each]) for each in peers):
+        return False
+    complete = values[:, history.seen[history.active, -RECENT:].all(axis=0)]
+    return not _is_made_of(complete[largest], np.delete(complete, largest, axis=0))
+
+
+def _sums_up(whole: np.ndarray, series: np.ndarray) -> bool:
+    """Whether `series`, with `whole` among them, add up to twice it, or to a multiple as nested levels of places do."""
+    if not whole.any():
+        return False
+    ratios = series.sum(axis=0)[whole != 0] / whole[whole != 0]
+    levels = round(float(np.median(ratios)))
+    # The published total may take in a few cases that have no place.
+    slack = 0.01 if levels == 2 else 0.001
+    return 2 <= levels < min(len(series), 7) and bool(np.median(np.abs(ratios - levels)) < slack)
+
+
+def _is_made_of(whole: np.ndarray, others: np.ndarray) -> bool:
+    """Whether it is an exact mixture of some of the others, where the periods are enough to tell."""
+    if not 2 <= len(others) < np.count_nonzero(np.diff(whole, 2)) - 10:
+        return False
+    fitted = np.linalg.lstsq(others.T, whole)[0] @ others
+    return bool(np.abs(whole - fitted).max() < 1e-6 * np.abs(whole).max())
 
 
 def totals(forecasts: pd.DataFrame, time: str, together: float, floor: float) -> pd.DataFrame:

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from igarape.core.findings import Finding, note, warning
+from igarape.core.findings import Finding, warning
 from igarape.core.row_hashes import hash_rows
 from igarape.core.text import Text, text
 from igarape.kinds.regression.intervals import Interval
+from igarape.ml.limits import kept_to
 from igarape.ml.supervised.predictor import SupervisedPredictor
 from igarape.storage.codec import stored
 
@@ -78,14 +79,6 @@ class Regressor(SupervisedPredictor):
             )
             doubts.append((notes, failed))
         if (capped := estimate >= (greatest := self.blend.limits[1])).any():
-            said = note(
-                "capped",
-                "The prediction was kept to {greatest}, taken to be the most that {target} can be, in {n:row|rows}. If "
-                "it can be more, give it a check with a higher max.",
-                greatest=greatest,
-                target=self.target.column,
-                n=capped.sum(),
-            )
-            remark = str(text("kept to the greatest possible value, {greatest:g}", greatest=greatest))
-            doubts.append((np.where(capped, remark, ""), said))
+            remark, said = kept_to(greatest, self.target.column, capped.sum())
+            doubts.append((np.where(capped, str(remark), ""), said))
         return doubts
