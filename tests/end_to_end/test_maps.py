@@ -117,7 +117,7 @@ def test_the_whole_country_is_a_small_picture(tmp_path):
 
 def test_what_cannot_be_mapped_is_named(tmp_path):
     with pytest.raises(DataError, match="`municipality` step"):
-        located(pd.DataFrame({"municipality_code": ["Manaus"]}), MapSettings())
+        located(pd.DataFrame({"municipality_code": ["Amapá", "Macapá", "Oiapoque"]}), MapSettings())
     for content, words in {
         b"a,b": "no GeoJSON",
         geojson(["x"]): "no property",

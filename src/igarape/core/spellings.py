@@ -70,6 +70,10 @@ def best_spelling(spellings: Iterable[str]) -> str:
 TRUTH = {"true": "1", "false": "0"}
 
 
+TRUTH_TWINS = {"true": "1", "false": "0", "1": "true", "0": "false"}
+"""The two labels of each truth value. One gap makes numbers of a whole column of them."""
+
+
 def label(value: object) -> str:
     """Spell a category so that 12, 12.0 and "12" are one, while "012" stays another."""
     if isinstance(value, bool):

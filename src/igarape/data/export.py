@@ -76,12 +76,18 @@ def _write_csv(frame: pd.DataFrame, path: Path) -> None:
     """
     headers = [pd.Series([str(name)], dtype="str") for name in frame.columns]
     # A column of times is spelt as a whole: with no hours only if none of its rows has any.
-    columns = [cells if cells.dtype.kind in "biuf" else cells.astype("str") for _, cells in frame.items()]
+    columns = [_whole(cells) if cells.dtype.kind in "biuf" else cells.astype("str") for _, cells in frame.items()]
     accented = not all(cells.dropna().str.isascii().all() for cells in (*headers, *columns) if cells.dtype == "str")
     parts = ([cells.iloc[block] for cells in columns] for block in blocks(len(frame), 4 * len(columns)))
     with path.open("wb") as file:
         file.write(BOM_UTF8 * accented)
         file.writelines(in_order(_lines, chain([headers], parts), frame.size) if columns else [b"\r\n"])
+
+
+def _whole(cells: pd.Series) -> pd.Series:
+    """One gap makes floats of a column of codes, which must not gain a `.0` by it."""
+    whole = cells.dtype == float and cells.hasnans and ((cells % 1 == 0) & (cells.abs() < 1e15) | cells.isna()).all()
+    return cells.astype("Int64") if whole else cells
 
 
 def _lines(columns: list[pd.Series]) -> pa.Buffer:

@@ -187,6 +187,7 @@ class StudyModel:
                 merged_labels=merged_labels,
                 fences=self.fences,
                 block=block,
+                checks=study.checks,
             )
         except DataError as error:
             raise DataError(joined(where, error, by=": ")) from error

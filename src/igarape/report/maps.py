@@ -33,13 +33,15 @@ def located(rows: pd.DataFrame, settings: MapSettings) -> pd.DataFrame:
     """Return each row's `place`, as `place_code` gives it, and its `population` if the map names one."""
     cells = rows[require_column(settings.column, rows.columns, "map.column")]
     places = cells.map({each: place_code(each) for each in cells.dropna().unique()}).astype("float64")
-    if places.isna().all():
+    # Nine municipalities have a state's name, so one value that fits does not make a column of states.
+    unplaced = cells[places.isna()].dropna()
+    if places.isna().all() or 2 * unplaced.nunique() > cells.nunique():
         raise DataError(
             text(
                 "map.column: '{name}' holds '{value}', which is neither a municipality's code nor a state. A "
                 "`municipality` step under `prepare` turns names into codes.",
                 name=cells.name,
-                value=str(cells.iloc[0]),
+                value=str((unplaced if len(unplaced) else cells).iloc[0]),
             )
         )
     if not settings.population:
@@ -131,8 +133,11 @@ def _digits(values: pd.Series) -> int:
 def forecast_maps(
     atlas: Atlas, study: DataStudy, table: pd.DataFrame, forecast: pd.DataFrame, backtest: pd.DataFrame
 ) -> Iterator[Chart]:
-    """A series' place and population are those of its latest row. Its amounts add up over the horizon for a rate."""
+    """A series' place and population are its latest. Its amounts add up over the horizon for a rate."""
     known = table.dropna(subset=[study.outcome]).sort_values(study.time)
+    if atlas.settings.population:  # The last year's is often not published yet.
+        people = require_column(atlas.settings.population, known.columns, "map.population")
+        known = known.assign(**{people: known[people].groupby(_series(known, study)).ffill()})
     latest = known[~pd.Index(_series(known, study)).duplicated(keep="last")]
     where = located(latest, atlas.settings).set_axis(_series(latest, study))
     horizon, rate = int(forecast["horizon"].max()), "population" in where

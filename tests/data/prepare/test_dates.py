@@ -116,3 +116,15 @@ def test_the_season_and_the_clock_are_circles(prepare):
     table = prepare({"t": moments}, "- calendar: {time: t, parts: [season, clock]}").table
     assert cells(table["t_season_cos"]) == pytest.approx([1, 1, -1], abs=1e-3)
     assert cells(table["t_clock_sin"]) == pytest.approx([-1, 0, 0])
+
+
+def test_october_is_not_january_and_seconds_keep_their_place(prepare):
+    made = prepare({"d": [2020.01, 2020.10], "h": [1500, 153000]}, "- timestamp: {date: d, hour: h}").table["time"]
+    assert made.astype(str).tolist() == ["2020-01-01 00:15:00", "2020-10-01 15:30:00"]
+
+
+def test_weeks_keep_their_system_under_a_new_name(prepare):
+    written = (
+        "[{timestamp: {week: w, weeks: epidemiological}}, {rename: {time: t}}, {calendar: {time: t, parts: week}}]"
+    )
+    assert prepare({"w": [202101]}, written).table["t_week"].tolist() == [1]

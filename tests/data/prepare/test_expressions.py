@@ -164,3 +164,16 @@ def test_a_gap_in_another_row_changes_no_result(derive, codes, expression, expec
 def test_format_spells_a_whole_number_alike_with_or_without_a_gap_beside_it(derive):
     made = derive("format('{}-{:.1f}', rain, rain)").table["y"]
     assert cells(made) == ["0-0.0", None, "2.5-2.5"]
+
+
+def test_a_date_with_a_short_year_is_refused(derive):
+    with pytest.raises(StudyError, match="'01/06/20' with its year first"):
+        derive("day >= '01/06/20'")
+
+
+@pytest.mark.parametrize(
+    "expression", ["upper(c) LIKE 'SAO%'", "left(c, 3) = 'SAO'", "split_part(c, ' ', 1) IN ('SAO')"]
+)
+def test_a_merged_label_is_still_found_through_a_function(prepare, expression):
+    written, merged = json.dumps([{"derive": {"y": expression}}]), {"c": ["saopaulo"]}
+    assert cells(prepare({"c": ["São Paulo", "Recife"]}, written, merged_labels=merged).table["y"]) == [1, 0]

@@ -149,3 +149,10 @@ def test_a_month_whose_later_rows_are_still_blank_is_unknown(prepare, coverage):
     days = pd.date_range("2020-01-01", "2020-03-31")
     table = summed(prepare, {"t": days, "y": np.where(days < "2020-03-04", 1, np.nan)}, "month", coverage)
     assert cells(table["y"]) == [31, 29, None]
+
+
+def test_one_series_blanks_cost_no_other_its_last_period_nor_does_a_gap_within_it(prepare):
+    days = pd.date_range("2020-01-01", "2020-03-31")
+    values = [np.where(days < "2020-03", 1, np.nan), np.where((days < "2020-03-05") | (days > "2020-03-08"), 1, np.nan)]
+    table = {"t": days.append(days), "g": np.repeat([*"ab"], len(days)), "y": np.concatenate(values)}
+    assert cells(summed(prepare, table, "month", 1)["y"]) == [31, 29, None, 31, 29, 27]

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from igarape.core.errors import DataError
+from igarape.data.checks.settings import Check
 from tests.data.prepare.tables import cells, days, said
 
 WEEK = pd.DataFrame({"t": pd.date_range("2020-01-01", periods=4), "x": [1, -1, 3, 4]})
@@ -115,3 +116,16 @@ def test_thin_periods_are_unusable_and_the_file_ends_on_a_full_one(predict):
 def test_notes_follow_their_rows_through_a_melt(predict):
     prepared = predict({"k": [1, 99], "a": 1, "b": 2}, "- clip_outliers: {k: [0, 9]}\n- melt: {keep: k}")
     assert cells(prepared.notes) == ["", "", *["clipped ('k' is outside 0 to 9)"] * 2]
+
+
+@pytest.mark.parametrize("price", [{}, {"price": [float("nan")] * 2}])
+def test_only_the_part_of_a_filter_that_names_the_target_is_waived(predict, price):
+    made = predict({"kind": ["house", "plot"], **price}, "- filter: kind = 'house' AND price > 0", target="price")
+    assert (made.notes != "").tolist() == [False, True]
+
+
+def test_what_a_check_dropped_in_training_stays_out_of_later_windows(predict):
+    checks = [Check.model_validate(each | {"on_fail": "drop"}) for each in ({"column": "x", "min": 0}, {"unique": "t"})]
+    rows = pd.concat([WEEK, WEEK[-1:]], ignore_index=True)
+    made = predict(rows, "- rolling: {time: t, columns: x, over: 2 days}", checks=checks, facts=None)
+    assert cells(made.table["x_mean_2_days"]) == [1, 3, 3.5] and "left out" in made.notes[1]

@@ -165,3 +165,20 @@ class TestResample:
         table = {"t": pd.date_range("2019-01-01", periods=23, freq="MS"), "x": 1}
         result = prepare(table, "- resample: {time: t, every: year, columns: {x: sum}, min_coverage: 100%}").table
         assert cells(result["x"]) == [12, None]
+
+
+@pytest.mark.parametrize(
+    ("times", "unit"),
+    [
+        (pd.date_range("2021", periods=36, freq="BME"), "months"),
+        (pd.date_range("2021", periods=36, freq="ME").append(pd.DatetimeIndex(["2024-01-25"])), "months"),
+        (pd.date_range("2021-01-01 07:00", periods=36) + pd.to_timedelta(np.arange(36) * 7 % 10, "min"), "days"),
+    ],
+)
+def test_rows_that_miss_their_time_a_little_are_counted_by_period(prepare, times, unit):
+    written = f"""
+    - rolling: {{time: t, columns: x, over: 3 {unit}, statistic: sum}}
+    - lag: {{time: t, columns: x, back: 2 {unit}}}
+    """
+    table = prepare({"t": times, "x": np.arange(len(times))}, written).table
+    assert (table.iloc[2:, 2] == 3 * table["x"][2:] - 3).all() and (table.iloc[2:, 3] == table["x"][2:] - 2).all()

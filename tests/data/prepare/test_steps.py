@@ -163,3 +163,18 @@ class TestJoin:
         rows = {"day": days("2020-01-02", "2020-01-02").as_unit("s"), "uf": ["PA", "AM"]}
         towns = pd.DataFrame({"day": days("2020-01-02", "2020-01-02").as_unit("ns"), "uf": ["AM", "PA"], "v": [1, 2]})
         assert cells(self.join(prepare, "on: [day, uf]", rows, towns).table["v"]) == [2, 1]
+
+
+@pytest.mark.parametrize("paid", [[True, False, True], [1, 0, None]])
+@pytest.mark.parametrize("values", ["{true: 5, false: 7}", "{1: 5, 0: 7}"])
+def test_a_gap_does_not_change_how_truth_values_are_mapped_or_stacked(prepare, paid, values):
+    assert prepare({"paid": paid}, f"- map: {{column: paid, values: {values}}}").table["paid"][:2].tolist() == [5, 7]
+    stacked = prepare({"a": [True] * 3, "paid": paid}, "- melt: {columns: [a, paid], values: v}").table["v"]
+    assert stacked[:4].tolist() == [1, 1, 1, 0]
+
+
+@pytest.mark.parametrize("theirs", [[2019, 2024], pd.to_datetime(["2019-01-01", "2024-01-01"])])
+def test_a_month_code_is_not_taken_for_a_year(prepare, theirs):
+    written = "- join: {source: {path: a.csv}, latest: {month: year}}"
+    with pytest.raises(DataError, match="'month' holds '201901'"):
+        prepare({"month": [201901]}, written, lookup_tables={"join-1": pd.DataFrame({"year": theirs, "n": [1, 2]})})

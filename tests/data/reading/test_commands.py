@@ -12,6 +12,7 @@ from igarape.cli.main import app
 from igarape.core.errors import IgarapeError
 from igarape.storage.workspace import Workspace
 from igarape.study.drafting.choices import choose
+from igarape.study.drafting.series import prepared
 from igarape.study.load import load_study
 from igarape.study.yaml_text import parse_yaml
 from tests.kinds.forecast.studies import series, walks
@@ -149,4 +150,32 @@ def test_a_drafted_forecast_lets_its_target_set_a_record(user):
     weeks.to_csv(user.root / "rows.csv", index=False)
     assert user.types("new", "rows.csv", "--target", "y").status == 0
     study = load_study(user.root / "rows.yaml", user.workspace).study
-    assert (study.kind, study.time, study.checked_range) == ("forecast", "se", (0, float("inf")))
+    assert (study.kind, study.time, study.checked_range) == ("forecast", "se", (-float("inf"), float("inf")))
+
+
+PARTS = {
+    "MS": [
+        lambda at: {"Ano": at.year, "Mês": at.month},
+        lambda at: {"CO_ANO": at.year, "CO_MES": at.month},
+        lambda at: {"competencia": 100 * at.year + at.month},
+        lambda at: {"Data": at.strftime("%Y.%m")},
+    ],
+    "QS": [lambda at: {"ano": at.year, "Trimestre": at.quarter}],
+    "W-SUN": [lambda at: {"ano": at.year, "semana": range(1, 49)}],
+    "D": [lambda at: {"Ano": at.year, "Mes": at.month, "Dia": at.day}],
+    "h": [lambda at: {"Data": at.strftime("%Y/%m/%d"), "Hora UTC": at.strftime("%H00 UTC")}],
+}
+
+
+@pytest.mark.parametrize(("frequency", "parts"), [(each, parts) for each in PARTS for parts in PARTS[each]])
+def test_a_date_in_parts_is_drafted_as_one_series(read, frequency, parts):
+    rows = series(48, frequency, start="2023-01-01")
+    reading = read(pd.DataFrame(parts(rows["date"].dt) | {"valor": rows["y"].round(2)}).to_csv(index=False))
+    keys = choose(reading, {"name": "s", "source": {"path": "a.csv"}, "target": "valor"}).keys
+    assert keys["kind"] == "forecast" and "group" not in keys
+    assert prepared(reading.table, keys["prepare"])["date"].tolist() == rows["date"].tolist()
+
+
+def test_temperatures_are_drafted_with_no_total(read):
+    reading = read(walks(3).rename(columns={"y": "Temperatura (°C)"}).to_csv(index=False))
+    assert choose(reading, {"name": "s", "source": {"path": "a.csv"}}).keys["total"] is False

@@ -117,3 +117,8 @@ def test_csv_is_as_pandas_writes_it_however_many_blocks_it_takes(tmp_path, monke
     for each in (frame, frame[["number"]], frame[:0]):
         write_table(each, tmp_path / "out.csv")
         assert (tmp_path / "out.csv").read_bytes().decode() == each.to_csv(index=False, lineterminator="\r\n")
+
+
+def test_codes_with_a_gap_gain_no_decimal_point(tmp_path):
+    write_table(pd.DataFrame({"code": [1302603, None], "n": [1, 2]}), file := tmp_path / "a.csv")
+    assert file.read_text().split() == ["code,n", "1302603,1", ",2"]

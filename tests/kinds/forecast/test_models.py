@@ -13,7 +13,7 @@ from igarape.core.errors import DataError, StudyError
 from igarape.kinds.forecast.holiday_lists import holidays_of
 from igarape.kinds.forecast.problems import history_of
 from igarape.kinds.forecast.smoothing import smooth
-from igarape.kinds.forecast.totals import has_total
+from igarape.kinds.forecast.totals import sum_among
 from igarape.lifecycle.model import open_stored
 from igarape.storage.codec import dumps
 from tests.kinds.forecast.studies import DECILES, forecast, in_use, run, series, study_of, walks
@@ -97,6 +97,8 @@ def test_the_total_is_the_sum_of_its_parts_with_a_band_of_its_own(shared):
 
 SUMS = {
     "none": lambda wide: wide,
+    "a town's own name": lambda wide: wide.assign(**{"Porto Nacional": wide["t000"] + 300 + np.sin(wide["t001"])}),
+    "fixed shares": lambda wide: wide.assign(t001=1.3 * wide["t000"], t002=2.9 * wide["t000"]),
     "by its name": lambda wide: wide.assign(**{"Total geral": wide.sum(axis=1) * 1.1}),
     "with cases of no place": lambda wide: wide.assign(whole=wide.sum(axis=1) + 8),
     "with a blank": lambda wide: wide.assign(whole=wide.sum(axis=1), t000=wide["t000"].drop(wide.index[-5])),
@@ -113,7 +115,7 @@ def test_a_table_that_holds_a_sum_of_its_series_gets_no_total(summed, states):
     wides = [walks(4, seed=seed).pivot_table("y", "date", "town") for seed in range(len(states))]
     table = pd.concat([SUMS[summed](wide).stack() for wide in wides], keys=states, names=["state", "date", "town"])
     history = history_of(study_of(group=["state", "town"]), table.rename("y").reset_index())
-    assert has_total(history) == (summed == "none")
+    assert (sum_among(history) is None) == (summed in ("none", "a town's own name", "fixed shares"))
 
 
 def test_the_total_can_be_declined():
@@ -184,3 +186,23 @@ def test_the_pretrained_model_says_what_to_install(monkeypatch):
 def test_the_pretrained_model_forecasts_a_season():
     whole = series(126, noise=0.5)
     assert forecast(whole[:-6], models="pretrained")["prediction"].to_numpy() == approx(whole["y"][-6:], abs=2.5)
+
+
+@pytest.mark.parametrize("rate", [0.05, 0.5])
+def test_rare_counts_have_their_chances_and_their_total(rate):
+    table = walks(30, 120).assign(y=np.random.default_rng(0).poisson(rate, 3600))
+    outlook = in_use(table, group="town", thresholds=[0], horizon=8).outlook()
+    chances = outlook.files["forecast"].query("horizon == 8")["probability_above_0_by_then"]
+    assert chances.median() == approx(1 - np.exp(-8 * rate), abs=0.08)
+    total = outlook.files["forecast-total"]
+    assert total["prediction"].mean() == approx(30 * rate, abs=2) and (total["upper"] > 30 * rate + 1).all()
+    assert [each.code for each in outlook.findings] == ["total-apart"]
+
+
+def test_a_file_that_has_only_a_series_new_row_keeps_its_history():
+    table = walks(2, 101)
+    model, new = in_use(table[:-2], group="town"), table[-2:]
+    expected = model.predict(new).table
+    pd.testing.assert_frame_equal(model.predict(pd.concat([table[:1], new])).table, expected)
+    with pytest.raises(DataError, match="jumps from 2013-05 to 2031-05"):
+        model.predict(new.assign(date=pd.to_datetime(["2013-05-01", "2031-05-01"])))

@@ -6,6 +6,7 @@ import pytest
 
 from igarape.core.errors import DataError, StudyError
 from igarape.data.prepare.weeks import week_of
+from igarape.kinds.forecast.problems import history_of
 from tests.kinds.forecast.studies import forecast, in_use, run, series, study_of, walks
 from tests.paths import CASES
 
@@ -192,12 +193,30 @@ def test_frequent_dropouts_do_not_pass_for_a_season():
     assert in_use(days).history.impossible.sum() == 15
 
 
-def test_a_holiday_excuses_only_a_leap_that_other_holidays_share():
+def test_a_holiday_excuses_a_closed_shop_but_no_sentinel():
     days = series(359, "D", 365, start="2015", level=25, noise=0.02)
     days.loc[358, "y"] = -9999
     assert forecast(days, holidays="BR")["prediction"].between(20, 30).all()
-    days.loc[days["date"].isin(pd.to_datetime(["2015-05-01", "2015-09-07", "2015-12-25"])), "y"] = 0
-    assert [in_use(days, holidays=place).history.impossible.sum() for place in (None, "BR")] == [3, 0]
+    days.loc[358, "y"] = 0
+    assert [in_use(days, holidays=place).history.impossible.sum() for place in (None, "BR")] == [1, 0]
+
+
+def test_a_dip_at_the_same_hours_of_each_weekday_is_forecast():
+    hours = series(24 * 7 * 8, "h", 24, start="2024-01-01", level=800, noise=5)
+    hours.loc[hours["date"].dt.hour.between(18, 20) & (hours["date"].dt.day_of_week < 5), "y"] = 40
+    assert forecast(hours, horizon=24, backtest=2, models="ets")["prediction"][19] < 150
+
+
+@pytest.mark.parametrize("usual", [0.01, 20, 400])
+def test_an_outbreak_in_the_last_weeks_is_not_impossible(usual):
+    weeks = series(3000, "W").assign(y=np.random.default_rng(0).poisson(usual, 3000))
+    weeks.loc[2998:, "y"] = np.ceil(np.multiply([3, 6], max(3 * usual, 5) if usual < 100 else usual))
+    assert not history_of(study_of(), weeks).impossible.any()
+
+
+def test_a_holiday_is_not_one_of_the_incomplete_business_days():
+    days = series(256, "B", 5, start="2023-01-03").drop(254)
+    assert forecast(days, incomplete=2, models="naive")["origin"][0] == pd.Timestamp("2023-12-21")
 
 
 def test_a_mistyped_year_does_not_become_the_origin():

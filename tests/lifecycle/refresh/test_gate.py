@@ -146,7 +146,8 @@ def test_a_lost_series_is_held_until_it_returns_or_stays_away():
     fewer, study = table[table["town"] != "t002"], forecasts.study_of(group="town", models="ets")
     life = Life(study, months(table, 90))
     first = life.refresh(months(fewer, 91))[0]
-    assert first.held and "Whole series are gone: 90 rows" in str(first.signs[0]) and "t002" in str(first.signs[0])
+    assert first.held and "Missing: 90 rows" in str(first.signs[0]) and "t002" in str(first.signs[0])
+    assert life.refresh(months(table, 91).query("town != 't002' or date < '2010'"))[0].held
     assert not life.refresh(months(table, 92))[0].held
     assert [life.refresh(months(fewer, count))[0].held for count in (93, 94, 95)] == [True, True, False]
 

@@ -33,6 +33,8 @@ def days_of(column: str, work: StepContext) -> pd.Series:
     values = work.table[column]
     if kind_of(values) == "dates":
         return values
+    if values.dtype == float and (values % 1 > 0).any():  # As a number, October's 2020.10 has lost its zero.
+        values = values.map("{:.2f}".format, na_action="ignore").astype("str")
     days = pd.to_datetime(as_text(values), format="ISO8601", errors="coerce", utc=True).dt.tz_localize(None)
     if (days.isna() & values.notna()).any():
         codes, distinct = pd.factorize(as_text(values))
@@ -155,7 +157,8 @@ def times_of_day(column: str, work: StepContext) -> pd.Series:
         )
     packed = _are_packed([cell for cell in cells if cell.isdecimal()], column, work)
     what = text("a time of day, such as 18, 18:30, 18.30.00 or 1830 UTC")
-    return pd.to_timedelta(_read(values, lambda cell: _seconds(_ZONE.sub("", cell), packed), what, work), unit="s")
+    digits = packed * (6 if any(len(cell) > 4 for cell in cells if cell.isdecimal()) else 4)
+    return pd.to_timedelta(_read(values, lambda cell: _seconds(_ZONE.sub("", cell), digits), what, work), unit="s")
 
 
 def _are_packed(numbers: list[str], column: str, work: StepContext) -> bool:
@@ -189,9 +192,10 @@ def _settle_hours(column: str, work: StepContext, packed: pd.Series, _: int) -> 
         work.facts.packed_hours.append(work.place.number)
 
 
-def _seconds(cell: str, packed: bool) -> float | None:
-    if packed and cell.isdecimal():
-        cell = ":".join(re.findall("..", cell.zfill(4 if len(cell) <= 4 else 6)))
+def _seconds(cell: str, digits: int) -> float | None:
+    """A bare number has so many `digits`, with its leading zeros; at 0, it is the hour."""
+    if digits and cell.isdecimal():
+        cell = ":".join(re.findall("..", cell.zfill(digits)))
     if not (match := _HOUR.fullmatch(cell)):
         return None
     hour, minute, second = int(match["hour"]), int(match["minute"] or 0), float(match["second"] or 0)

@@ -71,6 +71,15 @@ def holds(condition: str, work: StepContext) -> pd.Series:
     return values
 
 
+def conjuncts(condition: str) -> list[str]:
+    """Return the parts that a condition, known to be sound, joins with AND."""
+    with _database().cursor() as session:
+        tree = _parse(condition, session)
+        return (
+            [_to_sql(each, session) for each in tree["children"]] if tree["type"] == "CONJUNCTION_AND" else [condition]
+        )
+
+
 def _evaluate(expression: str, work: StepContext, column: str | None = None) -> tuple[pd.Series, bool]:
     read: dict[str, str] = {}
     with _database().cursor() as session:
@@ -78,6 +87,7 @@ def _evaluate(expression: str, work: StepContext, column: str | None = None) -> 
             tree = _parse(unicodedata.normalize("NFC", expression), session)  # As the cells are.
             _check(tree)
             _bind_columns(tree, work, read)
+            _check_dates(tree, [work.table[name] for name in read])
             _match_any_spelling(tree, work, read, session)
             _keep_whole(tree, session)
             _keep_defined(tree, session)
@@ -200,6 +210,19 @@ def _check(tree: Node) -> None:
             )
 
 
+def _check_dates(tree: Node, columns: list[pd.Series]) -> None:
+    """DuckDB would take '01/06/20' for a day of the year 1."""
+    nodes = _nodes(tree)
+    if any(kind_of(each) == "dates" for each in columns) and not any(
+        "str" in each.get("function_name", "") for each in nodes
+    ):
+        for written in (each.get("literal", {}).get("text", "") for each in nodes):
+            if re.fullmatch(r"\d\d?([-/])\d\d?\1\d\d?( .*)?", written):
+                raise ValueError(
+                    text("Write '{written}' with its year first and whole, as in '2020-06-01'.", written=written)
+                )
+
+
 def _is_negation(node: Node) -> bool:
     return node.get("function_name") == "-" and len(node["arguments"]) == 1
 
@@ -267,7 +290,11 @@ def _match_any_spelling(
         respelt = all(kind_of(work.table[name]) == "text" for name in columns) and any(
             _holds_merged_labels(name, work) for name in columns
         )
-        if function in _SEARCHES and respelt and all(side["class"] in ("COLUMN_REF", "CONSTANT") for side in operands):
+        # What is cut from a label, as by left(town, 3), is no label whose spellings could be looked up.
+        cut = [side["class"] for side in others] == ["FUNCTION"] and function != "nullif"
+        literals = [side.get("literal", {}).get("kind") for side in operands if side["class"] == "CONSTANT"]
+        merged = any(_is_merged_label(side, columns, work) for side in operands)
+        if respelt and (function in _SEARCHES or (cut and not merged and set(literals) == {"STRING"})):
             for side in operands:
                 _become(side, _call("unaccented", [dict(side)], session))
         elif function not in _SEARCHES:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from igarape.core.spellings import loose_key, taken_for
 from igarape.core.text import text
-from igarape.data.prepare.cells import describe_row, kind_in_words, kind_of
+from igarape.data.prepare.cells import as_text, describe_row, kind_in_words, kind_of
 from igarape.data.prepare.context import StepContext
 from igarape.data.prepare.spacing import year_starts
 
@@ -66,13 +66,15 @@ def _latest(left: pd.DataFrame, lookup: pd.DataFrame, same_time: bool) -> np.nda
 
 def _on_one_clock(ours: pd.Series, theirs: pd.Series, work: StepContext) -> tuple[pd.Series, pd.Series]:
     """Against their years, our dates count by their year. Against their dates, our year is its first day."""
-    for times in (ours, theirs):
-        if kind_of(times) == "text":
+    forms = [_form(times) for times in (ours, theirs)]
+    for times, form in zip((ours, theirs), forms, strict=True):
+        if form == "text" or (form not in ("dates", "years") and forms[0] != forms[1]):
             raise work.error(
                 text(
-                    "`latest` needs dates or years, but '{name}' holds '{example}'.",
+                    "`latest` needs dates or years, but '{name}' holds '{example}'. Make dates with a `timestamp` "
+                    "step.",
                     name=times.name,
-                    example=times.dropna().iloc[0],
+                    example=as_text(times.dropna()).iloc[0],
                 )
             )
     if kind_of(theirs) == "numbers":
@@ -80,6 +82,14 @@ def _on_one_clock(ours: pd.Series, theirs: pd.Series, work: StepContext) -> tupl
     if kind_of(ours) == "numbers":
         ours = pd.Series(year_starts(ours), ours.index)
     return ours.dt.as_unit("us"), theirs.dt.as_unit("us")
+
+
+def _form(times: pd.Series) -> str:
+    """Tell how times are written. Numbers such as 202101 can be compared only with their like."""
+    if kind_of(times) != "numbers":
+        return kind_of(times)
+    forms = {"years": (1000, 2999), "months": (100_001, 299_953), "days": (10_000_101, 29_991_231)}
+    return next((form for form, ends in forms.items() if times.dropna().between(*ends).all()), "numbers")
 
 
 def _loosely(keys: pd.DataFrame) -> pd.DataFrame:

@@ -49,6 +49,8 @@ class Summarised:
     table: pd.DataFrame
     readings: pd.DataFrame
     """For each of its rows, how many values each statistic rests on. Counts need none."""
+    fading: pd.DataFrame
+    """Likewise, whether the last of the rows behind it are blank."""
     sizes: np.ndarray
     """For each of its rows, how many rows it summarises."""
     repeated: np.ndarray
@@ -109,7 +111,8 @@ def _summarise(step: Periodic, timeline: Timeline) -> tuple[Summarised, np.ndarr
     table = work.table[timeline.group].take(timeline.rows[opens]).reset_index(drop=True)
     table.insert(0, timeline.time, timeline.as_column(period_starts(numbers, step.every, step.weeks), table.index))
     repeated, copied = _copies(step, timeline, table, periods)
-    readings = pd.DataFrame(index=table.index)
+    readings, fading = pd.DataFrame(index=table.index), pd.DataFrame(index=table.index)
+    sizes = np.bincount(periods, minlength=len(table))
     for name, (statistic, read) in step.summaries.items():
         if fold(name) in map(fold, [timeline.time, *timeline.group]):
             raise work.error(
@@ -118,10 +121,14 @@ def _summarise(step: Periodic, timeline: Timeline) -> tuple[Summarised, np.ndarr
         with work.making(name):
             table[name], count = _summary(work, read, statistic, timeline.rows, periods, len(table))
             if statistic != "count":
-                readings[name] = count
-    rows, sizes = len(timeline.placed), np.bincount(periods, minlength=len(table))
+                readings[name], fading[name] = count, False
+                if (count < sizes).any():
+                    fading[name] = _ends_in_blanks(
+                        work.table[work.column(str(read))].notna().to_numpy()[timeline.rows], sizes
+                    )
+    rows = len(timeline.placed)
     return (
-        Summarised(table, readings, sizes, repeated, copied, rows, rows - len(periods), numbers[:0]),
+        Summarised(table, readings, fading, sizes, repeated, copied, rows, rows - len(periods), numbers[:0]),
         periods,
         numbers,
     )
@@ -134,6 +141,7 @@ def _joined(parts: Sequence[Summarised]) -> Summarised:
     return Summarised(
         pd.concat([part.table for part in filled], ignore_index=True),
         pd.concat([part.readings for part in filled], ignore_index=True),
+        pd.concat([part.fading for part in filled], ignore_index=True),
         np.concatenate([part.sizes for part in filled]),
         np.concatenate([part.repeated for part in filled]),
         worst
@@ -182,8 +190,13 @@ def _with_empty_periods(
             else values.reindex(every)
         )
     readings = found.readings.set_axis(places).reindex(every, fill_value=0)
-    sizes = np.bincount(places, found.sizes, size)
-    return replace(found, table=table, readings=readings, sizes=sizes, repeated=every.isin(places[found.repeated]))
+    fading, sizes = (
+        found.fading.set_axis(places).reindex(every, fill_value=False),
+        np.bincount(places, found.sizes, size),
+    )
+    return replace(
+        found, table=table, readings=readings, fading=fading, sizes=sizes, repeated=every.isin(places[found.repeated])
+    )
 
 
 def _conclude(
@@ -201,7 +214,7 @@ def _conclude(
     judged = [name for name in found.readings if not step.counts_events or step.summaries[name][0] == "sum"]
     thin = {name: found.readings[name].to_numpy() < needed for name in judged}
     for name in () if step.counts_readings else thin:
-        thin[name] |= _unreported(table[time], found.readings[name], found.sizes)
+        thin[name] |= _unreported(table[time], found.readings[name], found.sizes, found.fading[name])
     for name, rows in thin.items():
         table[name] = table[name].mask(rows)
     if found.copies:
@@ -216,19 +229,22 @@ def _conclude(
         _account(step, {name: rows[~unfinished] for name, rows in thin.items()}, group, work)
 
 
-def _unreported(times: pd.Series, readings: pd.Series, sizes: np.ndarray) -> np.ndarray:
+def _unreported(times: pd.Series, readings: pd.Series, sizes: np.ndarray, fading: pd.Series) -> np.ndarray:
     """Return which new rows lie beyond a column's values, in a table whose later rows are there but still blank.
 
-    That takes in the last period with any value, if its rows are blank far more often than those of the ones before.
+    So do those of the last period with any value that are `fading`, if the column is otherwise nearly always filled.
     """
-    sums = pd.DataFrame({"readings": readings, "rows": sizes}).groupby(times).sum().query("rows > 0")
-    shares = (sums["readings"] / sums["rows"])[sums["readings"] > 0]
-    if len(shares) < 2:
-        return np.zeros(len(times), bool)
-    blanks = (sums["rows"] - sums["readings"])[shares.index[-1]]
-    cut_short = blanks >= FEWEST_BLANKS and shares.iloc[-1] < NEARLY_WHOLE * shares.iloc[-13:-1].min()
-    last = shares.index[-1 - int(cut_short)]
-    return ((times > last) & (sums.index[-1] > last)).to_numpy()
+    last = times[readings > 0].max()
+    earlier, later = (times < last).to_numpy(), (times > last).to_numpy()
+    filled = earlier.any() and readings[earlier].sum() >= NEARLY_WHOLE * sizes[earlier].sum()
+    return (later & sizes[later].any()) | (fading.to_numpy() & ~earlier & filled)
+
+
+def _ends_in_blanks(filled: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Return which periods, of so many rows each, have no value in their last tenth, and in three rows at least."""
+    tails, ends = np.maximum((1 - NEARLY_WHOLE) * sizes, FEWEST_BLANKS).astype(int), sizes.cumsum()
+    so_far = np.append(0, filled.cumsum())
+    return (sizes > tails) & (so_far[ends] == so_far[(ends - tails).clip(0)])
 
 
 def _unfinished(

@@ -18,7 +18,7 @@ from igarape.data.prepare.lineage import Lineage
 from igarape.data.prepare.periodic import Periodic
 from igarape.data.prepare.steps import join
 from igarape.data.prepare.steps.dates import Timestamp
-from igarape.data.prepare.steps.history import Rolling
+from igarape.data.prepare.steps.history import Lag, Rolling
 from igarape.data.sources.settings import Source
 
 ACTIONS = subclasses_in("igarape.data.prepare.steps", Action, "key")
@@ -112,6 +112,7 @@ def _in_the_same_weeks(steps: Iterable[Step]) -> Iterator[Step]:
     made: dict[str, object] = {}
     for step in steps:
         action = step.action
+        made = {fold(after): weeks for name, weeks in made.items() if (after := action.name_after(name))}
         if isinstance(action, Timestamp):
             made[fold(action.into or "time")] = action.weeks
         inherits = isinstance(action, Periodic) and "weeks" not in action.model_fields_set
@@ -190,6 +191,26 @@ def _stacked(ahead: dict[str, Forecast], stacked: list[str], names: str, values:
     )
     # The stacked columns are gone, but stay listed so that their moments stay hidden.
     return ahead | {values: whole}
+
+
+def unknown_yet(steps: Sequence[Step], target: str | None) -> set[str]:
+    """Return the folded columns made from a `future` target, and from nearer than it looks ahead."""
+    if (forecast := forecast_of(steps, target)) is None:
+        return set()
+    found = {fold(target)}
+    for action in (step.action for step in steps):
+        backs = [span for _ in action.columns for span in action.back] if isinstance(action, Lag) else []
+        far = {
+            name
+            for name, back in zip(action.makes(), backs, strict=False)
+            if _reach(Forecast(None, back.count, back.unit)) >= _reach(forecast)
+        }
+        found |= {
+            fold(name)
+            for name, sources in action.makes().items()
+            if name not in far and found & set(map(fold, sources))
+        }
+    return found
 
 
 def series_columns(steps: Sequence[Step], key: Sequence[str]) -> list[str]:

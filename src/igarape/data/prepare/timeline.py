@@ -170,11 +170,18 @@ class Timeline:
     def neighbours(self, span: Duration, direction: int) -> np.ndarray:
         """For each row of the table, return the position of its series' row `span` away, or -1."""
         wanted = self.calendar.shift(self.times, span, direction)
-        at = self.position(wanted).clip(max=len(self.rows) - 1)
-        hit = (self.times[at] == wanted) & (self.series[at] == self.series)
         found = np.full(len(self.moments), -1)
-        found[self.rows[hit]] = self.rows[at[hit]]
+        for leeway in (0 * MINUTE, self.leeway(span)):
+            at = self.position(wanted - leeway).clip(max=len(self.rows) - 1)
+            hit = (np.abs(self.times[at] - wanted) <= leeway) & (self.series[at] == self.series)
+            hit &= found[self.rows] < 0
+            found[self.rows[hit]] = self.rows[at[hit]]
         return found
+
+    def leeway(self, span: Duration) -> np.timedelta64:
+        """Return by how much evenly spaced rows may miss their time, as a month's last business day does."""
+        step = min(self.spacing.minutes or 0, span.minutes or np.inf) * self.spacing.even
+        return int(step * (2 * UNEVENNESS if self.spacing.monthly else UNEVENNESS)) * MINUTE
 
     def summarise(
         self, values: pd.Series, statistic: str, bounds: tuple[np.ndarray, np.ndarray], needed: np.ndarray

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import ndtri, stdtr, stdtrit
+from scipy.special import ndtri, pdtrc, stdtr, stdtrit
 
 from igarape.core.arrays import blocks
 from igarape.kinds.forecast.scales import Scale
@@ -108,6 +108,8 @@ class Distribution:
     calibration: Calibration
     limits: tuple[float, float]
     whole: bool
+    rare: np.ndarray
+    """As `Windows.rare_counts` gives them. The t has next to no spread there, although cases do come."""
 
     @property
     def _unit(self) -> np.ndarray:
@@ -122,6 +124,16 @@ class Distribution:
 
     def above(self, threshold: float) -> np.ndarray:
         """Return the chance of a value over the threshold, shaped (windows, steps)."""
+        return np.maximum(self._above(threshold), self._out_of_the_blue(threshold))
+
+    def _out_of_the_blue(self, threshold: float) -> np.ndarray:
+        """Return, as a column, how often rare counts have passed it, or would as a Poisson process."""
+        counts, level = np.isfinite(self.rare).sum(axis=1, keepdims=True), max(np.floor(threshold), 0)
+        rate = (np.nansum(self.rare, axis=1, keepdims=True) + 0.5) / (counts + 1)
+        passed = (self.rare > threshold).sum(axis=1, keepdims=True) / (counts + 1)
+        return np.maximum(passed, pdtrc(level, rate)) * (counts > 0) * (threshold < self.limits[1])
+
+    def _above(self, threshold: float) -> np.ndarray:
         if not self.limits[0] <= threshold < self.limits[1]:
             return np.full(self.steps.shape, float(threshold < self.limits[0]))
         edge = np.full(self.steps.shape, np.floor(threshold) + 0.5 if self.whole else threshold, float)
@@ -136,4 +148,5 @@ class Distribution:
         edges, found = -ndtri(chances), np.empty(chances.shape)
         for block in blocks(len(chances), PATHS * count // 8):
             found[block] = np.logical_or.accumulate(paths > edges[block, None, :], axis=2).mean(axis=1)
+        found = np.maximum(found, 1 - (1 - self._out_of_the_blue(threshold)) ** np.arange(1, count + 1))
         return found.clip(np.maximum.accumulate(chances, axis=1), np.cumsum(chances, axis=1).clip(max=1))

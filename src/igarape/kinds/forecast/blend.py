@@ -50,4 +50,6 @@ class Blend:
     def distribution(self, block: Windows) -> Distribution:
         mixed = np.tensordot(self.weights, [member.forecast(block) for member in self.members], 1)
         history = block.history
-        return Distribution(Spreads.of(mixed, block), block.steps, self.calibration, history.limits, history.whole)
+        return Distribution(
+            Spreads.of(mixed, block), block.steps, self.calibration, history.limits, history.whole, block.rare_counts
+        )

@@ -15,7 +15,7 @@ from igarape.kinds.forecast.backtest import Backtest, Scored
 from igarape.kinds.forecast.charts import past_forecasts
 from igarape.kinds.forecast.predictor import Forecaster
 from igarape.kinds.forecast.settings import ForecastStudy
-from igarape.kinds.forecast.totals import has_total, totals
+from igarape.kinds.forecast.totals import total_of
 from igarape.kinds.forecast.wording import brief_of, exact, group_words
 from igarape.ml.baselines import Baseline, against_baselines, shown_score
 from igarape.ml.metrics import metrics_of
@@ -67,9 +67,9 @@ def evaluate(study: ForecastStudy, forecaster: Forecaster, backtest: Backtest) -
         share=study.interval,
         wide=_held(rows),
     )
-    total = None
-    if study.total and has_total(backtest.history):
-        total = totals(rows, study.time, forecaster.blend.calibration.together, backtest.history.limits[0])
+    together = forecaster.blend.calibration.together
+    total = total_of(backtest.history, rows, study.interval, together)[0] if study.total else None
+    if total is not None:
         error_of_total = (total["prediction"] - total["actual"]).abs().mean()
         account.append(
             text(

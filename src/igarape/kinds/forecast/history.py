@@ -10,13 +10,15 @@ from igarape.kinds.forecast.gaps import carried_forward, interpolated, latest_se
 from igarape.kinds.forecast.holiday_dates import holiday_columns
 from igarape.kinds.forecast.panel import Layout, Panel
 from igarape.kinds.forecast.periods import YEAR
-from igarape.kinds.forecast.readings import leaps, unexplained
+from igarape.kinds.forecast.readings import leaps, recurring
 from igarape.kinds.forecast.scales import Scale
 from igarape.ml.limits import possible_values
 from igarape.storage.codec import stored
 
 SHORT_GAP = 2
 """So many missing periods in a row are bridged by a line. Longer gaps teach nothing."""
+ON_A_HOLIDAY = 10
+"""A holiday may bring anything from nothing to so many times the usual."""
 CYCLES_SEEN, FEWEST_SEEN, MOST_SEEN = 8, 400, 3000
 """A forecast looks back over so many of the longest season, within these bounds in periods."""
 
@@ -59,12 +61,15 @@ class History:
         """Which readings are left out: those beyond the checks, and the leaps that the calendar does not explain."""
         (low, high), values = self.problem.checked_range, self.panel.values
         outside = (values < low) | (values > high)
-        if (found := leaps(np.where(outside, np.nan, values))).any():
-            periods = self.problem.layout.periods
-            days = periods.moments(self.panel.start + np.arange(self.panel.length))
-            years = np.isfinite(values).sum(axis=1) * periods.minutes / YEAR
-            outside |= unexplained(found, days, years, self._holidays if self.problem.holidays else None)
-        return outside
+        if not (found := leaps(np.where(outside, np.nan, values))).any():
+            return outside
+        periods = self.problem.layout.periods
+        years = np.isfinite(values).sum(axis=1) * periods.minutes / YEAR
+        explained = recurring(found, periods.moments(self.panel.start + np.arange(self.panel.length)), years)
+        if self.problem.holidays and not periods.step.months:
+            level, holiday = values - found, self._holidays[: self.panel.length].any(axis=1)
+            explained |= holiday & (values * level >= 0) & (np.abs(values) <= ON_A_HOLIDAY * np.abs(level))
+        return outside | ((found != 0) & ~explained)
 
     @cached_property
     def values(self) -> np.ndarray:

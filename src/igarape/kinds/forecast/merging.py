@@ -12,7 +12,7 @@ from igarape.kinds.forecast.periods import moments_of
 
 
 def continued(layout: Layout, own: Panel, rows: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows, after their series' earlier values. With no value of the target, they only set `known` ones."""
+    """Return the rows, with all else that their series held up to then. With no target, they only set `known` ones."""
     keys, measures = [*layout.groups, layout.time], [layout.target, *layout.past]
     rows = rows[layout.is_placed(rows)].filter(items=[*keys, *measures, *layout.known])
     if rows.empty:
@@ -28,7 +28,7 @@ def continued(layout: Layout, own: Panel, rows: pd.DataFrame) -> pd.DataFrame:
     given, earlier = rows.assign(**{layout.time: layout.periods.written(numbers)}), layout.rows(own)
     if layout.target in rows and (seen := rows[layout.target].notna().to_numpy()).any():
         earlier = earlier[np.isin(layout.cells(own, earlier)[0], layout.cells(own, rows)[0])]
-        earlier.loc[layout.numbers(earlier) >= numbers[seen].min(), measures] = np.nan
+        earlier.loc[layout.numbers(earlier) > numbers[seen].max(), measures] = np.nan
         earlier = earlier.dropna(subset=[*measures, *layout.known], how="all")
     elif not layout.known:
         raise DataError(

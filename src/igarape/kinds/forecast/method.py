@@ -26,8 +26,8 @@ class Forecasting(Method[ForecastStudy]):
         """The training rows are those up to the backtest's first origin."""
         layout = Layout.of(table, study.time, study.groups, study.target)
         panel = layout.panel(table)
-        layout.refuse_stray_end(panel)
-        panel = panel.until(panel.origin - study.incomplete)
+        layout.refuse_stray_end(panel, table)
+        panel = panel.until(layout.before_last(panel, study.incomplete))
         first = origins_of(study.backtest, panel, layout.periods, horizon_of(study, layout))[0]
         placed = np.flatnonzero(layout.is_placed(table))
         numbers, known = layout.numbers(table.take(placed)), table[study.target].take(placed).notna().to_numpy()

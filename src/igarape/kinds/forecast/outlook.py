@@ -13,7 +13,7 @@ from igarape.core.text import Label, Text, quantity, text
 from igarape.kinds.forecast.charts import fan, summed
 from igarape.kinds.forecast.coming import above
 from igarape.kinds.forecast.history import History
-from igarape.kinds.forecast.totals import has_total, totals
+from igarape.kinds.forecast.totals import total_of
 from igarape.kinds.forecast.wording import exact, forecast_value, group_words, series_name
 from igarape.ml.plain_words import column_words
 
@@ -36,8 +36,9 @@ def outlook_of(
         charts.append(fan(f"forecast-{rank}", title, history, history.values[series], rows, interval, thresholds))
     lead, values = forecast[largest[0] * horizon :][:horizon], history.values[history.active[largest[0]]]
     name = _name(history, largest[0])
-    if together is not None and has_total(history):
-        lead = files["forecast-total"] = totals(forecast, layout.time, together, history.limits[0])
+    total, of_total = (None, []) if together is None else total_of(history, forecast, interval, together)
+    if total is not None:
+        lead = files["forecast-total"] = total
         values, name = summed(history), text("{target} over all {n} series", target=layout.target, n=len(largest))
         charts = [
             fan("forecast-total", text("Forecast of {name}", name=name), history, values, lead, interval),
@@ -51,7 +52,7 @@ def outlook_of(
     tables = [_coming_periods(history, name, lead, interval, thresholds)]
     if len(largest) > 1:
         tables += _series_tables(history, forecast, largest, thresholds)
-    return Outlook(answer, charts, tables, files, made.findings)
+    return Outlook(answer, charts, tables, files, [*made.findings, *of_total])
 
 
 def _name(history: History, place: int) -> Label:

@@ -12,6 +12,7 @@ from igarape.core.spellings import label
 from igarape.core.text import text
 from igarape.data.columns.values import as_numbers
 from igarape.data.prepare.cells import as_text, describe_row, kind_of
+from igarape.data.prepare.spacing import DAY
 from igarape.kinds.forecast.periods import YEAR, Periods, form_of, moments_of
 from igarape.storage.codec import stored
 
@@ -19,7 +20,7 @@ MOST_CELLS = 50_000_000
 MOST_CATEGORIES = 12
 """Of a `known` or `past` column of text, the commonest values that get an effect of their own."""
 FEW_PERIODS, STRAY_GAP = 3, 5
-"""So few last periods are astray after a gap that is so many times the longest before it."""
+"""So few last periods, or a day's, are astray after a gap that is so many times the longest before it."""
 
 
 @stored("forecast-panel")
@@ -204,14 +205,21 @@ class Layout:
                 )
             )
 
-    def refuse_stray_end(self, panel: Panel) -> None:
-        """Refuse a few last periods that lie years beyond the rest, since the forecast would start from them."""
+    def before_last(self, panel: Panel, count: int) -> int:
+        """Return the number of the period before the last `count`. Among business days, a holiday is none of them."""
+        if not (count and self.periods.slots):
+            return panel.origin - count
+        return panel.start + int(np.flatnonzero(np.isfinite(panel.values).any(axis=0))[:-count].max(initial=-1))
+
+    def refuse_stray_end(self, panel: Panel, rows: pd.DataFrame) -> None:
+        """Refuse a few last periods that lie a year beyond the other `rows`, as the forecast would start from them."""
         seen = np.flatnonzero(np.isfinite(panel.values).any(axis=0))
-        gaps = np.diff(seen)
-        if len(gaps) < 3 * FEW_PERIODS:
+        gaps, few = np.diff(seen), max(FEW_PERIODS, round(DAY / self.periods.minutes))
+        if len(gaps) < 3 * few:
             return
-        at = len(gaps) - FEW_PERIODS + int(gaps[-FEW_PERIODS:].argmax())
-        if gaps[at] >= STRAY_GAP * gaps[:-FEW_PERIODS].max() and gaps[at] * self.periods.minutes > 0.7 * YEAR:
+        at = len(gaps) - few + int(gaps[-few:].argmax())
+        far = gaps[at] >= STRAY_GAP * gaps[:-few].max() and gaps[at] * self.periods.minutes > 0.7 * YEAR
+        if far and self.numbers(rows[self.is_placed(rows)]).min() <= panel.start + seen[at]:
             raise DataError(
                 text(
                     "'{time}' jumps from {last} to {stray}, and hardly any rows follow. If that time is mistyped, mend "
@@ -219,7 +227,7 @@ class Layout:
                     time=self.time,
                     last=self.periods.said(panel.start + seen[at]),
                     stray=self.periods.said(panel.start + seen[at + 1]),
-                    n=FEW_PERIODS + 1,
+                    n=few + 1,
                 )
             )
 

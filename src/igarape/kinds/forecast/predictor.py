@@ -68,7 +68,8 @@ class Forecaster:
     def predict(self, rows: pd.DataFrame, top: int | None = None) -> Predictions:
         """Forecast from the last period of `rows`, which continue its own history or replace the end of it."""
         layout = self.problem.layout
-        made = self._from(layout.panel(continued(layout, self.panel, rows)), user_language())[1]
+        layout.refuse_stray_end(panel := layout.panel(continued(layout, self.panel, rows)), rows)
+        made = self._from(panel, user_language())[1]
         if layout.target in rows and rows[layout.target].notna().any():
             return made
         own = note(
@@ -90,9 +91,9 @@ class Forecaster:
 
     def _from(self, panel: Panel, language: Language) -> tuple[History, Predictions]:
         """Periods that are older than its own latest ones have been filled in by now."""
-        newest = max(panel.origin, self.panel.origin)
-        panel = panel.until(min(panel.origin, newest - self.incomplete))
-        late = max(panel.origin - (newest - self.late), 0)
+        newest, layout = max(panel, self.panel, key=lambda each: each.origin), self.problem.layout
+        panel = panel.until(min(panel.origin, layout.before_last(newest, self.incomplete)))
+        late = max(panel.origin - layout.before_last(newest, self.late), 0)
         history = History(self.problem, panel.without_last(late) if late else panel)
         if not (panel.length and np.isfinite(history.panel.values).any() and history.seen.any()):
             raise DataError(

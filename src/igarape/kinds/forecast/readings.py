@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.ndimage import median_filter
 from scipy.special import bdtrc
 
+from igarape.data.prepare.spacing import DAY, MINUTE, WEEK
 from igarape.kinds.forecast.gaps import carried_forward, interpolated
 
 NEIGHBOURS = 3
@@ -35,40 +36,43 @@ def leaps(values: np.ndarray) -> np.ndarray:
     around[:, -NEIGHBOURS:] = around[:, -NEIGHBOURS - 1 :][:, :1]
     low, middle, high = (_quantiles(values, share) for share in (0.02, 0.5, 0.98))
     # Rain, fires and cases rest near zero and do leap.
-    upwards = np.where((low >= 0) & (high > 3 * middle), STEPS_AWAY_IF_BURSTY, STEPS_AWAY)
-    above = (values - around > upwards * usual) & (values > _quantiles(around, 0.98) + usual)
+    bursty = (low >= 0) & ((high >= 3 * middle) | (usual > middle / 5))
+    rise = (values - around) / usual
+    # Nor is it a slip of the pen if the last two readings are high, and differ.
+    goes_on = (rise[:, -2:] > STEPS_AWAY).all(axis=1, keepdims=True) & (np.diff(values[:, -2:]) != 0)
+    bursty = bursty | (goes_on & (np.arange(values.shape[1])[::-1] < NEIGHBOURS))
+    above = (rise > np.where(bursty, STEPS_AWAY_IF_BURSTY, STEPS_AWAY)) & (values > _quantiles(around, 0.98) + usual)
     below = (around - values > STEPS_AWAY * usual) & (values < _quantiles(around, 0.02) - usual)
     found[suspects] = np.where(above | below, values - around, 0)
     return found
 
 
-def unexplained(found: np.ndarray, moments: np.ndarray, years: np.ndarray, holidays: np.ndarray | None) -> np.ndarray:
-    """Return which leaps do not come back: at one time of most years, on one day of most months, or on holidays.
-
-    `years` is each series' length. `holidays` is shaped (periods, columns), as `holiday_columns` gives it.
-    """
+def recurring(found: np.ndarray, moments: np.ndarray, years: np.ndarray) -> np.ndarray:
+    """Return which leaps come back, at one time of most years, months or weeks. `years` is each series' length."""
     series, columns = np.nonzero(found)
-    sizes, days = found[series, columns], pd.DatetimeIndex(moments[columns]).normalize()
-    each = pd.DataFrame({"series": series, "up": sizes > 0, "size": np.abs(sizes), "day": days})
+    when, step = pd.DatetimeIndex(moments[columns]), np.diff(moments).min() / MINUTE
+    each = pd.DataFrame({"series": series, "size": found[series, columns], "day": when.normalize()})
+    each["up"] = each["size"] > 0
     each["all"] = each.groupby(["series", "up"])["day"].transform("nunique")
-    explained = np.zeros(len(each), bool)
-    cycles = [(days.day_of_year, 365, 7, np.maximum(2, years / 2)), (days.day, 31, 2, np.maximum(4, 6 * years))]
-    for place, length, reach, needed in cycles:
+    cycles = {
+        "Y": (when.day_of_year, 365, 7, np.maximum(2, years / 2)),
+        "M": (when.day, 31, 2, np.maximum(4, 6 * years)),
+    }
+    if step <= DAY:
+        minutes = DAY * when.day_of_week + 60 * when.hour + when.minute
+        cycles["W"] = minutes // step, WEEK // step, 0, np.maximum(4, 26 * years)
+    kept = np.zeros(found.shape, bool)
+    for cycle, (place, length, reach, needed) in cycles.items():
         shifts = np.arange(-reach, reach + 1)
         near = each.take(np.arange(len(each)).repeat(len(shifts))).assign(shift=np.tile(shifts, len(each)))
         near["mark"] = (place.to_numpy()[near.index] + near["shift"]) % length
-        near["time"] = (near["day"] + pd.to_timedelta(near["shift"], "D")).dt.to_period("Y" if length > 31 else "M")
-        explained[_alike(near, needed, len(shifts) / length).query("shift == 0").index] = True
-    if holidays is not None:
-        leap, mark = np.nonzero(holidays[columns])
-        near = each.take(leap).assign(mark=mark, time=days[leap].to_period("W"))
-        explained[_alike(near, np.full(len(years), 2), (holidays != 0).mean(axis=0)[mark]).index] = True
-    flags = np.zeros(found.shape, bool)
-    flags[series[~explained], columns[~explained]] = True
-    return flags
+        near["time"] = (near["day"] + pd.to_timedelta(near["shift"], "D")).dt.to_period(cycle)
+        alike = _alike(near, needed, len(shifts) / length).query("shift == 0").index
+        kept[series[alike], columns[alike]] = True
+    return kept
 
 
-def _alike(near: pd.DataFrame, needed: np.ndarray, chance: np.ndarray | float) -> pd.DataFrame:
+def _alike(near: pd.DataFrame, needed: np.ndarray, chance: float) -> pd.DataFrame:
     """Return the leaps whose `mark` has others of their size in the `needed` number of times, beyond its `chance`."""
     by_mark = near.groupby(["series", "up", "mark"])
     usual = (near["size"] / by_mark["size"].transform("median")).between(1 / TIMES_ALIKE, TIMES_ALIKE)

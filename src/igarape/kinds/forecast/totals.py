@@ -1,30 +1,73 @@
 """The forecast of the series' sum."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from igarape.core.names import words_of
-from igarape.kinds.forecast.coming import DECILES
+from igarape.core.findings import Finding, note
+from igarape.core.spellings import fold
+from igarape.kinds.forecast.bands import Calibration
+from igarape.kinds.forecast.blend import Blend, Member
+from igarape.kinds.forecast.coming import DECILES, coming_windows, forecast_columns, forecast_table
 from igarape.kinds.forecast.history import History
+from igarape.kinds.forecast.panel import Panel
+from igarape.kinds.forecast.windows import LATELY, RARE
+from igarape.kinds.forecast.wording import series_name
 
-_WHOLES = {"total", "totais", "subtotal", "geral", "todos", "todas", "ambos", "all", "brasil", "brazil", "nacional"}
+_SUMS = {"total", "totais", "subtotal"}
+_WHOLES = {"geral", "todos", "todas", "ambos", "ambos os sexos", "all", "brasil", "brazil", "br", "nacional", "sin"}
 RECENT = 120
+MOSTLY_RARE = 0.25
+"""The share of a total from which its rare counts, whose medians are 0 or 1, would spoil a sum of medians."""
 
 
-def has_total(history: History) -> bool:
-    """Shares have none. Nor has a table in which, by its name or by its values, a series is a sum of others already."""
+def total_of(
+    history: History, forecasts: pd.DataFrame, interval: float, together: float
+) -> tuple[pd.DataFrame | None, list[Finding]]:
+    """Return the total of these forecasts, as `_added` does, with what must be said of it. Shares have none."""
     if len(history.active) < 2 or history.limits[1] in (1, 100):
-        return False
+        return None, []
+    if (found := sum_among(history)) is not None:
+        name = series_name(history.panel, history.active[found])
+        return None, [note("no-total", "There is no total, as {name} seems to be a sum of other series.", name=name)]
+    total = _added(forecasts, history.problem.layout.time, together, history.limits[0])
+    means = history.filled[history.active, -LATELY:].mean(axis=1)
+    if not (history.whole and history.limits[0] == 0 and means[means < RARE].sum() > MOSTLY_RARE * means.sum()):
+        return total, []
+    said = note("total-apart", "The medians of such small counts do not add up, so the total is forecast by itself.")
+    return _as_one_series(history, total, interval), [said]
+
+
+def _as_one_series(history: History, total: pd.DataFrame, interval: float) -> pd.DataFrame:
+    """Replace a sum of forecasts with the smoothing of the summed series, from each of its origins."""
+    layout = replace(history.problem.layout, groups=[], known={}, past={})
+    problem = replace(history.problem, layout=layout, checked_range=(-np.inf, np.inf))
+    values = np.where(history.seen.any(axis=0), np.nansum(history.values, axis=0), np.nan)[None]
+    panel = Panel(history.panel.start, {}, values, *[np.empty((*values.shape, 0))] * 2)
+    blend = Blend([Member("ets", {})], [1.0], Calibration.of(np.full((1, problem.horizon), np.nan), 0))
+    tables, keys = [], [layout.time, "origin", "horizon"]
+    for origin in np.unique(layout.numbers(pd.DataFrame({layout.time: total["origin"]}))):
+        windows = coming_windows(History(problem, panel.until(origin)))
+        tables.append(forecast_table(windows, forecast_columns([blend], windows, interval, [])[0]))
+    return total.filter(items=[*keys, "actual"]).merge(pd.concat(tables), on=keys)[total.columns]
+
+
+def sum_among(history: History) -> int | None:
+    """Return the place, among the active series, of one that its name or its values show to be a sum of others."""
     values, labels = history.filled[history.active, -RECENT:], history.panel.labels(history.active)
     largest = int(values.sum(axis=1).argmax())
-    if any(_WHOLES & words_of(str(names[largest])) for _, names in labels.items() if names.nunique() > 1):
-        return False
+    for names in (names.astype("str") for _, names in labels.items() if names.nunique() > 1):
+        if len(named := np.flatnonzero(names.str.extract(r"(\w+)", expand=False).str.lower().isin(_SUMS))):
+            return int(named[0])
+        if fold(names[largest]) in _WHOLES:
+            return largest
     # Beside the series that differ from it in one column alone, such as the towns of its own state.
     peers = [(labels == labels.iloc[largest]).drop(columns=name).all(axis=1).to_numpy() for name in labels]
-    if any(_sums_up(values[largest], values[each]) for each in peers):
-        return False
     complete = values[:, history.seen[history.active, -RECENT:].all(axis=0)]
-    return not _is_made_of(complete[largest], np.delete(complete, largest, axis=0))
+    if any(_sums_up(values[largest], values[each]) for each in peers):
+        return largest
+    return largest if _is_made_of(complete[largest], np.delete(complete, largest, axis=0)) else None
 
 
 def _sums_up(whole: np.ndarray, series: np.ndarray) -> bool:
@@ -39,14 +82,14 @@ def _sums_up(whole: np.ndarray, series: np.ndarray) -> bool:
 
 
 def _is_made_of(whole: np.ndarray, others: np.ndarray) -> bool:
-    """Whether it is an exact mixture of some of the others, where the periods are enough to tell."""
+    """Whether it is the exact sum of some of the others, where the periods are enough to tell."""
     if not 2 <= len(others) < np.count_nonzero(np.diff(whole, 2)) - 10:
         return False
-    fitted = np.linalg.lstsq(others.T, whole)[0] @ others
-    return bool(np.abs(whole - fitted).max() < 1e-6 * np.abs(whole).max())
+    parts = np.linalg.lstsq(others.T, whole)[0] > 0.5
+    return bool(parts.sum() > 1 and np.abs(whole - parts @ others).max() < 1e-6 * np.abs(whole).max())
 
 
-def totals(forecasts: pd.DataFrame, time: str, together: float, floor: float) -> pd.DataFrame:
+def _added(forecasts: pd.DataFrame, time: str, together: float, floor: float) -> pd.DataFrame:
     """Return the sum of the series' predictions, and of `actual` if it is there, for each origin and time.
 
     Its band is that of a sum whose parts' errors have the correlation `together`. Skewed errors that are independent

@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from igarape.core.arrays import blocks
 from igarape.kinds.forecast import smoothing
+from igarape.kinds.forecast.gaps import mean_of
 from igarape.kinds.forecast.history import History
 from igarape.kinds.forecast.scales import Scale
 from igarape.kinds.forecast.seasons import patterns, repeated
@@ -19,6 +20,8 @@ LEVELS = np.array([0.1, 0.5, 0.9])
 NORMAL = np.array([-1.2816, 0, 1.2816])
 DECAYS = (0.75, 0.93, 1.0)
 """How much a cycle counts beside the next, in a quick seasonal pattern, a slow one and a fixed one."""
+RARE, LATELY = 1.5, 100
+"""Counts are rare if their mean is below this, over so many periods."""
 SMOOTHED = 160
 """The most periods that exponential smoothing runs over."""
 
@@ -94,6 +97,14 @@ class Windows:
     @cached_property
     def solid(self) -> np.ndarray:
         return self.cut(self.history.solid)
+
+    @cached_property
+    def rare_counts(self) -> np.ndarray:
+        """The latest values of the windows whose series count rare events, and NaN for the others."""
+        if not (self.history.whole and self.history.limits[0] == 0):
+            return np.empty((len(self), 0))
+        values, solid = self.raw[:, -LATELY:], self.solid[:, -LATELY:]
+        return np.where(solid & (mean_of(values, solid) < RARE), values, np.nan)
 
     @cached_property
     def scale(self) -> Scale:

@@ -143,10 +143,15 @@ def lost_ground(refresh: Refresh) -> Iterator[Finding]:
         return
     times = new[study.time].dropna().drop_duplicates().sort_values()
     old = old[old[study.time] >= times.min()]
-    gone = ~np.isin(refresh.series(old), np.unique(refresh.series(new)))
+    ends = new[study.time].groupby(refresh.series(new)).max().reindex(refresh.series(old)).to_numpy()
+    gone = (~(old[study.time] <= ends) & (old[study.time] <= times.max())).to_numpy()
     sizes = np.abs(as_numbers(old[study.outcome])) if is_numeric_dtype(old[study.outcome]) else np.ones(len(old))
     if gone.any() and (gone.mean() >= PART_OF_A_TABLE or sizes[gone].sum() > PART_OF_A_TABLE * sizes.sum()):
-        yield alert("series-lost", "Whole series are gone: {rows}.", rows=which_rows(old[gone], study))
+        yield alert(
+            "series-lost",
+            "Series are gone, or end earlier than they did. Missing: {rows}.",
+            rows=which_rows(old[gone], study),
+        )
     later = old[old[study.time] > times.max()]
     # Mending a mistyped year, which lay far beyond the rest, is no loss.
     if isinstance(refresh.champion.in_use, Forecasts) and later[study.time].min() - times.max() <= times.diff().max():

@@ -10,6 +10,7 @@ from igarape.core.findings import Finding, alert, note
 from igarape.core.spellings import fold
 from igarape.core.text import text
 from igarape.data.prepare.lineage import overlapping
+from igarape.data.prepare.settings import unknown_yet
 from igarape.data.study import DataStudy
 from igarape.ml.leaks.pairs import likeliest_formulas
 
@@ -50,7 +51,7 @@ def leaks(
 
 
 def overlaps(columns: Sequence[str], study: DataStudy) -> list[Finding]:
-    """Name the features that are lags or windows of the target's source, and yet hold part of its own period."""
+    """Name the features that are lags or windows of the target's source, and yet hold what is not known before it."""
     inside = overlapping([step.action for step in study.prepare], str(study.outcome))
     found = [name for name in columns if fold(name) in inside]
     leak = alert(
@@ -60,7 +61,16 @@ def overlaps(columns: Sequence[str], study: DataStudy) -> list[Finding]:
         columns=found,
         target=study.outcome,
     )
-    return [leak] if found else []
+    unknown = unknown_yet(study.prepare, study.outcome)
+    early = [name for name in columns if fold(name) in unknown]
+    ahead = alert(
+        "leak",
+        "{columns} comes from values of {target} that are not known when it is predicted, so the score is too good to "
+        "be true. Take the `lag` or `rolling` of the column that `future` reads.",
+        columns=early,
+        target=study.outcome,
+    )
+    return [leak] * bool(found) + [ahead] * bool(early)
 
 
 def _leak(columns: list[str], target: str, *, among_others: bool) -> Finding:

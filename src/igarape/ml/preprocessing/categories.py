@@ -9,7 +9,7 @@ import pandas as pd
 
 from igarape.core.errors import DataError, listed
 from igarape.core.row_hashes import among, hash_texts
-from igarape.core.spellings import label, taken_for
+from igarape.core.spellings import TRUTH_TWINS, label, taken_for
 from igarape.core.text import Text, cell, joined, text
 from igarape.data.columns.remarks import Remark, counted, filled, respelt
 from igarape.data.columns.values import as_labels
@@ -55,7 +55,9 @@ class CategoryCoder:
         if blanks or "fill" in treatment:
             counts[fill] = counts.get(fill, 0) + blanks
         levels = treatment.get("order") or _kept(counts, treatment)
-        pooled = hash_texts(counts.index.difference(levels, sort=False).tolist())
+        # A value that an order leaves out has no place in it, least of all above its top.
+        ordered = treatment["encode"] == "ordinal" and treatment.get("order")
+        pooled = hash_texts([] if ordered else counts.index.difference(levels, sort=False).tolist())
         commonest = int(counts.reindex(levels, fill_value=0).argmax()) if levels else 0
         levels = [*levels, OTHER] if len(pooled) else list(levels)
         stops = treatment.get("unseen") == "stop"
@@ -107,6 +109,8 @@ class CategoryCoder:
 
     def _positions(self, labels: list[str]) -> np.ndarray:
         known = {level: position for position, level in enumerate(self.levels)}
+        if known.keys() <= {*TRUTH_TWINS, MISSING}:
+            known = {twin: known[level] for level, twin in TRUTH_TWINS.items() if level in known} | known
         known |= {other: known[level] for other, level in self._taken_for(labels).items()}
         positions = np.array([known.get(value, UNSEEN) for value in labels], np.int32)
         if self._has_other:

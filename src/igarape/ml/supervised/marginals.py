@@ -36,7 +36,9 @@ class Marginal:
             return cls(
                 [None if pd.isna(each) else each for each in counts.index.tolist()], counts.to_numpy() / counts.sum()
             )
-        numbers = ((column - pd.Timestamp(0)).dt.total_seconds() if dates else pd.Series(as_numbers(column))).to_numpy()
+        numbers = (
+            (column - pd.Timestamp(0).as_unit("s")).dt.total_seconds() if dates else pd.Series(as_numbers(column))
+        ).to_numpy()
         known = numbers[np.isfinite(numbers)]
         slices = [each for each in np.array_split(np.sort(sample(known, MOST_ROWS)), SLICES) if len(each)]
         means, sizes = np.array([each.mean() for each in slices]), np.array([len(each) for each in slices], float)

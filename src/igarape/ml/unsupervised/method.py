@@ -9,10 +9,10 @@ import pandas as pd
 from igarape.core.contract import Features, Losses, Method, Split, Training
 from igarape.core.errors import DataError, listed
 from igarape.core.findings import note
-from igarape.core.names import words_of
+from igarape.core.names import is_code_name, words_of
 from igarape.core.text import text
 from igarape.data.columns.choice import candidates
-from igarape.data.columns.identifiers import SURE_WORDS, holds_codes, identifier
+from igarape.data.columns.identifiers import SURE_WORDS, identifier
 from igarape.data.columns.values import glance, is_whole, natural_encoding
 from igarape.data.splitting.split import split_rows
 from igarape.ml.preprocessing.fit import fit_features
@@ -80,8 +80,8 @@ def _is_unfit(column: pd.Series) -> bool:
     encoding = natural_encoding(column)
     if encoding == "number":
         name = str(column.name)
-        is_code = is_whole(column) and any(map(SURE_WORDS.fullmatch, words_of(name)))
-        return is_code or holds_codes(column) or identifier(name, column.to_frame()) is not None
+        is_code = is_whole(column) and (is_code_name(name) or any(map(SURE_WORDS.fullmatch, words_of(name))))
+        return is_code or identifier(name, column.to_frame()) is not None
     if encoding != "onehot":
         return True
     seen = glance(column).dropna()

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from igarape.core.findings import Finding, note, warning
+from igarape.core.names import is_code_name
 from igarape.core.spellings import by_key, label
 from igarape.core.summaries import ColumnSummary
 from igarape.core.text import cell, joined, text
 from igarape.data.columns.identifiers import holds_codes, identifier
-from igarape.data.columns.values import as_numbers, is_free_text
+from igarape.data.columns.values import as_numbers, is_free_text, is_whole
 
 BINS, COMMONEST, LONGEST_LABEL, MOST_LABELS = 24, 5, 40, 5000
 FENCE = 1.5
@@ -20,7 +21,8 @@ FENCE = 1.5
 
 def is_amount(name: str, table: pd.DataFrame) -> bool:
     """Whether a column holds numbers that can be averaged, as codes and identifiers cannot."""
-    return table[name].dtype.kind in "if" and not holds_codes(table[name]) and not _names_rows(name, table)
+    is_code = is_code_name(name) and is_whole(table[name])
+    return table[name].dtype.kind in "if" and not is_code and not _names_rows(name, table)
 
 
 def _names_rows(name: str, table: pd.DataFrame) -> bool:

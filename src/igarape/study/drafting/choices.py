@@ -13,12 +13,14 @@ from igarape.core.names import find_column, require_column
 from igarape.core.text import Text, text
 from igarape.data.reading.read import Reading
 from igarape.kinds import kinds
-from igarape.study.drafting.series import date_steps, prepared, series_keys, week_columns
+from igarape.study.drafting.series import date_steps, part_of, prepared, series_keys, week_columns
 from igarape.study.load import parse_study
 
 _FEW_VALUES = 10
 _MOST_CLASSES = 200
 _MOST_CHECKED = 30
+_BLANK_DATES = 0.02
+"""The share of a series' rows that may lack their date."""
 _NOT_WHEN_OBSERVED = re.compile(r"nasc|birth|\bdob\b|funda|found|venc|valid|expir", re.I)
 _CODE = re.compile(r"(^|[\W_])(id|c[oó]d(igo|e)?|cd|ano|year)($|[\W_])|[a-z](?-i:Id|ID)$", re.I)
 
@@ -71,11 +73,11 @@ def _as_a_series(table: pd.DataFrame, draft: Draft) -> pd.DataFrame:
     if "prepare" in keys or not (insist or keys.keys() <= forecast_keys):
         return table
     target = find_column(str(keys["target"]), table.columns) or keys["target"] if "target" in keys else None
-    years = [name for name, cells in table.items() if _are_years(cells)]
-    tried = Draft(keys | ({} if "time" in keys else date_steps(table, years, target)))
+    tried = Draft(keys | ({} if "time" in keys else date_steps(table, target)))
     with suppress(*[] if insist else [IgarapeError]):
         rows = prepared(table, tried.keys["prepare"]) if "prepare" in tried.keys else table
-        amounts = [name for name, cells in rows.items() if cells.dtype.kind in "if" and not _CODE.search(str(name))]
+        numbers = [name for name, cells in rows.items() if cells.dtype.kind in "if" and not part_of(cells)]
+        amounts = [name for name in numbers if not _CODE.search(str(name))]
         if "target" not in tried.keys and len(amounts) != 1:
             return table
         target = tried.keys["target"] = require_column(str(tried.keys.get("target") or amounts[0]), rows, "--target")
@@ -144,7 +146,9 @@ def _choose_time(table: pd.DataFrame, draft: Draft, *, in_any_order: bool = Fals
     dates = [
         name
         for name, cells in table.items()
-        if cells.dtype.kind == "M" and cells.notna().all() and cells.nunique() >= _FEW_VALUES
+        if cells.dtype.kind == "M"
+        and cells.isna().mean() <= _BLANK_DATES * in_any_order
+        and cells.nunique() >= _FEW_VALUES
         if not _NOT_WHEN_OBSERVED.search(str(name))
     ]
     years = [name for name, cells in table.items() if _are_years(cells) and name != keys.get("target")]
@@ -169,8 +173,7 @@ def _learn_from_time_if_alone(table: pd.DataFrame, draft: Draft) -> None:
 
 
 def _are_years(cells: pd.Series) -> bool:
-    named = str(cells.name).casefold() in ("ano", "año", "year", "yr")
-    return named and cells.dtype.kind == "i" and cells.between(1700, 2200).all() and cells.nunique() >= _FEW_VALUES
+    return cells.dtype.kind == "i" and part_of(cells) == "year" and cells.nunique() >= _FEW_VALUES
 
 
 def _pinned(reading: Reading, source: dict[str, Any]) -> dict[str, Any]:
@@ -187,9 +190,9 @@ def _checks(table: pd.DataFrame, target: str | None, time: str | None, forecast:
     checks: list[dict[str, Any]] = [{"rows": {"min": max(1, int(_rounded(len(table) / 10, up=False)))}}]
     for name in sorted(table.columns, key=lambda name: name not in (target, time))[:_MOST_CHECKED]:
         rules = _rules_for(table[name].dropna())
-        # A forecast takes a value out of range for impossible, which a new record is not.
+        # A forecast takes a value out of range for impossible, which neither a new record nor a first deficit is.
         if forecast and name in (target, time):
-            rules = {"min": 0} if name == target and rules.get("min") == 0 else {}
+            rules = {}
         if name in (target, time) and table[name].notna().all():
             rules["not_null"] = True
         if rules:

@@ -6,34 +6,109 @@ from typing import Any
 import pandas as pd
 
 from igarape.core.errors import DataError
-from igarape.core.spellings import fold
+from igarape.core.names import is_code_name, is_quantity_name, words_of
 from igarape.data.columns.values import is_whole
 from igarape.data.prepare.apply import apply_steps
 from igarape.data.prepare.clock import month_names, week_code_advice
 from igarape.data.prepare.settings import Step
+from igarape.data.prepare.weeks import first_day
 from igarape.kinds.forecast.panel import Layout, Panel
 
 FEWEST_PERIODS, LEAST_FILLED = 10, 0.5
 """A table is a series if a typical one of its series has so many periods, and a value in this share of them."""
 MOST_GROUP_CHOICES = 8
 _HORIZONS = {"minute": 48, "hour": 48, "day": 14, "week": 4, "month": 6, "year": 2}
-_MONTH_COLUMNS = ("mes", "month")
+_PARTS = {
+    "year": ({"ano", "anio", "year", "yr"}, 1700, 2200),
+    "month": ({"mes", "month"}, 1, 12),
+    "day": ({"dia", "day"}, 1, 31),
+    "week": ({"semana", "week"}, 1, 53),
+    "quarter": ({"trimestre", "quarter"}, 1, 4),
+    "half": ({"semestre", "semester"}, 1, 2),
+    "hour": ({"hora", "horario", "hr", "hour"}, 0, 2400),
+}
+"""The words that name each part of a date, and its range."""
+_NO_PART = {"nascimento", "nasc", "birth", "fundacao", "fabricacao", "construcao", "modelo", "built", "weekday", "por"}
+_LEVELS = {"temp", "temperatura", "temperature", "umidade", "humidity", "preco", "price", "taxa", "rate", "indice"}
+_LEVELS |= {"index", "media", "medio", "mean", "average", "cota", "nivel", "level", "pressao", "pressure"}
 
 
-def date_steps(table: pd.DataFrame, years: list[str], target: str | None) -> dict[str, Any]:
-    """Return the keys that give a date to a table of years with a column for each month, or with one of months."""
+def part_of(cells: pd.Series) -> str | None:
+    """Return the part of a date that a column holds, by its name and its values."""
+    words = words_of(str(cells.name))
+    named = [part for part, (names, _, _) in _PARTS.items() if names & words]
+    if len(named) != 1 or words & _NO_PART or is_quantity_name(str(cells.name)):
+        return None
+    if cells.dtype == "str":
+        return named[0] if named[0] in ("month", "hour") else None
+    return named[0] if is_whole(cells) and cells.dropna().between(*_PARTS[named[0]][1:]).all() else None
+
+
+def adds_up(target: str) -> bool:
+    """Whether the series of a column of this name have a sum that means something, as temperatures do not."""
+    return not words_of(target) & _LEVELS
+
+
+def date_steps(table: pd.DataFrame, target: str | None) -> dict[str, Any]:
+    """Return the keys that give a date to a table that has it in parts, or has a column for each month."""
     months = [name for name in table if str(name).strip().lower().rstrip(".") in month_names()]
     if len(months) == 12 and (target is None or target not in table):
         numbered = [name for name, cells in table.items() if is_whole(cells) and cells.between(1700, 2200).all()]
-        labels = [name for name, cells in table.items() if cells.dtype == "str" and name not in months]
+        labels = [name for name, cells in table.items() if cells.dtype == "str" or is_code_name(name)]
         for year in (name for name in numbered if name not in months):
-            melt = {"keep": [year, *labels], "columns": months, "names": "month", "values": target or "value"}
+            keep = [year, *(name for name in labels if name not in (year, *months))]
+            melt = {"keep": keep, "columns": months, "names": "month", "values": target or "value"}
             steps = [{"melt": melt}, {"timestamp": {"year": year, "month": "month"}}]
             return {"prepare": steps, "time": "date", "target": melt["values"]}
-    named = [name for name in table if fold(name) in _MONTH_COLUMNS]
-    if years and named and "date" not in table and not any(cells.dtype.kind == "M" for _, cells in table.items()):
-        return {"prepare": [{"timestamp": {"year": years[0], "month": named[0]}}], "time": "date"}
-    return {}
+    steps = _from_parts(table.drop(columns=[target], errors="ignore"))
+    taken = "date" in table and steps and steps[-1]["timestamp"].get("date") != "date"
+    return {"prepare": steps, "time": "date"} if steps and not taken else {}
+
+
+def _from_parts(table: pd.DataFrame) -> list[dict[str, Any]]:
+    parts = {part: name for name, cells in reversed(list(table.items())) if (part := part_of(cells))}
+    hour = {"hour": parts["hour"]} if "hour" in parts and table[parts["hour"]].nunique() > 1 else {}
+    if dates := [name for name, cells in table.items() if cells.dtype.kind == "M"]:
+        days = table[dates[0]].dropna()
+        split = hour and len(dates) == 1 and (days == days.dt.normalize()).all() and days.duplicated().any()
+        return [{"timestamp": {"date": dates[0], **hour}}] if split else []
+    if "year" not in parts:
+        return next((_from_months(cells) for _, cells in table.items() if _are_months(cells)), [])
+    year = {"year": parts["year"]}
+    if "week" in parts and "day" not in parts:
+        real = first_day(table[parts["year"]], table[parts["week"]], "epidemiological").notna().all()
+        return [{"timestamp": year | {"week": parts["week"], "weeks": "epidemiological" if real else "iso"}}]
+    if "month" in parts:
+        return [
+            {"timestamp": year | {"month": parts["month"]} | ({"day": parts["day"], **hour} if "day" in parts else {})}
+        ]
+    for part, length in {"quarter": 3, "half": 6}.items():
+        if part in parts and "month" not in table:
+            first = f"{length} * {_quoted(parts[part])} - {length - 1}"
+            return [{"derive": {"month": first}}, {"timestamp": year | {"month": "month"}}]
+    return []
+
+
+def _from_months(cells: pd.Series) -> list[dict[str, Any]]:
+    if cells.dtype.kind == "f":
+        return [{"timestamp": {"date": cells.name}}]
+    code = _quoted(str(cells.name))
+    return [
+        {"derive": {"year": f"{code} // 100", "month": f"{code} % 100"}},
+        {"timestamp": {"year": "year", "month": "month"}},
+    ]
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _are_months(cells: pd.Series) -> bool:
+    """Whether these are numbers such as 202301 or 2023.01, with every month among them."""
+    if cells.dtype.kind not in "if" or cells.hasnans:
+        return False
+    codes = (cells * (100 if cells.max() < 2201 else 1)).round(6)
+    return bool(codes.between(170_001, 220_012).all() and set(codes % 100) == set(range(1, 13)))
 
 
 def prepared(table: pd.DataFrame, steps: list[dict[str, Any]]) -> pd.DataFrame:
@@ -41,7 +116,7 @@ def prepared(table: pd.DataFrame, steps: list[dict[str, Any]]) -> pd.DataFrame:
     parts = steps[-1]["timestamp"]
     dated = [*steps[:-1], {"timestamp": parts | {"into": "date"}}]
     made = apply_steps(table, list(map(Step.model_validate, dated)), lookup_tables={}, code={}).table
-    return made.drop(columns=list(parts.values()))
+    return made.drop(columns=[name for name in parts.values() if name in made and name != "date"])
 
 
 def week_columns(table: pd.DataFrame) -> list[str]:
@@ -68,7 +143,8 @@ def series_keys(table: pd.DataFrame, times: list[str], target: str, *, insist: b
             continue
         if insist or _is_series(panel):
             unit = layout.periods.unit
-            group = {"group": groups if len(groups) > 1 else groups[0]} if groups else {}
+            group: dict[str, Any] = {"group": groups if len(groups) > 1 else groups[0]} if groups else {}
+            group |= {"total": False} if groups and not adds_up(target) else {}
             return {"time": time, **group, "horizon": max(min(_HORIZONS[unit], panel.length // 4), 1)}
     if insist:
         raise refusals[0]
@@ -88,7 +164,7 @@ def groups_of(table: pd.DataFrame, time: str, target: str) -> list[str]:
         name
         for name, cells in table.items()
         if name not in (time, target) and (cells.dtype == "str" or is_whole(cells)) and cells.notna().all()
-        if 1 < cells.nunique() <= len(table) / 4
+        if 1 < cells.nunique() <= len(table) / 4 and not part_of(cells)
     ]
     labels = sorted(labels, key=lambda name: (table[name].dtype != "str", table[name].nunique()))[:MOST_GROUP_CHOICES]
     choices = (list(each) for size in range(3) for each in combinations(labels, size))

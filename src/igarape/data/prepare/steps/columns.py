@@ -44,6 +44,9 @@ class Rename(Plain[dict[Column, Column]]):
             if len(olds) > 1:
                 work.put(olds[0], _merged(olds, work))
                 work.table = work.table.drop(columns=olds[1:])
+        work.weeks.update(
+            {fold(new): work.weeks[fold(old)] for old, new in self.root.items() if fold(old) in work.weeks}
+        )
         work.table = work.table.rename(columns={olds[0]: new for new, olds in found.items() if olds})
 
 

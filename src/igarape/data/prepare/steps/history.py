@@ -162,7 +162,8 @@ class Rolling(AlongTime):
             edges = timeline.calendar.shift(timeline.times, span, -1, onto_rows=False)
             names = {self._name(column, span): column for column in self.columns}
             for with_now in dict.fromkeys(map(self.holds_now, names)):
-                bounds = timeline.position(edges, after=with_now), np.arange(len(edges)) + with_now
+                opens = edges + timeline.leeway(span) * (1 if with_now else -1)
+                bounds = timeline.position(opens, after=with_now), np.arange(len(edges)) + with_now
                 needed = timeline.readings_needed(self.min_coverage or usual, edges, timeline.times, with_end=with_now)
                 cut_short = timeline.begins_after(edges, inclusive=not with_now) & work.predicting
                 for name in (name for name in names if self.holds_now(name) == with_now):

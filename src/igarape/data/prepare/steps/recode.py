@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 from igarape.core.errors import listed
 from igarape.core.findings import note, warning
 from igarape.core.settings import Column, Settings
-from igarape.core.spellings import label_key
+from igarape.core.spellings import TRUTH_TWINS, label_key
 from igarape.core.text import text
 from igarape.data.prepare.action import Action
 
@@ -79,6 +79,9 @@ class Map(Action, Settings):
         codes, found = pd.factorize(old)
         distinct = found.tolist()
         cells = [_spelt(cell) for cell in distinct]
+        if kind_of(old) == "numbers":
+            twins = {cell: twin for cell, twin in TRUTH_TWINS.items() if twin in self.values}
+            cells = [cell if cell in self.values else twins.get(cell, cell) for cell in cells]
         merged = {label_key(value): value for value in self.values if work.is_merged(value, str(old.name))}
         if merged:
             cells = [cell if cell in self.values else merged.get(label_key(cell), cell) for cell in cells]

@@ -67,7 +67,7 @@ class Melt(Action, Settings):
         import numpy as np
         import pandas as pd
 
-        from igarape.data.prepare.cells import plain, text_bytes
+        from igarape.data.prepare.cells import countable, plain, text_bytes
         from igarape.data.prepare.clock import spelt_dates
 
         keep, columns = self._sides(work)
@@ -82,7 +82,9 @@ class Melt(Action, Settings):
         long[self.names] = pd.Index(
             [int(name) for name in columns] if whole else columns if days is None else days
         ).take(which)
-        stacked = plain(pd.concat(_of_one_kind(work, columns), ignore_index=True))
+        parts = _of_one_kind(work, columns)
+        mixed = len({part.dtype for part in parts}) > 1
+        stacked = plain(pd.concat(map(countable, parts) if mixed else parts, ignore_index=True))
         long[self.values] = stacked.array.take(which * rows + origins)
         work.rebuild(long, text("Turned {n:column|columns} into rows", n=width), origins)
 

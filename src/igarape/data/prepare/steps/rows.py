@@ -8,6 +8,8 @@ from igarape.core.text import text
 from igarape.data.prepare.action import Action, Plain, names_in
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from igarape.data.prepare.context import StepContext
 
 
@@ -20,14 +22,31 @@ class Filter(Plain[str]):
     def apply(self, work: "StepContext") -> None:
         from igarape.data.prepare.expressions import holds
 
-        verdict = holds(self.root, work)
-        if work.predicting and work.target and fold(work.target) in map(fold, names_in(self.root)):
-            # The rows that wait for their outcome are the very ones to predict.
-            for target in work.present([work.target]):
-                verdict = verdict.mask(work.table[target].isna(), 1)
+        verdict = self._waived(work) if work.predicting and _names(self.root, work.target) else holds(self.root, work)
         work.drop(verdict == 0, text("`{condition}` does not hold", condition=self.root))
         unknown = verdict.isna().loc[work.table.index]
         work.drop(unknown, text("`{condition}` cannot be told, as a value is missing", condition=self.root))
+
+    def _waived(self, work: "StepContext") -> "pd.Series":
+        """The rows that wait for their outcome are the very ones to predict, so only the other conditions bind them."""
+        import pandas as pd
+
+        from igarape.data.prepare.expressions import conjuncts, holds
+
+        target, verdicts = work.present([str(work.target)]), []
+        for part in conjuncts(self.root):
+            if not _names(part, work.target):
+                verdicts.append(holds(part, work))
+            elif target:
+                verdicts.append(holds(part, work).mask(work.table[target[0]].isna(), 1))
+            else:
+                work.cannot_drop(str(work.target))
+        each = pd.concat([pd.Series(1.0, work.table.index), *verdicts], axis=1)
+        return each.min(axis=1).mask(each.isna().any(axis=1) & ~(each == 0).any(axis=1))
+
+
+def _names(expression: str, column: str | None) -> bool:
+    return column is not None and fold(column) in map(fold, names_in(expression))
 
 
 class DropDuplicates(Action, Settings):
