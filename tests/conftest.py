@@ -84,6 +84,20 @@ def user(new_user, prefect_server, tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def no_flow(monkeypatch):
+    """Run the stages with no Prefect flow around them, in tests of other things. Only a flow logs a failed run."""
+    from igarape.pipeline.result import conclude
+    from igarape.pipeline.runner import run_stages
+    from igarape.tasks import IN_ORDER
+
+    def run(job, services, failure):
+        assert not (failure or job.downloads)
+        return conclude(job, run_stages(job, IN_ORDER, services))
+
+    monkeypatch.setattr("igarape.runtime.session.Session._start", lambda *_: run)
+
+
+@pytest.fixture
 def no_figures(monkeypatch):
     """Drawing is a third of a small run, which tests of other things are spared."""
     monkeypatch.setattr(import_module("igarape.pipeline.figures"), "draw", lambda *_: b"")

@@ -6,6 +6,7 @@ Memory-mapped files count, since Python and Arrow keep their descriptors. What a
 import os
 import sys
 import traceback
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -16,6 +17,17 @@ _faults = []
 def take_faults():
     taken, _faults[:] = list(_faults), []
     return taken
+
+
+def _open_files():
+    """psutil would also read each one's position and mode, which is slow."""
+    if sys.platform != "linux":
+        yield from (file.path for file in psutil.Process().open_files())
+        return
+    for link in Path("/proc/self/fd").iterdir():
+        with suppress(OSError):
+            if link.is_file():
+                yield link.readlink()
 
 
 def _audit(event, arguments):
@@ -33,9 +45,10 @@ def _audit(event, arguments):
     if ours:
         paths = [Path(os.fsdecode(path)) for path in changed]
         paths = [path.parent.resolve() / path.name for path in paths]
-        for file in psutil.Process().open_files():
-            if any(map(Path(file.path).is_relative_to, paths)):
-                _faults.append(f"{event} while {file.path} is open, which fails on Windows: {' < '.join(ours[:6])}")
+        inside = tuple(f"{path}{os.sep}" for path in paths)
+        for file in _open_files():
+            if f"{file}{os.sep}".startswith(inside):
+                _faults.append(f"{event} while {file} is open, which fails on Windows: {' < '.join(ours[:6])}")
 
 
 sys.addaudithook(_audit)

@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -22,13 +23,19 @@ def browser():
     if not program:
         pytest.skip("Chromium is not installed")
 
+    from playwright.sync_api import sync_playwright
+
     def looking(look):
-        from playwright.sync_api import sync_playwright
+        with chromium.new_page(viewport=PHONE) as page:
+            return look(page)
 
-        with sync_playwright() as playwright:
-            return look(playwright.chromium.launch(executable_path=program, args=QUIET).new_page(viewport=PHONE))
-
-    return looking
+    with ThreadPoolExecutor(1) as thread:  # Playwright's event loop must stay out of Prefect's way.
+        playwright = thread.submit(sync_playwright().start).result()
+        try:
+            chromium = thread.submit(playwright.chromium.launch, executable_path=program, args=QUIET).result()
+            yield lambda look: thread.submit(looking, look).result()
+        finally:
+            thread.submit(playwright.stop).result()
 
 
 def problems_of(browser, file, shows=()):

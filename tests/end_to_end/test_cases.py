@@ -14,6 +14,8 @@ from igarape.lifecycle.tracking.champion import champion
 from tests.harness import numbers, said_everywhere
 from tests.paths import CASES
 
+pytestmark = pytest.mark.usefixtures("no_figures", "no_flow")
+
 
 @pytest.fixture
 def case(request):

@@ -24,7 +24,7 @@ def processes():
     """Children are forked from a process that has paid for the imports."""
     context = multiprocessing.get_context("forkserver")
     heavy = ["great_expectations", "prefect.main", "igarape.flows.study", "mlflow.store.tracking.sqlalchemy_store"]
-    context.set_forkserver_preload(heavy)
+    context.set_forkserver_preload(["skops.io", *heavy, "igarape.cli.main", "mlflow.pyfunc"])
     return context
 
 

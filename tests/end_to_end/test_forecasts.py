@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from pytest import approx
 
 import igarape
@@ -14,6 +15,8 @@ from tests.kinds.forecast.studies import series, walks
 from tests.paths import CASES
 
 STUDY = {"kind": "forecast", "source": "rows.csv", "time": "date", "target": "y", "horizon": 3, "models": ["ets"]}
+
+pytestmark = pytest.mark.usefixtures("no_figures", "no_flow")
 
 
 def refresh(user, rows, *options):

@@ -16,7 +16,7 @@ from tests.harness import numbers, said_everywhere
 from tests.paths import CASES, PUBLIC_DATA, needs_public_data
 from tests.portal import Portal, Reply
 
-pytestmark = pytest.mark.usefixtures("no_figures")
+pytestmark = pytest.mark.usefixtures("no_figures", "no_flow")
 
 
 def refreshed(user, case, file):

@@ -83,7 +83,7 @@ def test_after_any_edits_the_result_is_that_of_a_run_from_nothing(new_user, tmp_
     holds()
 
 
-def test_only_what_a_change_reaches_runs_again(user, no_figures):
+def test_only_what_a_change_reaches_runs_again(user, no_figures, no_flow):
     def ran(*options):
         return [stage for stage, state in user.runs(*options)["stages"].items() if state == "ran"]
 
@@ -105,7 +105,7 @@ def test_only_what_a_change_reaches_runs_again(user, no_figures):
     assert ran() == ["log"] and len(user.predicts("data.csv")) == 300
 
 
-def test_an_edit_to_a_users_step_or_to_its_helper_is_seen(user, no_figures):
+def test_an_edit_to_a_users_step_or_to_its_helper_is_seen(user, no_figures, no_flow):
     save(user, line())
     (user.root / "steps.py").write_text("import factor\ndef scale(t):\n    return t.assign(y=t.y * factor.F)\n")
     errors = []

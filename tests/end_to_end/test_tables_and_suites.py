@@ -11,7 +11,7 @@ import pytest
 
 from tests.end_to_end.tables import LINE, line, save
 
-pytestmark = pytest.mark.usefixtures("no_figures")
+pytestmark = pytest.mark.usefixtures("no_figures", "no_flow")
 PLAIN = """
 import great_expectations as gx
 import pandas as pd

@@ -49,6 +49,7 @@ def test_a_run_is_eight_tasks_and_one_mlflow_run_however_often_it_is_repeated(us
     )
 
 
+@pytest.mark.usefixtures("no_flow")
 def test_the_champion_changes_only_when_it_should(user):
     def refresh(table, *options):
         save(user, table)
@@ -73,6 +74,7 @@ def test_the_champion_changes_only_when_it_should(user):
     assert user.root.joinpath("reports/index.html").read_text("utf-8").count("<circle") == 5
 
 
+@pytest.mark.usefixtures("no_flow")
 def test_a_refresh_says_what_changed_and_scores_earlier_predictions(user):
     before, coming = line(), line(40, seed=1, first=300)
     save(user, before)
@@ -107,6 +109,7 @@ def test_clean_frees_disk_and_keeps_what_replay_needs(user):
     assert "no run nothing" in user.types("replay", "nothing").text
 
 
+@pytest.mark.usefixtures("no_flow")
 def test_clean_drops_older_runs_but_never_the_champions(user):
     def disk():
         return json.loads(user.types("status", "study.yaml", "--json").out)["disk"]
@@ -129,6 +132,7 @@ def test_clean_drops_older_runs_but_never_the_champions(user):
     assert user.runs()["version"] == 4
 
 
+@pytest.mark.usefixtures("no_flow")
 def test_a_source_larger_than_the_memory_allowed_is_summarised_and_refreshed(user):
     rows = events()
     steps = [{"resample": {"every": "day", "min_coverage": 0, "columns": {"cost": "sum", "age": "mean"}}}]
@@ -144,6 +148,7 @@ def test_a_source_larger_than_the_memory_allowed_is_summarised_and_refreshed(use
     assert prepared["cost"].tolist() == pytest.approx(rows.groupby(["town", "day"])["cost"].sum().tolist())
 
 
+@pytest.mark.usefixtures("no_flow")
 def test_replay_names_a_library_that_differs(user, monkeypatch):
     save(user, line())
     run_id = user.trains(**LINE)["run_id"]
@@ -206,6 +211,7 @@ def test_the_tasks_compose_into_a_flow_of_ones_own(user):
     assert len(result.table("split/train")) + len(result.table("split/test")) == 300
 
 
+@pytest.mark.usefixtures("no_flow")
 def test_rows_that_share_a_feature_are_still_compared_under_a_random_split(user):
     save(user, line(1000).drop(columns="id").assign(area=lambda rows: (rows["x"] * 40).round()))
     user.trains(kind="regression", source="data.csv", target="y", features=["area"], models=["linear"], split="random")
@@ -213,6 +219,7 @@ def test_rows_that_share_a_feature_are_still_compared_under_a_random_split(user)
     assert user.mlflow.get_run(result["run_id"]).data.metrics["refresh_compared_rows"] > 150
 
 
+@pytest.mark.usefixtures("no_flow")
 def test_a_lock_file_in_the_folder_stays_out_of_mlflow(user):
     for name in ("uv.lock", "pyproject.toml"):
         (user.root / name).write_text('index = "https://me:secret@packages.example/simple"\n')
@@ -225,6 +232,7 @@ def test_a_lock_file_in_the_folder_stays_out_of_mlflow(user):
 
 
 @pytest.mark.parametrize("kind", ["regression", "classification", "anomaly"])
+@pytest.mark.usefixtures("no_flow")
 def test_a_large_file_is_predicted_in_blocks_as_it_would_be_whole(user, monkeypatch, kind):
     zones = {"rows": [{"zone": zone, "depth": len(zone)} for zone in line()["zone"].unique()]}
     steps = [{"filter": "x > 1"}, {"join": {"source": zones, "on": "zone"}}]

@@ -56,7 +56,7 @@ def test_the_champions_run_replays(user, name):
 
 
 @pytest.mark.parametrize("name", STUDIES)
-def test_it_refreshes(user, name):
+def test_it_refreshes(user, name, no_flow):
     for file in (user.root / "later").iterdir():
         shutil.copy(file, user.root)
     before = user.champion(name)

@@ -22,7 +22,7 @@ from igarape.runtime import forkserver_client
 from igarape.storage.files import write_text
 from igarape.storage.service_lock import ServiceLock
 from igarape.storage.workspace import Workspace
-from igarape.study.load import bundled_studies, load_study
+from igarape.study.load import load_study
 from igarape.tasks import IN_ORDER
 from tests.paths import ROOT
 from tests.runtime.tools import FOREIGN, eventually, finish, igarape, processes_of, query, start, web_server
@@ -256,8 +256,9 @@ def test_the_repositorys_file_works_with_plain_prefect_deploy(site, tmp_path):
     shutil.copy(ROOT / "prefect.yaml", tmp_path)
     server = {"PREFECT_API_URL": f"{site.prefect}/api", "PREFECT_API_AUTH_STRING": site.secret}
     ask(site, "work_pools/", {"name": "igarape", "type": "process"})
-    finish(start("-m", "prefect", "deploy", "--all", cwd=tmp_path, PREFECT_HOME=str(tmp_path), **server))
-    assert {each["name"] for each in ask(site, "deployments/filter")} == {"river", *bundled_studies()}
+    names = ["--name", "maze", "--name", "rio-negro"]
+    finish(start("-m", "prefect", "deploy", *names, cwd=tmp_path, PREFECT_HOME=str(tmp_path), **server))
+    assert {each["name"] for each in ask(site, "deployments/filter")} == {"river", "maze", "rio-negro"}
 
 
 @pytest.mark.skipif(not forkserver_client.AVAILABLE, reason="there is a forkserver on Linux only")

@@ -17,6 +17,7 @@ from igarape.core.spellings import fold
 from igarape.core.study import Study
 from igarape.core.text import Label, joined, text
 from igarape.core.threads import single_threaded
+from igarape.data.checks.replaying import as_steps
 from igarape.data.columns.labels import as_in_training
 from igarape.data.columns.remarks import row_notes, summed_up
 from igarape.data.reading.read import conform
@@ -187,7 +188,7 @@ class StudyModel:
                 merged_labels=merged_labels,
                 fences=self.fences,
                 block=block,
-                checks=study.checks,
+                checks=list(as_steps(study.checks, table)),
             )
         except DataError as error:
             raise DataError(joined(where, error, by=": ")) from error

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from igarape.core.errors import DataError
+from igarape.data.checks.replaying import as_steps
 from igarape.data.checks.settings import Check
 from tests.data.prepare.tables import cells, days, said
 
@@ -127,5 +128,5 @@ def test_only_the_part_of_a_filter_that_names_the_target_is_waived(predict, pric
 def test_what_a_check_dropped_in_training_stays_out_of_later_windows(predict):
     checks = [Check.model_validate(each | {"on_fail": "drop"}) for each in ({"column": "x", "min": 0}, {"unique": "t"})]
     rows = pd.concat([WEEK, WEEK[-1:]], ignore_index=True)
-    made = predict(rows, "- rolling: {time: t, columns: x, over: 2 days}", checks=checks, facts=None)
+    made = predict(rows, "- rolling: {time: t, columns: x, over: 2 days}", checks=list(as_steps(checks, rows)))
     assert cells(made.table["x_mean_2_days"]) == [1, 3, 3.5] and "left out" in made.notes[1]

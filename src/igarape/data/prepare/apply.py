@@ -1,6 +1,6 @@
 """Running a study's steps on its source, or on a file given to `predict`."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -11,15 +11,13 @@ from igarape.core.names import find_column
 from igarape.core.spellings import fold
 from igarape.core.text import Text, joined, text
 from igarape.data.blocks import Blocks
-from igarape.data.checks.settings import Check
 from igarape.data.prepare.action import Action, AlongTime
 from igarape.data.prepare.blockwise import apply_blockwise
 from igarape.data.prepare.context import Lacking, Place, StepContext, Tally
 from igarape.data.prepare.facts import SeriesFacts
 from igarape.data.prepare.lineage import Lineage
 from igarape.data.prepare.settings import Step, side_name
-from igarape.data.prepare.steps.outliers import DropOutliers, Fences
-from igarape.data.prepare.steps.rows import DropDuplicates
+from igarape.data.prepare.steps.outliers import Fences
 from igarape.data.reading.offsets import SECOND_HOUR
 from igarape.storage.spill import Spill
 
@@ -63,7 +61,7 @@ def apply_steps(
     fences: Fences | None = None,
     spill: Spill | None = None,
     block: bool = False,
-    checks: Sequence[Check] = (),
+    checks: Sequence[Action] = (),
 ) -> Prepared:
     """Apply the steps in order. `lookup_tables` are those of `joined_sources`, and `code` is from `collect`.
 
@@ -75,7 +73,7 @@ def apply_steps(
     `learn_fences`; without it, outlier steps apply only their stated bounds.
 
     In training, a large table comes as `Blocks`, with a `spill`. It then need not fit until the first steps are done.
-    When predicting, each `block` comes by itself, and what `checks` would drop is kept from other rows' windows.
+    When predicting, each `block` comes by itself, and what the steps `checks` drop is kept from others' windows.
     """
     blocks, table = (table, table.first()) if isinstance(table, Blocks) else (None, table)
     work = StepContext(table.copy(deep=False), code, predicting, target, memory, facts if predicting else SeriesFacts())
@@ -85,7 +83,7 @@ def apply_steps(
     actions = [step.action for step in steps]
     if any(action.reads_other_rows for action in actions):
         work.place = Place("checks", rows_matter=True)
-        for action in _dropping(checks, table):
+        for action in checks:
             action.apply(work)
     places, of_sides = [], []
     for number, step in enumerate(steps, 1):
@@ -130,18 +128,6 @@ def findings_of(tallies: Iterable[Tally]) -> list[Finding]:
     """Return what the steps say of all the blocks of a file that was given to `predict`."""
     (work := StepContext(pd.DataFrame(), {}, predicting=True)).settle(tallies)
     return work.findings
-
-
-def _dropping(checks: Sequence[Check], table: pd.DataFrame) -> Iterator[Action]:
-    """Yield the steps that drop what these checks did in training: numbers out of range, and repeats."""
-    for check in (each for each in checks if each.on_fail == "drop" and not each.after_prepare):
-        if not all(find_column(name, table.columns) for name in check.columns):
-            continue
-        bounds = {end: bound for end in ("min", "max") if isinstance(bound := getattr(check, end), int | float)}
-        if bounds:
-            yield DropOutliers.model_validate(dict.fromkeys(check.subjects, bounds))
-        if check.unique:
-            yield DropDuplicates(columns=check.meant_by(check.unique))
 
 
 def _side(

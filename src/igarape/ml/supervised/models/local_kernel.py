@@ -6,7 +6,6 @@ from pydantic import Field
 
 from igarape.core.text import text
 from igarape.ml.supervised.model import Params, SupervisedModel, Task
-from igarape.ml.supervised.models.kernel_ridge import KernelRidge
 from igarape.ml.supervised.parameters import Positives, options, steps
 
 Smoothness: Any = options(Literal[0.5, 1.5])
@@ -18,7 +17,9 @@ class LocalKernel(SupervisedModel):
 
     name = "local_kernel"
     called = text("local kernels")
-    works = KernelRidge.works
+    works = text(
+        "The model learns which differences between rows matter, and answers from the past rows that differ least."
+    )
     takes_sparse = False
     usual = {"alpha": steps(0.01, 1, 3), "gamma": [0.2, 2.0], "stretch": [0.0, 0.5, 1.0]}
 
