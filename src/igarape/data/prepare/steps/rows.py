@@ -24,7 +24,7 @@ class Filter(Plain[str]):
 
         verdict = self._waived(work) if work.predicting and _names(self.root, work.target) else holds(self.root, work)
         work.drop(verdict == 0, text("`{condition}` does not hold", condition=self.root))
-        unknown = verdict.isna().loc[work.table.index]
+        unknown = (verdict if len(verdict) == len(work.table) else verdict[verdict != 0]).isna()
         work.drop(unknown, text("`{condition}` cannot be told, as a value is missing", condition=self.root))
 
     def _waived(self, work: "StepContext") -> "pd.Series":
