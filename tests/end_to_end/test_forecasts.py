@@ -58,6 +58,10 @@ def test_sound_data_moves_the_origin_whichever_model_is_in_use_and_broken_data_d
     assert user.types("promote", "study.yaml", "1").status == 0
     made = igarape.predict("study.yaml")
     assert made.attrs["version"] == 1 and set(made["origin"]) == {months[101]}
+    assert beside_report(second).equals(forecast(user))
+    assert "Made by version 1." in Path(second["report"]).read_text("utf-8")
+    again = user.runs("--from", "log")
+    assert not again["champion_changed"] and "The champion stays" in again["changes"][-1]
 
     broken = whole[whole["date"] <= months[103]]
     held = refresh(user, broken.assign(y=broken["y"] * np.where(broken["date"] > months[101], 1000, 1)))
@@ -67,6 +71,16 @@ def test_sound_data_moves_the_origin_whichever_model_is_in_use_and_broken_data_d
     assert not mended["held"] and set(forecast(user)["origin"]) == {months[-1]}
     assert forecast(user).equals(beside_report(mended))
     assert user.types("table", "study.yaml", "evaluate/backtest", "-o", "backtest.csv").status == 0
+
+
+def test_a_forecaster_that_was_rolled_back_gets_no_other_sources_history(user):
+    user.writes(**STUDY)
+    first = beside_report(refresh(user, series(100)))
+    series(110, level=1e6).to_csv(user.root / "other.csv", index=False)
+    user.writes(**STUDY | {"source": "other.csv"})
+    second = user.runs("--promote")
+    assert user.types("clean").status == user.types("promote", "study.yaml", "1").status == 0
+    assert beside_report(second).equals(first) and forecast(user).equals(first)
 
 
 def test_a_table_of_years_by_months_is_drafted_as_a_forecast_that_runs(user):

@@ -144,6 +144,9 @@ class Notify(Settings):
 
 
 def _notify_shorthand(value: Any) -> Any:
+    parts = [*value, *value.values()] if isinstance(value, dict) else [value]
+    if not all(isinstance(each, str | Notify | None) for each in parts) or "/" in str(list(value) if parts[1:] else ""):
+        _address("")  # The usual messages would repeat the address.
     return {"failure": value, "promotion": value} if isinstance(value, str) else value
 
 

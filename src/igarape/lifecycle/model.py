@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,7 @@ from igarape.core.spellings import fold
 from igarape.core.study import Study
 from igarape.core.text import Label, joined, text
 from igarape.core.threads import single_threaded
-from igarape.data.checks.replaying import as_steps
+from igarape.data.checks.replaying import drop_offenders
 from igarape.data.columns.labels import as_in_training
 from igarape.data.columns.remarks import row_notes, summed_up
 from igarape.data.reading.read import conform
@@ -25,7 +26,7 @@ from igarape.data.study import DataStudy
 from igarape.kinds import kinds
 from igarape.storage.codec import loads, stored
 from igarape.storage.tables import from_bytes
-from igarape.study.load import parse_study
+from igarape.study.load import stored_study
 
 if TYPE_CHECKING:
     from igarape.data.prepare.context import Tally
@@ -60,8 +61,7 @@ class StudyModel:
 
     @property
     def study(self) -> Study:
-        # Checking a schedule needs Prefect, which a served model does not have.
-        return parse_study(json.loads(self.study_json) | {"schedule": None}, text("The model's study"))
+        return stored_study(self.study_json, text("The model's study"))
 
     @property
     def inferred_schema(self) -> dict[str, Any]:
@@ -188,7 +188,7 @@ class StudyModel:
                 merged_labels=merged_labels,
                 fences=self.fences,
                 block=block,
-                checks=list(as_steps(study.checks, table)),
+                checks=partial(drop_offenders, study.checks),
             )
         except DataError as error:
             raise DataError(joined(where, error, by=": ")) from error

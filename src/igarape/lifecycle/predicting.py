@@ -1,6 +1,6 @@
 """Applying a study's champion to a new file or frame."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -26,7 +26,7 @@ from igarape.lifecycle.tracking.model_format import load_model, opening
 from igarape.storage.documents import from_json
 from igarape.storage.spill import Spill
 from igarape.storage.workspace import Workspace
-from igarape.study.load import StudyFile
+from igarape.study.load import StudyFile, load_study
 from igarape.study.overrides import apply_overrides
 from igarape.study.problems import validated
 
@@ -67,9 +67,8 @@ def predict(
     overrides = [each for each in file.overrides if each.startswith("source.")]
     version = champion_of(workspace, file)
     model = _last_opened(version) if version.is_intact() else load_model(version)
-    opened = ServedModel(
-        version, model, standing_of(workspace, version), [] if overrides else study_changes(file, model)
-    )
+    as_written = load_study(file.path, workspace) if overrides else file
+    opened = ServedModel(version, model, standing_of(workspace, version), study_changes(as_written, model))
     named = rows if isinstance(rows, pd.DataFrame) else [(path.name, path) for path in rows]
     return predict_with(opened, workspace, named, top, overrides, explain=explain)
 
@@ -147,11 +146,18 @@ def with_latest_data(workspace: Workspace, version: Version, model: StudyModel) 
     ):
         return model
     newer = _last_opened(last)
-    keys = {"kind", "prepare", "time", "group", "target", "known", "past"}
-    if newer.study.model_dump(include=keys) != model.study.model_dump(include=keys) or newer.code != model.code:
+    if not reads_alike(model, newer.study, newer.code):
         return model  # An edit has made another table of the data. `study_changes` says so.
     assert isinstance(newer.predictor, Forecasts)
     return replace(model, predictor=model.predictor.following(newer.predictor))
+
+
+def reads_alike(model: StudyModel, study: Study, code: Mapping[str, str]) -> bool:
+    """Whether another version of a forecast study makes the same series of the same source as the model's did."""
+    keys = {"kind", "source", "prepare", "time", "group", "target", "known", "past"}
+    unread = {"source": {"citation", "licence", "limits", "mirror"}}
+    ours, theirs = (each.model_dump(mode="json", include=keys, exclude=unread) for each in (model.study, study))
+    return ours == theirs and model.code == code
 
 
 @lru_cache(maxsize=2)

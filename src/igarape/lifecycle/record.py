@@ -16,7 +16,7 @@ from igarape.data.checks.outcome import CheckOutcome
 from igarape.lifecycle.refresh.values import Failing, Incomplete, Probation, Standing
 from igarape.storage.documents import from_json
 from igarape.storage.raw import Snapshot
-from igarape.study.load import parse_study
+from igarape.study.load import stored_study
 
 FORMAT = 1
 RECORD, REPORT, TREND = "record.json", "report.html", "trend.json"
@@ -210,7 +210,7 @@ class RunRecord:
         return self.parsed_study().definition(self.code)
 
     def parsed_study(self) -> Study:
-        return parse_study(self.study | {"schedule": None}, text("The study of run {run_id}", run_id=self.run_id))
+        return stored_study(json.dumps(self.study), text("The study of run {run_id}", run_id=self.run_id))
 
 
 def read_record(data: bytes) -> RunRecord:

@@ -1,15 +1,19 @@
 """The forecast that a run leaves in use: by whichever model is then the champion, from the latest sound data."""
 
-from igarape.core.contract import Forecasts, Predictor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import cast
+
+from igarape.core.contract import Forecasts, Outlook, Predictor
 from igarape.core.errors import IgarapeError
 from igarape.core.findings import Finding
 from igarape.data.export import write_table
 from igarape.lifecycle.excerpts import excerpt
 from igarape.lifecycle.pending_predictions import keep_predictions
-from igarape.lifecycle.predicting import with_latest_data
+from igarape.lifecycle.predicting import reads_alike, with_latest_data
 from igarape.lifecycle.record import Opening, Review
 from igarape.lifecycle.refresh.revisions import still_reported
-from igarape.lifecycle.tracking.champion import find_champion
+from igarape.lifecycle.tracking.champion import Version, find_champion
 from igarape.lifecycle.tracking.model_format import load_model
 from igarape.pipeline.figures import written_figures
 from igarape.pipeline.job import Job
@@ -37,16 +41,36 @@ def write_forecast(
             model = load_model(champion)
         except IgarapeError:  # The review has said so, and a held refresh must not stand in for it.
             return None, []
-        in_use = with_latest_data(job.workspace, champion, model).predictor if review.held else model.predictor
-        if not isinstance(in_use, Forecasts):
+        if not isinstance(model.predictor, Forecasts):
             return None, []
-        forecaster, version = in_use if review.held else in_use.following(own), champion.version
+        if review.held or not reads_alike(model, job.study, job.code):
+            forecaster = cast(Forecasts, with_latest_data(job.workspace, champion, model).predictor)
+        else:
+            forecaster = model.predictor.following(own)
+        version = champion.version
+    opening, outlook = written_outlook(job, io, forecaster, version)
+    if review.takes_over or not (job.overrides or review.held):
+        keep_predictions(job.workspace, job.data_study, outlook.files["forecast"], outlook.files["forecast"], version)
+    return opening, outlook.findings
+
+
+def forecast_again(job: Job, champion: Version) -> tuple[Opening | None, dict[str, bytes]]:
+    """Return the forecast of a champion that was chosen by hand, and its files by their names in `log`'s outputs."""
+    try:
+        predictor = with_latest_data(job.workspace, champion, load_model(champion)).predictor
+    except IgarapeError:
+        return None, {}
+    if not isinstance(predictor, Forecasts):
+        return None, {}
+    with TemporaryDirectory() as scratch:
+        opening = written_outlook(job, StageIO(job.store, {}, Path(scratch)), predictor, champion.version)[0]
+        return opening, {file.relative_to(scratch).as_posix(): file.read_bytes() for file in Path(scratch).rglob("*.*")}
+
+
+def written_outlook(job: Job, io: StageIO, forecaster: Forecasts, version: int) -> tuple[Opening, Outlook]:
     outlook = forecaster.outlook(job.study.language)
     for name, table in outlook.files.items():
         io.write_table(f"tables/{name}.parquet", table)
         write_table(table, io.folder / f"{name}.csv")
-    if review.takes_over or not (job.overrides or review.held):
-        keep_predictions(job.workspace, job.data_study, outlook.files["forecast"], outlook.files["forecast"], version)
-    figures = written_figures(job, io, outlook.charts)
     tables = [excerpt(table, table.title) for table in outlook.tables if table.title]
-    return Opening(version, outlook.answer, figures, tables), outlook.findings
+    return Opening(version, outlook.answer, written_figures(job, io, outlook.charts), tables), outlook

@@ -81,7 +81,8 @@ def _settings_of(job: Job, stage: Stage) -> dict[str, Any]:
         settings["today"] = job.today.isoformat()
     if stage == "log":
         settings |= {name: each.model_dump(include=_CREDITS) for name, each in sources.items()}
-        settings["experiment"] = bool(job.overrides)
+        # An edit that leaves today's table as it was may still change how the model reads a new file.
+        settings |= {"experiment": bool(job.overrides), "study": job.definition}
     return settings
 
 

@@ -1,6 +1,6 @@
 """Choosing the champion by hand."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from igarape.core.errors import IgarapeError
 from igarape.core.findings import Finding
@@ -48,6 +48,6 @@ def promote_version(job: Job, version: int | None) -> Promotion:
             )
         )
     set_champion(tracker, study.name, chosen)
-    republish(job)
+    republish(replace(job, overrides=()), tracker)
     promotion = {"study": study.name, "run_id": registered[chosen].run_id, "version": chosen}
     return Promotion(before.version if before else None, chosen, webhook.call(study.notify, "promotion", promotion))

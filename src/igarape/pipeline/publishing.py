@@ -1,24 +1,67 @@
 """Putting a run's report where people look for it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock
 
-from igarape.lifecycle.record import RECORD, REPORT, TREND, read_record
-from igarape.lifecycle.tracking.champion import find_champion, noted_runs
+from igarape.core.errors import IgarapeError
+from igarape.lifecycle.record import RECORD, REPORT, TREND, RunRecord, read_record
+from igarape.lifecycle.tracking.champion import Version, find_champion, noted_runs
+from igarape.lifecycle.tracking.connection import Tracker
+from igarape.lifecycle.tracking.history import read_artifact
 from igarape.pipeline.job import Job
 from igarape.storage.files import replacing, write_text
 from igarape.storage.outputs import Outputs
 
+_FORECASTS = ("forecast.csv", "forecast-total.csv")
+
 
 def publish(job: Job, made: Mapping[str, Outputs]) -> Path:
-    """Copy the report out of the stages' outputs, and list it in the index."""
+    """Copy the report and any forecast out of the stages' outputs, and list it in the index."""
+
+    def read(stage: str, name: str) -> bytes:
+        return job.store.read(made[stage], name)
+
+    record, champion = read_record(read("log", RECORD)), find_champion(job.workspace, job.name)
+    contents = {name: read("log", name) for name in (REPORT, *_FORECASTS) if name in made["log"].files}
+    if champion and champion.version != record.left_in_use:
+        again = _under(job, champion, record, read)
+        contents = contents | again if record.experiment else again
+    return _put(job, contents | {TREND: read("log", TREND)})
+
+
+def republish(job: Job, tracker: Tracker) -> None:
+    """Bring the study's latest report up to a champion that was chosen since. Its stages' outputs may be gone."""
+    runs = [run.run_id for run in noted_runs(job.workspace, job.name) if not run.experiment]
+    if runs and (champion := find_champion(job.workspace, job.name)):
+        with suppress(IgarapeError):  # The run's files are lost, and the next run writes a new report.
+            record = read_record(read_artifact(tracker, runs[-1], RECORD))
+            _put(job, _under(job, champion, record, lambda _, name: read_artifact(tracker, runs[-1], name)))
+
+
+def _under(job: Job, champion: Version, record: RunRecord, read: Callable[[str, str], bytes]) -> dict[str, bytes]:
+    """Return a run's report as it stands under this champion, with the forecast that `predict` now gives."""
+    from igarape.pipeline.forecasting import forecast_again
+    from igarape.report.page import render_report
+
+    files: dict[str, bytes] = {}
+    if record.study["kind"] == "forecast" and not record.experiment:
+        forecast, files = forecast_again(job, champion)
+        # A forecast's maps show the forecast that the run left in use.
+        record = replace(record, forecast=forecast, maps=record.maps * (champion.version == record.left_in_use))
+    places = {name: file.split("/", 1) for name, file in record.figure_files.items()}
+    figures = {name: files[file] if file in files else read(stage, file) for name, (stage, file) in places.items()}
+    page = render_report(record, figures, champion.version, noted_runs(job.workspace, job.name))
+    return {name: files[name] for name in _FORECASTS if name in files} | {REPORT: page.encode()}
+
+
+def _put(job: Job, contents: Mapping[str, bytes]) -> Path:
     reports = job.workspace.reports
     folder = reports / job.name / "experiment" if job.overrides else reports / job.name
-    contents = {REPORT: _report(job, made), TREND: job.store.read(made["log"], TREND)}
-    contents |= {name: job.store.read(made["log"], name) for name in made["log"].files if name.endswith(".csv")}
-    for stale in {"forecast-total.csv"} - contents.keys():
+    for stale in set(_FORECASTS) - contents.keys():
         (folder / stale).unlink(missing_ok=True)
     rewritten = [_copy_if_other(content, folder / name) for name, content in contents.items()]
     if any(rewritten) or not (reports / "index.html").exists():
@@ -27,26 +70,6 @@ def publish(job: Job, made: Mapping[str, Outputs]) -> Path:
         with FileLock(job.workspace.state / "index.lock"):
             write_text(reports / "index.html", render_index(read_trends(reports)))
     return folder / REPORT
-
-
-def republish(job: Job) -> None:
-    """Have the study's latest report name the champion that was chosen since, if its outputs are still there."""
-    manifests = [job.store.last("evaluate"), job.store.last("log")]
-    made: dict[str, Outputs] = {each.stage: outputs for each in manifests if each and (outputs := job.store.find(each))}
-    if len(made) == len(manifests):
-        publish(job, made)
-
-
-def _report(job: Job, made: Mapping[str, Outputs]) -> bytes:
-    record, champion = read_record(job.store.read(made["log"], RECORD)), find_champion(job.workspace, job.name)
-    names = {name: file.split("/", 1) for name, file in record.figure_files.items()}
-    drawn = all(file in made[stage].files for stage, file in names.values())
-    if champion is None or champion.version == record.left_in_use or not drawn:
-        return job.store.read(made["log"], REPORT)
-    from igarape.report.page import render_report
-
-    figures = {name: job.store.read(made[stage], file) for name, (stage, file) in names.items()}
-    return render_report(record, figures, champion.version, noted_runs(job.workspace, job.name)).encode()
 
 
 def _copy_if_other(content: bytes, path: Path) -> bool:

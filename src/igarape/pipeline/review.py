@@ -1,5 +1,6 @@
 """Gathering what a review needs, and deciding whether the new model becomes the champion."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -24,7 +25,7 @@ from igarape.lifecycle.refresh.values import Decision
 from igarape.lifecycle.refresh.verdict import decide
 from igarape.lifecycle.tracking.champion import Version, find_champion, find_version
 from igarape.lifecycle.tracking.connection import Tracker
-from igarape.lifecycle.tracking.history import logged_runs
+from igarape.lifecycle.tracking.history import LoggedRun, logged_runs
 from igarape.lifecycle.tracking.model_format import UnopenedModel
 from igarape.pipeline.data_changes import DataChanges, data_changes
 from igarape.pipeline.fits import read_fences, read_fitted
@@ -89,6 +90,8 @@ def review_run(
         promote=job.promote,
         lost_to_baseline=not scores.beats_baseline and _beat_its_baseline(job, champion.record),
     )
+    if decision.takes_over and not (job.promote or champion.fault) and _was_chosen(job, tracker, runs, version):
+        decision = Decision(False, text("The champion stays: you chose it, and the data and study are unchanged."))
     if champion.fault and decision.takes_over:
         decision = Decision(True, text("The new model takes over, because the champion cannot be used."))
     observed = changed.observed + said + Summary([*examination.sentences, decision.reason])
@@ -111,6 +114,16 @@ def review_run(
         incomplete=changed.incomplete,
     )
     return review, [*_alerts(examination, review), *champion.fault, *changed.findings]
+
+
+def _was_chosen(job: Job, tracker: Tracker, runs: Sequence[LoggedRun], champion: Version) -> bool:
+    """Whether a person made it the champion after a run of this very study on these very bytes."""
+    for record in (record_of(tracker, run.run_id) for run in reversed(runs)):
+        if record is None or record.definition != job.definition or not has_same_bytes(job, record):
+            break
+        if record.left_in_use != champion.version or record.review.takes_over:
+            return record.left_in_use != champion.version
+    return False
 
 
 def _beat_its_baseline(job: Job, champion: RunRecord | None) -> bool:

@@ -1,6 +1,7 @@
 """Finding a study file and turning it into a checked study."""
 
 import glob
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
@@ -15,6 +16,7 @@ from igarape.core.errors import StudyError, closest, nearest
 from igarape.core.schedule import Notify, NotifyOrText
 from igarape.core.study import Study
 from igarape.core.text import Label, text
+from igarape.data.fetching.addresses import with_variables
 from igarape.data.prepare.user_code import collect
 from igarape.data.sources.settings import ORIGINS
 from igarape.data.study import DataStudy
@@ -54,7 +56,10 @@ def load_study(reference: str | Path, workspace: Workspace, overrides: Sequence[
         raise StudyError(
             text("{name}: a study is a block of keys, such as 'kind: regression'. Try 'igarape new'.", name=path.name)
         )
-    changed = apply_overrides({"name": path.stem, **document}, overrides)
+    document = {"name": path.stem, **document}
+    changed = apply_overrides(
+        document, overrides, lambda: parse_study(document, path.name).model_dump(exclude_unset=True)
+    )
     _use_typed_path(changed, overrides, path.parent)
 
     def where(location: Location) -> Label:
@@ -106,6 +111,18 @@ def parse_study(document: dict[str, Any], where: Label | Callable[[Location], La
     raise StudyError(
         text("{place}: kind: {found}. {hint}", place=place, found=found, hint=nearest(str(written or ""), kinds()))
     )
+
+
+def stored_study(document: str, where: Label) -> Study:
+    """Open the JSON that a run or a model holds. An address there may have a secret that was not known for one.
+
+    Its schedule is left out: checking one needs Prefect, which a served model does not have.
+    """
+
+    def cleaned(block: dict[str, Any]) -> dict[str, Any]:
+        return block | {"url": with_variables(block["url"])} if isinstance(block.get("url"), str) else block
+
+    return parse_study(json.loads(document, object_hook=cleaned) | {"schedule": None}, where)
 
 
 def notify_of(reference: str | Path, workspace: Workspace) -> tuple[str, Notify | None]:

@@ -1,6 +1,6 @@
 """`--set a.b=VALUE`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from typing import Any
 
@@ -9,8 +9,12 @@ from igarape.core.text import text
 from igarape.study.yaml_text import parse_yaml
 
 
-def apply_overrides(document: dict[str, Any], overrides: Sequence[str]) -> dict[str, Any]:
+def apply_overrides(
+    document: dict[str, Any], overrides: Sequence[str], in_full: Callable[[], Any] = dict
+) -> dict[str, Any]:
     """Return a copy of `document` with each `KEY=VALUE` set. A number in the key is a position in a list, from 0.
+
+    `in_full` gives the document with its shorthands spelt out, for a key inside one such as `split: random`.
 
     >>> apply_overrides({"split": {"seed": 1}}, ["split.test=0.5", "source.separator=,"])
     {'split': {'seed': 1, 'test': 0.5}, 'source': {'separator': ','}}
@@ -24,14 +28,20 @@ def apply_overrides(document: dict[str, Any], overrides: Sequence[str]) -> dict[
             )
         # A lone mark such as , or | is a separator or a sign, though YAML gives it a meaning of its own.
         value = written if len(written) == 1 and not written.isalnum() else parse_yaml(written, f"--set {key}")
-        changed = _with(changed, key.strip().split("."), value, override)
+        changed = _with(changed, key.strip().split("."), value, override, in_full)
     return changed
 
 
-def _with(block: Any, path: list[str], value: Any, override: str) -> Any:
+def _with(block: Any, path: list[str], value: Any, override: str, in_full: Callable[[], Any]) -> Any:
     if not path:
         return value
     key, *rest = path
+
+    def inner() -> Any:
+        whole = in_full()
+        parts = {str(at): part for at, part in enumerate(whole)} if isinstance(whole, list) else whole
+        return parts.get(key) if isinstance(parts, dict) else None
+
     if isinstance(block, list):
         if not key.isdecimal() or int(key) >= len(block):
             raise StudyError(
@@ -42,7 +52,16 @@ def _with(block: Any, path: list[str], value: Any, override: str) -> Any:
                     n=len(block),
                 )
             )
-        block[int(key)] = _with(block[int(key)], rest, value, override)
+        block[int(key)] = _with(block[int(key)], rest, value, override, inner)
         return block
+    if not isinstance(block, dict) and block not in (None, key) and not isinstance(block := in_full(), dict):
+        raise StudyError(
+            text(
+                "--set {override}: the study has one value where '{key}' would go, which would be lost. Set the whole "
+                "block, between braces.",
+                override=override,
+                key=key,
+            )
+        )
     mapping = block if isinstance(block, dict) else {}
-    return {**mapping, key: _with(mapping.get(key), rest, value, override)}
+    return {**mapping, key: _with(mapping.get(key), rest, value, override, inner)}

@@ -128,3 +128,10 @@ def test_weeks_keep_their_system_under_a_new_name(prepare):
         "[{timestamp: {week: w, weeks: epidemiological}}, {rename: {time: t}}, {calendar: {time: t, parts: week}}]"
     )
     assert prepare({"w": [202101]}, written).table["t_week"].tolist() == [1]
+
+
+def test_a_fraction_of_a_year_is_no_month_and_hours_in_text_are_not_padded(prepare):
+    with pytest.raises(DataError, match=r"2020\.083"):
+        prepare({"d": [2020.083, 2020.042]}, "- timestamp: {date: d}")
+    made = prepare({"d": ["2020-01-01"] * 2, "h": ["0915", "183000"]}, "- timestamp: {date: d, hour: h}").table["time"]
+    assert made.dt.strftime("%H:%M").tolist() == ["09:15", "18:30"]

@@ -177,3 +177,8 @@ def test_a_date_with_a_short_year_is_refused(derive):
 def test_a_merged_label_is_still_found_through_a_function(prepare, expression):
     written, merged = json.dumps([{"derive": {"y": expression}}]), {"c": ["saopaulo"]}
     assert cells(prepare({"c": ["São Paulo", "Recife"]}, written, merged_labels=merged).table["y"]) == [1, 0]
+
+
+def test_a_code_may_look_like_a_date_beside_a_condition_on_dates(prepare):
+    rows = {"day": pd.to_datetime(["2020-06-01"] * 2), "code": ["01-02-03", "x"]}
+    assert len(prepare(rows, "- filter: code = '01-02-03' AND day > '2020-01-01'").table) == 1

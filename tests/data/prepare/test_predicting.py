@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from igarape.core.errors import DataError
-from igarape.data.checks.replaying import as_steps
+from igarape.data.checks.replaying import drop_offenders
 from igarape.data.checks.settings import Check
 from tests.data.prepare.tables import cells, days, said
 
@@ -128,5 +128,17 @@ def test_only_the_part_of_a_filter_that_names_the_target_is_waived(predict, pric
 def test_what_a_check_dropped_in_training_stays_out_of_later_windows(predict):
     checks = [Check.model_validate(each | {"on_fail": "drop"}) for each in ({"column": "x", "min": 0}, {"unique": "t"})]
     rows = pd.concat([WEEK, WEEK[-1:]], ignore_index=True)
-    made = predict(rows, "- rolling: {time: t, columns: x, over: 2 days}", checks=list(as_steps(checks, rows)))
+    made = predict(rows, "- rolling: {time: t, columns: x, over: 2 days}", checks=partial(drop_offenders, checks))
     assert cells(made.table["x_mean_2_days"]) == [1, 3, 3.5] and "left out" in made.notes[1]
+
+
+@pytest.mark.parametrize(
+    ("rule", "bad"), [({"max": 5}, 9), ({"in": [1, 2]}, 9), ({"pattern": "[12]"}, 9), ({"not_null": True}, None)]
+)
+def test_of_two_copies_the_one_that_passed_the_checks_is_kept(predict, rule, bad):
+    rules = [{"unique": "t"}, {"column": "flag"} | rule, {"not_null": "y"}]
+    checks = partial(drop_offenders, [Check.model_validate(each | {"on_fail": "drop"}) for each in rules])
+    days = pd.to_datetime(["2020-01-01", "2020-01-01", "2020-01-02"])
+    rows = pd.DataFrame({"t": days, "x": [100, 2, 4], "flag": [bad, 1, 2], "y": [1, 1, None]})
+    made = predict(rows, "- rolling: {time: t, columns: x, over: 2 days}", checks=checks, facts=None, target="y")
+    assert made.table["x_mean_2_days"][2] == 3

@@ -182,3 +182,15 @@ def test_rows_that_miss_their_time_a_little_are_counted_by_period(prepare, times
     """
     table = prepare({"t": times, "x": np.arange(len(times))}, written).table
     assert (table.iloc[2:, 2] == 3 * table["x"][2:] - 3).all() and (table.iloc[2:, 3] == table["x"][2:] - 2).all()
+
+
+def test_rows_that_come_more_often_for_a_while_keep_their_own_times(prepare):
+    times = pd.date_range("2021", periods=200).union(pd.date_range("2021-03-01", periods=30, freq="h"))
+    written = """
+    - rolling: {time: t, columns: x, over: 1 day, statistic: count}
+    - lag: {time: t, columns: x, back: 1 day}
+    """
+    values = pd.Series(np.arange(len(times)), times)
+    table = prepare({"t": times, "x": values.to_numpy()}, written).table
+    assert table["x_count_1_day"].tolist() == values.rolling("1D").count().tolist()
+    assert cells(table["x_1_day_ago"]) == cells(values.shift(freq="1D").reindex(times))

@@ -178,3 +178,17 @@ def test_a_month_code_is_not_taken_for_a_year(prepare, theirs):
     written = "- join: {source: {path: a.csv}, latest: {month: year}}"
     with pytest.raises(DataError, match="'month' holds '201901'"):
         prepare({"month": [201901]}, written, lookup_tables={"join-1": pd.DataFrame({"year": theirs, "n": [1, 2]})})
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "expected"),
+    [
+        ([1500, 2500], [0, 2000], [1, 2]),
+        ([150_000], [1000, 2000], [2]),
+        (pd.to_datetime(["2020-05-01"]), [0, 9999], [1]),
+    ],
+)
+def test_the_latest_may_be_a_threshold_or_an_open_end(prepare, ours, theirs, expected):
+    side = {"join-1": pd.DataFrame({"since": theirs, "n": [1, 2]})}
+    made = prepare({"x": ours}, "- join: {source: {path: a.csv}, latest: {x: since}}", lookup_tables=side)
+    assert made.table["n"].tolist() == expected

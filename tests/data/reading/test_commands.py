@@ -156,13 +156,24 @@ def test_a_drafted_forecast_lets_its_target_set_a_record(user):
 PARTS = {
     "MS": [
         lambda at: {"Ano": at.year, "Mês": at.month},
+        lambda at: {
+            "ano_safra": at.year + (at.month > 6),
+            "mes_safra": (at.month + 5) % 12 + 1,
+            "ano": at.year,
+            "mes": at.month,
+        },
+        lambda at: {"ano": at.year, "mes": at.month, "dia_coleta": at.month + 3},
         lambda at: {"CO_ANO": at.year, "CO_MES": at.month},
         lambda at: {"competencia": 100 * at.year + at.month},
         lambda at: {"Data": at.strftime("%Y.%m")},
     ],
     "QS": [lambda at: {"ano": at.year, "Trimestre": at.quarter}],
     "W-SUN": [lambda at: {"ano": at.year, "semana": range(1, 49)}],
-    "D": [lambda at: {"Ano": at.year, "Mes": at.month, "Dia": at.day}],
+    "W-MON": [lambda at: {"iso_year": at.year, "iso_week": range(1, 49)}],
+    "D": [
+        lambda at: {"Ano": at.year, "Mes": at.month, "Dia": at.day, "Hora": 7 + at.day % 9},
+        lambda at: {"Ano": at.year, "Mes": at.month, "Dia": at.day},
+    ],
     "h": [lambda at: {"Data": at.strftime("%Y/%m/%d"), "Hora UTC": at.strftime("%H00 UTC")}],
 }
 
@@ -179,3 +190,9 @@ def test_a_date_in_parts_is_drafted_as_one_series(read, frequency, parts):
 def test_temperatures_are_drafted_with_no_total(read):
     reading = read(walks(3).rename(columns={"y": "Temperatura (°C)"}).to_csv(index=False))
     assert choose(reading, {"name": "s", "source": {"path": "a.csv"}}).keys["total"] is False
+
+
+def test_readings_at_two_set_hours_are_two_daily_series(read):
+    rows = pd.concat(series(48, "D").assign(hora=hour) for hour in (7, 17))
+    keys = choose(read(rows.to_csv(index=False)), {"name": "s", "source": {"path": "a.csv"}, "target": "y"}).keys
+    assert (keys["kind"], keys["time"], keys["group"]) == ("forecast", "date", "hora")

@@ -17,7 +17,7 @@ def test_headers_encodings_and_spellings_may_differ(cells):
 
 def test_one_file_settles_what_another_leaves_in_doubt(cells):
     table = cells("d;n;c\n01/02/2024;1.234;12\n", "d;n;c\n31/01/2024;2,5;007\n")
-    assert table == {"d": ["2024-02-01", "2024-01-31"], "n": [1234, 2.5], "c": ["12", "007"]}
+    assert table == {"d": ["2024-02-01", "2024-01-31"], "n": [1234, 2.5], "c": ["012", "007"]}
 
 
 def test_column_that_one_file_lacks_is_blank_there(cells, said):

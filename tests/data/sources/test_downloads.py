@@ -256,3 +256,21 @@ def test_a_page_with_a_table_is_data_only_under_a_name_that_says_so(portal, cont
     assert contents(url=portal.url + "/a.xls") == [page]
     with pytest.raises(DataError, match="a web page"):
         contents(url=portal.url + "/a.csv")
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        Reply(gzip.compress(NEWER)[:-12], headers={"Content-Encoding": "gzip"}),
+        CSV + b"<br />\n<b>Fatal error</b>:  Maximum execution time exceeded in <b>/a.php</b> on line <b>7</b><br />\n",
+    ],
+)
+def test_a_reply_that_the_server_itself_cut_short_is_asked_for_again(portal, contents, broken):
+    url = portal.serve("/a.csv", broken, Reply(gzip.compress(NEWER), headers={"Content-Encoding": "gzip"}))
+    assert contents(url=url) == [NEWER]
+
+
+def test_a_first_page_is_not_taken_for_the_whole(portal, download):
+    url = portal.serve("/a.csv", Reply(CSV, headers={"Link": '</a.csv?page=2>; rel="next"'}))
+    with pytest.raises(DataError, match="one page of a longer answer"):
+        download(url=url)

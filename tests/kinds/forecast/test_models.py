@@ -98,6 +98,7 @@ def test_the_total_is_the_sum_of_its_parts_with_a_band_of_its_own(shared):
 SUMS = {
     "none": lambda wide: wide,
     "a town's own name": lambda wide: wide.assign(**{"Porto Nacional": wide["t000"] + 300 + np.sin(wide["t001"])}),
+    "a small brand": lambda wide: wide.assign(**{"Total Energies": wide["t000"] / 50 + np.sin(wide["t001"])}),
     "fixed shares": lambda wide: wide.assign(t001=1.3 * wide["t000"], t002=2.9 * wide["t000"]),
     "by its name": lambda wide: wide.assign(**{"Total geral": wide.sum(axis=1) * 1.1}),
     "with cases of no place": lambda wide: wide.assign(whole=wide.sum(axis=1) + 8),
@@ -115,7 +116,7 @@ def test_a_table_that_holds_a_sum_of_its_series_gets_no_total(summed, states):
     wides = [walks(4, seed=seed).pivot_table("y", "date", "town") for seed in range(len(states))]
     table = pd.concat([SUMS[summed](wide).stack() for wide in wides], keys=states, names=["state", "date", "town"])
     history = history_of(study_of(group=["state", "town"]), table.rename("y").reset_index())
-    assert (sum_among(history) is None) == (summed in ("none", "a town's own name", "fixed shares"))
+    assert (sum_among(history) is None) == (summed in ("none", "a town's own name", "a small brand", "fixed shares"))
 
 
 def test_the_total_can_be_declined():

@@ -1,23 +1,38 @@
 """Dropping from the rows given to `predict` what the checks dropped in training, where Great Expectations is absent."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from datetime import date
 
 import pandas as pd
 
 from igarape.core.names import find_column
+from igarape.core.text import text
+from igarape.data.checks.rules import CompiledCheck, own_rules
 from igarape.data.checks.settings import Check
-from igarape.data.prepare.action import Action
-from igarape.data.prepare.steps.outliers import DropOutliers
-from igarape.data.prepare.steps.rows import DropDuplicates
+from igarape.data.prepare.context import StepContext
 
 
-def as_steps(checks: Sequence[Check], table: pd.DataFrame) -> Iterator[Action]:
-    """Yield the steps that drop what these checks did in training: numbers out of range, and repeats."""
-    for check in (each for each in checks if each.on_fail == "drop" and not each.after_prepare):
-        if not all(find_column(name, table.columns) for name in check.columns):
-            continue
-        bounds = {end: bound for end in ("min", "max") if isinstance(bound := getattr(check, end), int | float)}
-        if bounds:
-            yield DropOutliers.model_validate(dict.fromkeys(check.subjects, bounds))
-        if check.unique:
-            yield DropDuplicates(columns=check.meant_by(check.unique))
+def drop_offenders(checks: Sequence[Check], work: StepContext) -> None:
+    """Apply the checks that drop rows of the source, but for those under `expect` and `suite`. Repeats go last."""
+    dropping = [check for check in checks if check.on_fail == "drop" and not check.after_prepare]
+    rules = [rule for check in dropping for rule in own_rules(work.table, check, date.min) if not rule.verbatim]
+    for rule in sorted(rules, key=lambda each: each.spares_first):
+        if rule.views and (rows := _offenders(rule, work)) is not None:
+            work.drop(rows, text("the check “{check}” fails", check=rule.description))
+
+
+def _offenders(rule: CompiledCheck, work: StepContext) -> pd.Series | None:
+    views = pd.DataFrame(rule.views).loc[work.table.index]
+    values, known = views.iloc[:, 0], views.notna().all(axis=1)
+    if rule.spares_first:
+        return views.duplicated() & known
+    match rule.expectation and (rule.expectation.kind, rule.expectation.arguments):
+        case "ExpectColumnValuesToNotBeNull", _ if not find_column(work.target or "", rule.columns):
+            return ~known
+        case "ExpectColumnValuesToBeBetween", {"min_value": low, "max_value": high}:
+            return (values < (values if low is None else low)) | (values > (values if high is None else high))
+        case "ExpectColumnValuesToBeInSet", {"value_set": allowed}:
+            return known & ~values.isin(allowed)
+        case "ExpectColumnValuesToMatchRegex", {"regex": regex}:
+            return known & ~values.str.contains(regex)
+    return None

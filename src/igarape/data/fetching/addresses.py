@@ -13,8 +13,8 @@ YEAR = "{year}"
 VARIABLE = re.compile(r"\$\{([^{}]*)\}")
 DADOS_GOV_KEY = "IGARAPE_DADOS_GOV_KEY"
 _SECRET_PARAMETER = re.compile(
-    r"(.*[-_])?(token|(access|auth|app|api)token|apikey|(api|access|subscription|secret)[-_]key|password|passwd|pwd"
-    r"|senha|secret|signature|credential)|key|sig|auth|appid|chave[-_]api.*",
+    r".*(token|password|passwd|senha|secret|signature|credential)|(.*[-_])?pwd|key|sig|auth|appid"
+    r"|.*(api|app|auth|access|client|subscription|secret|private|user)[-_]?key|chave[-_]?(api.*|(de[-_]?)?acesso)?",
     re.IGNORECASE,
 )
 
@@ -93,6 +93,17 @@ def without_secrets(link: str) -> str:
     return re.sub(
         r"([^?&=]+)=[^&#]*", lambda pair: f"{pair[1]}=..." if _SECRET_PARAMETER.fullmatch(pair[1]) else pair[0], link
     )
+
+
+def with_variables(address: str) -> str:
+    """Return an address with a variable in place of each secret.
+
+    >>> with_variables("https://example.org/a.csv?accessKey=abc&uf=AM")
+    'https://example.org/a.csv?accessKey=${IGARAPE_TOKEN}&uf=AM'
+    """
+    for name in secret_parameters(address):
+        address = re.sub(rf"(?<=[?&]{re.escape(name)}=)[^&#]*", "${IGARAPE_TOKEN}", address)
+    return address
 
 
 def file_name(address: str) -> str:

@@ -15,7 +15,7 @@ from igarape.core.errors import DataError
 from igarape.core.text import Label, text
 from igarape.data.fetching.connection import check_reply, open_client
 from igarape.data.fetching.fetched import Progress
-from igarape.data.fetching.replies import OPENING, has_its_end, not_data
+from igarape.data.fetching.replies import OPENING, has_its_end, not_data, only_a_page
 from igarape.data.fetching.web import Setback, Web, header_date, server_time
 from igarape.storage.raw import RawStore, Snapshot
 
@@ -86,6 +86,8 @@ class Downloader(Web):
                         quoted=self.quoted(opening),
                     )
                 )
+            if "next" in response.links:
+                raise only_a_page(address)
             ended = has_its_end(arrival)
             if ended is False:
                 raise Setback(text("the download was cut off"))

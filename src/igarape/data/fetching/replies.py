@@ -1,19 +1,22 @@
 """Telling data from what a portal sends in its place, often with status 200."""
 
 import json
-import os
 import re
 import zipfile
 from pathlib import Path
 from typing import Any
 
 from igarape.core.encodings import decoded
+from igarape.core.errors import DataError
 from igarape.core.text import Text, text
 
 OPENING = 1 << 16
 _NOT_ASCII = bytes([0, *range(128, 256)])
 _ZIP, _PARQUET = b"PK\x03\x04", b"PAR1"
 _PAGE = re.compile(rb"<(!doctype|!--|\?xml|html[\s>])", re.IGNORECASE)
+_DIED = re.compile(rb"Fatal error(</b>)?: .* on line (<b>)?\d+(</b>|<br ?/?>|\s)*$", re.DOTALL)
+_MORE = re.compile(r"exceededTransferLimit|has_?(more|next)(_?page)?", re.IGNORECASE)
+_NEXT = re.compile(r"(@?odata\.|__)?next(_?(link|page|url|cursor))*(_?token)?", re.IGNORECASE)
 _ERROR_KEYS = {"error", "errors", "erro", "erros", "fault", "exception"}
 _MESSAGE_KEYS = _ERROR_KEYS | {"message", "mensagem", "msg", "detail", "status", "statuscode", "code", "success"}
 
@@ -47,13 +50,39 @@ def is_page(opening: bytes, content_type: str) -> bool:
 
 
 def has_its_end(file: Path) -> bool | None:
-    """A zip (and so xlsx and ods) or Parquet file ends in a mark of its own. Of other files, nothing can be said."""
+    """A zip (and so xlsx and ods) or Parquet file ends in a mark of its own, and so does a script that died."""
     with file.open("rb") as stream:
         start = stream.read(4)
-        if start == _PARQUET:
-            stream.seek(-4, os.SEEK_END)
-            return stream.read() == _PARQUET
+        stream.seek(max(0, file.stat().st_size - 4096))
+        end = stream.read()
+    if start == _PARQUET:
+        return end.endswith(_PARQUET)
+    if _DIED.search(end):
+        return False
     return zipfile.is_zipfile(file) if start == _ZIP else None
+
+
+def only_a_page(name: str) -> DataError:
+    return DataError(
+        text(
+            "{name} says that it is one page of a longer answer. Use the address of the whole file, or ask for a page "
+            "that holds every row, or for narrower parts with 'each' or 'years'.",
+            name=name,
+        )
+    )
+
+
+def has_more_pages(document: Any) -> bool:
+    """Whether a JSON reply says that more rows follow, as OData, ArcGIS and the usual web frameworks do."""
+    if not isinstance(document, dict):
+        return False
+    blocks = [document, *(document.get(key) for key in ("properties", "links", "paging", "pagination", "meta", "d"))]
+    return any(
+        (value is True and _MORE.fullmatch(key)) or (isinstance(value, str) and value and _NEXT.fullmatch(key))
+        for block in blocks
+        if isinstance(block, dict)
+        for key, value in block.items()
+    )
 
 
 def gist(body: str) -> str:

@@ -1,6 +1,8 @@
 """Asking a server for something, patiently."""
 
+import zlib
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -104,7 +106,7 @@ class Web:
         declared = int(response.headers.get("content-length", 0))
         self.check_size(declared, address)
         received = 0
-        for chunk in response.iter_bytes():
+        for chunk in _body(response):
             received += len(chunk)
             self.check_size(received, address)
             self.progress(str(_downloading(name, response.num_bytes_downloaded, declared)))
@@ -166,6 +168,18 @@ class Web:
         locked = status in (401, 403)
         advice = text("Check the key, and that the data is public.") if locked else text("Check the address.")
         return Refusal(_failure(address, answer, advice), status)
+
+
+def _body(response: httpx.Response) -> Iterator[bytes]:
+    """httpx takes a gzip stream that lacks its end for a whole one."""
+    if response.headers.get("content-encoding", "").lower() != "gzip":
+        yield from response.iter_bytes()
+        return
+    unpacking = zlib.decompressobj(wbits=31)
+    with suppress(zlib.error):
+        yield from map(unpacking.decompress, response.iter_raw())
+    if not unpacking.eof:
+        raise Setback(text("the download was cut off"))
 
 
 def _failure(address: str, reason: Text | Setback, advice: Text) -> Text:

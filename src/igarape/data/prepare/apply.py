@@ -1,6 +1,6 @@
 """Running a study's steps on its source, or on a file given to `predict`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -61,7 +61,7 @@ def apply_steps(
     fences: Fences | None = None,
     spill: Spill | None = None,
     block: bool = False,
-    checks: Sequence[Action] = (),
+    checks: Callable[[StepContext], None] | None = None,
 ) -> Prepared:
     """Apply the steps in order. `lookup_tables` are those of `joined_sources`, and `code` is from `collect`.
 
@@ -73,7 +73,7 @@ def apply_steps(
     `learn_fences`; without it, outlier steps apply only their stated bounds.
 
     In training, a large table comes as `Blocks`, with a `spill`. It then need not fit until the first steps are done.
-    When predicting, each `block` comes by itself, and what the steps `checks` drop is kept from others' windows.
+    When predicting, each `block` comes by itself, and what `checks` drops is kept from others' windows.
     """
     blocks, table = (table, table.first()) if isinstance(table, Blocks) else (None, table)
     work = StepContext(table.copy(deep=False), code, predicting, target, memory, facts if predicting else SeriesFacts())
@@ -81,10 +81,9 @@ def apply_steps(
     work.second_hour = pd.Index(table.attrs.get(SECOND_HOUR, []), dtype="int64")
     work.table.attrs = {}  # What reading noted of single cells does not hold for the steps' results.
     actions = [step.action for step in steps]
-    if any(action.reads_other_rows for action in actions):
+    if checks and any(action.reads_other_rows for action in actions):
         work.place = Place("checks", rows_matter=True)
-        for action in checks:
-            action.apply(work)
+        checks(work)
     places, of_sides = [], []
     for number, step in enumerate(steps, 1):
         later, where = actions[number:], text("prepare, step {number} ({key})", number=number, key=step.action.key)

@@ -33,7 +33,8 @@ def days_of(column: str, work: StepContext) -> pd.Series:
     values = work.table[column]
     if kind_of(values) == "dates":
         return values
-    if values.dtype == float and (values % 1 > 0).any():  # As a number, October's 2020.10 has lost its zero.
+    if values.dtype == float and (values % 1 > 0).any() and values.equals(values.round(2)):
+        # As a number, October's 2020.10 has lost its zero.
         values = values.map("{:.2f}".format, na_action="ignore").astype("str")
     days = pd.to_datetime(as_text(values), format="ISO8601", errors="coerce", utc=True).dt.tz_localize(None)
     if (days.isna() & values.notna()).any():
@@ -157,7 +158,8 @@ def times_of_day(column: str, work: StepContext) -> pd.Series:
         )
     packed = _are_packed([cell for cell in cells if cell.isdecimal()], column, work)
     what = text("a time of day, such as 18, 18:30, 18.30.00 or 1830 UTC")
-    digits = packed * (6 if any(len(cell) > 4 for cell in cells if cell.isdecimal()) else 4)
+    # Text has kept its leading zeros, so 1830 beside 183000 is still half past six.
+    digits = packed * (6 if kind_of(values) == "numbers" and any(len(cell) > 4 for cell in cells) else 4)
     return pd.to_timedelta(_read(values, lambda cell: _seconds(_ZONE.sub("", cell), digits), what, work), unit="s")
 
 
@@ -195,7 +197,7 @@ def _settle_hours(column: str, work: StepContext, packed: pd.Series, _: int) -> 
 def _seconds(cell: str, digits: int) -> float | None:
     """A bare number has so many `digits`, with its leading zeros; at 0, it is the hour."""
     if digits and cell.isdecimal():
-        cell = ":".join(re.findall("..", cell.zfill(digits)))
+        cell = ":".join(re.findall("..", cell.zfill(6 if len(cell) > 4 else digits)))
     if not (match := _HOUR.fullmatch(cell)):
         return None
     hour, minute, second = int(match["hour"]), int(match["minute"] or 0), float(match["second"] or 0)

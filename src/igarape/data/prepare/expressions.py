@@ -87,7 +87,7 @@ def _evaluate(expression: str, work: StepContext, column: str | None = None) -> 
             tree = _parse(unicodedata.normalize("NFC", expression), session)  # As the cells are.
             _check(tree)
             _bind_columns(tree, work, read)
-            _check_dates(tree, [work.table[name] for name in read])
+            _check_dates(tree, {read[name] for name in read if kind_of(work.table[name]) == "dates"})
             _match_any_spelling(tree, work, read, session)
             _keep_whole(tree, session)
             _keep_defined(tree, session)
@@ -210,14 +210,14 @@ def _check(tree: Node) -> None:
             )
 
 
-def _check_dates(tree: Node, columns: list[pd.Series]) -> None:
-    """DuckDB would take '01/06/20' for a day of the year 1."""
-    nodes = _nodes(tree)
-    if any(kind_of(each) == "dates" for each in columns) and not any(
-        "str" in each.get("function_name", "") for each in nodes
-    ):
-        for written in (each.get("literal", {}).get("text", "") for each in nodes):
-            if re.fullmatch(r"\d\d?([-/])\d\d?\1\d\d?( .*)?", written):
+def _check_dates(tree: Node, dates: set[str]) -> None:
+    """Beside one of the columns `dates`, or in a cast, DuckDB would take '01/06/20' for a day of the year 1."""
+    for node in (nodes := _nodes(tree)):
+        if re.fullmatch(r"\d\d?([-/])\d\d?\1\d\d?( .*)?", written := node.get("literal", {}).get("text", "")):
+            around = [each for each in map(_nodes, nodes) if any(inner is node for inner in each[1:])]
+            beside = around[-1] if around else []
+            dated = any(each["class"] == "CAST" or dates & set(each.get("column_names", ())) for each in beside)
+            if dated and not any("str" in each.get("function_name", "") for each in beside):
                 raise ValueError(
                     text("Write '{written}' with its year first and whole, as in '2020-06-01'.", written=written)
                 )

@@ -67,8 +67,11 @@ def _latest(left: pd.DataFrame, lookup: pd.DataFrame, same_time: bool) -> np.nda
 def _on_one_clock(ours: pd.Series, theirs: pd.Series, work: StepContext) -> tuple[pd.Series, pd.Series]:
     """Against their years, our dates count by their year. Against their dates, our year is its first day."""
     forms = [_form(times) for times in (ours, theirs)]
-    for times, form in zip((ours, theirs), forms, strict=True):
-        if form == "text" or (form not in ("dates", "years") and forms[0] != forms[1]):
+    for times, form, other in zip((ours, theirs), forms, forms[::-1], strict=True):
+        unlike = (
+            other == "dates" if form == "numbers" else form in ("months", "days") and other not in (form, "numbers")
+        )
+        if form == "text" or unlike:
             raise work.error(
                 text(
                     "`latest` needs dates or years, but '{name}' holds '{example}'. Make dates with a `timestamp` "
@@ -88,8 +91,11 @@ def _form(times: pd.Series) -> str:
     """Tell how times are written. Numbers such as 202101 can be compared only with their like."""
     if kind_of(times) != "numbers":
         return kind_of(times)
-    forms = {"years": (1000, 2999), "months": (100_001, 299_953), "days": (10_000_101, 29_991_231)}
-    return next((form for form, ends in forms.items() if times.dropna().between(*ends).all()), "numbers")
+    known = times.dropna()
+    for form, ends in {"months": (100_001, 299_953), "days": (10_000_101, 29_991_231)}.items():
+        if known.between(*ends).all() and (known % 100).between(1, 53).all():
+            return form
+    return "years" if known[~known.isin([0, 9999])].between(1000, 2999).all() else "numbers"
 
 
 def _loosely(keys: pd.DataFrame) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from igarape.data.prepare.cells import describe_row, kind_of, without_float_nois
 from igarape.data.prepare.clock import week_code_advice
 from igarape.data.prepare.context import StepContext
 from igarape.data.prepare.coverage import Minimum
-from igarape.data.prepare.spacing import MINUTE, MOMENT, UNEVENNESS, Calendar, Spacing, year_starts
+from igarape.data.prepare.spacing import MINUTE, MOMENT, UNEVENNESS, WEEK, Calendar, Spacing, year_starts
 
 OTHER_SPACING = text("the rows are spaced otherwise than in training")
 _UNITS = {
@@ -169,19 +169,26 @@ class Timeline:
 
     def neighbours(self, span: Duration, direction: int) -> np.ndarray:
         """For each row of the table, return the position of its series' row `span` away, or -1."""
-        wanted = self.calendar.shift(self.times, span, direction)
+        wanted = self.onto_late_rows(self.calendar.shift(self.times, span, direction), span)
+        at = self.position(wanted).clip(max=len(self.rows) - 1)
+        hit = (self.times[at] == wanted) & (self.series[at] == self.series)
         found = np.full(len(self.moments), -1)
-        for leeway in (0 * MINUTE, self.leeway(span)):
-            at = self.position(wanted - leeway).clip(max=len(self.rows) - 1)
-            hit = (np.abs(self.times[at] - wanted) <= leeway) & (self.series[at] == self.series)
-            hit &= found[self.rows] < 0
-            found[self.rows[hit]] = self.rows[at[hit]]
+        found[self.rows[hit]] = self.rows[at[hit]]
         return found
 
-    def leeway(self, span: Duration) -> np.timedelta64:
-        """Return by how much evenly spaced rows may miss their time, as a month's last business day does."""
-        step = min(self.spacing.minutes or 0, span.minutes or np.inf) * self.spacing.even
-        return int(step * (2 * UNEVENNESS if self.spacing.monthly else UNEVENNESS)) * MINUTE
+    def onto_late_rows(self, moments: np.ndarray, span: Duration) -> np.ndarray:
+        """Move each row's moment onto the row of its series that just misses it, as a month's last business day does.
+
+        Where rows come more often than usual, their times are taken as they are.
+        """
+        if not (step := min(self.spacing.minutes or 0, span.minutes or np.inf) * self.spacing.even):
+            return moments
+        leeway = (WEEK if self.spacing.monthly else int(step * UNEVENNESS)) * MINUTE
+        close = (np.diff(self.times) < int(step / 2) * MINUTE) & (np.diff(self.series) == 0)
+        apart = ~(np.append(close, False) | np.append(False, close))
+        at = self.position(moments - leeway).clip(max=len(self.rows) - 1)
+        near = (np.abs(self.times[at] - moments) <= leeway) & (self.series[at] == self.series)
+        return np.where(near & apart & apart[at], self.times[at], moments)
 
     def summarise(
         self, values: pd.Series, statistic: str, bounds: tuple[np.ndarray, np.ndarray], needed: np.ndarray

@@ -16,6 +16,7 @@ from pyarrow import csv
 
 from igarape.core.threads import in_order
 from igarape.data.reading.capacity import Sampler
+from igarape.data.reading.codes import may_be_codes
 from igarape.data.reading.decoding import TextFile
 from igarape.data.reading.fields import Dialect, split_rows
 from igarape.data.reading.footer import TAIL_ROWS, split_footer
@@ -145,6 +146,8 @@ def _with_fractions(parser: _Parser, rows: list[Row], part: RawTable, request: R
     marks = {}
     for position in parser.positions:
         cells = {row.cells[position] for row in rows[:100] if len(row.cells) == parser.length} - set(_NULLS)
+        if may_be_codes(part.names[position], pa.array(map(trimmed, cells), pa.string())):
+            continue
         if tidy(part.headers[position]) and not request.may_mean(part.names[position], request.settings.types):
             for mark in request.settings.decimal_mark or ".,":
                 if any(map(_PROOF[mark].fullmatch, cells)) and all(map(_FRACTION[mark].fullmatch, cells)):

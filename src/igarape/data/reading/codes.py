@@ -42,6 +42,17 @@ def code_among(name: str, numerals: pa.Array | pa.ChunkedArray) -> str | None:
     return _dotted_code(name, values)
 
 
+def may_be_codes(name: str, first: pa.Array) -> bool:
+    """Whether a column that starts with these values may turn out to hold codes such as 1.10."""
+    if is_quantity_name(name) or not matches(first, _DOTTED).all():
+        return False
+    return is_code_name(name) or _is_numbering(name) or not _has_true_fractions(first)
+
+
+def _is_numbering(name: str) -> bool:
+    return any(map(_NUMBERINGS.fullmatch, words_of(name)))
+
+
 def _are_lettered_codes(name: str, values: pa.Array, lettered: np.ndarray) -> bool:
     if is_code_name(name):
         return True
@@ -62,9 +73,8 @@ def _dotted_code(name: str, values: pa.Array) -> str | None:
     merged = zero_ended & (np.bincount(numbers)[numbers] > 1)
     if not merged.any() or matches(values.filter(merged), r"\d+\.0").all():
         return None
-    numbered = any(map(_NUMBERINGS.fullmatch, words_of(name)))
     halves = matches(values.filter(merged), r"\d+\.50+").all()
-    return _first(values, merged) if numbered or not (halves or _has_true_fractions(values)) else None
+    return _first(values, merged) if _is_numbering(name) or not (halves or _has_true_fractions(values)) else None
 
 
 def _has_true_fractions(values: pa.Array) -> bool:

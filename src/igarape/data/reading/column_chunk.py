@@ -20,6 +20,10 @@ from igarape.data.reading.shapes import GAPS, TRUTHS, is_value
 
 _FLAGGED_GAPS = {f": {one}{other}" for one in "bcdemnpuz@" for other in ("", *"cdemnpuz")}
 """Eurostat adds the reason to its sign for no value."""
+HALF_CONVERTED = text(
+    "A spreadsheet set to another country seems to have left these as text and misread the others. Use the file as it "
+    "was published, or import it with that column as text."
+)
 _LOOK = 400
 _MARKS = 5
 

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from igarape.core.errors import DataError
 from igarape.core.findings import note, warning
+from igarape.core.names import is_code_name
 from igarape.core.spellings import by_key, label_key
 from igarape.core.text import text
 from igarape.data.reading.cells import is_text, matches, spread
@@ -25,6 +26,7 @@ from igarape.data.reading.timestamps import proved_order, read_timestamps
 SPELLINGS = "label-spellings"
 """The code of a finding that a run leaves to its `prepare` stage, which says what it merged."""
 _MOST_LABELS = 1000
+_ROUNDED = r"\d[.,]\d{1,5}E\+[1-4]\d"
 _DATE_NAME = re.compile(r"^dt|(^|[\W_])(data|date|dt|fecha)($|[\W_])", re.I)
 _ANSWERS = TRUTHS | {"1": True, "yes": True, "sim": True, "y": True, "s": True, "t": True, "v": True}
 _ANSWERS |= {"0": False, "no": False, "não": False, "nao": False, "n": False, "f": False}
@@ -82,6 +84,8 @@ class ColumnReader:
         if self.kind == "boolean":
             truths = np.concatenate([self._truths(chunk) for chunk in self.chunks])
             return truths if np.isnan(truths).any() else truths.astype(bool)
+        if not self.request.predicting and len(self.chunks) > 1:
+            self._find_lost_zeros()
         texts = pa.chunked_array([self._texts(chunk) for chunk in self.chunks], pa.large_string())
         if not self.request.predicting:
             self._learn_codes(texts)
@@ -104,7 +108,7 @@ class ColumnReader:
     def _is_meant_as(self, kind: str, share: float) -> bool:
         """With a few strays, a plain quantity or date stops the reading, and anything less plain is kept as text."""
         written = [chunk for chunk in self.chunks if not chunk.stored]
-        if kind == "number" and any((chunk.numerals.codes & chunk.meant).any() for chunk in written):
+        if kind == "number" and any(map(_has_padded_codes, written)):
             return False
         if kind == "number" and self._holds_codes(written):
             return False
@@ -194,6 +198,16 @@ class ColumnReader:
             return texts
         return pc.if_else(texts.is_valid(), chunk.column.cast(texts.type).combine_chunks(), texts)
 
+    def _find_lost_zeros(self) -> None:
+        """Where some files pad a code to one width and others have lost the zeros, have those put back."""
+        each = [chunk.cells.values.filter(chunk.meant) for chunk in self.chunks]
+        if not all(matches(values, r"\d+").all() for values in each):
+            return
+        widths = [(matches(values, r"0\d+").any(), pc.unique(pc.binary_length(values)).to_pylist()) for values in each]
+        padded = {width for zeros, own in widths if zeros for width in own}
+        if len(padded) == 1 and max(width for _, own in widths for width in own) in padded:
+            self.rule.code_widths = [*padded, *padded]
+
     def _learn_codes(self, texts: pa.ChunkedArray) -> None:
         """Remember the width of codes, so that `predict` can put back the zeros that a spreadsheet dropped."""
         sample = spread(texts, 2000)
@@ -252,6 +266,17 @@ class ColumnReader:
                         column=self.name,
                     )
                 )
+        elif is_code_name(self.name) and any(
+            not each.stored and matches(each.cells.values, _ROUNDED).any() for each in self.chunks
+        ):
+            self.stats.findings.append(
+                warning(
+                    "rounded-codes",
+                    "Column '{column}' has codes that a spreadsheet rounded, as in 1,23457E+13, so different ones now "
+                    "look the same. Use the file as it was published.",
+                    column=self.name,
+                )
+            )
         elif self.rule.type is None and _DATE_NAME.search(self.name) and _may_be_dates(numbers):
             self.stats.findings.append(
                 warning(
@@ -261,6 +286,14 @@ class ColumnReader:
                     column=self.name,
                 )
             )
+
+
+def _has_padded_codes(chunk: ColumnChunk) -> bool:
+    """A lone `00` among numbers of several lengths is a zero."""
+    values, codes = chunk.cells.values, chunk.numerals.codes & chunk.meant
+    if not codes.any() or not matches(values.filter(codes), "0+").all() or is_code_name(chunk.name):
+        return bool(codes.any())
+    return len(pc.unique(pc.binary_length(values.filter(chunk.meant)))) == 1
 
 
 def _may_be_dates(numbers: np.ndarray) -> bool:

@@ -48,6 +48,11 @@ class Head:
         below = [other for other in self.body if other > at][:20]
         if list(values.values()) in ([str(n) for n in range(first, first + len(values))] for first in (0, 1)):
             return len(values) > (6 if any(self.words(above) > 1 for above in range(at)) else 3)
+        if any(
+            len(values) > each and list(values.values()) == [str(n % each + 1) for n in range(len(values))]
+            for each in (4, 12)
+        ):
+            return True
         unlike = [
             position
             for position, name in values.items()

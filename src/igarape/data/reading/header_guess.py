@@ -139,6 +139,8 @@ def _continues_header(head: Head, at: int) -> bool:
         return True
     # Words among the numbers may as well be strays in the first row of data, which would also fill the other columns.
     among_values = [cell for position, cell in enumerate(cells) if position in head.typed]
+    if set(filter(None, among_values)) <= {"X", "x"}:  # The sign of a withheld value.
+        return False
     alone = sum(map(bool, among_values)) == head.counts[at]
     return head.words(at) > (1 if alone else 3) or (head.words(at) > 0 and are_units(among_values))
 

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from igarape.data.reading.cells import flags, matches, spread
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥])"
-_FOOTNOTE = r"(?: ?\(\d{1,2}\)| ?[*#]+| [bcdefinprsuz]{1,3}| ?[¹²³⁴⁵⁶⁷⁸⁹⁰⁽⁾]+)"
+_FOOTNOTE = r"(?: ?\(\d{1,2}\)| ?[*#]+| [bcdefprsuz]{1,3}| [in]| ?[¹²³⁴⁵⁶⁷⁸⁹⁰⁽⁾]+)"
 _DECORATIONS = (
     (rf"(\d){_FOOTNOTE}$", r"\1"),
     ("[−–]", "-"),

@@ -5,8 +5,8 @@ import numpy as np
 from igarape.core.errors import DataError, listed
 from igarape.core.findings import note, warning
 from igarape.core.text import text
-from igarape.data.reading.cells import matches
-from igarape.data.reading.column_chunk import ColumnChunk, ParseStats
+from igarape.data.reading.cells import matches, spread
+from igarape.data.reading.column_chunk import HALF_CONVERTED, ColumnChunk, ParseStats
 from igarape.data.reading.numbers import Numerals
 from igarape.data.reading.raw_table import ColumnFormat, Request
 from igarape.data.reading.sentinels import without_sentinels
@@ -22,14 +22,20 @@ def proved_mark(chunk: ColumnChunk) -> str | None:
 
 def read_numbers(chunks: list[ColumnChunk], rule: ColumnFormat, request: Request, stats: ParseStats) -> np.ndarray:
     proved = [proved_mark(chunk) for chunk in chunks]
+    counted = (rule.type == "integer" and rule.size >= 1000) or any(
+        _are_large_counts(spread(chunk.column, 2000).drop_null().to_numpy())
+        for chunk in chunks
+        if chunk.stored == "number"
+    )
     arrays = []
     for chunk, own in zip(chunks, proved, strict=True):
         if chunk.stored == "number":
             arrays.append(chunk.column.to_numpy())
         else:
-            mark = own or _mark_from_elsewhere(chunk, set(filter(None, proved)), request, stats)
+            mark = own or _mark_from_elsewhere(chunk, set(filter(None, proved)), counted, request, stats)
             arrays.append(_read(chunk, mark, request, stats))
     numbers = np.concatenate(arrays) if len(arrays) > 1 else np.require(arrays[0], requirements="W")
+    _require_one_unit(chunks, arrays)
     if not request.predicting:
         spelt = [own or min(chunk.part.decimals, default=None) for chunk, own in zip(chunks, proved, strict=True)]
         rule.decimal = next(filter(None, reversed(spelt)), rule.decimal)
@@ -43,8 +49,13 @@ def typical_size(numbers: np.ndarray) -> float:
     return float(np.quantile(positive, 0.75)) if len(positive) else 0.0
 
 
-def _mark_from_elsewhere(chunk: ColumnChunk, in_other_files: set[str], request: Request, stats: ParseStats) -> str:
-    """Decide what `1.234` means in a column whose own cells do not say."""
+def _mark_from_elsewhere(
+    chunk: ColumnChunk, in_other_files: set[str], counted: bool, request: Request, stats: ParseStats
+) -> str:
+    """Decide what `1.234` means in a column whose own cells do not say.
+
+    It is `counted` if another file, or training, has whole numbers in the thousands there.
+    """
     doubtful = chunk.numerals.doubtful() & chunk.meant
     if not doubtful.any():
         return "."
@@ -53,7 +64,9 @@ def _mark_from_elsewhere(chunk: ColumnChunk, in_other_files: set[str], request: 
     nearby, given, usual = chunk.part.decimals, chunk.rule.decimal, chunk.part.usual_decimal
     if given and (not request.predicting or request.insists("decimal", "thousands")):
         return given
-    if given and nearby <= {rule.decimal for rule in request.rules.values()}:
+    if counted and other not in nearby | {given} and (nearby or given or usual):
+        mark = other
+    elif given and nearby <= {rule.decimal for rule in request.rules.values()}:
         if given in nearby or usual in (None, given):
             return given
         mark = given
@@ -65,7 +78,7 @@ def _mark_from_elsewhere(chunk: ColumnChunk, in_other_files: set[str], request: 
             return mark
     elif not nearby and len(in_other_files) == 1:
         return min(in_other_files)
-    elif _beside_large_whole_numbers(chunk):
+    elif counted or _beside_large_whole_numbers(chunk):
         mark = other
     elif len(nearby) == 1 or (not nearby and usual == written):
         mark = written
@@ -105,7 +118,43 @@ def _beside_large_whole_numbers(chunk: ColumnChunk) -> bool:
     if chunk.cells.numbers is None:
         return False
     stored = chunk.cells.numbers[~np.isnan(chunk.cells.numbers)]
-    return len(stored) * 2 > chunk.count() and (stored % 1 == 0).all() and (abs(stored) >= 1000).mean() > 0.25
+    return len(stored) * 2 > chunk.count() and _are_large_counts(stored)
+
+
+def _are_large_counts(numbers: np.ndarray) -> bool:
+    return bool(len(numbers) and (numbers == np.floor(numbers)).all() and (abs(numbers) >= 1000).mean() > 0.25)
+
+
+def _require_one_unit(chunks: list[ColumnChunk], arrays: list[np.ndarray]) -> None:
+    """Across all the files, refuse two currencies, and `12%` beside the 0.12 that a spreadsheet stores for it."""
+    written = [chunk for chunk in chunks if not chunk.stored and len(chunk.numerals.decorated)]
+    said = {"name": written[-1].part.label, "column": written[-1].name} if written else {}
+    if len(signs := sorted({sign for chunk in written for sign in chunk.numerals.currencies()})) > 1:
+        raise DataError(
+            text(
+                "{name}: column '{column}' mixes the currencies {signs}. Convert them to one, or set 'types: "
+                "{{{column}: text}}'.",
+                signs=listed(signs),
+                **said,
+            )
+        )
+    if not any(chunk.numerals.percent() for chunk in written):
+        return
+    signed = np.concatenate(
+        [
+            np.zeros(each.part.rows, bool) if each.stored else each.cells.per_row(matches(each.cells.values, ".*%.*"))
+            for each in chunks
+        ]
+    )
+    sizes = np.abs(np.concatenate(arrays))
+    if 0 < np.nanmax(sizes[~signed], initial=0) <= 1 and typical_size(sizes[signed]) > 3:
+        raise DataError(
+            text(
+                "{name}: column '{column}' has percentages such as 12% beside shares such as 0.12, as a spreadsheet "
+                "stores them. Write them all in one way.",
+                **said,
+            )
+        )
 
 
 def _read(chunk: ColumnChunk, mark: str, request: Request, stats: ParseStats) -> np.ndarray:
@@ -115,6 +164,9 @@ def _read(chunk: ColumnChunk, mark: str, request: Request, stats: ParseStats) ->
         raise chunk.refusal(marked if numerals.any[strays].any() else text("numbers"), strays)
     numbers, whole = numerals.read(mark)
     if cells.numbers is not None:
+        millions = matches(cells.values, r"\d{1,3}([.,]\d{3}){2,}") & chunk.meant & (numbers % 1 == 0)
+        if millions.any() and (cells.numbers % 1 > 0).any() and np.nanmax(cells.numbers) < 1000:
+            raise chunk.refusal(text("numbers"), millions, HALF_CONVERTED)
         numbers = np.where(np.isnan(cells.numbers), numbers, cells.numbers)
         whole = whole and bool((numbers[chunk.meant] % 1 == 0).all())
     numbers[~chunk.meant] = np.nan
@@ -129,14 +181,17 @@ def _read(chunk: ColumnChunk, mark: str, request: Request, stats: ParseStats) ->
 def _say_what_was_stripped(
     chunk: ColumnChunk, numerals: Numerals, mark: str, request: Request, stats: ParseStats
 ) -> None:
-    if len(signs := numerals.currencies()) > 1:
-        raise DataError(
-            text(
-                "{name}: column '{column}' mixes the currencies {signs}. Convert them to one, or set 'types: "
-                "{{{column}: text}}'.",
-                name=chunk.part.label,
+    if (
+        len(bracketed := numerals.decorated.filter(matches(numerals.decorated, r"\(.*\)")))
+        and matches(bracketed, r"\(\d\d?\)").all()
+    ):
+        stats.findings.append(
+            warning(
+                "bracketed",
+                "In column '{column}', '{example}' was read as a negative number. If it points to a footnote, add it "
+                "to 'missing'; if it is a code, give the column the type 'text'.",
                 column=chunk.name,
-                signs=listed(signs),
+                example=bracketed[0].as_py(),
             )
         )
     if footnoted := numerals.footnoted():

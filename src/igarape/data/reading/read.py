@@ -165,7 +165,7 @@ def _assemble(parts: list[RawTable], request: Request) -> Reading:
         rule.zero = list(publisher.zeros) if rule.zero is None and publisher.zeros else rule.zero
     return Reading(
         table,
-        of_files.findings + findings + of_columns.findings + summary.of_totals(table),
+        of_files.findings + findings + of_columns.findings + summary.of_totals(table, [part.rows for part in parts]),
         of_files.decisions + of_columns.decisions,
         {
             "columns": {name: asdict(rule) for name, rule in rules.items()},

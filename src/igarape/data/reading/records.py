@@ -9,6 +9,7 @@ import numpy as np
 from igarape.core.errors import DataError, listed
 from igarape.core.findings import warning
 from igarape.core.text import joined, text
+from igarape.data.fetching.replies import has_more_pages, only_a_page
 from igarape.data.reading.body import column_of, read_body
 from igarape.data.reading.capacity import Sampler, require_memory
 from igarape.data.reading.decoding import TextFile
@@ -42,6 +43,8 @@ def read_json(file: TextFile, request: Request, sampler: Sampler) -> RawTable:
         ) from None
     part.remarks.decisions.append(text("JSON in {encoding}.", encoding=file.encoding))
     rows = documents if len(documents) != 1 else _find_rows(documents[0], part, settings.records)
+    if rows != documents and has_more_pages(documents[0]) and settings.records is None and not request.predicting:
+        raise DataError(joined(only_a_page(file.name), text("To read this page alone, set 'records'.")))
     if not rows:
         raise DataError(text("{name} holds no records. Check the query or the export that made it.", name=file.name))
     if all(isinstance(row, list) for row in rows):

@@ -17,7 +17,7 @@ GAPS = (
     PLAIN_GAPS
     | SHEET_ERRORS
     | {"-", "--", "---", "–", "—", ".", "..", "...", "…", ":", "?", "*", "**", "***", "****"}
-    | {"nd", "n/d", "n.d.", "n.a.", "s/d", "s/i", "nulo", "missing", "0000-00-00", "00/00/0000"}
+    | {"nd", "n/d", "n.d.", "n.a.", "s/d", "s/i", "n/i", "nulo", "missing", "0000-00-00", "00/00/0000"}
     | {"#nulo#", "#nulo", "#ne#", "#ne"}
     | {"inf", "-inf", "+inf", "infinity", "-infinity", "+infinity"}
 )
@@ -33,7 +33,7 @@ _YEAR = r"(?:1[89]|2[01])\d\d"
 _MONTH = "jan|fe[bv]|mar|a[bp]r|ma[iy]|ju[nl]|aug|ago|se[pt]|o[cu]t|nov|de[cz]|ene|dic"
 _PART_OF_YEAR = rf"{_YEAR}[-/ ]?(?i:[QTS][1-4]|{_MONTH})"
 _VALUE = re.compile(rf"{_NUMBER}|{_DATE}(?:[ T]{_CLOCK})?|{_CLOCK}|{_PART_OF_YEAR}")
-_PERIOD = re.compile(rf"{_YEAR}|{_DATE}|{_PART_OF_YEAR}")
+_PERIOD = re.compile(rf"{_YEAR}(?: ?\*| ?\(\d\))?|{_DATE}|{_PART_OF_YEAR}")
 _RULE = re.compile(r"[-_=─]{4,}")
 TITLE_ROWS = 12
 """The most lines that may stand between one block of rows and the header of the next."""

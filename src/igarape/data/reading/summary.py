@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import accumulate, islice, pairwise
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,8 @@ from igarape.data.reading.column_chunk import ParseStats
 from igarape.data.reading.publishers import Publisher
 from igarape.data.reading.raw_table import ColumnFormat, RawTable, Remarks
 from igarape.data.reading.shapes import PLAIN_GAPS
+
+_MOST_TRIED = 5
 
 
 def of_files(parts: list[RawTable]) -> Remarks:
@@ -107,23 +110,31 @@ def _conventions(rules: Mapping[str, ColumnFormat]) -> list[Text]:
     return [decision for decision in said if decision.values["columns"]]
 
 
-def of_totals(table: pd.DataFrame) -> list[Finding]:
-    """A total under any label, such as the name of the country, shows by being the sum of the other rows."""
-    numeric = [cells.to_numpy() for _, cells in table.items() if cells.dtype.kind in "if"]
+def of_totals(table: pd.DataFrame, sizes: list[int]) -> list[Finding]:
+    """A total under any label, such as the name of the country, shows by being the sum of its file's other rows.
+
+    `sizes` are the files' numbers of rows. A subtotal is labelled as one, and sums the rows since the one before.
+    """
     if not 3 < len(table) <= 100_000:
         return []
-    for row in (0, len(table) - 1):
+    numeric = [np.nan_to_num(cells.to_numpy()) for _, cells in table.items() if cells.dtype.kind in "if"]
+    files = [(start, stop) for start, stop in pairwise([0, *accumulate(sizes)]) if stop > start][:_MOST_TRIED]
+    tried = [(row, start, stop, 3) for start, stop in files for row in (start, stop - 1)]
+    for _, labels in islice(table.select_dtypes("str").items(), 3):
+        ends = np.flatnonzero(labels.str.match(r"(sub-?)?total\b", case=False, na=False))[:_MOST_TRIED]
+        tried += [(row, before + 1, row + 1, 2) for before, row in pairwise([-1, *ends])]
+    for row, start, stop, fewest in tried:
         sums = [
-            np.isclose(2 * numbers[row], np.nansum(numbers), rtol=1e-6)
+            np.isclose(2 * numbers[row], numbers[start:stop].sum(), rtol=1e-6)
             for numbers in numeric
-            if abs(numbers[row]) > 10 and np.count_nonzero(np.nan_to_num(numbers)) > 3
+            if abs(numbers[row]) > 10 and np.count_nonzero(numbers[start:stop]) > fewest
         ]
         if any(sums) and sum(sums) * 2 >= len(sums):
             return [
                 warning(
                     "total-row",
-                    "Row {row} is the sum of all the others, and was kept. If it is a total, leave it out with "
-                    "'footer' or a 'filter' step.",
+                    "Row {row} is the sum of other rows, and was kept. If it is a total, leave it and its like out "
+                    "with 'footer' or a 'filter' step.",
                     row=str(row + 1),
                 )
             ]

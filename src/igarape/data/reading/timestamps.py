@@ -1,13 +1,15 @@
 """A column of dates: whether its day comes first, its century and its clock."""
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from igarape.core.errors import DataError
 from igarape.core.findings import note, warning
 from igarape.core.text import Text, text
+from igarape.data.reading.cells import matches
 from igarape.data.reading.centuries import first_year_after, in_their_centuries
-from igarape.data.reading.column_chunk import ColumnChunk, ParseStats
+from igarape.data.reading.column_chunk import HALF_CONVERTED, ColumnChunk, ParseStats
 from igarape.data.reading.dates import TIMESTAMP
 from igarape.data.reading.offsets import on_one_clock, second_hour
 from igarape.data.reading.raw_table import ColumnFormat, Request
@@ -121,8 +123,23 @@ def _read(chunk: ColumnChunk, day_first: bool, stats: ParseStats) -> np.ndarray:
                 column=chunk.name,
             ),
         )
+    if _is_half_converted(chunk, day_first):
+        raise chunk.refusal(text("dates"), dates.proving(day_first), HALF_CONVERTED)
     stats.gaps.update(chunk.cells.stats(chunk.gaps))
     return chunk.cells.per_row(np.where(chunk.meant, dates.timestamps[day_first], np.datetime64("NaT", "us")))
+
+
+def _is_half_converted(chunk: ColumnChunk, day_first: bool) -> bool:
+    """Whether just those dates that can be read both ways are stored as dates, and so have day and month swapped."""
+    dates = chunk.dates
+    if not dates.proving(day_first).any() or dates.doubtful().any():
+        return False
+    days = pd.DatetimeIndex(dates.timestamps[day_first][matches(chunk.cells.values, r"\d{4}-.*")]).dropna()
+    if (days.day != days.month).sum() < 3 or days.day.max() > 12:
+        return False
+    # Swapped back, they fall in the months of the others.
+    months = pd.DatetimeIndex(dates.timestamps[day_first][dates.proving(day_first)]).strftime("%Y%m")
+    return bool(days.strftime("%Y%d").isin(months).mean() > 0.8)
 
 
 def _expected(chunk: ColumnChunk, day_first: bool) -> Text:

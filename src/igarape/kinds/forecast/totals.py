@@ -9,6 +9,7 @@ from igarape.core.findings import Finding, note
 from igarape.core.spellings import fold
 from igarape.kinds.forecast.bands import Calibration
 from igarape.kinds.forecast.blend import Blend, Member
+from igarape.kinds.forecast.charts import summed
 from igarape.kinds.forecast.coming import DECILES, coming_windows, forecast_columns, forecast_table
 from igarape.kinds.forecast.history import History
 from igarape.kinds.forecast.panel import Panel
@@ -16,7 +17,7 @@ from igarape.kinds.forecast.windows import LATELY, RARE
 from igarape.kinds.forecast.wording import series_name
 
 _SUMS = {"total", "totais", "subtotal"}
-_WHOLES = {"geral", "todos", "todas", "ambos", "ambos os sexos", "all", "brasil", "brazil", "br", "nacional", "sin"}
+_WHOLES = {"geral", "todos", "todas", "ambos", "ambos os sexos", "all", "brasil", "brazil", "br", "sin"}
 RECENT = 120
 MOSTLY_RARE = 0.25
 """The share of a total from which its rare counts, whose medians are 0 or 1, would spoil a sum of medians."""
@@ -43,7 +44,7 @@ def _as_one_series(history: History, total: pd.DataFrame, interval: float) -> pd
     """Replace a sum of forecasts with the smoothing of the summed series, from each of its origins."""
     layout = replace(history.problem.layout, groups=[], known={}, past={})
     problem = replace(history.problem, layout=layout, checked_range=(-np.inf, np.inf))
-    values = np.where(history.seen.any(axis=0), np.nansum(history.values, axis=0), np.nan)[None]
+    values = summed(history)[None]
     panel = Panel(history.panel.start, {}, values, *[np.empty((*values.shape, 0))] * 2)
     blend = Blend([Member("ets", {})], [1.0], Calibration.of(np.full((1, problem.horizon), np.nan), 0))
     tables, keys = [], [layout.time, "origin", "horizon"]
@@ -56,9 +57,14 @@ def _as_one_series(history: History, total: pd.DataFrame, interval: float) -> pd
 def sum_among(history: History) -> int | None:
     """Return the place, among the active series, of one that its name or its values show to be a sum of others."""
     values, labels = history.filled[history.active, -RECENT:], history.panel.labels(history.active)
-    largest = int(values.sum(axis=1).argmax())
+    largest = int((sizes := values.sum(axis=1)).argmax())
     for names in (names.astype("str") for _, names in labels.items() if names.nunique() > 1):
-        if len(named := np.flatnonzero(names.str.extract(r"(\w+)", expand=False).str.lower().isin(_SUMS))):
+        first_words = names.str.extract(r"(\w+)", expand=False).str.lower()
+        if len(
+            named := np.flatnonzero(
+                first_words.isin(_SUMS) & (sizes > sizes[~first_words.isin(_SUMS)].min(initial=np.inf))
+            )
+        ):
             return int(named[0])
         if fold(names[largest]) in _WHOLES:
             return largest
@@ -78,7 +84,8 @@ def _sums_up(whole: np.ndarray, series: np.ndarray) -> bool:
     levels = round(float(np.median(ratios)))
     # The published total may take in a few cases that have no place.
     slack = 0.01 if levels == 2 else 0.001
-    return 2 <= levels < min(len(series), 7) and bool(np.median(np.abs(ratios - levels)) < slack)
+    near = np.median(np.abs(ratios - levels)) < slack and np.quantile(ratios, 0.8) < levels + 0.001
+    return 2 <= levels < min(len(series), 7) and bool(near)
 
 
 def _is_made_of(whole: np.ndarray, others: np.ndarray) -> bool:

@@ -1,6 +1,6 @@
 """Drafting a forecast, where a table is a series."""
 
-from itertools import combinations
+from itertools import combinations, takewhile
 from typing import Any
 
 import pandas as pd
@@ -16,7 +16,7 @@ from igarape.kinds.forecast.panel import Layout, Panel
 
 FEWEST_PERIODS, LEAST_FILLED = 10, 0.5
 """A table is a series if a typical one of its series has so many periods, and a value in this share of them."""
-MOST_GROUP_CHOICES = 8
+MOST_GROUP_CHOICES, FEW_HOURS = 8, 4
 _HORIZONS = {"minute": 48, "hour": 48, "day": 14, "week": 4, "month": 6, "year": 2}
 _PARTS = {
     "year": ({"ano", "anio", "year", "yr"}, 1700, 2200),
@@ -66,22 +66,32 @@ def date_steps(table: pd.DataFrame, target: str | None) -> dict[str, Any]:
 
 
 def _from_parts(table: pd.DataFrame) -> list[dict[str, Any]]:
-    parts = {part: name for name, cells in reversed(list(table.items())) if (part := part_of(cells))}
-    hour = {"hour": parts["hour"]} if "hour" in parts and table[parts["hour"]].nunique() > 1 else {}
+    # Of `ano` and `ano_safra`, the plainer name is the row's own.
+    plainest = sorted(table, key=lambda name: len(words_of(str(name))))
+    parts = {part: name for name in reversed(plainest) if (part := part_of(table[name]))}
+
+    def refined(stamp: dict[str, str], *finer: str) -> list[dict[str, Any]]:
+        """Add the finer parts while rows share a time, which the hour of a daily reading does not make them do."""
+        labels = [name for name in _labels(table) if table[name].dtype == "str" or is_code_name(str(name))]
+        labels += [name for name in _labels(table) if name == parts.get("hour") and name not in labels]
+        for part in takewhile(parts.__contains__, finer):
+            if _telling_apart(table, list(stamp.values()), labels) is not None:
+                break
+            stamp = stamp | {part: parts[part]}
+        return [{"timestamp": stamp}]
+
     if dates := [name for name, cells in table.items() if cells.dtype.kind == "M"]:
-        days = table[dates[0]].dropna()
-        split = hour and len(dates) == 1 and (days == days.dt.normalize()).all() and days.duplicated().any()
-        return [{"timestamp": {"date": dates[0], **hour}}] if split else []
+        days, steps = table[dates[0]].dropna(), refined({"date": dates[0]}, "hour")
+        return steps if len(dates) == 1 and "hour" in steps[0]["timestamp"] and days.equals(days.dt.normalize()) else []
     if "year" not in parts:
         return next((_from_months(cells) for _, cells in table.items() if _are_months(cells)), [])
     year = {"year": parts["year"]}
     if "week" in parts and "day" not in parts:
         real = first_day(table[parts["year"]], table[parts["week"]], "epidemiological").notna().all()
+        real &= "iso" not in words_of(f"{parts['year']} {parts['week']}")
         return [{"timestamp": year | {"week": parts["week"], "weeks": "epidemiological" if real else "iso"}}]
     if "month" in parts:
-        return [
-            {"timestamp": year | {"month": parts["month"]} | ({"day": parts["day"], **hour} if "day" in parts else {})}
-        ]
+        return refined(year | {"month": parts["month"]}, "day", "hour")
     for part, length in {"quarter": 3, "half": 6}.items():
         if part in parts and "month" not in table:
             first = f"{length} * {_quoted(parts[part])} - {length - 1}"
@@ -160,12 +170,20 @@ def _is_series(panel: Panel) -> bool:
 
 def groups_of(table: pd.DataFrame, time: str, target: str) -> list[str]:
     """Return the fewest columns, up to two, that tell apart the rows of one time; none if none do."""
+    return _telling_apart(table, [time], [name for name in _labels(table) if name not in (time, target)]) or []
+
+
+def _labels(table: pd.DataFrame) -> list[str]:
+    """Return the columns that may name series, the likeliest first. So may a crop's year, or a few set hours."""
     labels = [
         name
         for name, cells in table.items()
-        if name not in (time, target) and (cells.dtype == "str" or is_whole(cells)) and cells.notna().all()
-        if 1 < cells.nunique() <= len(table) / 4 and not part_of(cells)
+        if (cells.dtype == "str" or is_whole(cells)) and cells.notna().all() and 1 < cells.nunique() <= len(table) / 4
+        if (part := part_of(cells)) in (None, "year") or (part == "hour" and cells.nunique() <= FEW_HOURS)
     ]
-    labels = sorted(labels, key=lambda name: (table[name].dtype != "str", table[name].nunique()))[:MOST_GROUP_CHOICES]
-    choices = (list(each) for size in range(3) for each in combinations(labels, size))
-    return next((each for each in choices if not table.duplicated([time, *each]).any()), [])
+    return sorted(labels, key=lambda name: (table[name].dtype != "str", table[name].nunique()))
+
+
+def _telling_apart(table: pd.DataFrame, times: list[str], labels: list[str]) -> list[str] | None:
+    choices = (list(each) for size in range(3) for each in combinations(labels[:MOST_GROUP_CHOICES], size))
+    return next((each for each in choices if not table.duplicated([*times, *each]).any()), None)

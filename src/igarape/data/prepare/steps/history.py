@@ -160,9 +160,9 @@ class Rolling(AlongTime):
         short = {}
         for span in dict.fromkeys(self.over):
             edges = timeline.calendar.shift(timeline.times, span, -1, onto_rows=False)
+            opens = timeline.onto_late_rows(edges, span)
             names = {self._name(column, span): column for column in self.columns}
             for with_now in dict.fromkeys(map(self.holds_now, names)):
-                opens = edges + timeline.leeway(span) * (1 if with_now else -1)
                 bounds = timeline.position(opens, after=with_now), np.arange(len(edges)) + with_now
                 needed = timeline.readings_needed(self.min_coverage or usual, edges, timeline.times, with_end=with_now)
                 cut_short = timeline.begins_after(edges, inclusive=not with_now) & work.predicting
