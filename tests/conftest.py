@@ -100,4 +100,4 @@ def no_flow(monkeypatch):
 @pytest.fixture
 def no_figures(monkeypatch):
     """Drawing is a third of a small run, which tests of other things are spared."""
-    monkeypatch.setattr(import_module("igarape.pipeline.figures"), "draw", lambda *_: b"")
+    monkeypatch.setattr(import_module("igarape.report.charts.draw"), "draw", lambda *_: b"")

@@ -23,6 +23,7 @@ from igarape.storage.workspace import Workspace
 
 LIBRARIES = (
     "igarape.flows.study",
+    "igarape.report.charts.draw",
     "igarape.runtime.prefect_client",
     "great_expectations",
     "mlflow.pyfunc",

@@ -156,6 +156,8 @@ class Session:
         from igarape.flows.study import run_job  # the libraries load while the server starts
         from igarape.runtime.prefect_client import connected
 
+        if "validate" in due:
+            import_module("great_expectations")
         stack.enter_context(connected(api))
         if not self.dask:
             return run_job

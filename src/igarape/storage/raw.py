@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import shutil
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
@@ -71,7 +72,9 @@ class RawStore:
             if copy.is_file() and _same_bytes(file, copy):
                 verified.note_intact(copy, digest)
                 return self._record(digest, name, address)
-        return self.keep_bytes(_chunks(file), name, address)
+        with self.receiving() as arrival:
+            shutil.copyfile(file, arrival)
+            return self.adopt(arrival, name, address)
 
     def keep_bytes(self, chunks: Iterable[bytes], name: str, address: str) -> Snapshot:
         with self.receiving() as arrival:

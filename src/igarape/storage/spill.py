@@ -16,6 +16,8 @@ import pyarrow as pa
 
 SMALLEST_FILE, LARGEST_FILE, ALIGNMENT = 1 << 22, 1 << 29, 64
 """In bytes. Many tables share a file, since a process may have only a few hundred open."""
+RELEASE_AFTER = 1 << 27
+"""The bytes kept between two releases. Memory that is given back is slow to take again."""
 
 
 class Spill:
@@ -27,7 +29,7 @@ class Spill:
     def __init__(self, folder: Path) -> None:
         self.folder, self._maps, self._lock, self._open = folder, WeakSet[mmap.mmap](), Lock(), ExitStack()
         self._current: tuple[IO[bytes], mmap.mmap] | None = None
-        self._used = 0
+        self._used = self._unreleased = 0
         finalize(self, self._open.close)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -37,7 +39,9 @@ class Spill:
     def keep(self, table: pa.Table) -> pa.Table:
         _write_table(table, counter := pa.MockOutputStream())
         kept = pa.ipc.open_stream(pa.py_buffer(self._stored(counter.size(), partial(_write_table, table)))).read_all()
-        self.release()
+        self._unreleased += counter.size()
+        if self._unreleased > RELEASE_AFTER:
+            self.release()
         return kept
 
     def keep_texts(self, frame: pd.DataFrame) -> pd.DataFrame:
@@ -58,6 +62,7 @@ class Spill:
 
     def release(self) -> None:
         """Also give back what Arrow has freed, which it would keep for itself while NumPy asks for more."""
+        self._unreleased = 0
         pa.default_memory_pool().release_unused()
         with self._lock:
             for each in self._maps if hasattr(mmap, "MADV_DONTNEED") else ():  # Windows drops them by itself.

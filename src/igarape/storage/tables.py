@@ -1,6 +1,7 @@
 """Frames as Parquet."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any
 
@@ -20,9 +21,13 @@ def write_parquet(frame: pd.DataFrame, target: Any) -> None:
 def write_blocks(empty: pd.DataFrame, blocks: Iterable[pd.DataFrame], target: Any) -> None:
     """Write a table whose rows are numbered from 0, given its types and `attrs` in an `empty` frame."""
     schema = pa.Table.from_pandas(empty, preserve_index=False).schema
-    with pq.ParquetWriter(target, schema, **_options(schema)) as writer:
-        for block in blocks:
-            writer.write_table(pa.Table.from_pandas(block, schema, preserve_index=False), len(block) or None)
+    with pq.ParquetWriter(target, schema, **_options(schema)) as writer, ThreadPoolExecutor(1) as thread:
+        writing = thread.submit(int)
+        for block in blocks:  # Each is made while the one before is written.
+            table = pa.Table.from_pandas(block, schema, preserve_index=False)
+            writing.result()
+            writing = thread.submit(writer.write_table, table, len(block) or None)
+        writing.result()
 
 
 def _options(schema: pa.Schema) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -52,10 +53,14 @@ def judge_in_blocks(table: Blocks, rules_of: Callable[[pd.DataFrame], list[Compi
         return None if whole else list(dict.fromkeys(name for at in places for name in rules[at].columns))
 
     parts = []
-    for block in table.read(columns_of(by_block)) if by_block else ():
-        parts.append(judged(block, by_block))
-        if len(parts) % BLOCKS_UNCOLLECTED == 0:
-            gc.collect()
+    with ExitStack() as stack:
+        for block in table.read(columns_of(by_block)) if by_block else ():
+            parts.append(judged(block, by_block))
+            if len(parts) == 2:  # The libraries have loaded, and a collection need not go through them.
+                gc.freeze()
+                stack.callback(gc.unfreeze)
+            if len(parts) % BLOCKS_UNCOLLECTED == 0:
+                gc.collect()
     found = dict(zip(by_block, map(_merged, zip(*parts, strict=True)), strict=True))
     found |= zip(others, judged(table.whole(columns_of(others)), others), strict=True)
     return [found[at] for at in range(len(rules))]

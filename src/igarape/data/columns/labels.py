@@ -11,6 +11,7 @@ from igarape.core.findings import Finding, warning
 from igarape.core.names import find_column, words_of
 from igarape.core.spellings import best_spelling, by_key, fold, label_key, taken_for
 from igarape.core.text import text
+from igarape.core.threads import in_order
 from igarape.data.blocks import Blocks
 from igarape.data.columns.remarks import Remark, respelt
 from igarape.data.columns.values import as_labels, glance, is_free_text
@@ -135,9 +136,13 @@ def _holds_labels(first: pd.Series, rows: Counter[str], study: DataStudy) -> boo
 def _counted(table: Blocks, names: list[str]) -> dict[str, Counter[str]]:
     """Count each label's rows, in the columns that have at most `MOST_LABELS`."""
     counts: dict[str, Counter[str]] = {name: Counter() for name in names}
-    for block in table.read(names) if names else ():
+
+    def counted(block: pd.DataFrame) -> dict[str, pd.Series]:
+        return {name: block[name].value_counts(sort=False).head(MOST_LABELS + 1) for name in list(counts)}
+
+    for found in in_order(counted, table.read(names) if names else (), table.rows):
         for name in list(counts):
-            counts[name].update(block[name].value_counts(sort=False).head(MOST_LABELS + 1).to_dict())
+            counts[name].update(found[name].to_dict())
             if len(counts[name]) > MOST_LABELS:
                 del counts[name]
     return counts

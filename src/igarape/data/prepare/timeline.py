@@ -15,7 +15,7 @@ from igarape.data.prepare.cells import describe_row, kind_of, without_float_nois
 from igarape.data.prepare.clock import week_code_advice
 from igarape.data.prepare.context import StepContext
 from igarape.data.prepare.coverage import Minimum
-from igarape.data.prepare.spacing import MINUTE, MOMENT, UNEVENNESS, WEEK, Calendar, Spacing, year_starts
+from igarape.data.prepare.spacing import DATE, MINUTE, MOMENT, UNEVENNESS, WEEK, Calendar, Spacing, year_starts
 
 OTHER_SPACING = text("the rows are spaced otherwise than in training")
 _UNITS = {
@@ -234,7 +234,8 @@ class _Windows(BaseIndexer):
 def period_numbers(moments: np.ndarray, span: Duration, weeks: WeekSystem = "iso") -> np.ndarray:
     """Number the periods of this length in a row. Months count from January."""
     if span.months:
-        return moments.astype("datetime64[M]").astype("int64") // span.months
+        codes, days = pd.factorize(moments.astype(DATE).view("int64"))  # Finding a day's month is the slow part.
+        return (days.view(DATE).astype("datetime64[M]").astype("int64") // span.months)[codes]
     return (moments - _A_WEEKS_START[weeks]) // (span.minutes * MINUTE)
 
 

@@ -24,6 +24,7 @@ from igarape.core.errors import DataError
 from igarape.core.text import text
 from igarape.core.threads import in_order
 from igarape.data.reading.capacity import require_memory
+from igarape.data.reading.cells import spread
 from igarape.data.reading.centuries import first_year_after
 from igarape.data.reading.column_chunk import ParseStats
 from igarape.data.reading.columns import ColumnReader
@@ -40,9 +41,12 @@ _GUESSES = {"mixed-column", "monthly-dates", "number-format", "short-years"}
 
 @dataclass(frozen=True)
 class _Piece:
-    """One column of one block. `values` is `None` if it could not be read."""
+    """One column of one block. `values` is `None` if it could not be read, and else is `dtype` packed small."""
 
     values: pa.ChunkedArray | None
+    dtype: pa.DataType
+    size: int
+    """In bytes, unpacked."""
     kind: str
     rule: ColumnFormat
     stats: ParseStats
@@ -58,6 +62,7 @@ class _Column:
 
     values: list[Any]
     dtype: pa.DataType
+    size: int
     rule: ColumnFormat
     stats: ParseStats
 
@@ -96,7 +101,7 @@ def read_blockwise(
         else:
             reader, values = _read_whole(name, parts, rule, request, spill)
             columns[name] = _Column(
-                [values[start:stop] for start, stop in pairwise(starts)], values.type, rule, reader.stats
+                [values[start:stop] for start, stop in pairwise(starts)], values.type, values.nbytes, rule, reader.stats
             )
     return _as_table(columns, starts, spill)
 
@@ -143,11 +148,30 @@ def _read_block(
     for reader in readers:
         with suppress(DataError):
             arrays[reader.name] = _arrow(reader.read())
-    kept = spill.keep(pa.table(arrays))
+    kept, unread = spill.keep(pa.table({name: _packed(values) for name, values in arrays.items()})), pa.nulls(0)
     return {
-        each.name: _Piece(kept[each.name] if each.name in arrays else None, each.kind, each.rule, each.stats)
+        each.name: _Piece(
+            kept[each.name] if values is not unread else None,
+            values.type,
+            values.nbytes,
+            each.kind,
+            each.rule,
+            each.stats,
+        )
         for each in readers
+        for values in [arrays.get(each.name, unread)]
     }
+
+
+def _packed(values: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Return the values in a type that takes less room, if there is one from which a cast brings them back."""
+    if values.type == pa.large_string():
+        sample = spread(values, 2000)
+        return pc.dictionary_encode(values) if 2 * len(sample.unique()) < len(sample) else values
+    if values.type == pa.int64():
+        largest = max(abs(end or 0) for end in pc.min_max(values).as_py().values())
+        return values.cast(pa.from_numpy_dtype(np.min_scalar_type(-min(largest + 1, 2**63))), safe=False)
+    return values
 
 
 def _read_whole(
@@ -198,7 +222,7 @@ def _agree(pieces: Sequence[_Piece]) -> bool:
 def _joined(pieces: Sequence[_Piece], sampled: _Piece, starts: Sequence[int]) -> _Column:
     """Return the column of blocks that agree. Whole numbers and truth values become floats if any block has a gap."""
     written = _written(pieces)
-    rules, types = [each.rule for each in written], {each.values.type for each in written if each.values is not None}
+    rules, types = [each.rule for each in written], {each.dtype for each in written}
     dtype = types.pop()
     if types or (len(written) < len(pieces) and dtype in (pa.int64(), pa.bool_())):
         dtype = pa.float64()
@@ -228,7 +252,7 @@ def _joined(pieces: Sequence[_Piece], sampled: _Piece, starts: Sequence[int]) ->
     stats.findings = [
         next(each for each in findings if each.code == code) for code in dict.fromkeys(each.code for each in findings)
     ]
-    return _Column([each.values for each in pieces], dtype, rule, stats)
+    return _Column([each.values for each in pieces], dtype, sum(each.size for each in pieces), rule, stats)
 
 
 def _extremes(pieces: Sequence[_Piece]) -> np.ndarray:
@@ -250,5 +274,5 @@ def _as_table(columns: Mapping[str, _Column], starts: Sequence[int], spill: Spil
         {name: column.rule for name, column in columns.items()},
         {name: column.stats for name, column in columns.items()},
         blocks,
-        sum(values.nbytes for column in columns.values() for values in column.values),
+        sum(column.size for column in columns.values()),
     )

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -49,6 +50,8 @@ class _Parser:
     decimal: str = "."
     fractions: frozenset[int] = frozenset()
     """The columns parsed straight to numbers. Whole numbers are not, as `007` would lose its zeros unseen."""
+    repeating: frozenset[str] = frozenset()
+    """The columns of text that are given as dictionaries, by their names in the parsed table."""
 
     def parse(self, slab: bytes) -> tuple[pa.Table, np.ndarray]:
         """Return a row for each line, and which of them are not blank."""
@@ -78,7 +81,14 @@ class _Parser:
         first = table.column(0)
         if self.first_header and first.type == pa.string() and pc.index(first, self.first_header).as_py() >= 0:
             raise _Irregular
-        return table, self._written(table)
+        cells = [pc.dictionary_encode(table[name]) if name in self.repeating else table[name] for name in types]
+        return pa.table(cells, list(types)), self._written(table)
+
+    def packing(self, slab: bytes) -> "_Parser":
+        """Return it set to store each distinct text once, in the columns where this slab repeats them."""
+        table = self.parse(slab)[0]
+        texts = [field.name for field in table.schema if field.type == pa.string()]
+        return replace(self, repeating=frozenset(name for name in texts if 4 * len(table[name].unique()) < len(table)))
 
     def _written(self, table: pa.Table) -> np.ndarray:
         written = np.zeros(len(table), bool)
@@ -197,6 +207,8 @@ def _parse_all(
     slabs: Iterator[bytes], parser: _Parser, line: int, sampler: Sampler, spill: Spill | None
 ) -> tuple[pa.Table, np.ndarray]:
     tables, starts, masks = [], [], []
+    if spill and (first := next(slabs, None)):
+        parser, slabs = parser.packing(first), chain([first], slabs)
     for table, written in in_order(parser.parse, slabs):
         starts.append(line)
         masks.append(kept := written & sampler.likely(np.arange(line, line + len(table))))

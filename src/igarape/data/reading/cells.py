@@ -13,6 +13,8 @@ from igarape.core.text import Text, joined, text
 from igarape.data.reading.raw_table import RawTable
 from igarape.data.reading.shapes import BLANKS, spell
 
+PACKED = pa.dictionary(pa.int32(), pa.string())
+"""Text whose distinct values are each stored once."""
 _SHOWN = 4
 _NO_BREAK_SPACE = "\xa0".encode()
 _FIRST_COMBINING_BYTE = "\u0300".encode()[0]
@@ -41,7 +43,14 @@ def _whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 
 def is_text(column: pa.ChunkedArray) -> bool:
-    return column.type in (pa.string(), pa.large_string())
+    return column.type in (pa.string(), pa.large_string(), PACKED)
+
+
+def unpacked(column: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
+    """Return the distinct texts of a `PACKED` column as they first come, and each row's position among them."""
+    whole = column.combine_chunks()
+    used = pc.dictionary_encode(whole.indices)
+    return whole.dictionary.take(used.dictionary), used.indices.to_numpy()
 
 
 def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -72,6 +81,9 @@ class Cells:
             numeric = stored.type in (pa.int64(), pa.float64())
             numbers = stored.cast(pa.float64(), safe=False).to_numpy() if numeric else None
             return cls(part, _cleaned(as_text(column)), numbers=numbers)
+        if column.type == PACKED:
+            values, codes = unpacked(column)
+            return cls(part, _cleaned(values), codes)
         sample = spread(column, 2000)
         if len(pc.unique(sample)) > 0.995 * len(sample) or not len(column):
             return cls(part, _cleaned(column))

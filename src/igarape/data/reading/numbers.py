@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from igarape.data.reading.cells import flags, matches, spread
+from igarape.data.reading.cells import PACKED, flags, matches, spread, unpacked
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥])"
 _FOOTNOTE = r"(?: ?\(\d{1,2}\)| ?[*#]+| [bcdefprsuz]{1,3}| [in]| ?[¹²³⁴⁵⁶⁷⁸⁹⁰⁽⁾]+)"
@@ -114,6 +114,11 @@ def _undecorated(values: pa.Array) -> pa.Array:
 
 def plain_integers(column: pa.ChunkedArray) -> pa.ChunkedArray | None:
     """The fast path: return a column of text as whole numbers if that loses nothing of its spelling."""
+    if column.type == PACKED:
+        if len(column) and plain_integers(column[:100].cast(pa.string())) is None:
+            return None
+        values, codes = unpacked(column)
+        return None if (whole := plain_integers(pa.chunked_array([values]))) is None else whole.take(codes)
     chunks = []
     for chunk in column.chunks:
         lengths = pc.binary_length(chunk)

@@ -26,7 +26,7 @@ from igarape.lifecycle.refresh.matching import Match, match_rows, shared_columns
 from igarape.lifecycle.refresh.revisions import in_incomplete_periods
 from igarape.lifecycle.refresh.rows import has_outcome
 from igarape.lifecycle.refresh.values import Incomplete
-from igarape.ml.supervised.choosing import BLEND
+from igarape.ml.supervised.names import BLEND
 
 MANY_TIMES, MANY_TIMES_IF_BOUNDED = 9.0, 2.5
 """Ratios of mean losses. Nine times the squared error is three times the error; a Brier score cannot grow so much."""

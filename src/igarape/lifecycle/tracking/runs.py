@@ -14,8 +14,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
-from mlflow.entities import Dataset, DatasetInput, InputTag, LoggedModelOutput, Metric, Param, RunTag
-from mlflow.exceptions import MlflowException
 
 from igarape.core.digests import digest_of_file, digest_of_value
 from igarape.core.markdown import escaped
@@ -61,6 +59,8 @@ class OpenRun:
         model_id: str | None = None,
     ) -> None:
         """Log in one batch. A metric given as a sequence becomes a curve."""
+        from mlflow.entities import Metric, Param, RunTag
+
         now = int(time.time() * 1000)
         points = [
             Metric(safe_name(name), float(value), now, step, model_id=model_id)
@@ -81,6 +81,8 @@ class OpenRun:
 
     def log_dataset(self, context: str, name: str, digest: str, address: str, head: pd.DataFrame, rows: int) -> None:
         """Log the rows used for `context`, such as training. `head` gives their columns and types."""
+        from mlflow.entities import Dataset, DatasetInput, InputTag
+
         kind, source = ("http", {"url": address}) if address.startswith("http") else ("local", {"uri": address})
         schema = {"mlflow_colspec": [{"type": column_type(cells), "name": name} for name, cells in head.items()]}
         profile = {"num_rows": rows, "num_elements": rows * head.shape[1]}
@@ -109,6 +111,8 @@ class OpenRun:
 
     def register(self, model: StudyModel, example: pd.DataFrame, metrics: Mapping[str, float], summary: Text) -> int:
         """Log the model with its metrics and some raw rows that it takes, and return its new version."""
+        from mlflow.entities import LoggedModelOutput
+
         client = self.tracker.client
         logged = client.create_logged_model(self.experiment_id, "model", self.run_id)
         with TemporaryDirectory() as scratch:
@@ -169,6 +173,8 @@ def close_abandoned(tracker: Tracker, name: str, ending: str = "KILLED") -> None
 
 
 def _experiment(tracker: Tracker, name: str) -> str:
+    from mlflow.exceptions import MlflowException
+
     client = tracker.client
     if not (experiment := client.get_experiment_by_name(name)):
         tags = {STUDY_TAG: name, "mlflow.experimentKind": "custom_model_development"}
