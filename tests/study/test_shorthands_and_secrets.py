@@ -15,6 +15,8 @@ def test_a_key_that_is_set_inside_a_shorthand_keeps_its_value(tmp_path):
     (file := tmp_path / "s.yaml").write_text(json.dumps(STUDY | {"split": "random", "validation": 3}))
     study = load_study(file, Workspace(tmp_path), ["split.test=0.3", "validation.method=kfold"]).study
     assert (study.split.method, study.split.test, study.validation.folds) == ("random", 0.3, 3)
+    study = load_study(file, Workspace(tmp_path), ["validation=10", "validation.method=kfold"]).study
+    assert study.validation.folds == 10
     with pytest.raises(StudyError, match="would be lost"):
         load_study(file, Workspace(tmp_path), ["target.name=x"])
 

@@ -57,6 +57,11 @@ def respellings(columns: Iterable[str], names: Iterable[str]) -> dict[str, str]:
     return {column: name for name, column in found.items() if column is not None and column not in wanted}
 
 
+def natural_order(name: object) -> list[str | int]:
+    """A sort key that puts `part2` before `part10`."""
+    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"(\d+)", str(name)))]
+
+
 def words_of(name: str) -> set[str]:
     """Return the words of a name such as `CustomerID` or `nº_matrícula`, in lower case and without accents."""
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()

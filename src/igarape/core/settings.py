@@ -36,6 +36,15 @@ def as_list(written: object) -> list[object]:
 Columns = Annotated[list[Column], BeforeValidator(as_list, json_schema_input_type=list[Column] | Column)]
 
 
+def shorthand(spellings: Any, **keys: Any) -> BeforeValidator:
+    """Let one value stand for a block with one key. `keys` gives each key its types, and `spellings` the schema's."""
+
+    def spelt_out(written: object) -> object:
+        return next(({key: written} for key, types in keys.items() if isinstance(written, types)), written)
+
+    return BeforeValidator(spelt_out, json_schema_input_type=spellings)
+
+
 def _as_cell(value: object) -> object:
     """Keep to what JSON holds, since a run is replayed from its study as JSON."""
     if isinstance(value, date):

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from igarape.core.settings import Column, Settings
+from igarape.core.settings import Column, Settings, shorthand
 from igarape.core.text import text
 
 SplitMethod = Literal["stable", "time", "random", "none"]
@@ -51,9 +51,5 @@ class SplitSettings(Settings):
     """Fixes which rows are held out."""
 
 
-def _by_method(value: Any) -> Any:
-    return {"method": value} if isinstance(value, str) else value
-
-
-AnySplit = Annotated[SplitSettings, BeforeValidator(_by_method, json_schema_input_type=SplitSettings | SplitMethod)]
+AnySplit = Annotated[SplitSettings, shorthand(SplitSettings | SplitMethod, method=str)]
 """The settings, or only the method's name."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from igarape.core.text import Label, text
 from igarape.data.reading.capacity import is_large
 from igarape.data.reading.read import conform, read_files
 from igarape.data.reading.settings import ReadSettings
+from igarape.data.sources.settings import ORIGINS
 from igarape.data.study import DataStudy
 from igarape.lifecycle.model import Answers, StudyModel
 from igarape.lifecycle.ownership import require_own_name
@@ -154,9 +156,9 @@ def with_latest_data(workspace: Workspace, version: Version, model: StudyModel) 
 
 def reads_alike(model: StudyModel, study: Study, code: Mapping[str, str]) -> bool:
     """Whether another version of a forecast study makes the same series of the same source as the model's did."""
-    keys = {"kind", "source", "prepare", "time", "group", "target", "known", "past"}
-    unread = {"source": {"citation", "licence", "limits", "mirror"}}
-    ours, theirs = (each.model_dump(mode="json", include=keys, exclude=unread) for each in (model.study, study))
+    keys: dict[str, Any] = dict.fromkeys(["kind", "prepare", "time", "group", "target", "known", "past"], True)
+    keys["source"] = {*ORIGINS, "table", "sheet", "member", "records", "layout"}
+    ours, theirs = (each.model_dump(mode="json", include=keys) for each in (model.study, study))
     return ours == theirs and model.code == code
 
 

@@ -3,6 +3,7 @@
 import glob
 import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -57,9 +58,7 @@ def load_study(reference: str | Path, workspace: Workspace, overrides: Sequence[
             text("{name}: a study is a block of keys, such as 'kind: regression'. Try 'igarape new'.", name=path.name)
         )
     document = {"name": path.stem, **document}
-    changed = apply_overrides(
-        document, overrides, lambda: parse_study(document, path.name).model_dump(exclude_unset=True)
-    )
+    changed = apply_overrides(document, overrides, _in_full)
     _use_typed_path(changed, overrides, path.parent)
 
     def where(location: Location) -> Label:
@@ -111,6 +110,14 @@ def parse_study(document: dict[str, Any], where: Label | Callable[[Location], La
     raise StudyError(
         text("{place}: kind: {found}. {hint}", place=place, found=found, hint=nearest(str(written or ""), kinds()))
     )
+
+
+def _in_full(document: dict[str, Any], key: str) -> Any:
+    """Return a key's value with its shorthands spelt out, or nothing if it is not valid."""
+    with suppress(KeyError, ValidationError):
+        field = kinds()[str(document["kind"]).casefold()].study.model_fields[key]
+        adapter: TypeAdapter[Any] = TypeAdapter(field.rebuild_annotation())
+        return adapter.dump_python(adapter.validate_python(document[key]), exclude_unset=True)
 
 
 def stored_study(document: str, where: Label) -> Study:

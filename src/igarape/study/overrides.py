@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
+from functools import partial
 from typing import Any
 
 from igarape.core.errors import StudyError
@@ -10,11 +11,11 @@ from igarape.study.yaml_text import parse_yaml
 
 
 def apply_overrides(
-    document: dict[str, Any], overrides: Sequence[str], in_full: Callable[[], Any] = dict
+    document: dict[str, Any], overrides: Sequence[str], in_full: Callable[[dict[str, Any], str], Any] = dict.get
 ) -> dict[str, Any]:
     """Return a copy of `document` with each `KEY=VALUE` set. A number in the key is a position in a list, from 0.
 
-    `in_full` gives the document with its shorthands spelt out, for a key inside one such as `split: random`.
+    `in_full` gives one of a document's keys with its shorthands spelt out, such as `split: random`.
 
     >>> apply_overrides({"split": {"seed": 1}}, ["split.test=0.5", "source.separator=,"])
     {'split': {'seed': 1, 'test': 0.5}, 'source': {'separator': ','}}
@@ -28,7 +29,8 @@ def apply_overrides(
             )
         # A lone mark such as , or | is a separator or a sign, though YAML gives it a meaning of its own.
         value = written if len(written) == 1 and not written.isalnum() else parse_yaml(written, f"--set {key}")
-        changed = _with(changed, key.strip().split("."), value, override, in_full)
+        top, *rest = key.strip().split(".")
+        changed[top] = _with(changed.get(top), rest, value, override, partial(in_full, changed, top))
     return changed
 
 

@@ -136,9 +136,10 @@ def test_what_a_check_dropped_in_training_stays_out_of_later_windows(predict):
     ("rule", "bad"), [({"max": 5}, 9), ({"in": [1, 2]}, 9), ({"pattern": "[12]"}, 9), ({"not_null": True}, None)]
 )
 def test_of_two_copies_the_one_that_passed_the_checks_is_kept(predict, rule, bad):
-    rules = [{"unique": "t"}, {"column": "flag"} | rule, {"not_null": "y"}]
+    rules = [{"unique": "t"}, {"column": "flag"} | rule, {"not_null": "p"}, {"column": "t", "max": "2019-12-31"}]
     checks = partial(drop_offenders, [Check.model_validate(each | {"on_fail": "drop"}) for each in rules])
     days = pd.to_datetime(["2020-01-01", "2020-01-01", "2020-01-02"])
-    rows = pd.DataFrame({"t": days, "x": [100, 2, 4], "flag": [bad, 1, 2], "y": [1, 1, None]})
-    made = predict(rows, "- rolling: {time: t, columns: x, over: 2 days}", checks=checks, facts=None, target="y")
+    rows = pd.DataFrame({"t": days, "x": [100, 2, 4], "flag": [bad, 1, 2], "p": [1, 1, None]})
+    written = "[{rename: {p: y}}, {rolling: {time: t, columns: x, over: 2 days}}]"
+    made = predict(rows, written, checks=checks, facts=None, target="y")
     assert made.table["x_mean_2_days"][2] == 3

@@ -194,3 +194,12 @@ def test_rows_that_come_more_often_for_a_while_keep_their_own_times(prepare):
     table = prepare({"t": times, "x": values.to_numpy()}, written).table
     assert table["x_count_1_day"].tolist() == values.rolling("1D").count().tolist()
     assert cells(table["x_1_day_ago"]) == cells(values.shift(freq="1D").reindex(times))
+
+
+def test_the_leeway_follows_the_span(prepare):
+    julys = pd.to_datetime([f"{2010 + n}-07-{day}" for n, day in enumerate([5, 20, 8, 25, 10, 12, 28, 3, 15, 27])])
+    made = prepare({"t": julys, "x": range(10)}, "- lag: {time: t, columns: x, back: 1 year}").table
+    assert cells(made["x_1_year_ago"]) == [None, *range(9)]
+    months = {"t": pd.date_range("2020", periods=30, freq="MS"), "x": range(30)}
+    with pytest.raises(DataError, match="would be empty"):
+        prepare(months, "- lag: {time: t, columns: x, back: 1 week}")

@@ -174,10 +174,11 @@ def test_a_gap_does_not_change_how_truth_values_are_mapped_or_stacked(prepare, p
 
 
 @pytest.mark.parametrize("theirs", [[2019, 2024], pd.to_datetime(["2019-01-01", "2024-01-01"])])
-def test_a_month_code_is_not_taken_for_a_year(prepare, theirs):
+@pytest.mark.parametrize("codes", [[201901], [20191, 20192], [201901, 999999]])
+def test_a_month_code_is_not_taken_for_a_year(prepare, theirs, codes):
     written = "- join: {source: {path: a.csv}, latest: {month: year}}"
-    with pytest.raises(DataError, match="'month' holds '201901'"):
-        prepare({"month": [201901]}, written, lookup_tables={"join-1": pd.DataFrame({"year": theirs, "n": [1, 2]})})
+    with pytest.raises(DataError, match=f"'month' holds '{codes[0]}'"):
+        prepare({"month": codes}, written, lookup_tables={"join-1": pd.DataFrame({"year": theirs, "n": [1, 2]})})
 
 
 @pytest.mark.parametrize(

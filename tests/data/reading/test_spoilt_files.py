@@ -27,6 +27,7 @@ def test_counts_in_the_thousands_say_what_a_point_means_in_another_file(read, ce
     plain, marked = "town,people,area\na,21234,1.5\nb,8100,2.5\n", "town,people\nc,21.234\nd,950\n"
     assert cells(plain, marked)["people"] == [21234, 8100, 21234, 950]
     assert cells(marked, inferred_schema=read(plain).inferred_schema)["people"] == [21234, 950]
+    assert cells(plain, "town,people,area\nc,812.125,1.5\n")["people"][2] == 812.125
 
 
 @pytest.mark.parametrize(
@@ -88,14 +89,27 @@ def test_zeros_that_one_file_lost_are_put_back_and_a_padded_zero_makes_no_code(c
     }
 
 
+def test_codes_of_another_level_get_no_zeros(cells):
+    assert cells("cnae,n\n0111301,1\n", "cnae,n\n47,2\n")["cnae"] == ["0111301", "47"]
+
+
 def test_billions_are_no_footnote_and_doubtful_spellings_are_named(read, said):
     with pytest.raises(DataError, match="1,2 bi"):
         read("a;x\nk;1,2 bi\nl;3,5\nm;4,5\nn;5,5\n")
     assert "'(1)' was read as a negative" in said("a;x\nk;(1)\nl;350\n")
-    assert "a spreadsheet rounded" in said("codigo;x\n1,23457E+13;1\n1,23457E+13;2\n")
+    assert "a spreadsheet rounded" in said("cnpj;x\n1,23457E+13;1\n1,23457E+13;2\n")
 
 
-@pytest.mark.parametrize("more", [{"@odata.nextLink": "x"}, {"exceededTransferLimit": True}, {"links": {"next": "x"}}])
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"@odata.nextLink": "x"},
+        {"exceededTransferLimit": True},
+        {"links": {"next": "x"}},
+        {"links": [{"rel": "next", "href": "x"}]},
+        {"page": 1, "pages": 6},
+    ],
+)
 def test_one_page_of_an_answer_is_read_only_when_asked_for(read, more):
     rows = [{"a": 1}, {"a": 2}]
     with pytest.raises(DataError, match="one page of a longer answer"):

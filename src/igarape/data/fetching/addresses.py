@@ -13,7 +13,7 @@ YEAR = "{year}"
 VARIABLE = re.compile(r"\$\{([^{}]*)\}")
 DADOS_GOV_KEY = "IGARAPE_DADOS_GOV_KEY"
 _SECRET_PARAMETER = re.compile(
-    r".*(token|password|passwd|senha|secret|signature|credential)|(.*[-_])?pwd|key|sig|auth|appid"
+    r".*(token|password|passwd|secret|signature|credential)|(.*[-_])?(pwd|senha)|key|sig|auth|appid"
     r"|.*(api|app|auth|access|client|subscription|secret|private|user)[-_]?key|chave[-_]?(api.*|(de[-_]?)?acesso)?",
     re.IGNORECASE,
 )

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from igarape.core.errors import DataError, nearest
 from igarape.core.findings import Finding, note, warning
+from igarape.core.names import natural_order
 from igarape.core.text import Text, text
 from igarape.data.fetching.addresses import YEAR
 from igarape.data.fetching.fetched import Fetched, Progress
@@ -82,11 +83,6 @@ def name_matches(name: str, pattern: str) -> bool:
     """Ignore letter case and Unicode form, so that a pattern takes the same files on every system."""
     name, pattern = (unicodedata.normalize("NFC", part).casefold() for part in (name, pattern))
     return name == pattern or fnmatchcase(name, pattern)
-
-
-def natural_order(name: object) -> list[str | int]:
-    """A sort key that puts `part2` before `part10`."""
-    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"(\d+)", str(name)))]
 
 
 def _matching(pattern: str, folder: Path, raw: RawStore) -> list[Path]:

@@ -15,6 +15,7 @@ _NOT_ASCII = bytes([0, *range(128, 256)])
 _ZIP, _PARQUET = b"PK\x03\x04", b"PAR1"
 _PAGE = re.compile(rb"<(!doctype|!--|\?xml|html[\s>])", re.IGNORECASE)
 _DIED = re.compile(rb"Fatal error(</b>)?: .* on line (<b>)?\d+(</b>|<br ?/?>|\s)*$", re.DOTALL)
+_ABOUT_PAGES = {"properties", "links", "_links", "paging", "pagination", "meta", "d", "result"}
 _MORE = re.compile(r"exceededTransferLimit|has_?(more|next)(_?page)?", re.IGNORECASE)
 _NEXT = re.compile(r"(@?odata\.|__)?next(_?(link|page|url|cursor))*(_?token)?", re.IGNORECASE)
 _ERROR_KEYS = {"error", "errors", "erro", "erros", "fault", "exception"}
@@ -73,16 +74,25 @@ def only_a_page(name: str) -> DataError:
 
 
 def has_more_pages(document: Any) -> bool:
-    """Whether a JSON reply says that more rows follow, as OData, ArcGIS and the usual web frameworks do."""
-    if not isinstance(document, dict):
-        return False
-    blocks = [document, *(document.get(key) for key in ("properties", "links", "paging", "pagination", "meta", "d"))]
-    return any(
-        (value is True and _MORE.fullmatch(key)) or (isinstance(value, str) and value and _NEXT.fullmatch(key))
-        for block in blocks
-        if isinstance(block, dict)
-        for key, value in block.items()
-    )
+    """Whether a JSON reply says that more rows follow, as OData, ArcGIS, CKAN and the usual web frameworks do."""
+    blocks = document[:1] if isinstance(document, list) else [document]
+    for block in blocks:
+        if not isinstance(block, dict):
+            continue
+        match block:
+            case {"total": int(total), "records": list(records)}:  # CKAN links to a next page even from the last.
+                return len(records) < total
+            case {"page": int(page), "pages": int(pages)}:
+                return page < pages
+            case {"rel": "next", "href": str()}:
+                return True
+        for key, value in block.items():
+            if (value is True and _MORE.fullmatch(key)) or (
+                value and _NEXT.fullmatch(key) and not isinstance(value, list)
+            ):
+                return True
+            blocks += (value[:10] if isinstance(value, list) and "links" in key else [value]) * (key in _ABOUT_PAGES)
+    return False
 
 
 def gist(body: str) -> str:

@@ -7,9 +7,10 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from igarape.core.errors import DataError, listed, nearest
+from igarape.core.names import natural_order
 from igarape.core.text import Label, Text, text
 from igarape.data.fetching.addresses import file_name, without_secrets
-from igarape.data.fetching.local import name_matches, natural_order
+from igarape.data.fetching.local import name_matches
 from igarape.storage.raw import Snapshot
 
 if TYPE_CHECKING:

@@ -1,10 +1,10 @@
 """A study's `map`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from igarape.core.settings import Column, Settings
+from igarape.core.settings import Column, Settings, shorthand
 from igarape.data.sources.settings import Source
 
 BOUNDARIES = "boundaries"
@@ -33,8 +33,4 @@ class MapSettings(Settings):
         return self.boundaries or Source.model_validate(IBGE_BOUNDARIES)
 
 
-def _by_column(written: Any) -> Any:
-    return {"column": written} if isinstance(written, str) else written
-
-
-AnyMap = Annotated[MapSettings, BeforeValidator(_by_column, json_schema_input_type=MapSettings | str)]
+AnyMap = Annotated[MapSettings, shorthand(MapSettings | str, column=str)]

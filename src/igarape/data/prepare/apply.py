@@ -15,7 +15,7 @@ from igarape.data.prepare.action import Action, AlongTime
 from igarape.data.prepare.blockwise import apply_blockwise
 from igarape.data.prepare.context import Lacking, Place, StepContext, Tally
 from igarape.data.prepare.facts import SeriesFacts
-from igarape.data.prepare.lineage import Lineage
+from igarape.data.prepare.lineage import Lineage, sources_of
 from igarape.data.prepare.settings import Step, side_name
 from igarape.data.prepare.steps.outliers import Fences
 from igarape.data.reading.offsets import SECOND_HOUR
@@ -61,7 +61,7 @@ def apply_steps(
     fences: Fences | None = None,
     spill: Spill | None = None,
     block: bool = False,
-    checks: Callable[[StepContext], None] | None = None,
+    checks: Callable[[Sequence[Action], StepContext], None] | None = None,
 ) -> Prepared:
     """Apply the steps in order. `lookup_tables` are those of `joined_sources`, and `code` is from `collect`.
 
@@ -83,7 +83,7 @@ def apply_steps(
     actions = [step.action for step in steps]
     if checks and any(action.reads_other_rows for action in actions):
         work.place = Place("checks", rows_matter=True)
-        checks(work)
+        checks(actions, work)
     places, of_sides = [], []
     for number, step in enumerate(steps, 1):
         later, where = actions[number:], text("prepare, step {number} ({key})", number=number, key=step.action.key)
@@ -214,12 +214,7 @@ def _wanted(needed: Sequence[str], later: Sequence[Action]) -> frozenset[str] | 
     """Trace the model's inputs back through the later steps."""
     if not needed or any(action.reshapes for action in later):
         return None
-    wanted = {fold(name) for name in needed}
-    for action in reversed(later):
-        for name, sources in reversed(action.makes().items()):
-            if fold(name) in wanted:
-                wanted.update(fold(source) for source in sources)
-    return frozenset(wanted)
+    return frozenset(sources_of(needed, later))
 
 
 def _explained(findings: list[Finding], step: Step, number: int) -> list[Finding]:

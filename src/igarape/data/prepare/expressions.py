@@ -216,7 +216,11 @@ def _check_dates(tree: Node, dates: set[str]) -> None:
         if re.fullmatch(r"\d\d?([-/])\d\d?\1\d\d?( .*)?", written := node.get("literal", {}).get("text", "")):
             around = [each for each in map(_nodes, nodes) if any(inner is node for inner in each[1:])]
             beside = around[-1] if around else []
-            dated = any(each["class"] == "CAST" or dates & set(each.get("column_names", ())) for each in beside)
+            dated = any(
+                each.get("type_expr", {}).get("type_name", "").lower().startswith(("date", "timestamp"))
+                or dates & set(each.get("column_names", ()))
+                for each in beside
+            )
             if dated and not any("str" in each.get("function_name", "") for each in beside):
                 raise ValueError(
                     text("Write '{written}' with its year first and whole, as in '2020-06-01'.", written=written)

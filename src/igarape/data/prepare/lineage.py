@@ -116,3 +116,13 @@ def _aged(minutes: float, action: Action, name: str) -> float:
     if isinstance(action, Resample) and minutes > 0 and not action.columns[name].lstrip().lower().startswith("first"):
         return minutes - length(action.every)
     return minutes
+
+
+def sources_of(names: Sequence[str], actions: Sequence[Action]) -> set[str]:
+    """Return these columns and all that the steps make them from, folded."""
+    found = set(map(fold, names))
+    for action in reversed(actions):
+        for name, sources in reversed(action.makes().items()):
+            if fold(name) in found:
+                found.update(map(fold, sources))
+    return found

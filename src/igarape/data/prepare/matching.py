@@ -68,9 +68,7 @@ def _on_one_clock(ours: pd.Series, theirs: pd.Series, work: StepContext) -> tupl
     """Against their years, our dates count by their year. Against their dates, our year is its first day."""
     forms = [_form(times) for times in (ours, theirs)]
     for times, form, other in zip((ours, theirs), forms, forms[::-1], strict=True):
-        unlike = (
-            other == "dates" if form == "numbers" else form in ("months", "days") and other not in (form, "numbers")
-        )
+        unlike = other == "dates" if form == "numbers" else form.startswith("codes") and other not in (form, "numbers")
         if form == "text" or unlike:
             raise work.error(
                 text(
@@ -91,11 +89,14 @@ def _form(times: pd.Series) -> str:
     """Tell how times are written. Numbers such as 202101 can be compared only with their like."""
     if kind_of(times) != "numbers":
         return kind_of(times)
-    known = times.dropna()
-    for form, ends in {"months": (100_001, 299_953), "days": (10_000_101, 29_991_231)}.items():
-        if known.between(*ends).all() and (known % 100).between(1, 53).all():
-            return form
-    return "years" if known[~known.isin([0, 9999])].between(1000, 2999).all() else "numbers"
+    known = times[times.notna() & ~times.isin([0, 9999, 99_999, 999_999, 99_999_999])]
+    if len(known) and known.between(1000, 2999).all():
+        return "years"
+    for digits, parts in {1: 4, 2: 53, 4: 1231}.items():
+        years, part = divmod(known, 10**digits)
+        if len(known) and years.between(1000, 2999).all() and part.between(1, parts).all():
+            return f"codes of {4 + digits} digits"
+    return "numbers" if len(known) else "years"
 
 
 def _loosely(keys: pd.DataFrame) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from igarape.data.prepare.cells import describe_row, kind_of, without_float_nois
 from igarape.data.prepare.clock import week_code_advice
 from igarape.data.prepare.context import StepContext
 from igarape.data.prepare.coverage import Minimum
-from igarape.data.prepare.spacing import DATE, MINUTE, MOMENT, UNEVENNESS, WEEK, Calendar, Spacing, year_starts
+from igarape.data.prepare.spacing import DATE, MINUTE, MOMENT, UNEVENNESS, Calendar, Spacing, year_starts
 
 OTHER_SPACING = text("the rows are spaced otherwise than in training")
 _UNITS = {
@@ -183,7 +183,7 @@ class Timeline:
         """
         if not (step := min(self.spacing.minutes or 0, span.minutes or np.inf) * self.spacing.even):
             return moments
-        leeway = (WEEK if self.spacing.monthly else int(step * UNEVENNESS)) * MINUTE
+        leeway = int(step * UNEVENNESS * (1 + self.spacing.monthly)) * MINUTE
         close = (np.diff(self.times) < int(step / 2) * MINUTE) & (np.diff(self.series) == 0)
         apart = ~(np.append(close, False) | np.append(False, close))
         at = self.position(moments - leeway).clip(max=len(self.rows) - 1)

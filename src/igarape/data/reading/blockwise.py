@@ -35,7 +35,7 @@ from igarape.storage.spill import Spill
 BLOCK_CELLS = 3_000_000
 STRETCHES, STRETCH_ROWS = 100, 50
 """The sample has so many stretches of each long file, and as many of all the short ones together."""
-_GUESSES = {"mixed-column", "monthly-dates", "number-format", "short-years"}
+_GUESSES = {"bracketed", "lost-zeros", "mixed-column", "monthly-dates", "number-format", "short-years"}
 """Findings of what one block had to guess, and the whole column may prove."""
 
 

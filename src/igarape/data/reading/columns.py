@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from igarape.core.errors import DataError
 from igarape.core.findings import note, warning
-from igarape.core.names import is_code_name
+from igarape.core.names import is_code_name, words_of
 from igarape.core.spellings import by_key, label_key
 from igarape.core.text import text
 from igarape.data.reading.cells import is_text, matches, spread
@@ -25,7 +25,8 @@ from igarape.data.reading.timestamps import proved_order, read_timestamps
 
 SPELLINGS = "label-spellings"
 """The code of a finding that a run leaves to its `prepare` stage, which says what it merged."""
-_MOST_LABELS = 1000
+_MOST_LABELS, _MOST_LOST_ZEROS = 1000, 2
+_DOCUMENTS = {"cnpj", "cpf", "cns", "nis", "ean", "gtin", "aih", "chave"}
 _ROUNDED = r"\d[.,]\d{1,5}E\+[1-4]\d"
 _DATE_NAME = re.compile(r"^dt|(^|[\W_])(data|date|dt|fecha)($|[\W_])", re.I)
 _ANSWERS = TRUTHS | {"1": True, "yes": True, "sim": True, "y": True, "s": True, "t": True, "v": True}
@@ -205,8 +206,16 @@ class ColumnReader:
             return
         widths = [(matches(values, r"0\d+").any(), pc.unique(pc.binary_length(values)).to_pylist()) for values in each]
         padded = {width for zeros, own in widths if zeros for width in own}
-        if len(padded) == 1 and max(width for _, own in widths for width in own) in padded:
+        every = {width for _, own in widths for width in own}
+        if len(padded) == 1 and max(every) in padded and 0 < max(every) - min(every) <= _MOST_LOST_ZEROS:
             self.rule.code_widths = [*padded, *padded]
+            self.stats.findings.append(
+                note(
+                    "lost-zeros",
+                    "In column '{column}', shorter codes were given the leading zeros that other files have.",
+                    column=self.name,
+                )
+            )
 
     def _learn_codes(self, texts: pa.ChunkedArray) -> None:
         """Remember the width of codes, so that `predict` can put back the zeros that a spreadsheet dropped."""
@@ -266,7 +275,7 @@ class ColumnReader:
                         column=self.name,
                     )
                 )
-        elif is_code_name(self.name) and any(
+        elif (is_code_name(self.name) or words_of(self.name) & _DOCUMENTS) and any(
             not each.stored and matches(each.cells.values, _ROUNDED).any() for each in self.chunks
         ):
             self.stats.findings.append(

@@ -40,7 +40,7 @@ _ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zip
 _DAMAGE = (zipfile.BadZipFile, OSError, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _ASIDE = re.compile(
-    r"readme|leia.?me|licen[csç][ea](\.txt)?$|metadat|dicion[aá]rio|.*\.(pdf|docx?|html?|xml|md|names|png|jpe?g)$"
+    r"readme|leia.?me|licen[csç][^.]*(\.(txt|rst))?$|metadat|dicion[aá]rio|.*\.(pdf|docx?|html?|xml|md|names|png|jpe?g)$"
     r"|.*\.(shp|shx|prj|cpg|sb[nx]|qix|qmd|qpj|fpt|dbt)$",
     re.I,
 )

@@ -9,7 +9,9 @@ import pyarrow.compute as pc
 from igarape.data.reading.cells import PACKED, flags, matches, spread, unpacked
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥])"
-_FOOTNOTE = r"(?: ?\(\d{1,2}\)| ?[*#]+| [bcdefprsuz]{1,3}| [in]| ?[¹²³⁴⁵⁶⁷⁸⁹⁰⁽⁾]+)"
+_FOOTNOTE = (
+    r"(?: ?\(\d{1,2}\)| ?[*#]+| [bcdefprsuz]{1,3}| [in][bcdefprsuz]{0,2}| [cdefprsuz]{1,2}[in]| ?[¹²³⁴⁵⁶⁷⁸⁹⁰⁽⁾]+)"
+)
 _DECORATIONS = (
     (rf"(\d){_FOOTNOTE}$", r"\1"),
     ("[−–]", "-"),

@@ -64,7 +64,8 @@ def _mark_from_elsewhere(
     nearby, given, usual = chunk.part.decimals, chunk.rule.decimal, chunk.part.usual_decimal
     if given and (not request.predicting or request.insists("decimal", "thousands")):
         return given
-    if counted and other not in nearby | {given} and (nearby or given or usual):
+    counted &= written not in nearby | in_other_files and request.settings.thousands not in ("", " ", "'")
+    if counted and other not in nearby | {given} and (given or usual):
         mark = other
     elif given and nearby <= {rule.decimal for rule in request.rules.values()}:
         if given in nearby or usual in (None, given):
@@ -181,10 +182,8 @@ def _read(chunk: ColumnChunk, mark: str, request: Request, stats: ParseStats) ->
 def _say_what_was_stripped(
     chunk: ColumnChunk, numerals: Numerals, mark: str, request: Request, stats: ParseStats
 ) -> None:
-    if (
-        len(bracketed := numerals.decorated.filter(matches(numerals.decorated, r"\(.*\)")))
-        and matches(bracketed, r"\(\d\d?\)").all()
-    ):
+    bracketed = numerals.decorated.filter(matches(numerals.decorated, r"\(.*\)"))
+    if len(bracketed) and chunk.rule.type is None and matches(bracketed, r"\(\d\d?\)").all():
         stats.findings.append(
             warning(
                 "bracketed",

@@ -43,7 +43,12 @@ def read_json(file: TextFile, request: Request, sampler: Sampler) -> RawTable:
         ) from None
     part.remarks.decisions.append(text("JSON in {encoding}.", encoding=file.encoding))
     rows = documents if len(documents) != 1 else _find_rows(documents[0], part, settings.records)
-    if rows != documents and has_more_pages(documents[0]) and settings.records is None and not request.predicting:
+    if (
+        rows not in (documents, documents[0])
+        and has_more_pages(documents[0])
+        and settings.records is None
+        and not request.predicting
+    ):
         raise DataError(joined(only_a_page(file.name), text("To read this page alone, set 'records'.")))
     if not rows:
         raise DataError(text("{name} holds no records. Check the query or the export that made it.", name=file.name))

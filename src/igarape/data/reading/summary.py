@@ -119,23 +119,28 @@ def of_totals(table: pd.DataFrame, sizes: list[int]) -> list[Finding]:
         return []
     numeric = [np.nan_to_num(cells.to_numpy()) for _, cells in table.items() if cells.dtype.kind in "if"]
     files = [(start, stop) for start, stop in pairwise([0, *accumulate(sizes)]) if stop > start][:_MOST_TRIED]
-    tried = [(row, start, stop, 3) for start, stop in files for row in (start, stop - 1)]
-    for _, labels in islice(table.select_dtypes("str").items(), 3):
-        ends = np.flatnonzero(labels.str.match(r"(sub-?)?total\b", case=False, na=False))[:_MOST_TRIED]
-        tried += [(row, before + 1, row + 1, 2) for before, row in pairwise([-1, *ends])]
-    for row, start, stop, fewest in tried:
+
+    def is_sum(row: int, start: int, stop: int, fewest: int = 3) -> bool:
         sums = [
             np.isclose(2 * numbers[row], numbers[start:stop].sum(), rtol=1e-6)
             for numbers in numeric
             if abs(numbers[row]) > 10 and np.count_nonzero(numbers[start:stop]) > fewest
         ]
-        if any(sums) and sum(sums) * 2 >= len(sums):
-            return [
-                warning(
-                    "total-row",
-                    "Row {row} is the sum of other rows, and was kept. If it is a total, leave it and its like out "
-                    "with 'footer' or a 'filter' step.",
-                    row=str(row + 1),
-                )
-            ]
-    return []
+        return any(sums) and sum(sums) * 2 >= len(sums)
+
+    found = []
+    for end in (0, -1):  # In one small file of many, it may be chance.
+        rows = [row for span in files if is_sum(row := range(*span)[end], *span)]
+        found += rows * (2 * len(rows) > len(files))
+    for _, labels in islice(table.select_dtypes("str").items(), 3):
+        ends = np.flatnonzero(labels.str.match(r"(sub-?)?total\b", case=False, na=False))[:_MOST_TRIED]
+        found += [row for before, row in pairwise([-1, *ends]) if is_sum(row, before + 1, row + 1, 2)]
+    return [
+        warning(
+            "total-row",
+            "Row {row} is the sum of other rows, and was kept. If it is a total, leave it and its like out "
+            "with 'footer' or a 'filter' step.",
+            row=str(row + 1),
+        )
+        for row in found[:1]
+    ]

@@ -15,7 +15,7 @@ from pydantic import (
 
 from igarape.core.durations import Duration, Span
 from igarape.core.errors import listed
-from igarape.core.settings import Column, Columns, Settings, as_list, since
+from igarape.core.settings import Column, Columns, Settings, as_list, shorthand, since
 from igarape.core.spellings import fold
 from igarape.core.text import text
 from igarape.data.prepare.settings import looking_ahead
@@ -64,10 +64,6 @@ class Backtest(Settings):
     """From one window's origin to the next, in periods or as a length."""
 
 
-def _by_windows(written: Any) -> Any:
-    return {"windows": written} if isinstance(written, int) else written
-
-
 class ForecastStudy(BoundedStudy):
     """Forecasts the coming periods of one series or many."""
 
@@ -79,9 +75,7 @@ class ForecastStudy(BoundedStudy):
     """The column to forecast."""
     horizon: Annotated[Length, since("split")]
     """How far ahead: a length such as `14 days`, or a number of periods."""
-    backtest: Annotated[
-        Backtest, BeforeValidator(_by_windows, json_schema_input_type=Backtest | int), since("split")
-    ] = Backtest()
+    backtest: Annotated[Backtest, shorthand(Backtest | int, windows=int), since("split")] = Backtest()
     """The past forecasts by which the model is scored."""
     holidays: Annotated[str, AfterValidator(_place)] | None = None
     """Whose holidays affect the series: a country's code such as `BR`, or a state's such as `BR-AM`."""

@@ -84,7 +84,8 @@ def _sums_up(whole: np.ndarray, series: np.ndarray) -> bool:
     levels = round(float(np.median(ratios)))
     # The published total may take in a few cases that have no place.
     slack = 0.01 if levels == 2 else 0.001
-    near = np.median(np.abs(ratios - levels)) < slack and np.quantile(ratios, 0.8) < levels + 0.001
+    rounding = np.sqrt(len(series)) / np.abs(whole).mean() * (series % 1 == 0).all()
+    near = np.median(np.abs(ratios - levels)) < slack and np.quantile(ratios, 0.8) < levels + 0.001 + rounding
     return 2 <= levels < min(len(series), 7) and bool(near)
 
 

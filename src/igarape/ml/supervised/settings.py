@@ -1,10 +1,10 @@
 """The keys that regression and classification studies share."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import Field, field_validator
 
-from igarape.core.settings import Column, Settings, since
+from igarape.core.settings import Column, Settings, shorthand, since
 from igarape.core.text import text
 from igarape.data.study import TableStudy
 from igarape.ml.supervised.model import SupervisedModel
@@ -57,34 +57,18 @@ class FeatureSelection(Settings):
     _whole = field_validator("keep")(_count_or_share)
 
 
-def _by_method(written: Any) -> Any:
-    return {"method": written} if isinstance(written, str) else written
-
-
-def _by_folds(written: Any) -> Any:
-    return {"folds": written} if isinstance(written, int) else _by_method(written)
-
-
-def _by_keep(written: Any) -> Any:
-    return {"keep": written} if isinstance(written, int | float) else _by_method(written)
-
-
 class SupervisedStudy(TableStudy):
     """A study that learns to predict one column from others."""
 
     target: Annotated[Column, since("validate")]
     """The column to predict."""
     models: list[SupervisedModel]
-    validation: (
-        Annotated[Validation, BeforeValidator(_by_folds, json_schema_input_type=Validation | FoldMethod | int)] | None
-    ) = None
+    validation: Annotated[Validation, shorthand(Validation | FoldMethod | int, folds=int, method=str)] | None = None
     """The cross-validation. Left out: five folds, of which only as many are fitted as the choice needs."""
-    search: Annotated[Search, BeforeValidator(_by_method, json_schema_input_type=Search | SearchMethod)] | None = None
+    search: Annotated[Search, shorthand(Search | SearchMethod, method=str)] | None = None
     """Searches the models' parameters: the values listed, or else each model's usual ones."""
     select: (
-        Annotated[
-            FeatureSelection, BeforeValidator(_by_keep, json_schema_input_type=FeatureSelection | SelectMethod | float)
-        ]
+        Annotated[FeatureSelection, shorthand(FeatureSelection | SelectMethod | float, keep=int | float, method=str)]
         | None
     ) = None
     """Feature selection."""

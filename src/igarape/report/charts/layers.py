@@ -1,7 +1,6 @@
 """How each layer of a chart is painted."""
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,6 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from igarape.core.chart import Areas, Bars, Grid, Histogram, Line, Points, Regions, Rule, has_room_for_text
+from igarape.core.names import natural_order
 from igarape.core.text import Label, text
 from igarape.report.charts.canvas import Canvas, Ticks
 from igarape.report.charts.style import (
@@ -190,7 +190,7 @@ def _points(canvas: Canvas, layers: Sequence[Points]) -> None:
             _scatter(canvas, x[kept], y[kept], layer.label, layer.emphasis, len(kept))
             continue
         groups = np.array([canvas.say(group) for group in np.asarray(layer.groups, dtype=object)[kept]], dtype=object)
-        for name in sorted(set(groups), key=_natural_order):
+        for name in sorted(set(groups), key=natural_order):
             members = kept[groups == name]
             _scatter(canvas, x[members], y[members], name, layer.emphasis, len(kept))
 
@@ -206,10 +206,6 @@ def _scatter(canvas: Canvas, x: np.ndarray, y: np.ndarray, label: Label | None, 
         size, opacity = (np.interp(crowd, (20, 300, 2500), levels) for levels in ((6.5, 4.5, 3), (1, 0.8, 0.5)))
         canvas.axes.plot(x, y, ms=size, alpha=opacity, **style)
     canvas.explain(label, Line2D([], [], ms=8 if emphasis else 6, **style))
-
-
-def _natural_order(name: str) -> list[Any]:
-    return [int(part) if position % 2 else part for position, part in enumerate(re.split(r"(\d+)", name))]
 
 
 def _lines(canvas: Canvas, layers: Sequence[Line]) -> None:
