@@ -10,6 +10,7 @@ import pytest
 from pytest import approx
 
 import igarape
+from igarape.storage import files
 from tests.harness import said_everywhere
 from tests.kinds.forecast.studies import series, walks
 from tests.paths import CASES
@@ -81,6 +82,23 @@ def test_a_forecaster_that_was_rolled_back_gets_no_other_sources_history(user):
     second = user.runs("--promote")
     assert user.types("clean").status == user.types("promote", "study.yaml", "1").status == 0
     assert beside_report(second).equals(first) and forecast(user).equals(first)
+
+
+def test_a_forecast_that_is_open_in_a_spreadsheet_is_named_and_written_later(user, monkeypatch):
+    def held(source, target, rename=files.rename):
+        if target.match("reports/*/forecast.csv"):
+            raise PermissionError(13, "Permission denied", str(source), None, str(target))
+        rename(source, target)
+
+    user.writes(**STUDY)
+    first = beside_report(refresh(user, series(100)))
+    with monkeypatch.context() as patch:
+        patch.setattr(files, "rename", held)
+        second = refresh(user, series(103))
+    assert "forecast.csv could not be replaced" in second["alerts"][-1] and beside_report(second).equals(first)
+    assert user.types("promote", "study.yaml", str(user.champion("study"))).status == 0
+    assert beside_report(second).equals(forecast(user))
+    assert user.types("predict", "study.yaml", "row*.csv").status == 0
 
 
 def test_a_table_of_years_by_months_is_drafted_as_a_forecast_that_runs(user):

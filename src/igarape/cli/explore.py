@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from igarape.cli.options import Set
+from igarape.cli.options import Set, output_option
 from igarape.cli.output import err, out, print_findings, print_written, shape_in_words, tell
 from igarape.cli.read import data_files, source_keys
 from igarape.core.errors import DataError, StudyError
@@ -24,9 +24,7 @@ def explore(
         str,
         typer.Argument(metavar=str(text("FILE_OR_STUDY")), help=str(text("A data file, a quoted glob, or a study."))),
     ],
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help=str(text("The page to write. Left out: explore.html.")))
-    ] = None,
+    output: Annotated[Path | None, output_option(text("The page to write. Left out: explore.html."))] = None,
     mirror: Annotated[
         Path | None, typer.Option(help=str(text("For a study, a folder of copies to read instead of downloading.")))
     ] = None,

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from igarape.cli.options import Set
+from igarape.cli.options import Set, output_option
 from igarape.cli.output import print_findings, tell
 from igarape.cli.read import data_files, source_keys
 from igarape.core.errors import IgarapeError, StudyError
@@ -27,7 +27,7 @@ def new(
     ] = None,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", help=str(text("The study to write. Left out: named after the data."))),
+        output_option(text("The study to write. Left out: named after the data.")),
     ] = None,
     kind: Annotated[
         str | None, typer.Option(help=str(text("The kind of study. Left out: as the target suggests.")))

@@ -1,12 +1,13 @@
 """The arguments that several commands share."""
 
 from glob import escape
+from os.path import expanduser
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from igarape.core.text import text
+from igarape.core.text import Text, text
 
 
 def complete_study(incomplete: str) -> list[str]:
@@ -42,3 +43,8 @@ Mirror = Annotated[
 Port = Annotated[
     int | None, typer.Option(min=1, max=65535, help=str(text("Listen here. Left out: the usual port, if free.")))
 ]
+
+
+def output_option(said: Text) -> Any:
+    """Windows' shells leave a `~` as it was typed."""
+    return typer.Option("--output", "-o", help=str(said), callback=lambda path: path and Path(expanduser(path)))  # noqa: PTH111

@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from igarape.cli.options import Json, Set, StudyName
+from igarape.cli.options import Json, Set, StudyName, output_option
 from igarape.cli.output import err, out, print_findings, print_json, print_table, tell
+from igarape.cli.read import data_files
 from igarape.core.language import user_language
 from igarape.core.text import show, text
 from igarape.storage.workspace import Workspace
@@ -17,18 +18,14 @@ SHOWN_ROWS = 10
 
 def predict(
     study: StudyName,
-    files: Annotated[
-        list[Path] | None,
+    patterns: Annotated[
+        list[str] | None,
         typer.Argument(
             metavar=f"[{text('FILE')}]...",
-            exists=True,
-            dir_okay=False,
             help=str(text("Raw files; several stack. A forecast needs none.")),
         ),
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help=str(text("A .csv, .parquet or .xlsx to write.")))
-    ] = None,
+    output: Annotated[Path | None, output_option(text("A .csv, .parquet or .xlsx to write."))] = None,
     top: Annotated[int | None, typer.Option(min=1, help=str(text("How many items to recommend to each user.")))] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help=str(text("Add each column's effect on the prediction.")))
@@ -39,7 +36,7 @@ def predict(
     from igarape.pipeline.overwriting import refuse_overwriting
     from igarape.study.load import load_study
 
-    workspace, files = Workspace.find().activate(), files or []
+    workspace, files = Workspace.find().activate(), [path for each in patterns or () for _, path in data_files(each)]
     loaded = load_study(study, workspace, overrides or [])
     if output:
         refuse_overwriting(output, files, loaded)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from igarape.cli.options import Json, Set
+from igarape.cli.options import Json, Set, output_option
 from igarape.cli.output import out, print_findings, print_json, print_written, printable, shape_in_words, tell
 from igarape.core.language import user_language
 from igarape.core.text import Text, show, text
@@ -23,9 +23,7 @@ def read(
         str,
         typer.Argument(metavar=str(text("FILE")), help=str(text("A data file, or a quoted glob that stacks several."))),
     ],
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help=str(text("Write the table here: .parquet, .csv or .xlsx.")))
-    ] = None,
+    output: Annotated[Path | None, output_option(text("Write the table here: .parquet, .csv or .xlsx."))] = None,
     overrides: Set = None,
     as_json: Json = False,
 ) -> None:

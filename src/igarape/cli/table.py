@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.console import Console
 
-from igarape.cli.options import Json, StudyName
+from igarape.cli.options import Json, StudyName, output_option
 from igarape.cli.output import (
     err,
     out,
@@ -35,9 +35,7 @@ def table(
     name: Annotated[
         str | None, typer.Argument(metavar=f"[{text('NAME')}]", help=str(text("Such as evaluate/predictions.")))
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help=str(text("Write the table here: .parquet, .csv or .xlsx.")))
-    ] = None,
+    output: Annotated[Path | None, output_option(text("Write the table here: .parquet, .csv or .xlsx."))] = None,
     as_json: Json = False,
 ) -> None:
     from igarape.pipeline.job import Job

@@ -30,7 +30,7 @@ def promote(
         done = promote_version(job, version)
     now = text("The champion of {name} is version {version:d}.", name=job.name, version=done.after)
     tell(joined(now, text("It was {version:d}.", version=done.before) if done.before else None))
-    print_findings([done.unsent] if done.unsent else [])
+    print_findings(done.findings)
 
 
 def replay(

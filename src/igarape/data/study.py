@@ -52,6 +52,14 @@ class DataStudy(Study):
         return self
 
     @model_validator(mode="after")
+    def _hold_out_if_asked(self) -> Self:
+        """A stored study gives every key, so only a typed one can leave `method` out."""
+        given = self.split.model_fields_set
+        if self.default_split == "none" and "method" not in given and given - {"seed"}:
+            self.__dict__["split"] = self.split.model_copy(update={"method": "time" if self.time else "stable"})
+        return self
+
+    @model_validator(mode="after")
     def _rules_can_be_learnt(self) -> Self:
         """The rules `iqr` and `zscore` wait for the split, and never change what a score is measured against."""
         if not (learning := learning_steps(self.prepare)):

@@ -1,6 +1,7 @@
 """What happens when a run fails."""
 
 import errno
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -13,6 +14,7 @@ from igarape.pipeline.plan import FailedChecks
 from igarape.pipeline.suites import save_suites
 from igarape.storage.os_errors import reason_of
 
+_LONGEST_PATH = 248
 _KEPT = text("The champion is untouched, and the next run resumes from the last good stage.")
 
 
@@ -49,10 +51,17 @@ def in_plain_words(error: BaseException) -> IgarapeError | None:
             text("MLflow's server stopped answering: {error}\n{kept}", error=without_passwords(str(error)), kept=_KEPT)
         )
     if isinstance(error, OSError) and error.filename:
+        name = str(error.filename2 or error.filename)  # Of a rename, the second is the one that the user knows.
+        if sys.platform == "win32" and len(name) >= _LONGEST_PATH and not isinstance(error, PermissionError):
+            return IgarapeError(
+                text(
+                    "{filename}: the path is too long for Windows. Move the workspace to a shorter one.", filename=name
+                )
+            )
         return IgarapeError(
             text(
                 "{filename}: {reason}. Check the path, and that no other program holds it.",
-                filename=error.filename,
+                filename=name,
                 reason=reason_of(error),
             )
         )

@@ -16,16 +16,16 @@ from igarape.pipeline.publishing import republish
 class Promotion:
     before: int | None
     after: int
-    unsent: Finding | None = None
+    findings: list[Finding]
 
 
 def promote_version(job: Job, version: int | None) -> Promotion:
     """Make a version, by default the newest, the champion."""
     workspace, study = job.workspace, job.study
     before = find_champion(workspace, study.name)
+    tracker, own = connect(workspace), replace(job, overrides=())
     if before and before.version == version:
-        return Promotion(version, version)
-    tracker = connect(workspace)
+        return Promotion(version, version, republish(own, tracker))
     registered = {int(each.version): each for each in versions(tracker, study.name)}
     if not registered:
         raise IgarapeError(text("{name} has no model yet. Train one with 'igarape run'.", name=study.name))
@@ -48,6 +48,6 @@ def promote_version(job: Job, version: int | None) -> Promotion:
             )
         )
     set_champion(tracker, study.name, chosen)
-    republish(replace(job, overrides=()), tracker)
     promotion = {"study": study.name, "run_id": registered[chosen].run_id, "version": chosen}
-    return Promotion(before.version if before else None, chosen, webhook.call(study.notify, "promotion", promotion))
+    unsent = webhook.call(study.notify, "promotion", promotion)
+    return Promotion(before.version if before else None, chosen, [*republish(own, tracker), *filter(None, [unsent])])

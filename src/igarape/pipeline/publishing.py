@@ -8,19 +8,20 @@ from pathlib import Path
 from filelock import FileLock
 
 from igarape.core.errors import IgarapeError
+from igarape.core.findings import Finding, alert
 from igarape.lifecycle.record import RECORD, REPORT, TREND, RunRecord, read_record
 from igarape.lifecycle.tracking.champion import Version, find_champion, noted_runs
 from igarape.lifecycle.tracking.connection import Tracker
 from igarape.lifecycle.tracking.history import read_artifact
 from igarape.pipeline.job import Job
-from igarape.storage.files import replacing, write_text
+from igarape.storage.files import remove, replacing, write_text
 from igarape.storage.outputs import Outputs
 
 _FORECASTS = ("forecast.csv", "forecast-total.csv")
 
 
-def publish(job: Job, made: Mapping[str, Outputs]) -> Path:
-    """Copy the report and any forecast out of the stages' outputs, and list it in the index."""
+def publish(job: Job, made: Mapping[str, Outputs]) -> tuple[Path, list[Finding]]:
+    """Copy the report and any forecast out of the stages' outputs, and list it in the index. Return the report."""
 
     def read(stage: str, name: str) -> bytes:
         return job.store.read(made[stage], name)
@@ -33,13 +34,14 @@ def publish(job: Job, made: Mapping[str, Outputs]) -> Path:
     return _put(job, contents | {TREND: read("log", TREND)})
 
 
-def republish(job: Job, tracker: Tracker) -> None:
+def republish(job: Job, tracker: Tracker) -> list[Finding]:
     """Bring the study's latest report up to a champion that was chosen since. Its stages' outputs may be gone."""
     runs = [run.run_id for run in noted_runs(job.workspace, job.name) if not run.experiment]
     if runs and (champion := find_champion(job.workspace, job.name)):
         with suppress(IgarapeError):  # The run's files are lost, and the next run writes a new report.
             record = read_record(read_artifact(tracker, runs[-1], RECORD))
-            _put(job, _under(job, champion, record, lambda _, name: read_artifact(tracker, runs[-1], name)))
+            return _put(job, _under(job, champion, record, lambda _, name: read_artifact(tracker, runs[-1], name)))[1]
+    return []
 
 
 def _under(job: Job, champion: Version, record: RunRecord, read: Callable[[str, str], bytes]) -> dict[str, bytes]:
@@ -58,23 +60,36 @@ def _under(job: Job, champion: Version, record: RunRecord, read: Callable[[str, 
     return {name: files[name] for name in _FORECASTS if name in files} | {REPORT: page.encode()}
 
 
-def _put(job: Job, contents: Mapping[str, bytes]) -> Path:
+def _put(job: Job, contents: Mapping[str, bytes]) -> tuple[Path, list[Finding]]:
+    """A file that is open in a spreadsheet keeps none of the others from being written."""
     reports = job.workspace.reports
     folder = reports / job.name / "experiment" if job.overrides else reports / job.name
-    for stale in set(_FORECASTS) - contents.keys():
-        (folder / stale).unlink(missing_ok=True)
-    rewritten = [_copy_if_other(content, folder / name) for name, content in contents.items()]
-    if any(rewritten) or not (reports / "index.html").exists():
+    rewritten, held = False, []
+    for name in dict.fromkeys([*contents, *_FORECASTS]):
+        try:
+            rewritten |= _make_so(folder / name, contents.get(name))
+        except PermissionError:
+            held.append(name)
+    if rewritten or not (reports / "index.html").exists():
         from igarape.report.index import read_trends, render_index
 
         with FileLock(job.workspace.state / "index.lock"):
             write_text(reports / "index.html", render_index(read_trends(reports)))
-    return folder / REPORT
+    stale = alert(
+        "not-published",
+        "{files} could not be replaced, and is out of date. Close it in other programs, and repeat the command.",
+        files=held,
+    )
+    return folder / REPORT, [stale] * bool(held)
 
 
-def _copy_if_other(content: bytes, path: Path) -> bool:
-    if path.is_file() and path.read_bytes() == content:
+def _make_so(path: Path, content: bytes | None) -> bool:
+    """Give a file this content, or remove it for `None`. Return whether that changed anything."""
+    if (path.read_bytes() if path.is_file() else None) == content:
         return False
+    if content is None:
+        remove(path)
+        return True
     with replacing(path) as partial:
         partial.write_bytes(content)
     return True

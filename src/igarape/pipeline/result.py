@@ -132,6 +132,7 @@ def conclude(job: Job, steps: StageResults) -> Result:
     in_use = champion.version if (champion := find_champion(job.workspace, job.name)) else record.left_in_use
     findings = [*record.findings_while(in_use), *(notes_of(job, made["log"]).findings if ran else ()), *unsaved]
     held = record.review.held and in_use == record.left_in_use
+    report, stale = publish(job, made)
     return Result(
-        job, steps, findings, record.scores, record, publish(job, made), changed, held, record.summary_while(in_use)
+        job, steps, findings + stale, record.scores, record, report, changed, held, record.summary_while(in_use)
     )

@@ -3,6 +3,7 @@
 `python -m igarape.runtime.mlflow_servers WORKSPACE` is the UI of `igarape up`.
 """
 
+import mimetypes
 import os
 import socket
 import sys
@@ -38,6 +39,7 @@ def ui_app(login: Login, store: str) -> loopback.App:
         MLFLOW_MODEL_CATALOG_URI="",  # a list of language models, which it would download
     )
     warnings.filterwarnings("ignore", module="mlflow")  # about its own use of other libraries
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say plain text, which browsers do not run.
     from mlflow.server.constants import ARTIFACT_ROOT_ENV_VAR, BACKEND_STORE_URI_ENV_VAR, REGISTRY_STORE_URI_ENV_VAR
     from mlflow.server.fastapi_app import create_fastapi_app
     from mlflow.server.handlers import initialize_backend_stores

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import stat
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -22,7 +23,17 @@ def remove(path: Path) -> None:
     """Delete a file or a whole folder, if it is there."""
     is_folder = path.is_dir() and not path.is_symlink()
     with suppress(FileNotFoundError):
-        _retry_while_held(lambda: shutil.rmtree(path) if is_folder else path.unlink())
+        _retry_while_held(lambda: _remove_folder(path) if is_folder else path.unlink())
+
+
+def _remove_folder(folder: Path) -> None:
+    """Windows keeps what is marked read-only, as OneDrive marks its folders."""
+    try:
+        shutil.rmtree(folder)
+    except PermissionError:
+        for each in (each for each in (folder, *folder.rglob("*")) if not each.is_symlink()):
+            each.chmod(stat.S_IRWXU)
+        shutil.rmtree(folder)
 
 
 def _retry_while_held(change: Callable[[], object]) -> None:

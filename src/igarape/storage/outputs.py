@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
@@ -107,11 +108,13 @@ class StageStore:
         (folder / MANIFEST).write_text(json.dumps(_described(manifest, files), indent=1), "utf-8")
         target = self._path(manifest.stage, manifest.key)
         self._remove(target)
-        if isinstance(self._files, LocalFileSystem):
-            rename(folder, Path(target))
-        else:
+        if not isinstance(self._files, LocalFileSystem):
             for name in [*files, MANIFEST]:  # object stores cannot rename; the manifest, written last, makes it count
                 self._files.put_file(str(folder / name), f"{target}/{name}")
+        elif Path(target).exists():  # Windows keeps a folder that another program is in.
+            shutil.copytree(folder, target, dirs_exist_ok=True)
+        else:
+            rename(folder, Path(target))
         return Outputs(manifest.stage, manifest.key, files)
 
     def last(self, stage: Stage) -> Manifest | None:

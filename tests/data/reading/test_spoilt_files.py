@@ -116,3 +116,8 @@ def test_one_page_of_an_answer_is_read_only_when_asked_for(read, more):
         read(json.dumps({"value": rows} | more))
     assert read(json.dumps({"value": rows} | more), records="value").rows == 2
     assert read(json.dumps({"value": rows, "next": None, "exceededTransferLimit": False})).rows == 2
+
+
+@pytest.mark.parametrize("mark", ["-3.4028235e38", "-1.7976931348623157e308"])
+def test_a_mapping_programs_mark_for_no_data_is_missing(cells, mark):
+    assert cells(f"a,x\nk,{mark}\nl,1.5\nm,2.5\n")["x"] == [None, 1.5, 2.5]

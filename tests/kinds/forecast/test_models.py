@@ -207,3 +207,10 @@ def test_a_file_that_has_only_a_series_new_row_keeps_its_history():
     pd.testing.assert_frame_equal(model.predict(pd.concat([table[:1], new])).table, expected)
     with pytest.raises(DataError, match="jumps from 2013-05 to 2031-05"):
         model.predict(new.assign(date=pd.to_datetime(["2013-05-01", "2031-05-01"])))
+
+
+def test_one_row_of_a_new_series_is_forecast_and_skipped_periods_are_named():
+    table = walks(2, 104)
+    model = in_use(table[:-8], group="town")
+    assert model.predict(table[-8:-7].assign(town="new")).table["prediction"].notna().all()
+    assert "ends 3 periods short" in str(model.predict(table[-2:]).findings[0])

@@ -38,7 +38,7 @@ def test_a_line_leads_with_its_error_and_slope_in_the_datas_units():
 
 @pytest.mark.parametrize(("kind", "model"), [("regression", "linear"), ("classification", "logistic")])
 def test_the_first_page_is_short_plain_and_says_nothing_twice(kind, model):
-    trained = train(simulated(kind), kind, models=model)
+    trained = train(simulated(kind, 600), kind, models=model)
     evaluation = trained.evaluation
     page = said(trained, [each for each in evaluation.answer if each not in evaluation.statistics])
     about = said(trained, evaluation.brief.about)

@@ -65,6 +65,11 @@ def as_numbers(column: pd.Series) -> np.ndarray:
     return numbers
 
 
+def is_ticks(column: pd.Series) -> bool:
+    """Whether a column holds only zeros, ones and blanks."""
+    return bool(((column == 0) | (column == 1) | column.isna()).all())
+
+
 def as_labels(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Return each row's position among the different values, -1 for a blank, and those values as text."""
     codes, values = pd.factorize(column)

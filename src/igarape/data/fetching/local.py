@@ -1,5 +1,6 @@
 """Files on this computer: a study's `path`, and the copies in a mirror."""
 
+import errno
 import glob
 import os
 import re
@@ -16,6 +17,8 @@ from igarape.data.fetching.addresses import YEAR
 from igarape.data.fetching.fetched import Fetched, Progress
 from igarape.storage.raw import RawStore, Snapshot
 
+_NEVER_DATA = re.compile(r"\.|~\$|(desktop\.ini|thumbs\.db)$", re.IGNORECASE)
+"""Hidden files, and the locks that Office leaves beside an open workbook."""
 _YEAR_IN_NAME = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
@@ -35,11 +38,18 @@ def fetch_local(
         progress(str(text("Checking {name}", name=name)))
         try:
             files.append(raw.keep_file(folder / match, name, label + _printable(match)))
-        except PermissionError as error:
-            if error.filename != str(folder / match):
+        except OSError as error:
+            if error.errno not in (errno.EACCES, errno.EPERM, errno.EINVAL) or error.filename not in (
+                None,
+                str(folder / match),
+            ):
                 raise
             raise DataError(
-                text("{name} cannot be opened. Close it in other programs, or check its permissions.", name=name)
+                text(
+                    "{name} cannot be opened. Close it in other programs, check its permissions, or download it if "
+                    "it is only in the cloud.",
+                    name=name,
+                )
             ) from None
     return Fetched(files, findings)
 
@@ -101,8 +111,7 @@ def _matching(pattern: str, folder: Path, raw: RawStore) -> list[Path]:
         for parent in parents
         if not (folder / parent).resolve().is_relative_to(raw.kept.resolve())
         for file in (folder / parent).glob("*")
-        # Hidden files, and the locks that Office leaves beside an open workbook, are never data.
-        if name_matches(file.name, wanted.name) and not file.name.startswith((".", "~$")) and file.is_file()
+        if name_matches(file.name, wanted.name) and not _NEVER_DATA.match(file.name) and file.is_file()
     }
     return sorted(matches, key=lambda match: natural_order(match.as_posix()))
 

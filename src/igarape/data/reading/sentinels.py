@@ -1,5 +1,6 @@
 """Numbers that stand for missing values, such as -9999."""
 
+import math
 import re
 from contextlib import suppress
 
@@ -10,6 +11,8 @@ from igarape.data.reading.raw_table import ColumnFormat
 
 _NINES = re.compile(r"-?(9{3,}(\.9+)?|99\.9+)")
 _ROUND = re.compile(r"-(9+(\.9+)?|[1-9]00+|(\d)\3{2,}|3276[78])")
+_LARGEST_FLOATS = (3.4028235e38, 1.7976931348623157e308)
+"""Of 32 and 64 bits. Mapping programs write them for no data."""
 
 
 def without_sentinels(numbers: np.ndarray, rule: ColumnFormat, stats: ParseStats) -> np.ndarray:
@@ -18,9 +21,11 @@ def without_sentinels(numbers: np.ndarray, rule: ColumnFormat, stats: ParseStats
         with suppress(ValueError):
             numbers = _blank(numbers, numbers == float(mark.replace(",", ".")))
     low, high = _extremes(numbers)
-    if np.isinf([low, high]).any():
-        stats.gaps["inf"] += int(np.isinf(numbers).sum())
-        numbers = _blank(numbers, np.isinf(numbers))
+    for end in (low, high):
+        if abs(end) == np.inf or any(math.isclose(abs(end), largest, rel_tol=2e-3) for largest in _LARGEST_FLOATS):
+            stats.gaps["inf" if abs(end) == np.inf else f"{end:.4g}"] += int((numbers == end).sum())
+            numbers = _blank(numbers, numbers == end)
+    if not abs(low) + abs(high) < _LARGEST_FLOATS[0] / 2:
         low, high = _extremes(numbers)
     while low < 0 and (_NINES.fullmatch(_spelt(low)) or _ROUND.fullmatch(_spelt(low))):
         marked = numbers == low

@@ -124,7 +124,7 @@ def of_totals(table: pd.DataFrame, sizes: list[int]) -> list[Finding]:
         sums = [
             np.isclose(2 * numbers[row], numbers[start:stop].sum(), rtol=1e-6)
             for numbers in numeric
-            if abs(numbers[row]) > 10 and np.count_nonzero(numbers[start:stop]) > fewest
+            if 10 < abs(numbers[row]) < 1e18 and np.count_nonzero(numbers[start:stop]) > fewest
         ]
         return any(sums) and sum(sums) * 2 >= len(sums)
 

@@ -47,8 +47,12 @@ def robust(quantities: np.ndarray, seed: int) -> Gaussian:
         return whole
     some, shrink = sample(quantities, ROWS_PER_ROUND, seed), rows < 10 * width
     model = _correlated(some, whole, shrink)
+    # A column that is mostly one value, such as a discount of zero, would have all its other values trimmed away.
+    quartiles = pd.DataFrame(some).quantile([0.25, 0.75]).to_numpy()
+    spread = quartiles[0] < quartiles[1]
+    judged = np.where(spread, some, np.nan) if spread.any() else some
     for _ in range(ROBUST_ROUNDS):
-        distances = model.squared_distance(some)
+        distances = model.squared_distance(judged)
         typical = some[distances <= np.quantile(distances, ROBUST_SHARE, method="lower")]
         model = _correlated(typical, independent(typical, otherwise=whole), shrink)
     # Leaving out the tails narrows even a true Gaussian, by this much.

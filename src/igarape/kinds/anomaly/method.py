@@ -13,7 +13,7 @@ from igarape.kinds.anomaly.evaluation import evaluate
 from igarape.kinds.anomaly.labels import is_odd, positive_labels, require_both_sides
 from igarape.kinds.anomaly.predictor import Anomalies
 from igarape.kinds.anomaly.settings import AnomalyStudy
-from igarape.kinds.anomaly.training import train
+from igarape.kinds.anomaly.training import MOST_CATEGORIES, train
 from igarape.ml.outcomes import Classes, Outcomes, scores
 from igarape.ml.unsupervised.method import DescriptiveMethod
 
@@ -23,7 +23,7 @@ FEWEST_TO_COMPARE = 5
 
 class Anomaly(DescriptiveMethod[AnomalyStudy]):
     scale = "none"
-    most_values = 254
+    most_values = MOST_CATEGORIES
 
     def split(self, study: AnomalyStudy, table: pd.DataFrame) -> Split:
         if study.target is None:

@@ -9,6 +9,7 @@ from igarape.core.contract import Fit, Training
 from igarape.core.errors import DataError
 from igarape.core.findings import Finding, note, warning
 from igarape.core.text import text
+from igarape.data.columns.values import is_ticks
 from igarape.data.splitting.folds import folds
 from igarape.kinds.anomaly import threshold
 from igarape.kinds.anomaly.detectors import Frequencies, Gaussian, Scorer, separate
@@ -24,6 +25,8 @@ from igarape.ml.thresholds import best_threshold
 from igarape.ml.unsupervised.space import Space
 
 FOLDS = 3
+MOST_CATEGORIES = 50_000
+"""Those of a column that keep a frequency of their own. Taken together, rare ones would look common."""
 FEWEST_ROWS = 3
 FEWEST_ANOMALIES = 3
 """To choose a model or tune a threshold by."""
@@ -33,7 +36,7 @@ MOST_VALIDATED = 100_000
 
 def train(study: AnomalyStudy, training: Training) -> Fit:
     rows = training.rows
-    space = Space.of(training.transformer.compact().fit(rows))
+    space = Space.of(training.transformer.compact(MOST_CATEGORIES).fit(rows))
     categorical = _categorical(space, rows)
     x = with_blanks(space, rows, categorical)
     positive = positive_labels(study, rows[study.target]) if study.target else []
@@ -73,12 +76,8 @@ def train(study: AnomalyStudy, training: Training) -> Fit:
 
 def _categorical(space: Space, rows: pd.DataFrame) -> np.ndarray:
     """Return which columns are categories. One of zeros and ones is a yes or no, however it was read."""
-    ticks = [space.encoder.treatments[name]["encode"] == "number" and _is_ticks(rows[name]) for name in space.origins]
+    ticks = [space.encoder.treatments[name]["encode"] == "number" and is_ticks(rows[name]) for name in space.origins]
     return space.encoder.categorical_mask() | np.array(ticks)
-
-
-def _is_ticks(column: pd.Series) -> bool:
-    return bool(((column == 0) | (column == 1) | column.isna()).all())
 
 
 def _fit_scorer(model: DetectorModel, x: np.ndarray, categorical: np.ndarray, seed: int) -> Scorer:

@@ -83,14 +83,15 @@ class Classification(SupervisedMethod[ClassificationStudy]):
         counts = confusion(scored)
         low, high = evaluation.intervals.get("accuracy", (0, 0))
         within = (100 * low, 100 * high)
+        surest = max(evaluation.baselines, key=lambda each: each.metrics["accuracy"])
         result = [
             text(
                 "On {rows}, it was right {ours}% of the time; the strongest baseline ({baseline}) was right "
                 "{naive}% of the time.",
-                baseline=evaluation.baselines[0].name,
+                baseline=surest.name,
                 rows=tested_rows(study, len(scored.rows)),
                 ours=quantity(100 * evaluation.metrics["accuracy"], within=within),
-                naive=quantity(100 * evaluation.baselines[0].metrics["accuracy"], within=within),
+                naive=quantity(100 * surest.metrics["accuracy"], within=within),
             ),
             *_about_one_class(target, counts),
         ]

@@ -210,5 +210,5 @@ def _traits(departures: np.ndarray, space: Space) -> Text:
 def _typical(column: pd.Series, members: np.ndarray) -> pd.Series:
     if column.dtype.kind in "fiubM":
         return column.groupby(members).mean()
-    shares = column.groupby(members).value_counts(normalize=True).groupby(level=0).head(1)
+    shares = column.fillna("—").groupby(members).value_counts(normalize=True).groupby(level=0).head(1)
     return pd.Series({member: f"{value} ({share:.0%})" for (member, value), share in shares.items()}, dtype="str")

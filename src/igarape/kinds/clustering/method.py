@@ -1,15 +1,17 @@
 """Choosing, fitting and scoring k-means."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from igarape.core.brief import Brief
-from igarape.core.contract import CandidateScores, Evaluation, Fit, Training
+from igarape.core.contract import CandidateScores, Evaluation, Features, Fit, Training
 from igarape.core.errors import DataError
 from igarape.core.findings import Finding, note, warning
 from igarape.core.text import Text, joined, text
+from igarape.data.columns.values import is_ticks
 from igarape.kinds.clustering import charts, choosing, kmeans
 from igarape.kinds.clustering.models import CentresModel
 from igarape.kinds.clustering.numbering import numbered
@@ -31,6 +33,15 @@ OTHER_KS_SHOWN = 4
 
 
 class Clustering(DescriptiveMethod[ClusteringStudy]):
+    def features(self, study: ClusteringStudy, train: pd.DataFrame, test: pd.DataFrame) -> Features:
+        """A rare yes or no stays 0 or 1, as a category does. As a z-score, it would take a cluster for itself."""
+        made = super().features(study, train, test)
+        for name, how in made.transformer.treatments.items():
+            asked = study.treatment.scale or getattr((study.features or {}).get(name), "scale", None)
+            if how["encode"] == "number" and not asked and is_ticks(train[name]):
+                how["scale"] = "none"
+        return replace(made, transformer=made.transformer.fit(train))
+
     def train(self, study: ClusteringStudy, training: Training) -> Fit:
         space, x = training_matrix(training)
         judged = choosing.deciding(x) if study.k == "auto" else x

@@ -10,7 +10,7 @@ import pandas as pd
 
 from igarape.core.contract import Outlook, Predictions
 from igarape.core.errors import DataError
-from igarape.core.findings import note
+from igarape.core.findings import note, warning
 from igarape.core.language import Language, user_language
 from igarape.core.text import text
 from igarape.kinds.forecast import autoregression, boosting  # noqa: F401 (a blend may hold their classes)
@@ -71,7 +71,13 @@ class Forecaster:
         layout.refuse_stray_end(panel := layout.panel(continued(layout, self.panel, rows)), rows)
         made = self._from(panel, user_language())[1]
         if layout.target in rows and rows[layout.target].notna().any():
-            return made
+            gap = layout.numbers(rows[layout.is_placed(rows)]).min() - self.panel.origin - 1
+            skipped = warning(
+                "periods-skipped",
+                "The model's history ends {n:period|periods} short of these rows. Give the rows between too.",
+                n=int(gap),
+            )
+            return replace(made, findings=[*[skipped] * bool(gap > 0), *made.findings])
         own = note(
             "own-history",
             "The rows have no value of {target}, so the forecast starts from the study's latest data.",

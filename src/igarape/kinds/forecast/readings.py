@@ -29,6 +29,8 @@ def leaps(values: np.ndarray) -> np.ndarray:
     usual = _quantiles(changes, 0.9)
     enough = np.isfinite(changes).sum(axis=1, keepdims=True) >= FEWEST_READINGS
     suspects = np.flatnonzero((enough & (changes > STEPS_AWAY * usual)).any(axis=1))
+    if not len(suspects):
+        return found
     values, usual = values[suspects], usual[suspects]
     filled = interpolated(values)
     # At the end, the window stays put rather than repeat the last reading.

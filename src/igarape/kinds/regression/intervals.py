@@ -97,7 +97,7 @@ def learn_interval(
     errors = seen.actual - seen.estimate
     if (margin := conformal_quantile(np.abs(errors), coverage)) is None:
         return None
-    if len(errors) < ROWS_PER_KNOT or margin <= 1e-10 * np.ptp(seen.actual):
+    if len(errors) < ROWS_PER_KNOT or np.quantile(np.abs(errors), 0.995) <= 1e-10 * np.ptp(seen.actual):
         return Interval.of_margin(seen.enlarged * margin)
     magnitudes = np.abs(seen.actual)
     interval = Interval(unit=float(np.quantile(magnitudes[magnitudes > 0], 0.05)) if magnitudes.any() else 1.0)

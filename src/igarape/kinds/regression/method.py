@@ -71,12 +71,13 @@ class Regression(SupervisedMethod[RegressionStudy]):
     def describe(self, study: RegressionStudy, scored: Scored, train: pd.DataFrame) -> Evaluation:
         assert isinstance(scored.predictor, Regressor)
         evaluation, bounds = scored.evaluation, scored.predictor.bounds(scored.estimate, scored.rows)
+        nearest = min(evaluation.baselines, key=lambda each: each.metrics["mae"])
         errors = text(
             "On {rows}, it was off by {mae} on average; the strongest baseline ({baseline}) was off by {naive}.",
             rows=tested_rows(study, len(scored.rows)),
             mae=_error(evaluation.metrics["mae"], scored),
-            baseline=evaluation.baselines[0].name,
-            naive=_error(evaluation.baselines[0].metrics["mae"], scored),
+            baseline=nearest.name,
+            naive=_error(nearest.metrics["mae"], scored),
         )
         first, *others = charts(study, scored, train, bounds)
         figures = [replace(first, leading=True), *others]

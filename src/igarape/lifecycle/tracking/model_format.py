@@ -42,13 +42,15 @@ def save_model(model: StudyModel, rows: pd.DataFrame, folder: Path) -> None:
     # Typed columns would refuse whole numbers where training had fractions, and blanks where it had none. The model
     # converts and checks the values itself, as `igarape predict` does.
     inputs = [ColSpec(AnyType(), name, required=needed) for name, needed in model.raw_inputs().items()]
+    # MLflow drops a column that the signature spells otherwise, and where that one is optional nobody would know.
+    named = Schema([*inputs]) if all(model.predictor.inputs.values()) else None
     example, output = _example(model, rows.filter(items=list(model.raw_inputs())))
     outputs = [ColSpec(column_type(cells), str(name)) for name, cells in output.items()]
     warnings.filterwarnings("ignore", ".*An input example was not provided")
     pyfunc.save_model(
         str(folder),
         loader_module="igarape",
-        signature=ModelSignature(Schema([*inputs]), Schema([*outputs] or [ColSpec(AnyType(), "prediction")])),
+        signature=ModelSignature(named, Schema([*outputs] or [ColSpec(AnyType(), "prediction")])),
         input_example=example,
         pip_requirements=[STAND_IN],
         metadata={"igarape_format": FORMAT, "kind": model.study.kind},

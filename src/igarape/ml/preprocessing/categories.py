@@ -153,7 +153,7 @@ def _fill(counts: pd.Series, blanks: int, treatment: dict[str, Any]) -> str:
 def _kept(counts: pd.Series, treatment: dict[str, Any]) -> list[str]:
     most = treatment.get("max_values")
     if treatment["encode"] == "code":
-        most = min(most or MOST_FOR_TREES, MOST_FOR_TREES)
+        most = min(most or np.inf, treatment.get("most_codes", MOST_FOR_TREES))
     elif treatment["encode"] == "onehot" and most is None:
         most = MOST_CATEGORIES
     if treatment["encode"] != "ordinal" and "max_values" not in treatment and len(counts) > FEW_CATEGORIES:

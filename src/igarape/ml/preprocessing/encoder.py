@@ -100,12 +100,13 @@ class Encoder(TransformerMixin, BaseEstimator):
         offset, scale = self._per_output(units).T
         return offset, scale
 
-    def compact(self) -> "Encoder":
+    def compact(self, most_codes: int | None = None) -> "Encoder":
         """Return an unfitted encoder for trees, which need no scaling and do better with one code per category."""
         unscaled = {name: {**how, "scale": "none"} for name, how in self.treatments.items()}
         for how in unscaled.values():
             if how["encode"] == "onehot":
                 how["encode"] = "ordinal" if "order" in how else "code"
+                how |= {"most_codes": most_codes} if most_codes else {}
         return Encoder(unscaled)
 
     def polynomial(self, degree: int) -> "Encoder":
@@ -118,7 +119,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         )
 
     def categorical_mask(self) -> np.ndarray:
-        """Return which outputs are codes with no order. They are all under 255."""
+        """Return which outputs are codes with no order."""
         return self._per_output(
             [isinstance(coder, CategoryCoder) and coder.encoding == "code" for coder in self.coders_]
         )
@@ -150,6 +151,8 @@ def _learn(column: pd.Series, treatment: dict[str, Any]) -> Iterator[Coder]:
     match treatment["encode"]:
         case "number":
             yield (plain := NumberCoder.learn(column, treatment))
+            if treatment.get("marks_blanks"):
+                yield NumberCoder.learn(column, {"scale": treatment.get("scale", "none")}, "missing")
             if "degree" in treatment:
                 yield from PowerCoder.learn(plain, column, treatment["degree"], treatment.get("scale", "none"))
         case "date":

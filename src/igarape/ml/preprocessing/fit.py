@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_float_dtype
+from pandas.api.types import is_float_dtype, is_numeric_dtype
+from scipy.stats import chi2_contingency
 
+from igarape.core.arrays import sample_positions
 from igarape.core.contract import Features
 from igarape.core.errors import DataError, StudyError
 from igarape.core.findings import Finding, note, warning
@@ -23,10 +25,16 @@ from igarape.ml.preprocessing.categories import OTHER, UNSEEN, CategoryCoder
 from igarape.ml.preprocessing.encoder import Encoder
 
 MOSTLY = 0.5
+FEWEST_BLANKS, ROWS_FOR_BLANKS, CHANCE = 10, 5000, 1e-4
 
 
-def fit_features(study: TableStudy, train: pd.DataFrame, test: pd.DataFrame, *, scale: str = "zscore") -> Features:
-    """Fit an `Encoder` on `train`. `scale` is the kind's default, for numbers of which the study says nothing."""
+def fit_features(
+    study: TableStudy, train: pd.DataFrame, test: pd.DataFrame, *, scale: str = "zscore", by_outcome: bool = False
+) -> Features:
+    """Fit an `Encoder` on `train`. `scale` is the kind's default, for numbers of which the study says nothing.
+
+    With `by_outcome`, a column of numbers whose blanks go with other outcomes also says where it was blank.
+    """
     if study.outcome in (study.features or ()):
         raise StudyError(
             text(
@@ -35,7 +43,7 @@ def fit_features(study: TableStudy, train: pd.DataFrame, test: pd.DataFrame, *, 
             )
         )
     held_out = test.iloc[:0] if test.index.equals(train.index) else test
-    treatments, findings = _choose(study, train, held_out, scale)
+    treatments, findings = _choose(study, train, held_out, scale, by_outcome)
     if not treatments:
         reasons = (
             joined(*(each.text for each in findings))
@@ -53,7 +61,7 @@ def fit_features(study: TableStudy, train: pd.DataFrame, test: pd.DataFrame, *, 
 
 
 def _choose(
-    study: TableStudy, train: pd.DataFrame, test: pd.DataFrame, scale: str
+    study: TableStudy, train: pd.DataFrame, test: pd.DataFrame, scale: str, by_outcome: bool
 ) -> tuple[dict[str, dict[str, Any]], list[Finding]]:
     treatments, empty, constant, findings = {}, [], [], []
     for name in candidates(train, study):
@@ -62,6 +70,14 @@ def _choose(
             empty.append(name)
             continue
         treatment = settle(column, own, study.treatment, scale, exact=keeps_spellings(name, study))
+        if (
+            by_outcome
+            and treatment["encode"] == "number"
+            and own.fill is study.treatment.fill is None
+            and _blanks_tell(column, train[study.outcome])
+        ):
+            ticks = column.nunique() == 1
+            treatment = {"encode": "onehot"} if ticks else treatment | {"marks_blanks": True}
         if _is_constant(column, treatment):
             constant.append(name)
             continue
@@ -78,7 +94,11 @@ def _choose(
         findings.append(
             note("constant-column", "Left out for being constant in training: {columns}.", columns=constant)
         )
-    categories = [name for name, how in treatments.items() if how["encode"] in CATEGORIES and is_whole(train[name])]
+    categories = [
+        name
+        for name, how in treatments.items()
+        if how["encode"] in CATEGORIES and is_whole(train[name]) and glance(train[name]).nunique() > 1
+    ]
     told = {name for name, how in (study.features or {}).items() if how.encode or how.order}
     if codes := [name for name in categories if name not in told]:
         findings.append(
@@ -108,6 +128,18 @@ def _joined_constant(train: pd.DataFrame, name: str, keys: list[str]) -> Finding
         column=name,
         why=why,
     )
+
+
+def _blanks_tell(column: pd.Series, outcome: pd.Series) -> bool:
+    """Whether the rows that are blank here have other outcomes than the rest, far beyond chance."""
+    if not column.hasnans:
+        return False
+    some = sample_positions(len(column), ROWS_FOR_BLANKS)
+    blank, outcome = column.isna().to_numpy()[some], outcome.take(some)
+    if is_numeric_dtype(outcome) and outcome.nunique() > 4:
+        outcome = outcome.rank(pct=True) // 0.2501
+    counts = pd.crosstab(blank, outcome.to_numpy())
+    return min(blank.sum(), (~blank).sum()) >= FEWEST_BLANKS and chi2_contingency(counts).pvalue < CHANCE
 
 
 def _is_constant(column: pd.Series, treatment: dict[str, Any]) -> bool:

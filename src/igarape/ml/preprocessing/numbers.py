@@ -21,15 +21,16 @@ PART_NAMES: dict[str | None, Text] = {
     "month": text("month of the year"),
     "weekday": text("day of the week"),
     "hour": text("hour of the day"),
+    "missing": text("(missing)"),
 }
-DATE_PARTS = tuple(PART_NAMES)
+DATE_PARTS = ("days", "month", "weekday", "hour")
 EPOCH = date(1970, 1, 1)
 
 
 @stored("numbers")
 @dataclass
 class NumberCoder:
-    """What was learnt of a column of numbers, or of one `part` of a column of dates."""
+    """What was learnt of a column of numbers, or of one `part` of a column: a date's, or whether it is `missing`."""
 
     column: str
     part: str | None
@@ -123,6 +124,8 @@ def _fill(known: np.ndarray, how: str | float) -> float:
 def _read(column: pd.Series, part: str | None) -> np.ndarray:
     if part is None:
         return as_numbers(column)
+    if part == "missing":
+        return 1.0 - np.isfinite(as_numbers(column))
     if not is_datetime64_any_dtype(column):
         if column.isna().all():
             return np.full(len(column), np.nan)

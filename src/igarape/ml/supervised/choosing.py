@@ -16,7 +16,7 @@ from igarape.ml.ranking_charts import mean_roc
 from igarape.ml.registry import listed_models
 from igarape.ml.selection import Candidate, CannotFit, Selection, Trial
 from igarape.ml.supervised.blending import blend_weights, hopeless, weighted_errors
-from igarape.ml.supervised.calibration import best_power, sharpened
+from igarape.ml.supervised.calibration import sharpened
 from igarape.ml.supervised.fitting import Setup
 from igarape.ml.supervised.names import BLEND
 from igarape.ml.supervised.pipeline import Blend, Member
@@ -90,7 +90,7 @@ def choose(study: SupervisedStudy, training: Training, target: Target, setup: Se
         findings.append(
             note("dropped-early", "Far behind on the first fold, and not tried further: {models}.", models=names)
         )
-    winner, ranked = _winner(selection, folds.actual, target, setup, study.blends)
+    winner, ranked = _winner(selection, folds, target, setup)
     bags = [folds.bag(each, _bags(study, folds, setup), setup, training.parallel_map) for each in ranked]
     return replace(
         winner,
@@ -118,7 +118,7 @@ def _hopeless(
     candidates, actual = [space.candidate(0) for space in own], folds.labelled.actual[held]
     results = folds.fitted(candidates, [0], setup, training.parallel_map)
     estimates = {
-        space: folds.calibrated(candidate, result.estimate.clip(*target.limits), actual, setup)[0]
+        space: folds.calibrated(candidate, result.estimate.clip(*target.limits), setup)[0]
         for space, candidate, (result,) in zip(own, candidates, results, strict=True)
         if isinstance(result, FoldFit) and not candidate.model.on_a_log_scale(candidate.params)
     }
@@ -158,14 +158,12 @@ def _fair_to_small_rows(selection: Selection, actual: np.ndarray) -> list[Trial]
     return [trial for trial in trials if trial in near or selection.shortfall(trial.scores) < enough]
 
 
-def _winner(
-    selection: Selection, actual: np.ndarray, target: Target, setup: Setup, blends: bool
-) -> tuple[Choice, list[Candidate]]:
-    """Return the best candidate or, with `blends`, the blend of the best few if it scores better still.
+def _winner(selection: Selection, folds: Folds, target: Target, setup: Setup) -> tuple[Choice, list[Candidate]]:
+    """Return the best candidate or, for `auto`, the blend of the best few if it scores better still.
 
     Also return its members as they were validated, before stopping early settled anything.
     """
-    trials = selection.trials
+    trials, actual, blends = selection.trials, folds.actual, folds.blends
     fair = _fair_to_small_rows(selection, actual) if blends and trials and _multiplies(actual, target) else trials
     first = selection.best(fair, TIE)
     ranked = sorted(trials, key=lambda each: (each is not first, each not in fair, selection.shortfall(each.scores)))
@@ -175,7 +173,7 @@ def _winner(
     weights = blend_weights(weighted_errors(estimates, actual, target, setup))
     blended = np.tensordot(weights, estimates, 1)
     # A mean of calibrated models is less sure than it should be.
-    power = best_power(blended, actual) if blends and target.labels and setup.class_weights is None else 1.0
+    power = folds.best_power(blended) if blends and target.labels and setup.class_weights is None else 1.0
     scores = target.scores(actual, blended := sharpened(blended, power))
     used = [position for position in np.argsort(-weights, kind="stable") if weights[position]]
     if len(used) > 1 and selection.shortfall(scores) < selection.shortfall(first.scores):

@@ -71,7 +71,7 @@ class SupervisedMethod(Method[S]):
         return None
 
     def features(self, study: S, train: pd.DataFrame, test: pd.DataFrame) -> Features:
-        return fit_features(study, train, test)
+        return fit_features(study, train, test, by_outcome=True)
 
     def train(self, study: S, training: Training) -> Fit:
         rows, encoder = training.rows, training.transformer
@@ -112,6 +112,8 @@ class SupervisedMethod(Method[S]):
         if not study.refits:
             return None
         rows, first = training.rows, fit.predictor
+        if first.target.threshold is not None and getattr(study, "threshold", None):  # It needs two classes.
+            rows = rows[first.target.codes(rows[study.target]) < len(first.target.labels)]
         target, wider = first.target, self.target(study, rows)
         target = wider if wider.labels != target.labels else replace(target, limits=wider.limits)
         encoder = clone(first.encoder).fit(rows)

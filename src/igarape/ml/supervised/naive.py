@@ -36,6 +36,15 @@ class Naive:
         return np.repeat(self.overall[None], len(rows), axis=0)
 
 
+@stored("median")
+@dataclass
+class Median(Naive):
+    """The constant with the least absolute error."""
+
+    def name(self, target: Target) -> Label:
+        return text("always answering the median")
+
+
 @stored("copied")
 @dataclass
 class Copied(Naive):
@@ -80,6 +89,8 @@ def learn_baselines(study: "SupervisedStudy", rows: pd.DataFrame, target: Target
     actual = target.actual(rows)
     overall = np.bincount(actual) / len(actual) if target.labels else np.asarray(actual.mean())
     baselines: list[Naive] = [Naive(overall)]
+    if study.chosen_by == "mae":
+        baselines.append(Median(np.asarray(np.median(actual))))
     for label, column in study.baselines.items():
         _check_copied(label, rows[column], target)
         baselines.append(Copied(overall, column, label))

@@ -24,6 +24,7 @@ from igarape.ml.supervised.target import Target
 
 ENOUGH_ROWS = 2000
 """Once this many rows have been validated, further folds change a blend or an interval little."""
+ENOUGH_RARE = 30
 MOST_GROWTH = 1.5
 MOST_OF_THE_ROWS, MOST_BAGGED = 0.7, 5
 """A fold's fit is kept for bagging if it saw this share of the training rows, and is among the first so many."""
@@ -81,8 +82,10 @@ class Folds:
         divisions = folds(rows, study, count=asked.folds, repeats=asked.repeats, method=asked.method, classes=classes)
         validated = np.cumsum([len(held) for _, held in reversed(divisions)])
         enough = ENOUGH_ROWS * study.budget * (WIDE_SHARE if blends and len(setup.encoder.columns) > WIDE else 1)
-        used = divisions[-1 - int(np.searchsorted(validated, enough)) :] if frugal else divisions
-        return cls(Labelled(rows, target.actual(rows)), used, total, blends, divisions[: len(divisions) - len(used)])
+        labelled, in_time = Labelled(rows, target.actual(rows)), study.split_method == "time"
+        count = max(int(np.searchsorted(validated, enough)), _for_the_rare(labelled.actual, divisions, target, in_time))
+        used = divisions[-1 - count :] if frugal else divisions
+        return cls(labelled, used, total, blends, divisions[: len(divisions) - len(used)])
 
     @property
     def validated(self) -> np.ndarray:
@@ -125,13 +128,18 @@ class Folds:
         (results,) = self.fitted([candidate], list(filter(self._keeps, numbers)), setup, parallel_map)
         return [each.member for each in results if isinstance(each, FoldFit) and each.member]
 
-    def calibrated(
-        self, candidate: Candidate, estimate: np.ndarray, actual: np.ndarray, setup: Setup
-    ) -> tuple[np.ndarray, float]:
+    def calibrated(self, candidate: Candidate, estimate: np.ndarray, setup: Setup) -> tuple[np.ndarray, float]:
         """A logistic regression is calibrated as it is, and class weights shift the probabilities on purpose."""
         if not (self.blends and setup.classes) or candidate.model.is_linear or setup.class_weights is not None:
             return estimate, 1.0
-        return sharpened(estimate, power := best_power(estimate, actual)), power
+        return sharpened(estimate, power := self.best_power(estimate)), power
+
+    def best_power(self, probabilities: np.ndarray) -> float:
+        """Calibrate on the first validation rows, less those of a class that their fold had not been fitted on."""
+        classes = self.labelled.actual
+        known = np.concatenate([np.isin(classes[held], classes[fitted_on]) for fitted_on, held in self.divisions])
+        rows = np.flatnonzero(known[: len(probabilities)])
+        return best_power(probabilities[rows], self.actual[rows])
 
     def _keeps(self, number: int) -> bool:
         fitted_on = (self.divisions + self.spare)[number].train
@@ -151,12 +159,27 @@ class Folds:
             return failures[0]
         fits = [result for result in results if isinstance(result, FoldFit)]
         estimate = np.concatenate([each.estimate for each in fits]).clip(*target.limits)
-        estimate, power = self.calibrated(candidate, estimate, self.actual, setup)
+        estimate, power = self.calibrated(candidate, estimate, setup)
         # The final fit has more rows than a fold had, and can go on for longer before it overfits.
         growth = np.sqrt([self.total / len(fitted_on) for fitted_on, _ in self.divisions]).clip(max=MOST_GROWTH)
         learnt = {name: round(np.mean(growth * [each.learnt[name] for each in fits])) for name in fits[0].learnt}
         # All the folds' rows are scored together, which stays defined where a fold is too small or has one class.
         return Trial(candidate, target.scores(self.actual, estimate), Validated(estimate, learnt, power))
+
+
+def _for_the_rare(actual: np.ndarray, divisions: list[Fold], target: Target, in_time: bool) -> int:
+    """Return how many folds before the last it takes to validate enough of the rare outcomes.
+
+    Those are the rarer of two classes and, in time, each class or the largest numbers: a quiet season has none.
+    """
+    if not divisions or not (in_time or len(target.labels) == 2):
+        return 0
+    if target.labels:
+        counts = [np.bincount(actual[held], minlength=len(target.labels)) for _, held in reversed(divisions)]
+    else:
+        counts = [(actual[held, None] > np.quantile(actual, 0.95)).sum(axis=0) for _, held in reversed(divisions)]
+    so_far = np.cumsum(counts, axis=0)
+    return int((so_far >= np.minimum(ENOUGH_RARE, 0.75 * so_far[-1])).all(axis=1).argmax())
 
 
 def _key(candidate: Candidate) -> str:

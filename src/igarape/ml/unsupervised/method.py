@@ -9,7 +9,7 @@ import pandas as pd
 from igarape.core.contract import Features, Losses, Method, Split, Training
 from igarape.core.errors import DataError, listed
 from igarape.core.findings import note
-from igarape.core.names import is_code_name, words_of
+from igarape.core.names import is_code_name, is_quantity_name, words_of
 from igarape.core.text import text
 from igarape.data.columns.choice import candidates
 from igarape.data.columns.identifiers import SURE_WORDS, identifier
@@ -79,7 +79,8 @@ def _unfit_columns(study: DescriptiveStudy, train: pd.DataFrame) -> list[str]:
 def _is_unfit(column: pd.Series) -> bool:
     encoding = natural_encoding(column)
     if encoding == "number":
-        name = str(column.name)
+        if is_quantity_name(name := str(column.name)):
+            return False
         is_code = is_whole(column) and (is_code_name(name) or any(map(SURE_WORDS.fullmatch, words_of(name))))
         return is_code or identifier(name, column.to_frame()) is not None
     if encoding != "onehot":

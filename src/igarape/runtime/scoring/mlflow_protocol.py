@@ -12,11 +12,12 @@ import numpy as np
 import pandas as pd
 from mlflow.pyfunc import scoring_server
 
+from igarape.core.encodings import decoded
 from igarape.core.errors import DataError, listed
 
 FORMS = ("dataframe_records", "dataframe_split", "instances", "inputs")
 VERSION = scoring_server.VERSION
-_BLANK_ROW = re.compile(rb'\n *[",][ ",]*\r?(\n|$)')
+_BLANK_ROW = re.compile(rb'\n *[",;\t|][ ",;\t|]*\r?(\n|$)')
 
 
 def json_object(body: bytes) -> dict[str, Any] | None:
@@ -64,7 +65,9 @@ def csv_with_blank_rows(body: bytes) -> list[Any] | None:
     if not _BLANK_ROW.search(body):
         return None
     try:
-        names, *rows = filter(None, csv.reader(StringIO(body.decode("utf-8-sig"), newline="")))
+        content = decoded(body)[0]
+        separator = max(",;\t|", key=content.partition("\n")[0].count)
+        names, *rows = filter(None, csv.reader(StringIO(content, newline=""), delimiter=separator))
     except (ValueError, csv.Error):
         return None
     plain = len(set(names)) == len(names) and all(names[1:]) and all(len(row) == len(names) for row in rows)

@@ -1,7 +1,7 @@
 """Partial dependence: the mean prediction as one column is set to each of its values in turn (Friedman, 2001)."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from igarape.data.columns.choice import CATEGORIES
 from igarape.data.columns.values import as_numbers
 from igarape.ml.supervised.predictor import SupervisedPredictor
 
-MOST_COLUMNS, MOST_CATEGORIES, MOST_CLASSES = 4, 12, 4
+MOST_COLUMNS, MOST_CATEGORIES, MOST_TRIED, MOST_CLASSES = 4, 12, 40, 4
 ROWS_TO_AVERAGE, ROWS_FOR_VALUES, STEPS = 100, 20_000, 20
 STEADY, CORRELATED = 0.6, 0.1
 """A curve has a direction if its ends lie this share of all its ups and downs apart."""
@@ -43,7 +43,15 @@ class Dependence:
 
     @property
     def categories(self) -> list[Text]:
-        return [cell(self.column, label(value)) for value in self.values.tolist()]
+        return [text("(missing)") if pd.isna(each) else cell(self.column, label(each)) for each in self.values.tolist()]
+
+    def shortened(self, output: int | None) -> "Dependence":
+        """Keep the commonest categories, and the one at which this output, or else the most moved, is highest."""
+        if self.is_number or len(self.values) <= MOST_CATEGORIES:
+            return self
+        peak = self.means[:, np.ptp(self.means, axis=0).argmax() if output is None else output].argmax()
+        kept = [*range(MOST_CATEGORIES - 1), max(int(peak), MOST_CATEGORIES - 1)]
+        return replace(self, values=self.values[kept], means=self.means[kept])
 
 
 def partial_dependence(
@@ -75,7 +83,7 @@ def partial_dependence(
     means = estimate.reshape(len(estimate) // len(rows), len(rows), -1).mean(axis=1)
     parts = np.split(means, np.cumsum([len(values) for values in grids.values()])[:-1])
     return [
-        Dependence(name, grids[name], name in numbers, part, correlations[name])
+        Dependence(name, grids[name], name in numbers, part, correlations[name]).shortened(target.positive)
         for name, part in zip(grids, parts, strict=True)
     ]
 
@@ -129,4 +137,4 @@ def _steps(column: pd.Series) -> pd.Index:
 
 
 def _commonest(column: pd.Series) -> pd.Index:
-    return column.value_counts().index[:MOST_CATEGORIES]
+    return column.value_counts(dropna=False).index[:MOST_TRIED]

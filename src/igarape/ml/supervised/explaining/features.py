@@ -28,7 +28,8 @@ NEGLIGIBLE = 0.02
 def importance(scored: Scored, seed: int) -> pd.DataFrame:
     """Measure how much the error grows when a column's values are shuffled among the test rows.
 
-    Returns `feature`, `importance` and `spread`, the most important first; empty for one column or very many.
+    Returns `feature`, `importance`, its `spread` between shuffles and its `standard_error` between rows, the most
+    important first; empty for one column or very many.
     """
     predictor, target = scored.predictor, scored.predictor.target
     columns = predictor.encoder.columns
@@ -45,9 +46,15 @@ def importance(scored: Scored, seed: int) -> pd.DataFrame:
         for position, name in enumerate(columns)
     }
     losses = target.losses(scored.actual[places.ravel()], predictor.blend.estimate(pd.DataFrame(copies)))
-    errors, before = losses.reshape(len(columns), SHUFFLES, -1).mean(axis=2), _error(scored, shown)
+    losses, own_losses = (
+        losses.reshape(len(columns), SHUFFLES, -1),
+        target.losses(scored.actual[shown], scored.estimate[shown]),
+    )
+    errors, before = losses.mean(axis=2), own_losses.mean()
     growth = errors - before if target.labels else np.sqrt(errors) - np.sqrt(before)
     frame = pd.DataFrame({"feature": columns, "importance": growth.mean(axis=1), "spread": growth.std(axis=1)})
+    unit = 1 if target.labels else (np.sqrt(errors.mean(axis=1)) + np.sqrt(before)).clip(1e-300)
+    frame["standard_error"] = (losses.mean(axis=1) - own_losses).std(axis=1) / np.sqrt(len(shown)) / unit
     return frame.sort_values("importance", ascending=False, kind="stable", ignore_index=True)
 
 
@@ -55,7 +62,7 @@ def leading_columns(predictor: SupervisedPredictor, ranking: pd.DataFrame) -> li
     """Return the columns whose importance is neither noise nor negligible; `None` if it was not measured."""
     if ranking.empty:
         return predictor.encoder.columns if len(predictor.encoder.columns) == 1 else None
-    least = np.maximum(ranking["spread"], NEGLIGIBLE * ranking["importance"].max())
+    least = np.maximum(2 * ranking["standard_error"], NEGLIGIBLE * ranking["importance"].max())
     return ranking["feature"][ranking["importance"] > least].tolist()
 
 
@@ -104,10 +111,6 @@ def correlations(predictor: SupervisedPredictor, train: pd.DataFrame, seed: int)
         },
         column_words(numbers),
     )
-
-
-def _error(scored: Scored, positions: np.ndarray) -> float:
-    return float(scored.predictor.target.losses(scored.actual[positions], scored.estimate[positions]).mean())
 
 
 def _correlate(values: np.ndarray, outcome: np.ndarray) -> list[float]:
