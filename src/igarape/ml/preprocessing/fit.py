@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_float_dtype, is_numeric_dtype
-from scipy.stats import chi2_contingency
+from scipy.special import chdtrc
 
-from igarape.core.arrays import sample_positions
+from igarape.core.arrays import sample
 from igarape.core.contract import Features
 from igarape.core.errors import DataError, StudyError
 from igarape.core.findings import Finding, note, warning
@@ -64,18 +64,14 @@ def _choose(
     study: TableStudy, train: pd.DataFrame, test: pd.DataFrame, scale: str, by_outcome: bool
 ) -> tuple[dict[str, dict[str, Any]], list[Finding]]:
     treatments, empty, constant, findings = {}, [], [], []
+    telling = _telling_blanks(train, study.outcome) if by_outcome and study.outcome else set()
     for name in candidates(train, study):
         column, own = train[name], (study.features or {}).get(name, Treatment())
         if not column.count():
             empty.append(name)
             continue
         treatment = settle(column, own, study.treatment, scale, exact=keeps_spellings(name, study))
-        if (
-            by_outcome
-            and treatment["encode"] == "number"
-            and own.fill is study.treatment.fill is None
-            and _blanks_tell(column, train[study.outcome])
-        ):
+        if name in telling and treatment["encode"] == "number" and own.fill is study.treatment.fill is None:
             ticks = column.nunique() == 1
             treatment = {"encode": "onehot"} if ticks else treatment | {"marks_blanks": True}
         if _is_constant(column, treatment):
@@ -130,16 +126,17 @@ def _joined_constant(train: pd.DataFrame, name: str, keys: list[str]) -> Finding
     )
 
 
-def _blanks_tell(column: pd.Series, outcome: pd.Series) -> bool:
-    """Whether the rows that are blank here have other outcomes than the rest, far beyond chance."""
-    if not column.hasnans:
-        return False
-    some = sample_positions(len(column), ROWS_FOR_BLANKS)
-    blank, outcome = column.isna().to_numpy()[some], outcome.take(some)
-    if is_numeric_dtype(outcome) and outcome.nunique() > 4:
-        outcome = outcome.rank(pct=True) // 0.2501
-    counts = pd.crosstab(blank, outcome.to_numpy())
-    return min(blank.sum(), (~blank).sum()) >= FEWEST_BLANKS and chi2_contingency(counts).pvalue < CHANCE
+def _telling_blanks(train: pd.DataFrame, outcome: str) -> set[str]:
+    """Return the columns whose blank rows have other outcomes than the rest, by a strict chi-squared test."""
+    rows = sample(train, ROWS_FOR_BLANKS)
+    levels, blank = rows[outcome], rows.isna()
+    if is_numeric_dtype(levels) and levels.nunique() > 4:
+        levels = levels.rank(pct=True) // 0.2501
+    by_level, share = blank.groupby(levels.to_numpy()), blank.mean()
+    expected = np.outer(by_level.size(), share)
+    statistic = ((by_level.sum() - expected) ** 2 / (expected * (1 - share.to_numpy()))).sum()
+    enough = np.minimum(share, 1 - share) * len(rows) >= FEWEST_BLANKS
+    return set(rows.columns[enough & (chdtrc(by_level.ngroups - 1, statistic) < CHANCE)])
 
 
 def _is_constant(column: pd.Series, treatment: dict[str, Any]) -> bool:
