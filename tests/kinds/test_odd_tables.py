@@ -39,3 +39,18 @@ def test_a_share_of_test_rows_holds_them_out_and_is_stored_so():
 
 def test_a_count_of_enrolments_is_no_code():
     assert not _is_unfit(pd.Series(np.random.default_rng(0).integers(0, 5000, 60), name="qt_matricula"))
+
+
+def test_one_typo_in_a_column_of_zeros_hides_no_other_error():
+    random = np.random.default_rng(0)
+    discount = np.append([99999, *[300] * 10], (random.random(1989) < 0.2) * random.uniform(5, 15, 1989))
+    table = pd.DataFrame({"price": random.normal(50, 10, 2000), "discount": discount})
+    assert (run_study(study_of("anomaly"), table).predict(table[:11])["prediction"] == "anomaly").all()
+
+
+def test_a_long_tail_of_categories_flags_the_usual_share_of_new_rows():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"shop": (random.zipf(1.3, 10_000) % 3000).astype(str), "paid": random.normal(size=10_000)})
+    assert (
+        run_study(study_of("anomaly"), table[:5000]).predict(table[5000:])["prediction"] == "anomaly"
+    ).mean() < 0.017

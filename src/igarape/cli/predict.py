@@ -36,7 +36,10 @@ def predict(
     from igarape.pipeline.overwriting import refuse_overwriting
     from igarape.study.load import load_study
 
-    workspace, files = Workspace.find().activate(), [path for each in patterns or () for _, path in data_files(each)]
+    workspace, files = (
+        Workspace.find().activate(),
+        list({path.resolve(): path for each in patterns or () for _, path in data_files(each)}.values()),
+    )
     loaded = load_study(study, workspace, overrides or [])
     if output:
         refuse_overwriting(output, files, loaded)
@@ -57,7 +60,7 @@ def predict(
         cells = last.iloc[:, kept].astype(object).where(last.iloc[:, kept].notna(), None).to_numpy().tolist()
         print_table(
             list(last.columns[kept]),
-            [[show(cell, user_language(), ".7g" * isinstance(cell, float)) for cell in row] for row in cells],
+            [[_shown(cell) for cell in row] for row in cells],
             console,
         )
     made = text(
@@ -72,3 +75,9 @@ def predict(
     if as_json:
         summary = {"study": loaded.study.name, "version": predicted.version, "rows": len(table), "output": output}
         print_json(summary | {"findings": predicted.findings})
+
+
+def _shown(cell: object) -> str:
+    """Whole numbers may be years, weeks or codes, and so get no thousands marks."""
+    spec = (",.0f" if 1e7 <= abs(cell) < 1e15 else ".7g") if isinstance(cell, float) else "d" * (type(cell) is int)
+    return show(cell, user_language(), spec)

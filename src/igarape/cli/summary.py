@@ -37,6 +37,14 @@ def print_result(reference: str, result: Result, console: Console) -> None:
     alerts = [finding for finding in result.findings if finding.level == "alert"]
     if scores:
         print_findings([finding for finding in alerts if finding.code in ABOUT_USE], console, glossary)
+        if record and record.forecast and record.forecast.version != record.version:
+            tell(
+                text(
+                    "The forecast is by version {version:d}, and the scores are this run's.",
+                    version=record.forecast.version,
+                ),
+                console,
+            )
         tell(joined(*(record.answer if record else scores.answer)).say(language, glossary), console)
         print_findings([finding for finding in alerts if finding.code not in ABOUT_USE], console, glossary)
         if scores.brief and scores.brief.about:

@@ -49,5 +49,6 @@ def promote_version(job: Job, version: int | None) -> Promotion:
         )
     set_champion(tracker, study.name, chosen)
     promotion = {"study": study.name, "run_id": registered[chosen].run_id, "version": chosen}
+    stale = republish(own, tracker)
     unsent = webhook.call(study.notify, "promotion", promotion)
-    return Promotion(before.version if before else None, chosen, [*republish(own, tracker), *filter(None, [unsent])])
+    return Promotion(before.version if before else None, chosen, [*stale, *filter(None, [unsent])])

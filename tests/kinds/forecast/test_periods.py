@@ -249,3 +249,9 @@ def test_a_known_category_that_the_history_lacks_is_noted():
     made = in_use(table, known="flag").forecast()
     assert (made.table["note"] != "").tolist() == [False, False, True, False, False, False]
     assert [each.code for each in made.findings] == ["known-unseen"]
+
+
+def test_a_first_period_that_sums_up_the_past_is_named():
+    years = series(16, "YS")
+    years.loc[0, "y"] *= 50
+    assert "first-period-apart" in [each.code for each in in_use(years, horizon=2).outlook().findings]

@@ -88,3 +88,36 @@ def test_a_stray_class_in_the_test_rows_does_not_stop_a_refit_with_a_threshold()
         trained.study, trained.fit, Training(table, transformer=trained.training.transformer)
     )
     assert len(refitted.target.labels) == 2
+
+
+def blanks_in_one_class(random):
+    y = random.integers(2, size=2000)
+    lab = np.where((y == 1) & (random.random(2000) < 0.6), np.nan, random.normal(size=2000))
+    return pd.DataFrame({"a": random.normal(3 * y), "lab": lab, "twin": 2 * lab + random.normal(size=2000), "y": y})
+
+
+def test_blanks_are_marked_once_and_named_as_the_driver_and_spare_normal_curves():
+    table = blanks_in_one_class(np.random.default_rng(0))
+    trained = train(table.assign(a=np.sin(table.index)), "classification", models="logistic")
+    assert trained.fit.predictor.encoder.get_feature_names_out().tolist() == ["a", "lab", "lab (missing)", "twin"]
+    assert "when lab is missing" in first_page(trained)
+    assert not any(
+        "missing" in name
+        for name in train(table, "classification", models="gaussian_nb")
+        .fit.predictor.blend.members[0]
+        .encoder.get_feature_names_out()
+    )
+
+
+def test_the_years_before_a_column_began_are_no_meaning_of_its_blanks():
+    days = np.arange(1500)
+    table = pd.DataFrame({"day": pd.date_range("2015", periods=1500), "x": np.where(days < 400, np.nan, np.sin(days))})
+    trained = train(table.assign(y=20.0 * (days >= 400) + np.cos(days)), "regression", time="day", models="linear")
+    assert trained.fit.predictor.encoder.get_feature_names_out().tolist() == ["x"]
+
+
+def test_a_plain_effect_of_few_rows_is_named():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"promo": (np.arange(300) % 30 == 0).astype(int), "z": random.normal(size=300)})
+    trained = train(table.assign(y=200 * table["promo"] + random.normal(size=300)), "regression", models="linear")
+    assert trained.test["promo"].any() and "when promo is higher" in first_page(trained)

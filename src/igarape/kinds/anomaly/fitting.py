@@ -17,6 +17,8 @@ SMALLEST_EIGENVALUE = 1e-6
 MOST_CORRELATED_COLUMNS = 2000
 ROBUST_SHARE = 0.95
 ROBUST_ROUNDS = 4
+FAR_EXCEPTION = 10
+"""In median absolute deviations."""
 BLANK_ROUNDS = 25
 ROWS_PER_ROUND = 20_000
 """The fits that go round many times take a sample of a large table."""
@@ -47,17 +49,26 @@ def robust(quantities: np.ndarray, seed: int) -> Gaussian:
         return whole
     some, shrink = sample(quantities, ROWS_PER_ROUND, seed), rows < 10 * width
     model = _correlated(some, whole, shrink)
-    # A column that is mostly one value, such as a discount of zero, would have all its other values trimmed away.
-    quartiles = pd.DataFrame(some).quantile([0.25, 0.75]).to_numpy()
-    spread = quartiles[0] < quartiles[1]
-    judged = np.where(spread, some, np.nan) if spread.any() else some
+    ordinary = _ordinary_exceptions(some)
     for _ in range(ROBUST_ROUNDS):
-        distances = model.squared_distance(judged)
+        distances = model.squared_distance(np.where(ordinary, model.mean, some))
         typical = some[distances <= np.quantile(distances, ROBUST_SHARE, method="lower")]
         model = _correlated(typical, independent(typical, otherwise=whole), shrink)
     # Leaving out the tails narrows even a true Gaussian, by this much.
     model.deviation = model.deviation / np.sqrt(chdtr(width + 2, chdtri(width, 1 - ROBUST_SHARE)) / ROBUST_SHARE)
     return model
+
+
+def _ordinary_exceptions(quantities: np.ndarray) -> np.ndarray:
+    """In columns that are mostly one value, such as a discount of zero, return the other cells that are alike.
+
+    Trimming would take them all away, and the column's deviation with them.
+    """
+    columns = pd.DataFrame(quantities, copy=False)
+    low, high = columns.quantile(0.25), columns.quantile(0.75)
+    others = columns.where((columns != low) & (low == high))
+    away = (others - others.median()).abs()
+    return (away <= FAR_EXCEPTION * away.median()).to_numpy()
 
 
 def forest(quantities: np.ndarray, surprises: np.ndarray, seed: int) -> IsolationTrees:

@@ -15,6 +15,7 @@ from igarape.kinds.anomaly.predictor import Anomalies
 from igarape.kinds.anomaly.settings import AnomalyStudy
 from igarape.kinds.anomaly.training import MOST_CATEGORIES, train
 from igarape.ml.outcomes import Classes, Outcomes, scores
+from igarape.ml.preprocessing.fit import Treatments
 from igarape.ml.unsupervised.method import DescriptiveMethod
 
 FEWEST_TO_COMPARE = 5
@@ -23,7 +24,16 @@ FEWEST_TO_COMPARE = 5
 
 class Anomaly(DescriptiveMethod[AnomalyStudy]):
     scale = "none"
-    most_values = MOST_CATEGORIES
+    most_values = 254
+
+    def adjusted(self, study: AnomalyStudy, train: pd.DataFrame, treatments: Treatments) -> Treatments:
+        """Each category keeps a frequency of its own. Taken together, rare ones would look common."""
+        return {
+            name: how | {"max_values": MOST_CATEGORIES}
+            for name, how in treatments.items()
+            if how["encode"] == "onehot"
+            if not (study.treatment.max_values or getattr((study.features or {}).get(name), "max_values", None))
+        }
 
     def split(self, study: AnomalyStudy, table: pd.DataFrame) -> Split:
         if study.target is None:

@@ -1,6 +1,7 @@
 """Choosing the detector and its threshold from the training rows alone."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -25,8 +26,7 @@ from igarape.ml.thresholds import best_threshold
 from igarape.ml.unsupervised.space import Space
 
 FOLDS = 3
-MOST_CATEGORIES = 50_000
-"""Those of a column that keep a frequency of their own. Taken together, rare ones would look common."""
+MANY_CATEGORIES, MOST_CATEGORIES = 254, 50_000
 FEWEST_ROWS = 3
 FEWEST_ANOMALIES = 3
 """To choose a model or tune a threshold by."""
@@ -64,7 +64,7 @@ def train(study: AnomalyStudy, training: Training) -> Fit:
     elif tuning and selection:
         rule, cut = "f1", selection.best().result
     else:
-        rule, cut = "quantile", threshold.for_share(scorer.score(x), study.share)
+        rule, cut = "quantile", threshold.for_share(_as_if_new(scorer).score(x), study.share)
     return Fit(
         model.name,
         Anomalies(space, scorer, cut, positive),
@@ -83,6 +83,14 @@ def _categorical(space: Space, rows: pd.DataFrame) -> np.ndarray:
 def _fit_scorer(model: DetectorModel, x: np.ndarray, categorical: np.ndarray, seed: int) -> Scorer:
     frequencies = [Frequencies(*np.unique(x[:, at], return_counts=True)) for at in np.flatnonzero(categorical)]
     return Scorer(categorical, frequencies, model.fit(*separate(x, categorical, frequencies), seed))
+
+
+def _as_if_new(scorer: Scorer) -> Scorer:
+    """Among very many categories a training row must not count itself, or far more new rows would be flagged."""
+    frequencies = [
+        replace(each, counts=each.counts - (len(each.codes) > MANY_CATEGORIES)) for each in scorer.frequencies
+    ]
+    return replace(scorer, frequencies=frequencies)
 
 
 def _validation(

@@ -1,13 +1,12 @@
 """Choosing, fitting and scoring k-means."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from igarape.core.brief import Brief
-from igarape.core.contract import CandidateScores, Evaluation, Features, Fit, Training
+from igarape.core.contract import CandidateScores, Evaluation, Fit, Training
 from igarape.core.errors import DataError
 from igarape.core.findings import Finding, note, warning
 from igarape.core.text import Text, joined, text
@@ -21,6 +20,7 @@ from igarape.ml.baselines import Baseline, against_baselines
 from igarape.ml.metrics import metrics_of
 from igarape.ml.outcomes import Outcomes, scores
 from igarape.ml.plain_words import how_it_works, model_name, with_statistics
+from igarape.ml.preprocessing.fit import Treatments
 from igarape.ml.registry import listed_models
 from igarape.ml.selection import Candidate, Trial, select
 from igarape.ml.unsupervised.method import DescriptiveMethod, training_matrix
@@ -31,16 +31,18 @@ TINY_SHARE = 0.005
 OTHER_KS_SHOWN = 4
 """Of the numbers of clusters that were tried, so many around the chosen one are drawn too."""
 
+RARE = 0.1
+
 
 class Clustering(DescriptiveMethod[ClusteringStudy]):
-    def features(self, study: ClusteringStudy, train: pd.DataFrame, test: pd.DataFrame) -> Features:
+    def adjusted(self, study: ClusteringStudy, train: pd.DataFrame, treatments: Treatments) -> Treatments:
         """A rare yes or no stays 0 or 1, as a category does. As a z-score, it would take a cluster for itself."""
-        made = super().features(study, train, test)
-        for name, how in made.transformer.treatments.items():
-            asked = study.treatment.scale or getattr((study.features or {}).get(name), "scale", None)
-            if how["encode"] == "number" and not asked and is_ticks(train[name]):
-                how["scale"] = "none"
-        return replace(made, transformer=made.transformer.fit(train))
+        return {
+            name: how | {"scale": "none"}
+            for name, how in treatments.items()
+            if how["encode"] == "number" and is_ticks(train[name]) and abs(train[name].mean() - 0.5) > 0.5 - RARE
+            if not (study.treatment.scale or getattr((study.features or {}).get(name), "scale", None))
+        }
 
     def train(self, study: ClusteringStudy, training: Training) -> Fit:
         space, x = training_matrix(training)

@@ -1,6 +1,7 @@
 """How the backtest's forecasts fared, beside the strongest baseline."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,20 +14,23 @@ from igarape.core.spellings import label
 from igarape.core.text import Label, Text, text
 from igarape.kinds.forecast.backtest import Backtest, Scored
 from igarape.kinds.forecast.charts import past_forecasts
+from igarape.kinds.forecast.history import Problem
 from igarape.kinds.forecast.predictor import Forecaster
 from igarape.kinds.forecast.settings import ForecastStudy
 from igarape.kinds.forecast.totals import total_of
-from igarape.kinds.forecast.wording import brief_of, exact, group_words
+from igarape.kinds.forecast.wording import brief_of, exact, group_words, season_names
 from igarape.ml.baselines import Baseline, against_baselines, shown_score
 from igarape.ml.metrics import metrics_of
 from igarape.ml.plain_words import column_words, model_name, with_statistics
 from igarape.ml.registry import listed_models
 
+FEWEST_WINDOWS = 3
 TOO_FEW_HELD = 0.65
 """Of the outcomes, in the 80% band."""
 
 
-def evaluate(study: ForecastStudy, forecaster: Forecaster, backtest: Backtest) -> Evaluation:
+def evaluate(study: ForecastStudy, forecaster: Forecaster, backtest: Backtest, final: Problem) -> Evaluation:
+    """`final` is the problem as all the rows pose it, which may show seasons that the earlier ones did not."""
     if not backtest.counted.any():
         raise DataError(
             text(
@@ -52,9 +56,10 @@ def evaluate(study: ForecastStudy, forecaster: Forecaster, backtest: Backtest) -
     error = shown_score(evaluation, mae, study.target)
     account = [
         text(
-            "In {n:past forecast|past forecasts} since {since}, it was off by {mae} on average; the strongest baseline "
-            "({baseline}) was off by {naive}.",
+            "In {n:past forecast|past forecasts} since {since}, it was off by {mae} on average{each}; the strongest "
+            "baseline ({baseline}) was off by {naive}.",
             n=backtest.windows,
+            each=text(" for each series") if len(backtest.history.panel.values) > 1 else "",
             since=periods.said(first),
             mae=error,
             baseline=strongest.name,
@@ -82,14 +87,14 @@ def evaluate(study: ForecastStudy, forecaster: Forecaster, backtest: Backtest) -
     breakdowns = list(_breakdowns(study, backtest, theirs))
     return with_statistics(evaluation, coverage).extended(
         account,
-        brief_of(error, _meaning(backtest), forecaster.blend, backtest.history.problem, listed),
+        brief_of(error, _meaning(backtest), forecaster.blend, final, listed),
         Table("backtest", backtest.table),
         *([] if total is None else [Table("backtest-total", total)]),
         past_forecasts(backtest.history, rows, backtest.series[backtest.counted], total),
         *_error_by_horizon(breakdowns[0].frame, strongest.name, study.target),
         *breakdowns,
         _weights(forecaster),
-        *_doubts(backtest, evaluation.metrics["coverage"]),
+        *_doubts(backtest, evaluation.metrics["coverage"], final),
     )
 
 
@@ -104,12 +109,26 @@ def _held(rows: pd.DataFrame) -> float:
     return float(rows["actual"].between(rows["lower"], rows["upper"]).mean())
 
 
-def _doubts(backtest: Backtest, coverage: float) -> Iterator[Finding]:
+def _doubts(backtest: Backtest, coverage: float, final: Problem) -> Iterator[Finding]:
+    if untested := [each for each in final.seasons if each not in backtest.history.problem.seasons]:
+        yield warning(
+            "season-untested",
+            "The forecast follows a season ({seasons}) that the past forecasts did not, so their scores do not "
+            "test it.",
+            seasons=season_names(replace(final, seasons=untested)),
+        )
     if coverage < TOO_FEW_HELD:
         yield warning(
             "band-too-narrow",
             "The 80% band held only {held:.0%} of the backtest's outcomes. Take the bands and chances as too sure.",
             held=coverage,
+        )
+    if backtest.windows < FEWEST_WINDOWS and len(backtest.history.panel.values) > 1:
+        yield warning(
+            "few-windows",
+            "The scores and their intervals hold for only {n:past forecast|past forecasts}, whose periods all the "
+            "series share. Other periods may give another verdict.",
+            n=backtest.windows,
         )
     if (reached := int(backtest.table["horizon"].max())) < 0.75 * backtest.history.problem.horizon:
         yield warning(

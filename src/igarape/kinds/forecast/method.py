@@ -66,7 +66,7 @@ class Forecasting(Method[ForecastStudy]):
         rows = pd.concat([train, test])
         history = history_of(study, rows)
         backtest = run_backtest(study, fit.predictor, rows)
-        scored = evaluate(study, fit.predictor, backtest).extended(
+        scored = evaluate(study, fit.predictor, backtest, history.problem).extended(
             [], periods_found(history), *about_the_values(history)
         )
         return replace(scored, caveats=backtest.widening)

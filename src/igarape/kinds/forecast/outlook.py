@@ -134,7 +134,9 @@ def _coming_periods(
         column: [quantity(value, within=band) for value, band in zip(rows[column], bands, strict=True)]
         for column in headers
     }
-    frame = rows[[history.problem.layout.time]].assign(**numbers).join((100 * rows[list(chances)]).round())
+    layout = history.problem.layout
+    times = {layout.time: list(map(layout.periods.said, layout.numbers(rows)))}
+    frame = pd.DataFrame(times, rows.index).assign(**numbers).join((100 * rows[list(chances)]).round())
     caption = text("{share:.0%} of outcomes should lie within the range.", share=interval)
     title = text("The coming periods of {name}", name=name)
     return Table("coming-periods", frame, title, caption, headers | chances, shown=MOST_PERIODS_SHOWN)

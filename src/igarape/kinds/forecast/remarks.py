@@ -13,7 +13,7 @@ from igarape.kinds.forecast.windows import Windows
 from igarape.kinds.forecast.wording import exact, series_name
 from igarape.ml.limits import kept_to
 
-FEW_VALUES = 8
+FEW_VALUES, FAR_START = 8, 5
 
 
 def periods_found(history: History) -> Finding:
@@ -46,6 +46,16 @@ def about_the_values(history: History) -> Iterator[Finding]:
                 for cell in _first_cells(history.impossible)
             ]
             + ["…"] * (count > LIST_LENGTH - 1),
+        )
+    sums = np.nansum(np.abs(history.values), axis=0)
+    if len(sums) > FEW_VALUES and sums[0] > FAR_START * sums[1:].max() > 0:
+        yield warning(
+            "first-period-apart",
+            "In {first}, {target} is {times:.0f} times what it is in any later period. If that one sums up all that "
+            "came before, leave it out with a `filter` step: it distorts the scores and the bands.",
+            first=history.problem.layout.periods.said(panel.start),
+            target=target,
+            times=sums[0] / sums[1:].max(),
         )
     given = np.isfinite(panel.values)
     gaps = ~given & (history.latest >= 0) & (np.arange(panel.length) < history.latest[:, -1:])

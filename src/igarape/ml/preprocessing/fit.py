@@ -1,14 +1,12 @@
 """The `features` stage of a table study."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_float_dtype, is_numeric_dtype
-from scipy.special import chdtrc
+from pandas.api.types import is_float_dtype
 
-from igarape.core.arrays import sample
 from igarape.core.contract import Features
 from igarape.core.errors import DataError, StudyError
 from igarape.core.findings import Finding, note, warning
@@ -25,15 +23,16 @@ from igarape.ml.preprocessing.categories import OTHER, UNSEEN, CategoryCoder
 from igarape.ml.preprocessing.encoder import Encoder
 
 MOSTLY = 0.5
-FEWEST_BLANKS, ROWS_FOR_BLANKS, CHANCE = 10, 5000, 1e-4
+Treatments = dict[str, dict[str, Any]]
+Adjust = Callable[[Any, pd.DataFrame, Treatments], Treatments]
 
 
 def fit_features(
-    study: TableStudy, train: pd.DataFrame, test: pd.DataFrame, *, scale: str = "zscore", by_outcome: bool = False
+    study: TableStudy, train: pd.DataFrame, test: pd.DataFrame, *, scale: str = "zscore", adjust: Adjust = lambda *_: {}
 ) -> Features:
     """Fit an `Encoder` on `train`. `scale` is the kind's default, for numbers of which the study says nothing.
 
-    With `by_outcome`, a column of numbers whose blanks go with other outcomes also says where it was blank.
+    `adjust` takes the study, `train` and the treatments by column, and returns those that the kind changes.
     """
     if study.outcome in (study.features or ()):
         raise StudyError(
@@ -43,7 +42,7 @@ def fit_features(
             )
         )
     held_out = test.iloc[:0] if test.index.equals(train.index) else test
-    treatments, findings = _choose(study, train, held_out, scale, by_outcome)
+    treatments, findings = _choose(study, train, held_out, scale, adjust)
     if not treatments:
         reasons = (
             joined(*(each.text for each in findings))
@@ -61,20 +60,18 @@ def fit_features(
 
 
 def _choose(
-    study: TableStudy, train: pd.DataFrame, test: pd.DataFrame, scale: str, by_outcome: bool
+    study: TableStudy, train: pd.DataFrame, test: pd.DataFrame, scale: str, adjust: Adjust
 ) -> tuple[dict[str, dict[str, Any]], list[Finding]]:
-    treatments, empty, constant, findings = {}, [], [], []
-    telling = _telling_blanks(train, study.outcome) if by_outcome and study.outcome else set()
-    for name in candidates(train, study):
-        column, own = train[name], (study.features or {}).get(name, Treatment())
-        if not column.count():
-            empty.append(name)
-            continue
-        treatment = settle(column, own, study.treatment, scale, exact=keeps_spellings(name, study))
-        if name in telling and treatment["encode"] == "number" and own.fill is study.treatment.fill is None:
-            ticks = column.nunique() == 1
-            treatment = {"encode": "onehot"} if ticks else treatment | {"marks_blanks": True}
-        if _is_constant(column, treatment):
+    treatments, constant, findings = {}, [], []
+    columns = candidates(train, study)
+    empty = [name for name in columns if not train[name].count()]
+    settled = {
+        name: settle(train[name], own, study.treatment, scale, exact=keeps_spellings(name, study))
+        for name in columns
+        if name not in empty and (own := (study.features or {}).get(name, Treatment()))
+    }
+    for name, treatment in (settled | adjust(study, train, settled)).items():
+        if _is_constant(train[name], treatment):
             constant.append(name)
             continue
         marks = identifier(name, train, test)
@@ -90,11 +87,7 @@ def _choose(
         findings.append(
             note("constant-column", "Left out for being constant in training: {columns}.", columns=constant)
         )
-    categories = [
-        name
-        for name, how in treatments.items()
-        if how["encode"] in CATEGORIES and is_whole(train[name]) and glance(train[name]).nunique() > 1
-    ]
+    categories = [name for name, how in treatments.items() if how["encode"] in CATEGORIES and is_whole(train[name])]
     told = {name for name, how in (study.features or {}).items() if how.encode or how.order}
     if codes := [name for name in categories if name not in told]:
         findings.append(
@@ -126,24 +119,11 @@ def _joined_constant(train: pd.DataFrame, name: str, keys: list[str]) -> Finding
     )
 
 
-def _telling_blanks(train: pd.DataFrame, outcome: str) -> set[str]:
-    """Return the columns whose blank rows have other outcomes than the rest, by a strict chi-squared test."""
-    rows = sample(train, ROWS_FOR_BLANKS)
-    levels, blank = rows[outcome], rows.isna()
-    if is_numeric_dtype(levels) and levels.nunique() > 4:
-        levels = levels.rank(pct=True) // 0.2501
-    by_level, share = blank.groupby(levels.to_numpy()), blank.mean()
-    expected = np.outer(by_level.size(), share)
-    statistic = ((by_level.sum() - expected) ** 2 / (expected * (1 - share.to_numpy()))).sum()
-    enough = np.minimum(share, 1 - share) * len(rows) >= FEWEST_BLANKS
-    return set(rows.columns[enough & (chdtrc(by_level.ngroups - 1, statistic) < CHANCE)])
-
-
 def _is_constant(column: pd.Series, treatment: dict[str, Any]) -> bool:
     if glance(column).nunique() > 1 or column.nunique() > 1:
         return False
-    if not column.hasnans:
-        return True
+    if not column.hasnans or treatment.get("marks_blanks"):
+        return not column.hasnans
     # One value and blanks, as in a column of ticks, still tell rows apart unless the blanks get that same value.
     fill = treatment.get("fill", "median" if treatment["encode"] in ("number", "date") else None)
     return fill in ("median", "mean", "most_frequent", column.dropna().iloc[0])

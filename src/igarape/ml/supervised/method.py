@@ -18,6 +18,7 @@ from igarape.ml.leaks.columns import leaks, overlaps
 from igarape.ml.leaks.hidden_groups import hidden_groups
 from igarape.ml.outcomes import brier_scale
 from igarape.ml.parallel import quietly, run_all
+from igarape.ml.preprocessing.blanks import marking_blanks
 from igarape.ml.preprocessing.fit import fit_features
 from igarape.ml.registry import REGISTRY
 from igarape.ml.selection import Candidate, CannotFit
@@ -71,7 +72,7 @@ class SupervisedMethod(Method[S]):
         return None
 
     def features(self, study: S, train: pd.DataFrame, test: pd.DataFrame) -> Features:
-        return fit_features(study, train, test, by_outcome=True)
+        return fit_features(study, train, test, adjust=marking_blanks)
 
     def train(self, study: S, training: Training) -> Fit:
         rows, encoder = training.rows, training.transformer

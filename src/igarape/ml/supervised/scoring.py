@@ -18,6 +18,8 @@ from igarape.ml.supervised.predictor import SupervisedPredictor
 from igarape.ml.supervised.settings import SupervisedStudy
 
 FEW_TEST_ROWS, FEW_FEATURES = 20, 4
+SLIGHT_BRIER = 0.005
+"""A group in which both are right is not lost by being less sure by so little."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,11 @@ def score_rows(
     naive, (verdict, *caveats) = guesses[[each is strongest for each in baselines].index(True)], evaluation.answer
     if not held_out:
         caveats = [text("These are training scores: no rows were held out, so expect worse on new ones.")]
-    answer = [verdict, *_in_groups(study, rows, ours.losses - naive.losses, strongest), *caveats]
+    answer = [
+        verdict,
+        *_in_groups(study, rows, ours.losses - naive.losses - SLIGHT_BRIER * bool(target.labels), strongest),
+        *caveats,
+    ]
     evaluation = replace(evaluation, answer=answer).extended([], *_gaps(study, evaluation, len(rows)))
     return Scored(predictor, rows, actual, estimate, naive, evaluation)
 

@@ -15,7 +15,7 @@ from igarape.data.columns.choice import candidates
 from igarape.data.columns.identifiers import SURE_WORDS, identifier
 from igarape.data.columns.values import glance, is_whole, natural_encoding
 from igarape.data.splitting.split import split_rows
-from igarape.ml.preprocessing.fit import fit_features
+from igarape.ml.preprocessing.fit import Treatments, fit_features
 from igarape.ml.unsupervised.settings import DescriptiveStudy
 from igarape.ml.unsupervised.space import Space
 
@@ -35,7 +35,9 @@ class DescriptiveMethod(Method[S]):
         unfit = [] if study.features else _unfit_columns(study, train)
         treatment = study.treatment.model_copy(update={"max_values": study.treatment.max_values or self.most_values})
         narrowed = study.model_copy(update={"exclude": [*study.exclude, *unfit], "treatment": treatment})
-        features = fit_features(narrowed, train, test, scale=self.scale)
+        features = fit_features(
+            narrowed, train, test, scale=self.scale, adjust=lambda _, *given: self.adjusted(study, *given)
+        )
         if not unfit:
             return features
         left_out = note(
@@ -44,6 +46,10 @@ class DescriptiveMethod(Method[S]):
             columns=unfit,
         )
         return replace(features, findings=[left_out, *features.findings])
+
+    def adjusted(self, study: S, train: pd.DataFrame, treatments: Treatments) -> Treatments:
+        """Return the treatments that this kind changes."""
+        return {}
 
     def losses(self, study: S, predictor: Any, rows: pd.DataFrame) -> Losses | None:
         """Each model scales the columns by its own rows, and more clusters or components always fit better."""

@@ -1,5 +1,6 @@
 """An axis' ticks, placed by matplotlib and written in the reader's language."""
 
+import numpy as np
 from matplotlib import dates, ticker
 from matplotlib.axis import Axis, YAxis
 
@@ -25,6 +26,8 @@ def set_number_ticks(axis: Axis, language: Language, *, whole: bool) -> None:
 def set_date_ticks(axis: Axis, language: Language) -> None:
     """Dates are written no finer than the ticks need."""
     (month, day), locator = DATE_FORMATS[language], dates.AutoDateLocator(minticks=2, maxticks=5)
+    # Counted from each month's first day, a tick on the 31st would stand beside one on the 1st.
+    locator.interval_multiples = not 2 < abs(float(np.ptp(axis.get_view_interval()))) < 28
     formatter = dates.AutoDateFormatter(locator, defaultfmt=day)
     formatter.scaled = {365: "%Y", 30: month, 1: day, 1 / 24: f"%H:%M\n{day}"}
     axis.set(major_locator=locator, major_formatter=formatter)

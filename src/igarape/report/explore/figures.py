@@ -37,6 +37,9 @@ def over_time(table: pd.DataFrame, time: str, amount: str, number: int) -> Itera
     times, values = rows[time], rows[amount]
     if times.nunique() < 3:
         return
+    if times.dtype.kind in "if" and times.between(190_001, 220_053).all() and (times % 100).between(1, 53).all():
+        years, parts = divmod(times, 100)  # As numbers, the codes of weeks or months would leap at each new year.
+        times = years + (parts - 1) / max(parts.max(), 12)
     stretch = (times.rank(method="dense") - 1) * MOST_POINTS // max(times.nunique(), MOST_POINTS)
     groups = values.groupby(stretch)
     yield Chart(

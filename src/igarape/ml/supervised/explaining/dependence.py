@@ -30,6 +30,15 @@ class Dependence:
     means: np.ndarray
     correlations: np.ndarray
     """Of a number with the true outcomes, for each output; otherwise zeros."""
+    blank: np.ndarray | None = None
+    """The means with the number left blank, where the model marks that."""
+
+    def reach(self, output: int) -> float:
+        """Return how far the column moves an output, by its values or by being blank."""
+        return max(np.ptp(self.means[:, output]), abs(self.blank_effect(output)))
+
+    def blank_effect(self, output: int) -> float:
+        return 0.0 if self.blank is None else self.blank[output] - self.means[:, output].mean()
 
     def trend(self, output: int) -> int:
         """Return 1 if the curve rises with a number, -1 if it falls, and 0 if it does neither steadily."""
@@ -65,6 +74,8 @@ def partial_dependence(
     grids = {name: (_steps if name in numbers else _commonest)(rows[name]) for name in usable}
     if not (grids := {name: values for name, values in grids.items() if len(values) > 1}):
         return []
+    marked = [name for name in grids if treatments[name].get("marks_blanks")]
+    grids |= {name: grids[name].append(pd.Index([np.nan])) for name in marked}
     target = predictor.target
     actual = target.actual(rows)[:, None]
     outcomes = pd.DataFrame(actual == np.arange(len(target.labels)) if target.labels else actual, dtype=float)
@@ -83,7 +94,9 @@ def partial_dependence(
     means = estimate.reshape(len(estimate) // len(rows), len(rows), -1).mean(axis=1)
     parts = np.split(means, np.cumsum([len(values) for values in grids.values()])[:-1])
     return [
-        Dependence(name, grids[name], name in numbers, part, correlations[name]).shortened(target.positive)
+        Dependence(name, grids[name][:-1], True, part[:-1], correlations[name], part[-1])
+        if name in marked
+        else Dependence(name, grids[name], name in numbers, part, correlations[name]).shortened(target.positive)
         for name, part in zip(grids, parts, strict=True)
     ]
 

@@ -12,6 +12,8 @@ from igarape.ml.supervised.names import all_of
 from igarape.ml.supervised.target import Target
 
 MOST_NAMED, MOST_WORDS = 3, 5
+SLIGHT = 0.05
+"""A column gets no direction if it moves the prediction by less than this share of what another does."""
 
 
 def drivers(
@@ -26,7 +28,8 @@ def drivers(
     moving = [each for each in dependences if each.column in named]
     # Of many classes, speak of the one that the first column moves most.
     code = int(np.ptp(moving[0].means, axis=0).argmax()) if moving and target.positive is None else target.positive or 0
-    moving = [each for each in moving if np.ptp(each.means[:, code]) and not each.is_reversed(code)]
+    least = SLIGHT * max((each.reach(code) for each in moving), default=0)
+    moving = [each for each in moving if each.reach(code) > least and not each.is_reversed(code)]
     if slope and all(each.is_number for each in dependences):
         sentences = [_slope(target, slope)]
     elif moving:
@@ -68,6 +71,10 @@ def _condition(dependence: Dependence, code: int) -> Text:
     """Say where the curve is highest."""
     column, means = dependence.column, dependence.means[:, code]
     peak = int(means.argmax())
+    if (by_blank := dependence.blank_effect(code)) > np.ptp(means):
+        return text("when {column} is missing", column=column)
+    if -by_blank > np.ptp(means):
+        return text("when {column} is not missing", column=column)
     if not dependence.is_number:
         return text("when {column} is “{value}”", column=column, value=dependence.categories[peak])
     if dependence.trend(code) > 0:

@@ -22,14 +22,14 @@ MOST_CELLS = 4_000_000
 MOST_BARS, MOST_TO_CORRELATE = 15, 5000
 MOST_CORRELATED = 100
 """Of more columns, the table of correlations has those with the strongest Pearson's."""
-NEGLIGIBLE = 0.02
+NEGLIGIBLE, PLAIN = 0.02, 0.15
 
 
 def importance(scored: Scored, seed: int) -> pd.DataFrame:
     """Measure how much the error grows when a column's values are shuffled among the test rows.
 
-    Returns `feature`, `importance`, its `spread` between shuffles and its `standard_error` between rows, the most
-    important first; empty for one column or very many.
+    Returns `feature`, `importance`, its `spread` between shuffles, its `standard_error` between rows and its size
+    `relative` to the error, the most important first; empty for one column or very many.
     """
     predictor, target = scored.predictor, scored.predictor.target
     columns = predictor.encoder.columns
@@ -55,6 +55,7 @@ def importance(scored: Scored, seed: int) -> pd.DataFrame:
     frame = pd.DataFrame({"feature": columns, "importance": growth.mean(axis=1), "spread": growth.std(axis=1)})
     unit = 1 if target.labels else (np.sqrt(errors.mean(axis=1)) + np.sqrt(before)).clip(1e-300)
     frame["standard_error"] = (losses.mean(axis=1) - own_losses).std(axis=1) / np.sqrt(len(shown)) / unit
+    frame["relative"] = frame["importance"] / max(before if target.labels else np.sqrt(before), 1e-100)
     return frame.sort_values("importance", ascending=False, kind="stable", ignore_index=True)
 
 
@@ -62,7 +63,9 @@ def leading_columns(predictor: SupervisedPredictor, ranking: pd.DataFrame) -> li
     """Return the columns whose importance is neither noise nor negligible; `None` if it was not measured."""
     if ranking.empty:
         return predictor.encoder.columns if len(predictor.encoder.columns) == 1 else None
-    least = np.maximum(2 * ranking["standard_error"], NEGLIGIBLE * ranking["importance"].max())
+    # An effect that a few rows carry has a large standard error, however plain it is.
+    doubt = (2 * ranking["standard_error"]).where(ranking["relative"] < PLAIN, ranking["spread"])
+    least = np.maximum(doubt, NEGLIGIBLE * ranking["importance"].max())
     return ranking["feature"][ranking["importance"] > least].tolist()
 
 

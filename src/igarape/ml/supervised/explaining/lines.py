@@ -32,7 +32,7 @@ def line_lessons(study: SupervisedStudy, fit: Fit, setup: Setup, train: pd.DataF
     lines = [each for each in tried if each.model.is_linear][:MOST_LINES]
     labelled = Labelled(train, target.actual(train))
     descents = [each for each in lines if each.model.has_costs and each.params["degree"] == 1 and not each.params["l2"]]
-    if descents and not setup.pca:
+    if descents and not setup.pca and len(setup.encoder.origins()) == 1:
         yield from _cost_by_slope(study, descents, setup, labelled)
     if len(lines) > 1 and any(each.model.has_costs or "degree" in each.varied for each in lines):
         yield _rivals(study, lines, setup, labelled)

@@ -72,7 +72,14 @@ class BernoulliBayes(MultinomialBayes):
         return BernoulliNB(**params)
 
 
-class GaussianBayes(SupervisedModel):
+class NormalBayes(SupervisedModel):
+    def encoder(self, given: "Encoder", params: Params) -> "Encoder":
+        """A mark of blanks may never vary within a class, and would then outweigh all else."""
+        plain = {name: how | {"marks_blanks": False} for name, how in given.treatments.items() if "marks_blanks" in how}
+        return type(given)(given.treatments | plain) if plain else given
+
+
+class GaussianBayes(NormalBayes):
     """Naive Bayes for measurements: one normal curve per feature and class."""
 
     name = "gaussian_nb"
@@ -108,7 +115,7 @@ class NaiveBayes(SupervisedModel):
         return [MultinomialBayes() if task.texts else GaussianBayes()]
 
 
-class FullBayes(SupervisedModel):
+class FullBayes(NormalBayes):
     """The Bayes classifier with one multivariate normal per class, also called quadratic discriminant analysis."""
 
     name = "bayes"
