@@ -115,7 +115,7 @@ def _doubts(backtest: Backtest, coverage: float, final: Problem) -> Iterator[Fin
             "season-untested",
             "The forecast follows a season ({seasons}) that the past forecasts did not, so their scores do not "
             "test it.",
-            seasons=season_names(replace(final, seasons=untested)),
+            seasons=season_names(replace(final, seasons=tuple(untested))),
         )
     if coverage < TOO_FEW_HELD:
         yield warning(
