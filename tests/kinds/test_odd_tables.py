@@ -54,3 +54,11 @@ def test_a_long_tail_of_categories_flags_the_usual_share_of_new_rows():
     assert (
         run_study(study_of("anomaly"), table[:5000]).predict(table[5000:])["prediction"] == "anomaly"
     ).mean() < 0.017
+
+
+def test_discounts_of_a_few_set_sizes_hide_no_outlier():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(3000, 2)), columns=["a", "b"])
+    table["discount"] = random.choice([0, 10, 20], 3000, p=[0.9, 0.07, 0.03])
+    new = pd.DataFrame({"a": [5.0], "b": 0.0, "discount": 0})
+    assert run_study(study_of("anomaly"), table).predict(new)["prediction"][0] == "anomaly"

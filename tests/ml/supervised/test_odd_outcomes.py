@@ -53,7 +53,7 @@ def test_the_category_that_raises_the_prediction_is_named_though_it_is_rare_or_b
     assert f"“{peak or '(missing)'}”" in first_page(train(table, "regression", models="linear"))
 
 
-@pytest.mark.parametrize("values", [[1.0], [3.0, 5.0, 7.0]])
+@pytest.mark.parametrize("values", [[1.0], [2019.0], [3.0, 5.0, 7.0]])
 def test_blanks_that_go_with_other_outcomes_are_not_taken_for_the_median(values):
     random = np.random.default_rng(0)
     days = np.where(random.random(400) < 0.6, np.nan, random.choice(values, 400))
@@ -121,3 +121,18 @@ def test_a_plain_effect_of_few_rows_is_named():
     table = pd.DataFrame({"promo": (np.arange(300) % 30 == 0).astype(int), "z": random.normal(size=300)})
     trained = train(table.assign(y=200 * table["promo"] + random.normal(size=300)), "regression", models="linear")
     assert trained.test["promo"].any() and "when promo is higher" in first_page(trained)
+
+
+@pytest.mark.parametrize("change", ["years", "ceiling", "identifier", "ticks"])
+def test_telling_blanks_are_found_whatever_else_the_table_holds(change):
+    random = np.random.default_rng(0)
+    blank = random.random(600) < 0.2
+    x = np.where(blank, np.nan, 1 if change == "ticks" else random.normal(size=600))
+    noise = random.normal(size=600) * (blank if change == "ceiling" else 1)
+    table = pd.DataFrame({"x": x, "a": random.normal(size=600), "y": 100 - 10 * blank + noise})
+    if change == "identifier":
+        table.insert(0, "admission_id", np.where(blank, np.nan, np.cumsum(~blank)))
+    keys = {"time": "year"} if change == "years" else {}
+    table = table.assign(year=np.repeat([2023, 2024], [450, 150])) if keys else table
+    trained = train(table, "regression", models="linear", **keys)
+    assert trained.metrics["r2"] > 0.9 and "when x is not missing" in first_page(trained)

@@ -68,7 +68,8 @@ def _ordinary_exceptions(quantities: np.ndarray) -> np.ndarray:
     low, high = columns.quantile(0.25), columns.quantile(0.75)
     others = columns.where((columns != low) & (low == high))
     away = (others - others.median()).abs()
-    return (away <= FAR_EXCEPTION * away.median()).to_numpy()
+    usual = away.median().where(away.median() > 0, (others.median() - low).abs())
+    return (away <= FAR_EXCEPTION * usual).to_numpy()
 
 
 def forest(quantities: np.ndarray, surprises: np.ndarray, seed: int) -> IsolationTrees:

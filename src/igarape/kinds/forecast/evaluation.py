@@ -84,6 +84,7 @@ def evaluate(study: ForecastStudy, forecaster: Forecaster, backtest: Backtest, f
             )
         )
     listed = len(listed_models("forecast", study.models, forecaster.problem))
+    seasonal = any("seasons" in member.model.uses for member in forecaster.blend.members)
     breakdowns = list(_breakdowns(study, backtest, theirs))
     return with_statistics(evaluation, coverage).extended(
         account,
@@ -94,7 +95,7 @@ def evaluate(study: ForecastStudy, forecaster: Forecaster, backtest: Backtest, f
         *_error_by_horizon(breakdowns[0].frame, strongest.name, study.target),
         *breakdowns,
         _weights(forecaster),
-        *_doubts(backtest, evaluation.metrics["coverage"], final),
+        *_doubts(backtest, evaluation.metrics["coverage"], final if seasonal else backtest.history.problem),
     )
 
 

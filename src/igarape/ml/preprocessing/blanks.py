@@ -5,6 +5,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from scipy.special import chdtrc, rel_entr
 
+from igarape.data.columns.identifiers import identifier
 from igarape.data.columns.values import glance
 from igarape.data.study import TableStudy
 from igarape.data.treatments import Treatment
@@ -26,16 +27,19 @@ def marking_blanks(study: TableStudy, train: pd.DataFrame, treatments: Treatment
         return {}
     outcome = train[study.outcome]
     if is_numeric_dtype(outcome) and glance(outcome).nunique() > 4:
-        outcome = pd.cut(outcome, [-np.inf, *outcome.quantile([0.25, 0.5, 0.75]).unique(), np.inf], labels=False)
+        cuts = outcome.quantile([0.25, 0.5, 0.75]).unique()  # A value on a cut, such as a ceiling, is a level itself.
+        outcome = np.searchsorted(cuts, outcome) + np.searchsorted(cuts, outcome, "right")
     levels = pd.factorize(outcome, use_na_sentinel=False)[0]
     early = (train[study.time].rank(pct=True) <= 0.5).to_numpy() if study.time else None
-    parts = [slice(None)] if early is None else [early, ~early]
+    parts = [slice(None)] if early is None or not 0.25 < early.mean() < 0.75 else [early, ~early]
     marked, patterns = {}, set()
     for name in numbers:
         blank = train[name].isna().to_numpy()
         if not all(_go_together(blank[rows], levels[rows]) for rows in parts):
             continue
-        if train[name].min() == train[name].max() != 0:  # A column of ticks.
+        if not study.features and (marks := identifier(name, train)) and marks.named:  # It is about to be left out.
+            continue
+        if train[name].min() == train[name].max() == 1:  # A column of ticks.
             marked[name] = treatments[name] | {"fill": 0}
         elif blank.tobytes() not in patterns:  # Columns that are blank together need one mark.
             marked[name] = treatments[name] | {"marks_blanks": True}

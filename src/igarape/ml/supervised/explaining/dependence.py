@@ -72,10 +72,10 @@ def partial_dependence(
     usable = [name for name in columns if treatments[name]["encode"] in ("number", *CATEGORIES)][:MOST_COLUMNS]
     numbers = {name for name in usable if treatments[name]["encode"] == "number" and rows[name].dtype != bool}
     grids = {name: (_steps if name in numbers else _commonest)(rows[name]) for name in usable}
+    marked = [name for name in numbers if treatments[name].get("marks_blanks") or len(grids[name]) == 1]
+    grids |= {name: grids[name].append(pd.Index([np.nan])) for name in marked}
     if not (grids := {name: values for name, values in grids.items() if len(values) > 1}):
         return []
-    marked = [name for name in grids if treatments[name].get("marks_blanks")]
-    grids |= {name: grids[name].append(pd.Index([np.nan])) for name in marked}
     target = predictor.target
     actual = target.actual(rows)[:, None]
     outcomes = pd.DataFrame(actual == np.arange(len(target.labels)) if target.labels else actual, dtype=float)
@@ -106,6 +106,8 @@ def dependence_charts(predictor: SupervisedPredictor, dependences: Sequence[Depe
     for number, each in enumerate(dependences, 1):
         if each.is_number and len(predictor.encoder.columns) == 1 and not target.labels:
             continue  # The figure of the fit is this very curve.
+        if len(each.values) < 2:
+            continue
         series: list[tuple[Label | None, np.ndarray]] = [(None, each.means[:, target.positive or 0])]
         measure: Label = target.column
         if target.positive is not None:
