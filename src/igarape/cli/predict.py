@@ -36,10 +36,8 @@ def predict(
     from igarape.pipeline.overwriting import refuse_overwriting
     from igarape.study.load import load_study
 
-    workspace, files = (
-        Workspace.find().activate(),
-        list({path.resolve(): path for each in patterns or () for _, path in data_files(each)}.values()),
-    )
+    workspace = Workspace.find().activate()
+    files = list({path.resolve(): path for each in patterns or () for _, path in data_files(each)}.values())
     loaded = load_study(study, workspace, overrides or [])
     if output:
         refuse_overwriting(output, files, loaded)

@@ -118,11 +118,12 @@ def variable_in(address: str) -> str | None:
     return match and (match[1] or match[2])
 
 
+_NO_ADDRESS = text("give an address that starts with https://, or the variable that holds it: ${{IGARAPE_HOOK}}.")
+
+
 def _address(written: str) -> str:
     if not (variable_in(written) or (written.startswith(("http://", "https://")) and urlsplit(written).hostname)):
-        raise ValueError(
-            text("give an address that starts with https://, or the variable that holds it: ${{IGARAPE_HOOK}}.")
-        )
+        raise ValueError(_NO_ADDRESS)
     return written
 
 
@@ -144,9 +145,9 @@ class Notify(Settings):
 
 
 def _notify_shorthand(value: Any) -> Any:
-    parts = [*value, *value.values()] if isinstance(value, dict) else [value]
-    if not all(isinstance(each, str | Notify | None) for each in parts) or "/" in str(list(value) if parts[1:] else ""):
-        _address("")  # The usual messages would repeat the address.
+    keys, values = (list(value), list(value.values())) if isinstance(value, dict) else ([], [value])
+    if "/" in str(keys) or not all(isinstance(each, str | Notify | None) for each in (*keys, *values)):
+        raise ValueError(_NO_ADDRESS)  # The usual messages would repeat the address.
     return {"failure": value, "promotion": value} if isinstance(value, str) else value
 
 

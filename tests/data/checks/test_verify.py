@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from igarape.data.checks.expectation import Expectation
 from igarape.data.checks.settings import Check
-from igarape.data.checks.suite import Expectation, run_suite
+from igarape.data.checks.suite import run_suite
 from igarape.data.checks.verify import verify
 from igarape.data.reading.read import read_files
 from igarape.data.reading.settings import ReadSettings

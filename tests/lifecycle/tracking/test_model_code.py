@@ -20,7 +20,7 @@ from igarape.lifecycle.tracking.model_code import REQUIRED, requirements, upgrad
 from tests.paths import ROOT
 from tests.stages import study_of
 
-ONLY_FOR_TRAINING = {"great_expectations", "filelock", "tenacity", "gymnasium", "optuna", "statsmodels"}
+ONLY_FOR_TRAINING = {"filelock", "tenacity", "gymnasium", "optuna", "statsmodels"}
 ONLY_FOR_FILES = {"datasus_dbc", "dbctodbf", "dbfread", "lxml", "pyreadstat"}
 ONLY_IF_THE_STUDY_ASKS = {"chronos", "holidays", "torch", "transformers"}
 

@@ -15,10 +15,10 @@ from igarape.core.errors import closest
 from igarape.core.names import find_column
 from igarape.core.settings import as_list
 from igarape.core.text import Text, text
+from igarape.data.checks.expectation import Expectation
 from igarape.data.checks.outcome import OnFail
 from igarape.data.checks.patterns import ARROW_ONLY, for_arrow
 from igarape.data.checks.settings import COLUMN_ARGUMENTS, Check, RowLimits
-from igarape.data.checks.suite import Expectation
 from igarape.data.checks.values import comparable_set, timestamp, wall_clock
 from igarape.data.prepare.cells import as_text
 from igarape.data.reading.lone_sentinels import with_lone_sentinels

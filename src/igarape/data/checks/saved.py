@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from typing import Any
 
+from igarape.data.checks.expectation import Expectation
 from igarape.data.checks.rules import CompiledCheck
-from igarape.data.checks.suite import Expectation, ExpectationResult
+from igarape.data.checks.suite import ExpectationResult, as_saved
 
 _SKIPPING_BLANKS = {
     "ExpectColumnValuesToBeBetween",
@@ -36,7 +37,7 @@ def saved_results(rules: Sequence[CompiledCheck], results: Sequence[ExpectationR
 
 def _entries(rule: CompiledCheck, result: ExpectationResult) -> Iterator[dict[str, Any]]:
     def entry(expectation: Expectation, success: bool, details: Any, error: str | None = None) -> dict[str, Any]:
-        config = expectation.as_json() | {"severity": "critical" if rule.action == "stop" else "warning"}
+        config = as_saved(expectation) | {"severity": "critical" if rule.action == "stop" else "warning"}
         raised = {"raised_exception": error is not None, "exception_message": error, "exception_traceback": None}
         return {"success": success, "expectation_config": config, "result": details, "exception_info": raised}
 

@@ -12,23 +12,12 @@ from pydantic_core import to_jsonable_python
 
 from igarape.core.errors import StudyError, nearest
 from igarape.core.text import text
+from igarape.data.checks.expectation import Expectation
 from igarape.storage.workspace import switch_off_telemetry
 
 # The current context is a global of the library's. Threads that share it validate one another's data.
 _ONE_AT_A_TIME = threading.Lock()
 _WITH_ROWS = {"result_format": "COMPLETE", "exclude_unexpected_values": True, "return_unexpected_index_query": False}
-
-
-@dataclass(frozen=True)
-class Expectation:
-    """One of the library's expectations, by the name of its class or of its type, and its arguments."""
-
-    kind: str
-    arguments: Mapping[str, Any]
-
-    def as_json(self) -> dict[str, Any]:
-        """Return it as the library saves one."""
-        return {"type": _built(self).expectation_type, "kwargs": to_jsonable_python(dict(self.arguments)), "meta": {}}
 
 
 @dataclass(frozen=True)
@@ -39,6 +28,12 @@ class ExpectationResult:
     error: str | None = None
     details: dict[str, Any] = field(default_factory=dict)
     """The library's counts and `observed_value`, as JSON."""
+
+
+def as_saved(expectation: Expectation) -> dict[str, Any]:
+    """Return an expectation as the library saves one."""
+    arguments = to_jsonable_python(dict(expectation.arguments))
+    return {"type": _built(expectation).expectation_type, "kwargs": arguments, "meta": {}}
 
 
 def run_suite(frame: pd.DataFrame, expectations: Sequence[Expectation]) -> list[ExpectationResult]:

@@ -148,19 +148,13 @@ def _read_block(
     for reader in readers:
         with suppress(DataError):
             arrays[reader.name] = _arrow(reader.read())
-    kept, unread = spill.keep(pa.table({name: _packed(values) for name, values in arrays.items()})), pa.nulls(0)
-    return {
-        each.name: _Piece(
-            kept[each.name] if values is not unread else None,
-            values.type,
-            values.nbytes,
-            each.kind,
-            each.rule,
-            each.stats,
-        )
-        for each in readers
-        for values in [arrays.get(each.name, unread)]
-    }
+    kept = spill.keep(pa.table({name: _packed(values) for name, values in arrays.items()}))
+    pieces = {}
+    for each in readers:
+        values = arrays.get(each.name, pa.nulls(0))
+        packed = kept[each.name] if each.name in arrays else None
+        pieces[each.name] = _Piece(packed, values.type, values.nbytes, each.kind, each.rule, each.stats)
+    return pieces
 
 
 def _packed(values: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:

@@ -22,11 +22,7 @@ def proved_mark(chunk: ColumnChunk) -> str | None:
 
 def read_numbers(chunks: list[ColumnChunk], rule: ColumnFormat, request: Request, stats: ParseStats) -> np.ndarray:
     proved = [proved_mark(chunk) for chunk in chunks]
-    counted = (rule.type == "integer" and rule.size >= 1000) or any(
-        _are_large_counts(spread(chunk.column, 2000).drop_null().to_numpy())
-        for chunk in chunks
-        if chunk.stored == "number"
-    )
+    counted = any(chunk.stored != "number" for chunk in chunks) and _is_counted(chunks, rule)
     arrays = []
     for chunk, own in zip(chunks, proved, strict=True):
         if chunk.stored == "number":
@@ -35,7 +31,7 @@ def read_numbers(chunks: list[ColumnChunk], rule: ColumnFormat, request: Request
             mark = own or _mark_from_elsewhere(chunk, set(filter(None, proved)), counted, request, stats)
             arrays.append(_read(chunk, mark, request, stats))
     numbers = np.concatenate(arrays) if len(arrays) > 1 else np.require(arrays[0], requirements="W")
-    _require_one_unit(chunks, arrays)
+    _require_one_unit(chunks, numbers)
     if not request.predicting:
         spelt = [own or min(chunk.part.decimals, default=None) for chunk, own in zip(chunks, proved, strict=True)]
         rule.decimal = next(filter(None, reversed(spelt)), rule.decimal)
@@ -122,11 +118,16 @@ def _beside_large_whole_numbers(chunk: ColumnChunk) -> bool:
     return len(stored) * 2 > chunk.count() and _are_large_counts(stored)
 
 
+def _is_counted(chunks: list[ColumnChunk], rule: ColumnFormat) -> bool:
+    stored = (spread(chunk.column, 2000).drop_null().to_numpy() for chunk in chunks if chunk.stored == "number")
+    return (rule.type == "integer" and rule.size >= 1000) or any(map(_are_large_counts, stored))
+
+
 def _are_large_counts(numbers: np.ndarray) -> bool:
     return bool(len(numbers) and (numbers == np.floor(numbers)).all() and (abs(numbers) >= 1000).mean() > 0.25)
 
 
-def _require_one_unit(chunks: list[ColumnChunk], arrays: list[np.ndarray]) -> None:
+def _require_one_unit(chunks: list[ColumnChunk], numbers: np.ndarray) -> None:
     """Across all the files, refuse two currencies, and `12%` beside the 0.12 that a spreadsheet stores for it."""
     written = [chunk for chunk in chunks if not chunk.stored and len(chunk.numerals.decorated)]
     said = {"name": written[-1].part.label, "column": written[-1].name} if written else {}
@@ -147,7 +148,7 @@ def _require_one_unit(chunks: list[ColumnChunk], arrays: list[np.ndarray]) -> No
             for each in chunks
         ]
     )
-    sizes = np.abs(np.concatenate(arrays))
+    sizes = np.abs(numbers)
     if 0 < np.nanmax(sizes[~signed], initial=0) <= 1 and typical_size(sizes[signed]) > 3:
         raise DataError(
             text(

@@ -15,7 +15,7 @@ from igarape.kinds.anomaly.predictor import Anomalies
 from igarape.kinds.anomaly.settings import AnomalyStudy
 from igarape.kinds.anomaly.training import MOST_CATEGORIES, train
 from igarape.ml.outcomes import Classes, Outcomes, scores
-from igarape.ml.preprocessing.fit import Treatments
+from igarape.ml.preprocessing.fit import Treatments, own_treatment
 from igarape.ml.unsupervised.method import DescriptiveMethod
 
 FEWEST_TO_COMPARE = 5
@@ -32,7 +32,7 @@ class Anomaly(DescriptiveMethod[AnomalyStudy]):
             name: how | {"max_values": MOST_CATEGORIES}
             for name, how in treatments.items()
             if how["encode"] == "onehot"
-            if not (study.treatment.max_values or getattr((study.features or {}).get(name), "max_values", None))
+            if not (study.treatment.max_values or own_treatment(study, name).max_values)
         }
 
     def split(self, study: AnomalyStudy, table: pd.DataFrame) -> Split:

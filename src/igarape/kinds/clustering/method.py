@@ -20,7 +20,7 @@ from igarape.ml.baselines import Baseline, against_baselines
 from igarape.ml.metrics import metrics_of
 from igarape.ml.outcomes import Outcomes, scores
 from igarape.ml.plain_words import how_it_works, model_name, with_statistics
-from igarape.ml.preprocessing.fit import Treatments
+from igarape.ml.preprocessing.fit import Treatments, own_treatment
 from igarape.ml.registry import listed_models
 from igarape.ml.selection import Candidate, Trial, select
 from igarape.ml.unsupervised.method import DescriptiveMethod, training_matrix
@@ -41,7 +41,7 @@ class Clustering(DescriptiveMethod[ClusteringStudy]):
             name: how | {"scale": "none"}
             for name, how in treatments.items()
             if how["encode"] == "number" and is_ticks(train[name]) and abs(train[name].mean() - 0.5) > 0.5 - RARE
-            if not (study.treatment.scale or getattr((study.features or {}).get(name), "scale", None))
+            if not (study.treatment.scale or own_treatment(study, name).scale)
         }
 
     def train(self, study: ClusteringStudy, training: Training) -> Fit:

@@ -59,12 +59,8 @@ def sum_among(history: History) -> int | None:
     values, labels = history.filled[history.active, -RECENT:], history.panel.labels(history.active)
     largest = int((sizes := values.sum(axis=1)).argmax())
     for names in (names.astype("str") for _, names in labels.items() if names.nunique() > 1):
-        first_words = names.str.extract(r"(\w+)", expand=False).str.lower()
-        if len(
-            named := np.flatnonzero(
-                first_words.isin(_SUMS) & (sizes > sizes[~first_words.isin(_SUMS)].min(initial=np.inf))
-            )
-        ):
+        like_sums = names.str.extract(r"(\w+)", expand=False).str.lower().isin(_SUMS)
+        if len(named := np.flatnonzero(like_sums & (sizes > sizes[~like_sums].min(initial=np.inf)))):
             return int(named[0])
         if fold(names[largest]) in _WHOLES:
             return largest

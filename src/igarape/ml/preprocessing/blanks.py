@@ -5,11 +5,9 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from scipy.special import chdtrc, rel_entr
 
-from igarape.data.columns.identifiers import identifier
 from igarape.data.columns.values import glance
 from igarape.data.study import TableStudy
-from igarape.data.treatments import Treatment
-from igarape.ml.preprocessing.fit import Treatments
+from igarape.ml.preprocessing.fit import Treatments, own_treatment
 
 FEWEST_BLANKS, CHANCE = 10, 1e-4
 
@@ -22,7 +20,7 @@ def marking_blanks(study: TableStudy, train: pd.DataFrame, treatments: Treatment
     if study.treatment.fill is not None or study.outcome is None:
         return {}
     numbers = [name for name, how in treatments.items() if how["encode"] == "number" and train[name].hasnans]
-    numbers = [name for name in numbers if (study.features or {}).get(name, Treatment()).fill is None]
+    numbers = [name for name in numbers if own_treatment(study, name).fill is None]
     if not numbers:
         return {}
     outcome = train[study.outcome]
@@ -36,8 +34,6 @@ def marking_blanks(study: TableStudy, train: pd.DataFrame, treatments: Treatment
     for name in numbers:
         blank = train[name].isna().to_numpy()
         if not all(_go_together(blank[rows], levels[rows]) for rows in parts):
-            continue
-        if not study.features and (marks := identifier(name, train)) and marks.named:  # It is about to be left out.
             continue
         if train[name].min() == train[name].max() == 1:  # A column of ticks.
             marked[name] = treatments[name] | {"fill": 0}

@@ -24,15 +24,15 @@ from igarape.ml.preprocessing.encoder import Encoder
 
 MOSTLY = 0.5
 Treatments = dict[str, dict[str, Any]]
-Adjust = Callable[[Any, pd.DataFrame, Treatments], Treatments]
+Adjust = Callable[[Treatments], Treatments]
 
 
 def fit_features(
-    study: TableStudy, train: pd.DataFrame, test: pd.DataFrame, *, scale: str = "zscore", adjust: Adjust = lambda *_: {}
+    study: TableStudy, train: pd.DataFrame, test: pd.DataFrame, *, scale: str = "zscore", adjust: Adjust = lambda _: {}
 ) -> Features:
     """Fit an `Encoder` on `train`. `scale` is the kind's default, for numbers of which the study says nothing.
 
-    `adjust` takes the study, `train` and the treatments by column, and returns those that the kind changes.
+    `adjust` takes the treatments by column, and returns those that the kind changes.
     """
     if study.outcome in (study.features or ()):
         raise StudyError(
@@ -59,26 +59,29 @@ def fit_features(
     return Features(encoder, findings)
 
 
+def own_treatment(study: TableStudy, name: str) -> Treatment:
+    """Return what the study says of this column alone."""
+    return (study.features or {}).get(name, Treatment())
+
+
 def _choose(
     study: TableStudy, train: pd.DataFrame, test: pd.DataFrame, scale: str, adjust: Adjust
 ) -> tuple[dict[str, dict[str, Any]], list[Finding]]:
-    treatments, constant, findings = {}, [], []
-    columns = candidates(train, study)
-    empty = [name for name in columns if not train[name].count()]
-    settled = {
-        name: settle(train[name], own, study.treatment, scale, exact=keeps_spellings(name, study))
-        for name in columns
-        if name not in empty and (own := (study.features or {}).get(name, Treatment()))
-    }
-    for name, treatment in (settled | adjust(study, train, settled)).items():
-        if _is_constant(train[name], treatment):
-            constant.append(name)
+    settled, empty, findings = {}, [], []
+    for name in candidates(train, study):
+        if not (column := train[name]).count():
+            empty.append(name)
             continue
+        own = own_treatment(study, name)
+        treatment = settle(column, own, study.treatment, scale, exact=keeps_spellings(name, study))
         marks = identifier(name, train, test)
         if marks and (marks.named or not study.features):
             findings.append(_identifier_finding(name, marks, listed=bool(study.features)))
         if study.features or not (marks and marks.named):
-            treatments[name] = treatment
+            settled[name] = treatment
+    settled |= adjust(settled)
+    constant = [name for name, how in settled.items() if _is_constant(train[name], how)]
+    treatments = {name: how for name, how in settled.items() if name not in constant}
     if empty:
         findings.append(warning("empty-column", "Left out for being empty in training: {columns}.", columns=empty))
     brought = train.attrs.get(JOINED, {})
@@ -122,8 +125,10 @@ def _joined_constant(train: pd.DataFrame, name: str, keys: list[str]) -> Finding
 def _is_constant(column: pd.Series, treatment: dict[str, Any]) -> bool:
     if glance(column).nunique() > 1 or column.nunique() > 1:
         return False
-    if not column.hasnans or treatment.get("marks_blanks"):
-        return not column.hasnans
+    if not column.hasnans:
+        return True
+    if treatment.get("marks_blanks"):
+        return False
     # One value and blanks, as in a column of ticks, still tell rows apart unless the blanks get that same value.
     fill = treatment.get("fill", "median" if treatment["encode"] in ("number", "date") else None)
     return fill in ("median", "mean", "most_frequent", column.dropna().iloc[0])

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -72,7 +73,7 @@ class SupervisedMethod(Method[S]):
         return None
 
     def features(self, study: S, train: pd.DataFrame, test: pd.DataFrame) -> Features:
-        return fit_features(study, train, test, adjust=marking_blanks)
+        return fit_features(study, train, test, adjust=partial(marking_blanks, study, train))
 
     def train(self, study: S, training: Training) -> Fit:
         rows, encoder = training.rows, training.transformer

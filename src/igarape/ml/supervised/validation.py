@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -136,10 +137,13 @@ class Folds:
 
     def best_power(self, probabilities: np.ndarray) -> float:
         """Calibrate on the first validation rows, less those of a class that their fold had not been fitted on."""
-        classes = self.labelled.actual
-        known = np.concatenate([np.isin(classes[held], classes[fitted_on]) for fitted_on, held in self.divisions])
-        rows = np.flatnonzero(known[: len(probabilities)])
+        rows = np.flatnonzero(self._of_known_classes[: len(probabilities)])
         return best_power(probabilities[rows], self.actual[rows])
+
+    @cached_property
+    def _of_known_classes(self) -> np.ndarray:
+        classes = self.labelled.actual
+        return np.concatenate([np.isin(classes[held], classes[fitted_on]) for fitted_on, held in self.divisions])
 
     def _keeps(self, number: int) -> bool:
         fitted_on = (self.divisions + self.spare)[number].train
@@ -177,7 +181,8 @@ def _for_the_rare(actual: np.ndarray, divisions: list[Fold], target: Target, in_
     if target.labels:
         counts = [np.bincount(actual[held], minlength=len(target.labels)) for _, held in reversed(divisions)]
     else:
-        counts = [(actual[held, None] > np.quantile(actual, 0.95)).sum(axis=0) for _, held in reversed(divisions)]
+        high = actual > np.quantile(actual, 0.95)
+        counts = [high[held, None].sum(axis=0) for _, held in reversed(divisions)]
     so_far = np.cumsum(counts, axis=0)
     return int((so_far >= np.minimum(ENOUGH_RARE, 0.75 * so_far[-1])).all(axis=1).argmax())
 

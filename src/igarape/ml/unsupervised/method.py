@@ -1,6 +1,7 @@
 """The split and features stages of the kinds that compare rows with each other."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -35,9 +36,7 @@ class DescriptiveMethod(Method[S]):
         unfit = [] if study.features else _unfit_columns(study, train)
         treatment = study.treatment.model_copy(update={"max_values": study.treatment.max_values or self.most_values})
         narrowed = study.model_copy(update={"exclude": [*study.exclude, *unfit], "treatment": treatment})
-        features = fit_features(
-            narrowed, train, test, scale=self.scale, adjust=lambda _, *given: self.adjusted(study, *given)
-        )
+        features = fit_features(narrowed, train, test, scale=self.scale, adjust=partial(self.adjusted, study, train))
         if not unfit:
             return features
         left_out = note(

@@ -72,8 +72,9 @@ def _from_parts(table: pd.DataFrame) -> list[dict[str, Any]]:
 
     def refined(stamp: dict[str, str], *finer: str) -> list[dict[str, Any]]:
         """Add the finer parts while rows share a time, which the hour of a daily reading does not make them do."""
-        labels = [name for name in _labels(table) if table[name].dtype == "str" or is_code_name(str(name))]
-        labels += [name for name in _labels(table) if name == parts.get("hour") and name not in labels]
+        possible = _labels(table)
+        labels = [name for name in possible if table[name].dtype == "str" or is_code_name(str(name))]
+        labels += [name for name in possible if name == parts.get("hour") and name not in labels]
         for part in takewhile(parts.__contains__, finer):
             if _telling_apart(table, list(stamp.values()), labels) is not None:
                 break
@@ -81,8 +82,11 @@ def _from_parts(table: pd.DataFrame) -> list[dict[str, Any]]:
         return [{"timestamp": stamp}]
 
     if dates := [name for name, cells in table.items() if cells.dtype.kind == "M"]:
-        days, steps = table[dates[0]].dropna(), refined({"date": dates[0]}, "hour")
-        return steps if len(dates) == 1 and "hour" in steps[0]["timestamp"] and days.equals(days.dt.normalize()) else []
+        days = table[dates[0]].dropna()
+        if len(dates) > 1 or "hour" not in parts or not days.equals(days.dt.normalize()):
+            return []
+        steps = refined({"date": dates[0]}, "hour")
+        return steps if "hour" in steps[0]["timestamp"] else []
     if "year" not in parts:
         return next((_from_months(cells) for _, cells in table.items() if _are_months(cells)), [])
     year = {"year": parts["year"]}
