@@ -47,7 +47,9 @@ def test_a_change_of_unit_is_held_until_it_is_promoted(user):
     assert "failing on the latest rows" in predicted.attrs["said"] and "failing" in predicted["note"][0]
     assert user.runs()["alerts"] == result["alerts"]
 
-    assert user.types("promote", "study.yaml").status == 0 and "In use: version 2." in report(result)
+    user.runs("--set", "seed=7")
+    assert "Version 2 of" in user.types("promote", "study.yaml").text and "In use: version 1." in report(result)
+    assert user.types("promote", "study.yaml", 2).status == 0 and "In use: version 2." in report(result)
     again = user.runs()
     assert not again["held"] and "looks broken" not in report(again) + str(again["alerts"])
 

@@ -57,6 +57,11 @@ def respellings(columns: Iterable[str], names: Iterable[str]) -> dict[str, str]:
     return {column: name for name, column in found.items() if column is not None and column not in wanted}
 
 
+def is_never_data(path: str) -> bool:
+    """Whether a path with slashes is a hidden file's, a system's, or the lock that Office leaves beside a workbook."""
+    return bool(re.search(r"(^|/)(\.[^./]|~\$|__MACOSX/|(desktop\.ini|thumbs\.db)$)", path, re.IGNORECASE))
+
+
 def natural_order(name: object) -> list[str | int]:
     """A sort key that puts `part2` before `part10`."""
     return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"(\d+)", str(name)))]

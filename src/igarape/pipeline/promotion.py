@@ -6,7 +6,7 @@ from igarape.core.errors import IgarapeError
 from igarape.core.findings import Finding
 from igarape.core.text import text
 from igarape.lifecycle import webhook
-from igarape.lifecycle.tracking.champion import find_champion, locate, set_champion, versions
+from igarape.lifecycle.tracking.champion import Version, find_champion, locate, noted_runs, set_champion, versions
 from igarape.lifecycle.tracking.connection import connect
 from igarape.pipeline.job import Job
 from igarape.pipeline.publishing import republish
@@ -29,7 +29,7 @@ def promote_version(job: Job, version: int | None) -> Promotion:
     registered = {int(each.version): each for each in versions(tracker, study.name)}
     if not registered:
         raise IgarapeError(text("{name} has no model yet. Train one with 'igarape run'.", name=study.name))
-    chosen = max(registered) if version is None else version
+    chosen = _newest(job, max(registered), before) if version is None else version
     if chosen not in registered:
         raise IgarapeError(
             text(
@@ -52,3 +52,19 @@ def promote_version(job: Job, version: int | None) -> Promotion:
     stale = republish(own, tracker)
     unsent = webhook.call(study.notify, "promotion", promotion)
     return Promotion(before.version if before else None, chosen, [*stale, *filter(None, [unsent])])
+
+
+def _newest(job: Job, newest: int, champion: Version | None) -> int:
+    """A held refresh with an experiment after it leaves two that could be meant."""
+    own = [run for run in noted_runs(job.workspace, job.name) if not run.experiment]
+    if own and own[-1].held and (champion.version if champion else 0) < own[-1].version < newest:
+        raise IgarapeError(
+            text(
+                "Version {held:d} of {name} is the held refresh, and version {newest:d} is a later run with --set. "
+                "Add the number of the one to promote.",
+                name=job.name,
+                held=own[-1].version,
+                newest=newest,
+            )
+        )
+    return newest

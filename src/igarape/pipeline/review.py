@@ -1,8 +1,9 @@
 """Gathering what a review needs, and deciding whether the new model becomes the champion."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 
 import pandas as pd
 
@@ -25,7 +26,7 @@ from igarape.lifecycle.refresh.values import Decision
 from igarape.lifecycle.refresh.verdict import decide
 from igarape.lifecycle.tracking.champion import Version, find_champion, find_version
 from igarape.lifecycle.tracking.connection import Tracker
-from igarape.lifecycle.tracking.history import LoggedRun, logged_runs
+from igarape.lifecycle.tracking.history import logged_runs
 from igarape.lifecycle.tracking.model_format import UnopenedModel
 from igarape.pipeline.data_changes import DataChanges, data_changes
 from igarape.pipeline.fits import read_fences, read_fitted
@@ -58,6 +59,7 @@ def review_run(
         return Review(True, [text("This is the study's first model, and so its champion.")]), []
     runs = [run for run in logged_runs(tracker, job.name) if not run.experiment]
     last = record_of(tracker, runs[-1].run_id) if runs else None
+    earlier = (record_of(tracker, run.run_id) for run in reversed(runs[:-1]))
     table, ledger = io.table_if_any(PREPARED), io.table_if_any("split/ledger.parquet")
     new = Challenger(job.kind, job.study, job.code, scored, scores, table, ledger, read_fences(io))
     champion = _champion(tracker, version, table)
@@ -89,9 +91,8 @@ def review_run(
         experiment=bool(job.overrides),
         promote=job.promote,
         lost_to_baseline=not scores.beats_baseline and _beat_its_baseline(job, champion.record),
+        chosen=not champion.fault and _was_chosen(job, chain([last], earlier), version),
     )
-    if decision.takes_over and not (job.promote or champion.fault) and _was_chosen(job, tracker, runs, version):
-        decision = Decision(False, text("The champion stays: you chose it, and the data and study are unchanged."))
     if champion.fault and decision.takes_over:
         decision = Decision(True, text("The new model takes over, because the champion cannot be used."))
     observed = changed.observed + said + Summary([*examination.sentences, decision.reason])
@@ -116,9 +117,9 @@ def review_run(
     return review, [*_alerts(examination, review), *champion.fault, *changed.findings]
 
 
-def _was_chosen(job: Job, tracker: Tracker, runs: Sequence[LoggedRun], champion: Version) -> bool:
+def _was_chosen(job: Job, newest_first: Iterable[RunRecord | None], champion: Version) -> bool:
     """Whether a person made it the champion after a run of this very study on these very bytes."""
-    for record in (record_of(tracker, run.run_id) for run in reversed(runs)):
+    for record in newest_first:
         if record is None or record.definition != job.definition or not has_same_bytes(job, record):
             break
         if record.left_in_use != champion.version or record.review.takes_over:

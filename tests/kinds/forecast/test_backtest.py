@@ -91,6 +91,11 @@ def test_the_metrics_are_those_of_the_table(made):
     assert made.score() == approx(made.metrics)
 
 
+def test_a_baseline_speaks_of_no_season_where_there_is_none():
+    made = run(series(240, season=1, noise=10), models="ets")
+    assert str(made.evaluation.baselines[0].name) == "the mean of the past"
+
+
 def test_a_naive_rule_does_not_beat_itself():
     made = run(series(240), models="seasonal_mean")
     assert str(made.evaluation.baselines[0].name) == "the usual value for the season"

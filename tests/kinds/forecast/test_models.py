@@ -10,7 +10,11 @@ from pytest import approx
 from statsmodels.tsa.holtwinters import Holt
 
 from igarape.core.errors import DataError, StudyError
+from igarape.kinds.forecast.coming import coming_windows
+from igarape.kinds.forecast.features import features_of
 from igarape.kinds.forecast.holiday_lists import holidays_of
+from igarape.kinds.forecast.lags import lags
+from igarape.kinds.forecast.models.smoothing import Theta
 from igarape.kinds.forecast.problems import history_of
 from igarape.kinds.forecast.smoothing import smooth
 from igarape.kinds.forecast.totals import sum_among
@@ -39,13 +43,30 @@ def test_smoothing_by_filter_equals_the_recursion():
     assert means[0] == approx(expected) and (np.diff(spreads) > 0).all()
 
 
-@pytest.mark.parametrize("model", ["ets", "theta", "autoregression", "boosting", "auto"])
+@pytest.mark.parametrize("model", ["ets", "theta", "autoregression", "boosting", "lag_boosting", "auto"])
 def test_each_model_learns_a_season_and_is_stored(model):
     whole = series(246, noise=1)
     forecaster = in_use(whole[:-6], models=model, thresholds=105)
     made = forecaster.forecast().table
     assert made["prediction"].to_numpy() == approx(whole["y"][-6:], abs=3.5)
     pd.testing.assert_frame_equal(open_stored(dumps(forecaster)).forecast().table, made)
+
+
+def test_a_year_back_is_the_same_weekday_and_a_gap_is_no_value():
+    days = series(800, "D").assign(y=np.arange(800.0) - 1).drop(range(780, 790))
+    windows = coming_windows(history_of(study_of(horizon=2, seasons=[7, 365]), days))
+    columns = [each.round().ravel().tolist() for each in lags(windows, np.array([[-1]]))]
+    assert [800 - 364, 801 - 364] in columns and [800 - 365, 801 - 365] not in columns
+    assert columns[:8] == [[799], [798], [797], [796], [795], [793], [790], [0]]
+
+
+def test_what_was_learnt_multiplies_a_series_only_up_to_its_record():
+    table = series().assign(y=np.exp(np.random.default_rng(0).normal(3, 1.5, 120)))
+    windows, record = coming_windows(history_of(study_of(), table)), table["y"].max()
+    features = features_of(windows)
+    moves = (windows.scale.forward(np.array([[record]])) - features.anchor) / features.spread
+    under, at, over, further = features.in_units(moves[..., None] + [-3, 0, 3, 6], windows)[0].T
+    assert at == approx(record) and (under < record / 5).all() and further - over == approx(over - at)
 
 
 def test_bands_fit_each_series_widen_and_never_cross():
@@ -187,6 +208,17 @@ def test_the_pretrained_model_says_what_to_install(monkeypatch):
 def test_the_pretrained_model_forecasts_a_season():
     whole = series(126, noise=0.5)
     assert forecast(whole[:-6], models="pretrained")["prediction"].to_numpy() == approx(whole["y"][-6:], abs=2.5)
+
+
+def test_a_slow_model_does_not_shrink_the_windows_that_weight_the_quick_ones(monkeypatch):
+    def weights(*models):
+        blend = in_use(walks(20), group="town", models=list(models)).blend
+        return dict(zip((member.name for member in blend.members), blend.weights, strict=True))
+
+    alone = weights("ets", "autoregression")
+    monkeypatch.setattr(Theta, "most_cells", 500)
+    beside = weights("ets", "autoregression", "theta")
+    assert beside["ets"] / beside["autoregression"] == approx(alone["ets"] / alone["autoregression"])
 
 
 @pytest.mark.parametrize("rate", [0.05, 0.5])

@@ -78,4 +78,7 @@ def test_only_promote_overrules_a_hold():
     assert decide(SOUND, worse, edited=True).takes_over
     assert not decide(SOUND, better, edited=True, experiment=True).takes_over
     assert not decide(HELD, better, edited=True).takes_over
+    assert (
+        not decide(SOUND, better, chosen=True).takes_over and decide(SOUND, worse, chosen=True, promote=True).takes_over
+    )
     assert decide(HELD, worse, experiment=True, promote=True).takes_over

@@ -11,14 +11,12 @@ from pathlib import Path
 
 from igarape.core.errors import DataError, nearest
 from igarape.core.findings import Finding, note, warning
-from igarape.core.names import natural_order
+from igarape.core.names import is_never_data, natural_order
 from igarape.core.text import Text, text
 from igarape.data.fetching.addresses import YEAR
 from igarape.data.fetching.fetched import Fetched, Progress
 from igarape.storage.raw import RawStore, Snapshot
 
-_NEVER_DATA = re.compile(r"\.|~\$|(desktop\.ini|thumbs\.db)$", re.IGNORECASE)
-"""Hidden files, and the locks that Office leaves beside an open workbook."""
 _YEAR_IN_NAME = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
@@ -111,7 +109,7 @@ def _matching(pattern: str, folder: Path, raw: RawStore) -> list[Path]:
         for parent in parents
         if not (folder / parent).resolve().is_relative_to(raw.kept.resolve())
         for file in (folder / parent).glob("*")
-        if name_matches(file.name, wanted.name) and not _NEVER_DATA.match(file.name) and file.is_file()
+        if name_matches(file.name, wanted.name) and not is_never_data(file.name) and file.is_file()
     }
     return sorted(matches, key=lambda match: natural_order(match.as_posix()))
 

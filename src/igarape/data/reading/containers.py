@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from igarape.core.errors import DataError, listed
+from igarape.core.names import is_never_data
 from igarape.core.spellings import fold
 from igarape.core.text import text
 from igarape.data.reading.capacity import Sampler, readable, require_memory
@@ -162,7 +163,7 @@ def _members(name: str, archive: zipfile.ZipFile, request: Request, *, nested: b
     files = {
         member.filename: member
         for member in archive.infolist()
-        if not member.is_dir() and not re.search(r"(^|/)(\.[^./]|~\$|__MACOSX/|Thumbs\.db)", member.filename)
+        if not member.is_dir() and not is_never_data(member.filename)
     }
     tables = [file for file in files if not _ASIDE.match(PurePosixPath(file).name)] or list(files)
     patterns = request.settings.member or []

@@ -91,7 +91,7 @@ def run_backtest(study: ForecastStudy, forecaster: Forecaster, rows: pd.DataFram
     window = np.repeat(np.arange(len(made)), [len(each.table) for each in made])
     overlapping = ceil(problem.horizon / np.diff(origins).min(initial=problem.horizon))
     blocks = window // overlapping
-    labels = [model.called for model in baselines_of(problem)]
+    labels = [model.called_for(problem) for model in baselines_of(problem)]
     return Backtest(
         pd.concat([each.table for each in made], ignore_index=True),
         Scored(*own),

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from scipy.optimize import minimize
@@ -131,7 +132,7 @@ def train(history: History, models: Sequence[ForecastModel], baselines: Sequence
     ]
     validation = _validation(history, members, cut, min(model.most_cells for model in every), seed)
     own = replace(validation, forecasts=validation.forecasts[: len(models)])
-    weights = own.weights(np.array([model.prior for model in models]))
+    weights = _weights(own, members[: len(models)], cut, seed)
     kept = [
         replace(member, learnt=member.model.fit(examples, seed)) if examples else member
         for member, weight in zip(members, weights, strict=False)
@@ -143,6 +144,19 @@ def train(history: History, models: Sequence[ForecastModel], baselines: Sequence
         [(member, validation.loss(one)) for member, one in zip(members[: len(models)], ones, strict=False)],
         [Blend([members[at]], [1.0], validation.calibration(ones[at])) for at in map(every.index, baselines)],
     )
+
+
+def _weights(validation: Validation, members: Sequence[Member], cut: int, seed: int) -> np.ndarray:
+    """A slow model allows few windows. The quick ones are weighted on more, and their blend then against it."""
+    priors = np.array([member.model.prior for member in members])
+    slow = np.array([member.model.most_cells < ForecastModel.most_cells for member in members])
+    if slow.all() or not slow.any():
+        return validation.weights(priors)
+    quick = _validation(validation.windows.history, list(compress(members, ~slow)), cut, ForecastModel.most_cells, seed)
+    ones = np.eye(len(members))
+    parts = np.vstack([quick.weights(priors[~slow]) @ ones[~slow], ones[slow]])
+    merged = replace(validation, forecasts=np.tensordot(parts, validation.forecasts, 1))
+    return merged.weights(np.append(priors[~slow].sum(), priors[slow])) @ parts
 
 
 def _example_windows(history: History, seed: int) -> Windows:

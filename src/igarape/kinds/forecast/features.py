@@ -12,7 +12,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from igarape.kinds.forecast.gaps import mean_of
+from igarape.kinds.forecast.gaps import deviation_of, mean_of
+from igarape.kinds.forecast.lags import lags, level_and_range
 from igarape.kinds.forecast.windows import Windows
 
 SPANS = (1, 2, 3, 6, 12, 24, 48, 96, 365, 3000)
@@ -34,10 +35,21 @@ class Features:
     """Other guesses at the outcome, learnt in the same way, along the last axis."""
     states: np.ndarray
     """What else describes the window and the step, along the last axis."""
+    lags: np.ndarray
+    """The values themselves and the calendar, along the last axis."""
+    level: np.ndarray
+    unit: np.ndarray
+    """`lags` are measured from this level in this unit, both given as outcomes are learnt."""
 
-    def adjusted(self, learnt: np.ndarray) -> np.ndarray:
-        """Return the adjusted values of quantiles as they are learnt, shaped (windows, steps, levels)."""
-        return self.anchor[..., None] + self.spread[..., None] * learnt
+    def in_units(self, learnt: np.ndarray, windows: Windows) -> np.ndarray:
+        """Return in the target's units quantiles as they are learnt, shaped (windows, steps, levels).
+
+        Above both the record and the smoothed forecast, the scale is linear. On a logarithmic one, what was learnt in
+        one boom would multiply every series.
+        """
+        adjusted = self.anchor[..., None] + self.spread[..., None] * learnt
+        known = np.maximum(windows.adjusted.max(axis=1, keepdims=True), self.anchor)[..., None]
+        return windows.in_units(np.minimum(adjusted, known) + windows.scale.forward((adjusted - known).clip(0)))
 
 
 @dataclass(frozen=True)
@@ -47,6 +59,9 @@ class Examples:
     steps: np.ndarray
     moves: np.ndarray
     states: np.ndarray
+    lags: np.ndarray
+    level: np.ndarray
+    unit: np.ndarray
     outcomes: np.ndarray
     targets: np.ndarray
     """The outcome's column in the panel."""
@@ -60,11 +75,12 @@ class Examples:
             made = features_of(block)
             outcomes = (block.scale.forward(block.actual) - block.effects - made.anchor) / made.spread
             kept = np.isfinite(outcomes)
-            parts.append([each[kept] for each in (made.steps, made.moves, made.states, outcomes, block.targets)])
-        steps, moves, states, outcomes, targets = map(np.concatenate, zip(*parts, strict=True))
+            told = (made.steps, made.moves, made.states, made.lags, made.level, made.unit)
+            parts.append([each[kept] for each in (*told, outcomes, block.targets)])
+        steps, moves, states, earlier, level, unit, outcomes, targets = map(np.concatenate, zip(*parts, strict=True))
         horizon = windows.history.problem.horizon
         stretches = np.unique(windows.series * windows.history.panel.length + windows.ends // horizon)
-        return cls(steps, moves, states, outcomes, targets, len(stretches))
+        return cls(steps, moves, states, earlier, level, unit, outcomes, targets, len(stretches))
 
     def until(self, column: int) -> Self:
         """Return those whose outcome was known by then."""
@@ -87,13 +103,23 @@ def _features(windows: Windows) -> Features:
     (smoothed, smoothed_spread), (theta, theta_spread) = windows.smoothed, windows.theta
     anchor = (smoothed + theta) / 2
     spread = np.maximum((smoothed_spread + theta_spread) / 2, windows.least_spread)
-    moves = [(guess - anchor) / spread for guess in (smoothed, *_guesses(windows, anchor))] + _past_moves(windows)
+    past = _past_moves(windows)
+    moves = [(guess - anchor) / spread for guess in (smoothed, *_guesses(windows, anchor))] + past
     sizes = [np.log((size + windows.least_spread) / spread) for size in (smoothed_spread, *_restlessness(windows))]
     states = [*sizes, *_standing(windows, anchor), *_calendar(windows)]
     states += [windows.deseasonalised[1].ahead / spread, np.arcsinh((anchor + windows.effects) / spread)]
-    steps = windows.steps
+    steps, (level, straying) = windows.steps, level_and_range(windows)
+    unit = spread + 0.3 * straying
+    places = [_place(windows, length) for length in windows.history.problem.seasons]
     return Features(
-        anchor, spread, steps, LINEAR * np.arcsinh(_stacked(moves, steps) / LINEAR), _stacked(states, steps)
+        anchor,
+        spread,
+        steps,
+        LINEAR * np.arcsinh(_stacked(moves, steps) / LINEAR),
+        _stacked(states, steps),
+        _stacked([*(each / unit for each in lags(windows, level)), *past, *places, steps], steps),
+        (level - anchor) / spread,
+        unit / spread,
     )
 
 
@@ -120,13 +146,13 @@ def _restlessness(windows: Windows) -> list[np.ndarray]:
     """Return the mean size of the latest changes, over three spans, and how far the values range."""
     values, solid = windows.deseasonalised[1].values, windows.solid
     changes, pairs = np.abs(np.diff(values[:, -201:], axis=1)), (solid[:, 1:] & solid[:, :-1])[:, -200:]
-    return [*(mean_of(changes[:, -span:], pairs[:, -span:]) for span in (4, 16, 200)), _deviation(values, solid)]
+    return [*(mean_of(changes[:, -span:], pairs[:, -span:]) for span in (4, 16, 200)), deviation_of(values, solid)]
 
 
 def _standing(windows: Windows, anchor: np.ndarray) -> list[np.ndarray]:
     """Return how high the series stands, and is headed, within its own range; then the window's size."""
     values, solid, fixed = windows.adjusted, windows.solid, windows.deseasonalised[2].values
-    now, middle, extent = values[:, -1:], mean_of(values, solid), _deviation(values, solid) + windows.least_spread
+    now, middle, extent = values[:, -1:], mean_of(values, solid), deviation_of(values, solid) + windows.least_spread
     heights = (now - middle, anchor - middle, anchor - now, fixed[:, -1:] - mean_of(fixed, solid))
     return [
         *((each / extent).clip(-5, 5) for each in heights),
@@ -138,18 +164,18 @@ def _standing(windows: Windows, anchor: np.ndarray) -> list[np.ndarray]:
 def _calendar(windows: Windows) -> list[np.ndarray]:
     values, columns = windows.deseasonalised[1].values, []
     for length in windows.history.problem.seasons:
-        place = (windows.history.panel.start + windows.targets) % length
-        columns += [place, *_turns(windows, length), _volatility_then(values, windows.solid, windows.steps, length)]
+        volatility = _volatility_then(values, windows.solid, windows.steps, length)
+        columns += [_place(windows, length), *_turns(windows, length), volatility]
     return columns
+
+
+def _place(windows: Windows, length: int) -> np.ndarray:
+    return (windows.history.panel.start + windows.targets) % length
 
 
 def _turns(windows: Windows, length: int) -> list[np.ndarray]:
     angle = 2 * np.pi * (windows.history.panel.start + windows.targets) / length
     return [np.sin(angle), np.cos(angle)]
-
-
-def _deviation(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
-    return np.sqrt(mean_of(np.square(values - mean_of(values, counted)), counted))
 
 
 def _volatility_then(values: np.ndarray, solid: np.ndarray, steps: np.ndarray, length: int) -> np.ndarray:

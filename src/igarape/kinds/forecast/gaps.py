@@ -38,3 +38,8 @@ def interpolated(values: np.ndarray) -> np.ndarray:
 def mean_of(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
     """Return, as a column, the mean of each row's values that are counted; 0 with none."""
     return np.einsum("wp,wp->w", values, counted)[:, None] / counted.sum(axis=1, keepdims=True).clip(1)
+
+
+def deviation_of(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    """Return their standard deviation in the same way."""
+    return np.sqrt(mean_of(np.square(values - mean_of(values, counted)), counted))

@@ -73,11 +73,12 @@ def decide(
     experiment: bool = False,
     promote: bool = False,
     lost_to_baseline: bool = False,
+    chosen: bool = False,
 ) -> Decision:
     """Say whether a new model replaces an existing champion. The first rule that applies decides.
 
     An `experiment` is a run with `--set`. With `lost_to_baseline`, the new model fails to beat its baseline, where the
-    champion beat its own.
+    champion beat its own. With `chosen`, a person picked the champion after a run of this study on this data.
     """
     if promote:
         return Decision(True, text("The new model takes over, as --promote asks."))
@@ -85,6 +86,8 @@ def decide(
         return Decision(False, text("The champion stays, because the refresh looks broken."))
     if experiment:
         return Decision(False, text("The champion stays: a run with --set replaces it only with --promote."))
+    if chosen:
+        return Decision(False, text("The champion stays: you chose it, and the data and study are unchanged."))
     if examination.release:
         return Decision(True, examination.release)
     if edited:

@@ -110,7 +110,7 @@ def _product_or_ratio(
     for first, sign, second in likeliest_formulas(numbers, outcome, classes):
         values = numbers[first] * numbers[second] if sign == "*" else numbers[first] / numbers[second]
         known = np.isfinite(values).to_numpy()
-        if known.mean() < 0.5 or len(np.unique(outcome[known])) < len(np.unique(outcome)) * classes:
+        if known.mean() < 0.5 or len(np.unique(outcome[known])) < (len(np.unique(outcome)) if classes else 2):
             continue
         if _unexplained(values[known], outcome[known], classes) < min(limit / 3, alone[first] / 10, alone[second] / 10):
             return alert(

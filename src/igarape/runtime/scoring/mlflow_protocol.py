@@ -14,6 +14,7 @@ from mlflow.pyfunc import scoring_server
 
 from igarape.core.encodings import decoded
 from igarape.core.errors import DataError, listed
+from igarape.data.reading.fields import guess_separator
 
 FORMS = ("dataframe_records", "dataframe_split", "instances", "inputs")
 VERSION = scoring_server.VERSION
@@ -66,7 +67,8 @@ def csv_with_blank_rows(body: bytes) -> list[Any] | None:
         return None
     try:
         content = decoded(body)[0]
-        separator = max(",;\t|", key=content.partition("\n")[0].count)
+        found = guess_separator(content.splitlines()[:100], '"')
+        separator = found if found in (";", "\t", "|") else ","
         names, *rows = filter(None, csv.reader(StringIO(content, newline=""), delimiter=separator))
     except (ValueError, csv.Error):
         return None

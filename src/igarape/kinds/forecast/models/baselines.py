@@ -2,12 +2,15 @@
 
 from typing import Any
 
-from igarape.core.text import text
+from igarape.core.text import Text, text
 from igarape.kinds.forecast.models import ForecastModel
 
 
 class NaiveRule(ForecastModel):
     prior = 0.0
+
+    def called_for(self, problem: Any) -> Text:
+        return self.called
 
 
 class Naive(NaiveRule):
@@ -44,6 +47,9 @@ class SeasonalMean(NaiveRule):
     name, called = "seasonal_mean", text("the usual value for the season")
     uses = ("seasons",)
     works = text("The model gives the mean of the same period in earlier seasons or, with no season, of all periods.")
+
+    def called_for(self, problem: Any) -> Text:
+        return self.called if problem.seasons else text("the mean of the past")
 
     def forecast(self, learnt: Any, windows: Any) -> Any:
         from igarape.kinds.forecast.naive import seasonal_mean

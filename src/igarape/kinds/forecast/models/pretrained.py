@@ -15,7 +15,7 @@ MOST_PERIODS = 2048
 class Pretrained(ForecastModel):
     """Chronos-2. It needs Igarapé's extra `pretrained`."""
 
-    name, aliases, prior = "pretrained", ("chronos",), 6.0
+    name, aliases, prior = "pretrained", ("chronos",), 9.0
     most_cells, packages = 60_000, ("chronos-forecasting", "torch")
     uses = ("effects",)
     called = text("pretrained Chronos-2 network")
@@ -44,18 +44,20 @@ class Pretrained(ForecastModel):
         centres = np.nanmean(contexts, axis=1, keepdims=True)
         quantiles = np.empty((len(windows), int(windows.steps.max()), len(LEVELS)))
         # It learns across the series of a batch, so those must end together: a later one gives the future away.
-        for end in np.unique(windows.ends):
-            rows = windows.ends == end
-            with idle_cores(inf) as count:
-                torch.set_num_threads(count)
+        _, groups, sizes = np.unique(windows.ends, return_inverse=True, return_counts=True)
+        groups[sizes[groups] == 1] = -1
+        with idle_cores(inf) as count:
+            torch.set_num_threads(count)
+            for group in np.unique(groups):
+                rows = groups == group
                 found, _ = pipeline.predict_quantiles(
                     (contexts - centres)[rows, None],
                     quantiles.shape[1],
                     LEVELS.tolist(),
-                    batch_size=64,
-                    cross_learning=True,
+                    batch_size=64 if group >= 0 else 8,
+                    cross_learning=group >= 0,
                 )
-            quantiles[rows] = np.concatenate(found) + centres[rows, None]
+                quantiles[rows] = np.concatenate(found) + centres[rows, None]
         return windows.in_units(windows.scale.forward(np.take_along_axis(quantiles, windows.steps[..., None] - 1, 1)))
 
 
