@@ -90,7 +90,8 @@ def _kernels(task: Task) -> list[SupervisedModel]:
     if task.sparse or not FEW_ROWS <= task.rows <= (LARGE if many else 3 * MEDIUM) * task.budget:
         return []
     broad = KernelRidge(alpha=0.3, gamma=0.4, landmarks=round((1000 if many else 500) * min(task.budget, 4) ** 0.5))
-    local = [LocalKernel(alpha=0.01, gamma=8.0, nu=1.5), LocalKernel(stretch=0.0)] if many else [LocalKernel()]
+    smooth = [LocalKernel(alpha=0.01, gamma=8.0, nu=1.5), LocalKernel(alpha=0.003, gamma=3.0, nu=1.5, stretch=0.5)]
+    local = [*smooth, LocalKernel(stretch=0.0)] if many else [LocalKernel()]
     return [broad, *local] if task.rows < MEDIUM else [*local]
 
 
