@@ -82,3 +82,22 @@ def events():
         }
     )
     return rows.astype({"day": "datetime64[us]"})
+
+
+def readings(seed):
+    """Return stations that begin and end apart, with gaps and blanks, and a step that resamples them."""
+    random = np.random.default_rng(seed)
+    spacing, every = [("h", "day"), ("D", "week"), ("B", "month"), ("7D", "month"), ("MS", "year"), ("10s", "hour")][
+        seed % 6
+    ]
+    times, parts = pd.date_range("2020-01-01", periods=1500 if spacing in ("h", "10s") else 200, freq=spacing), []
+    for station in range(random.integers(1, 9)):
+        own = times[random.integers(30) : len(times) - random.integers(30)].as_unit("us")
+        own = own[random.random(len(own)) > random.choice([0, 0.05, 0.5])]
+        rain = np.where(random.random(len(own)) < 0.05, np.nan, random.gamma(2, 3, len(own)).round(1))
+        parts.append(pd.DataFrame({"time": own, "station": f"s{random.integers(99)}-{station}", "rain": rain}))
+    rows = pd.concat([*parts, parts[0][: int(random.random() < 0.15)].assign(rain=-1.0)]).sample(
+        frac=1, random_state=seed
+    )
+    step = {"time": "time", "group": "station", "every": every, "columns": {"top": "max(rain)", "n": "count"}}
+    return rows.reset_index(drop=True), {"resample": step | {"min_coverage": [None, "80%", 3][random.integers(3)]}}

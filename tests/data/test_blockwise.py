@@ -146,6 +146,29 @@ def test_steps_make_and_say_the_same(tmp_path, written):
     assert "drops every one of the 15,000" in whole if isinstance(whole, str) else len(whole.findings) > 1
 
 
+@pytest.mark.parametrize("seed", range(24))
+def test_readings_are_resampled_a_few_series_at_a_time(tmp_path, seed):
+    rows, step = in_blocks.readings(seed)
+    steps, options = [Step.model_validate(step)], {"lookup_tables": {}, "code": {}}
+    with patch("igarape.data.prepare.blockwise.PART_BYTES", len(rows) * 4):
+        ours = outcome(lambda: apply_steps(cut(rows, 700), steps, spill=Spill(tmp_path), **options))
+    in_blocks.assert_same_preparation(ours, outcome(lambda: apply_steps(rows, steps, **options)))
+
+
+def test_readings_need_room_for_one_series_and_not_for_all(tmp_path):
+    times = pd.date_range("2020", periods=2400, freq="h")
+    rows = pd.MultiIndex.from_product([range(100), times], names=["station", "time"]).to_frame(index=False)
+
+    def prepared(rows):
+        step = {"time": "time", "group": "station", "every": "day", "columns": {"n": "count"}}
+        options = {"lookup_tables": {}, "code": {}, "memory": 4_000_000, "spill": Spill(tmp_path)}
+        with patch("igarape.data.prepare.blockwise.PART_BYTES", 200_000):
+            return outcome(lambda: apply_steps(cut(rows, 50_000), [Step.model_validate({"resample": step})], **options))
+
+    assert prepared(rows).table["n"].tolist() == [24] * 10_000
+    assert "240,000 rows" in prepared(rows.assign(station=0))
+
+
 def test_blocks_that_would_read_their_hours_differently_are_refused_with_advice_that_works(tmp_path):
     def prepared(hours, *first):
         steps = [Step.model_validate(each) for each in (*first, {"timestamp": {"date": "d", "hour": "h"}})]

@@ -1,12 +1,13 @@
 """Taking a table that is too large to hold through its first steps, a block of rows at a time.
 
-Those are the steps that see one row at a time, and then a `resample` of events. What they leave must fit in memory.
+Those are the steps that see one row at a time, and then a `resample`. What they leave must fit in memory.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import pairwise, takewhile
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,14 +20,14 @@ from igarape.data.blocks import Blocks, as_arrow, stacked
 from igarape.data.prepare.action import Action
 from igarape.data.prepare.context import Place, StepContext, Tally
 from igarape.data.prepare.periodic import Periodic
-from igarape.data.prepare.resampling import Summarised, conclude_events, summarise_events
-from igarape.data.prepare.timeline import moments_of, period_numbers, time_column
+from igarape.data.prepare.resampling import resample
+from igarape.data.prepare.timeline import Timeline, moments_of, period_numbers, time_column
 from igarape.data.reading.capacity import require_room
 from igarape.storage.spill import Spill
 
 BUCKETS, BLOCKS_MAPPED = 256, 16
 PART_BYTES = 20 << 20
-"""About how much of the events is summarised at once."""
+"""About how much of the rows is summarised at once."""
 
 
 @dataclass(frozen=True)
@@ -50,37 +51,44 @@ def apply_blockwise(
     """Leave in `work.table` what the first steps make, and return for each of them what accounts for it."""
     first = list(takewhile(lambda action: action.row_wise, actions))
     after = actions[len(first)] if len(first) < len(actions) else None
-    events = after if isinstance(after, Periodic) and after.counts_events else None
-    blocks = list(in_order(partial(_through, first, places, events, work, spill), table))
+    periodic = after if isinstance(after, Periodic) else None
+    blocks = list(in_order(partial(_through, first, places, periodic, work, spill), table))
     accounts: list[Callable[[StepContext], None]] = [partial(_account, blocks, at) for at in range(len(first))]
     if not (left := [block for block in blocks if block.rows is not None]):
         return accounts  # One of them says that it drops every row.
     work.table, tables = left[0].like, [block.rows for block in left if block.rows is not None]
     work.second_hour = reduce(pd.Index.union, (block.second_hour for block in left))
-    if events is None:
-        shape = sum(map(len, tables)), work.table.shape[1]
-        require_room(shape, sum(each.nbytes for each in tables), work.memory)
+    total, size = sum(map(len, tables)), sum(each.nbytes for each in tables)
+    if periodic is None:
+        require_room((total, work.table.shape[1]), size, work.memory)
         work.table = stacked(tables, work.table).copy()
         return accounts
     context = replace(work, place=places[len(first)])
 
-    def summarised(buckets: tuple[int, int]) -> Summarised:
+    def through(made: Callable[[Timeline], Any], buckets: tuple[int, int]) -> Any:
+        spans = [block.edges[list(buckets)] for block in left]
+        if not periodic.counts_events:  # A series is never cut.
+            rows = int(np.diff(spans).sum())
+            require_room((rows, context.table.shape[1]), size * rows // total, work.memory)
         part = []
-        for number, (each, block) in enumerate(zip(tables, left, strict=True)):
-            part.append(each.take(np.arange(*block.edges[list(buckets)])))  # a copy, so that the pages can go
+        for number, (each, span) in enumerate(zip(tables, spans, strict=True)):
+            part.append(each.take(np.arange(*span)))  # a copy, so that the pages can go
             if number % BLOCKS_MAPPED == 0:
                 spill.release()
-        return summarise_events(events, replace(context, table=stacked(part, context.table)))
+        whole = replace(context, table=stacked(part, context.table))
+        return made(Timeline(periodic, whole, [periodic.every], measured=False))
 
-    count = min(BUCKETS, sum(each.nbytes for each in tables) // PART_BYTES + 1)
-    parts = list(in_order(summarised, pairwise(np.linspace(0, BUCKETS, count + 1).astype(int).tolist())))
-    return [*accounts, partial(conclude_events, events, parts=parts)]
+    edges = np.linspace(0, BUCKETS, min(BUCKETS, size // PART_BYTES + 1) + 1).astype(int).tolist()
+    return [
+        *accounts,
+        partial(resample, periodic, parts=lambda made: in_order(partial(through, made), pairwise(edges))),
+    ]
 
 
 def _through(
     actions: Sequence[Action],
     places: Sequence[Place],
-    events: Periodic | None,
+    periodic: Periodic | None,
     whole: StepContext,
     spill: Spill,
     rows: pd.DataFrame,
@@ -98,19 +106,22 @@ def _through(
     if not len(work.table):
         return _Block(findings, tallies, None, like, edges, work.second_hour)
     left = as_arrow(work.table)
-    if events:
+    if periodic:
         work.place = places[len(actions)]
-        buckets = _buckets(events, work)
+        buckets = _buckets(periodic, work)
         left = left.take(np.argsort(buckets, kind="stable"))
         edges = np.append(0, np.bincount(buckets, minlength=BUCKETS).cumsum())
     return _Block(findings, tallies, spill.keep(left), like, edges, work.second_hour)
 
 
 def _buckets(step: Periodic, work: StepContext) -> np.ndarray:
-    """Return a number for each row, which is the same for all the rows of one period and series."""
-    with np.errstate(invalid="ignore"):  # a row with no time
-        periods = period_numbers(moments_of(time_column(step.time, work), work, [step.every]), step.every, step.weeks)
-    return mix(hash_rows(work.table, work.columns(step.group or ())) + periods.astype(np.uint64)).astype(np.uint8)
+    """Return a number for each row, which is the same for a series' readings, and for its events in one period."""
+    series = hash_rows(work.table, work.columns(step.group or ()))
+    if step.counts_events:
+        moments = moments_of(time_column(step.time, work), work, [step.every])
+        with np.errstate(invalid="ignore"):  # a row with no time
+            series = series + period_numbers(moments, step.every, step.weeks).astype(np.uint64)
+    return mix(series).astype(np.uint8)
 
 
 def _account(blocks: Sequence[_Block], at: int, work: StepContext) -> None:

@@ -1,12 +1,14 @@
 """Telling whether a series' first and last periods are whole. All times are minutes on one clock."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from math import log
 from typing import Self
 
 import numpy as np
 
-from igarape.data.prepare.spacing import UNEVENNESS, gaps_within
+from igarape.data.prepare.gaps import Gaps, gaps_within
+from igarape.data.prepare.spacing import UNEVENNESS
 
 _CHANCE = 0.001
 """How often events that come at random may lose a whole period."""
@@ -19,21 +21,38 @@ _MEAN_MONTH = 0.98
 
 
 @dataclass(frozen=True)
-class Rows:
-    """Rows sorted by series and then by time, with the start and the end of each one's period."""
+class Edges:
+    """How the rows lie within their periods. Each array has a value for each period of each series."""
 
-    times: np.ndarray
-    series: np.ndarray
-    starts: np.ndarray
-    ends: np.ndarray
+    lengths: np.ndarray
+    before: np.ndarray
+    after: np.ndarray
+    """The time from the period's start to its first row, and from its last row to its end."""
+    firsts: np.ndarray
+    lasts: np.ndarray
+    """Which periods begin their series, and which end it."""
+    gaps: Gaps
+    early: Gaps
+    late: Gaps
+    """The gaps that speak for the start and for the end. Several series pool all of theirs."""
 
-    @property
-    def firsts(self) -> np.ndarray:
-        return np.diff(self.series, prepend=-1) != 0
+    @classmethod
+    def of(cls, times: np.ndarray, series: np.ndarray, sizes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> Self:
+        """The rows are sorted by series and then by time, and fill periods of these `sizes`, `starts` and `ends`."""
+        last, gaps = sizes.cumsum() - 1, gaps_within(np.diff(times), series)
+        firsts, lasts = np.diff(series[last], prepend=-1) != 0, np.diff(series[last], append=-1) != 0
+        counted = Gaps.of(gaps)
+        nearby = (counted, counted) if series.any() else (Gaps.of(gaps[:_NEARBY]), Gaps.of(gaps[-_NEARBY:]))
+        return cls(ends - starts, times[last + 1 - sizes] - starts, ends - times[last], firsts, lasts, counted, *nearby)
 
-    @property
-    def lasts(self) -> np.ndarray:
-        return np.diff(self.series, append=-1) != 0
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """Each part has whole series."""
+        if len(parts) == 1:
+            return parts[0]
+        gaps = sum((part.gaps for part in parts[1:]), parts[0].gaps)
+        arrays = {each.name: np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(cls)[:-3]}
+        return cls(**arrays, gaps=gaps, early=gaps, late=gaps)
 
 
 @dataclass(frozen=True)
@@ -50,40 +69,30 @@ class Silence:
     """What chance may add to a tick, judging by the latest rows."""
 
     @classmethod
-    def of(cls, rows: Rows) -> Self:
-        gaps = gaps_within(rows.times, rows.series)
-        if not len(gaps):
-            return cls(float((rows.ends - rows.starts).max()), 0, 0, 0)
-        usual = gaps[np.abs(gaps / np.median(gaps) - 1) < UNEVENNESS]
-        tick = float(usual.max() if len(usual) > len(gaps) / 2 else gaps.min())
-        opens = rows.firsts | (np.diff(rows.starts, prepend=np.nan) != 0)
-        closes = np.roll(opens, -1)
-        early, late = _nearby(gaps, rows)
-        opening = _usual((rows.times - rows.starts)[opens & ~rows.firsts], early, tick)
-        closing = _usual((rows.ends - rows.times)[closes & ~rows.lasts], late, tick)
-        return cls(tick, opening, closing, _by_chance(late, tick))
+    def of(cls, edges: Edges) -> Self:
+        if not (gaps := edges.gaps):
+            return cls(float(edges.lengths.max()), 0, 0, 0)
+        usual = gaps.near(gaps.quantile(gaps.sizes, 0.5), UNEVENNESS)
+        tick = float(usual.sizes[-1] if len(usual) > len(gaps) / 2 else gaps.sizes[0])
+        opening = _usual(edges.before[~edges.firsts], edges.early, tick)
+        closing = _usual(edges.after[~edges.lasts], edges.late, tick)
+        return cls(tick, opening, closing, _by_chance(edges.late, tick))
 
-    def unfinished(self, rows: Rows, *, leeway: float, trained: bool) -> tuple[np.ndarray, np.ndarray]:
-        """Return which rows begin their series too late in a period, and which end it too early.
+    def unfinished(self, edges: Edges, *, leeway: float, trained: bool) -> np.ndarray:
+        """Return in which periods a series begins too late, or ends too early.
 
         `leeway` is time that may be absent in any case. `trained` says that these are not the rows that were measured.
         """
-        nearby = _nearby(gaps_within(rows.times, rows.series), rows)
+        nearby = edges.early, edges.late
         early, late = (max(_by_chance(some, self.tick), self.by_chance * trained, leeway) for some in nearby)
-        slight = _SLIGHT * (rows.ends - rows.starts)
-        before, after = rows.times - rows.starts, rows.ends - rows.times
+        slight, before, after = _SLIGHT * edges.lengths, edges.before, edges.after
         # A row on a period's start is in it and one on its end is not, so only at the start is one tick too long.
         begins_late = (before >= _MEAN_MONTH * self.tick + early) & (before > self.opening + slight * (early > 0))
         ends_early = (after > self.tick + late) & (after > self.closing + slight * (late > 0))
-        return rows.firsts & begins_late, rows.lasts & ends_early
+        return (edges.firsts & begins_late) | (edges.lasts & ends_early)
 
 
-def _nearby(gaps: np.ndarray, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
-    """Return the gaps that speak for the start and for the end. Several series pool all of theirs."""
-    return (gaps, gaps) if rows.series.any() else (gaps[:_NEARBY], gaps[-_NEARBY:])
-
-
-def _usual(silences: np.ndarray, gaps: np.ndarray, tick: float) -> float:
+def _usual(silences: np.ndarray, gaps: Gaps, tick: float) -> float:
     """Return what nine in ten of the other periods' silences stay within, or more for events that come in bursts.
 
     Bursts show both as silences that vary and as long gaps nearby. Nights show only as gaps, and seasons as silences.
@@ -92,14 +101,14 @@ def _usual(silences: np.ndarray, gaps: np.ndarray, tick: float) -> float:
         return 0.0
     half, most = np.quantile(silences, [0.5, 0.9], method="higher")
     by_silences = most + (most - half) * log(_CHANCE / 0.1) / log(0.1 / 0.5)
-    mean_wait = (gaps * np.maximum(gaps - tick, 0)).sum() / (2 * gaps.sum())
+    mean_wait = gaps.mean(gaps.sizes * np.maximum(gaps.sizes - tick, 0)) / (2 * gaps.mean(gaps.sizes))
     return float(max(most, min(by_silences, -log(_CHANCE) * mean_wait)))
 
 
-def _by_chance(gaps: np.ndarray, tick: float) -> float:
+def _by_chance(gaps: Gaps, tick: float) -> float:
     """Return the longest run of empty ticks that chance explains, in minutes, taking its length as geometric."""
-    ticks = np.maximum(np.round(gaps / tick), 1)
-    if len(ticks) >= _NEARBY / 2:  # One outage says nothing of how often rows come.
-        ticks = np.minimum(ticks, 10 * np.quantile(ticks, 0.95))
-    empty = 1 - 1 / ticks.mean() if len(ticks) else 0
+    ticks = np.maximum(np.round(gaps.sizes / tick), 1)
+    if len(gaps) >= _NEARBY / 2:  # One outage says nothing of how often rows come.
+        ticks = np.minimum(ticks, 10 * gaps.quantile(ticks, 0.95))
+    empty = 1 - 1 / gaps.mean(ticks) if gaps else 0
     return float(tick * (log(_CHANCE) // log(empty))) if empty > 0 else 0.0

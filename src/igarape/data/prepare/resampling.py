@@ -1,12 +1,13 @@
 """The work of the `resample` step.
 
-Events are summarised in parts, each of which holds all the rows of its periods and series, and the parts are then
-joined. A table in memory is one part.
+The rows are summarised in parts, which are then joined. A part holds all the events of its periods and series, or all
+the readings of its series. A table in memory is one part.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -15,13 +16,14 @@ from igarape.core.errors import listed
 from igarape.core.findings import Finding
 from igarape.core.spellings import fold
 from igarape.core.text import Text, joined, text
-from igarape.data.prepare.cells import countable, text_bytes, without_float_noise
+from igarape.data.prepare.cells import countable, kind_of, text_bytes, without_float_noise
 from igarape.data.prepare.context import StepContext
 from igarape.data.prepare.coverage import Minimum
-from igarape.data.prepare.edges import Rows, Silence
+from igarape.data.prepare.edges import Edges, Silence
+from igarape.data.prepare.gaps import Gaps
 from igarape.data.prepare.periodic import Periodic
 from igarape.data.prepare.repeats import copies
-from igarape.data.prepare.spacing import DAY, MOMENT, whole_months
+from igarape.data.prepare.spacing import DAY, MOMENT, gaps_of, whole_months
 from igarape.data.prepare.timeline import OTHER_SPACING, Timeline, period_numbers, period_starts, time_column
 
 MOST_PERIODS = 50_000_000
@@ -59,43 +61,78 @@ class Summarised:
     rows: int
     unplaced: int
     """Of the `rows` that were given, those with no time or group."""
-    minutes: np.ndarray
-    """For events, the distinct minutes in which any came."""
+
+    def take(self, rows: np.ndarray) -> Self:
+        table, readings, fading = (
+            each.take(rows).reset_index(drop=True) for each in (self.table, self.readings, self.fading)
+        )
+        return replace(
+            self, table=table, readings=readings, fading=fading, sizes=self.sizes[rows], repeated=self.repeated[rows]
+        )
 
 
-def resample_readings(step: Periodic, work: StepContext) -> None:
-    timeline = Timeline(step, work, [step.every])
-    _require_rows(timeline.placed.any(), [timeline.time, *timeline.group], work)
-    if step.counts_readings:  # A time given twice would inflate the coverage along with the sum.
-        timeline.refuse_repeats()
+Parts = Callable[[Callable[[Timeline], Any]], Iterable[Any]]
+"""Gives what a function makes of each part's sorted rows."""
+
+
+def resample(step: Periodic, work: StepContext, parts: Parts) -> None:
+    """`work.table` need only have the columns."""
+    (_resample_events if step.counts_events else _resample_readings)(step, work, parts)
+
+
+def _resample_readings(step: Periodic, work: StepContext, parts: Parts) -> None:
+    def surveyed(rows: Timeline) -> tuple[np.ndarray, Gaps, bool]:
+        if step.counts_readings:  # A time given twice would inflate the coverage along with the sum.
+            rows.refuse_repeats()
+        return rows.distinct, gaps_of(rows.times, rows.series), bool(np.diff(rows.keys).all())
+
+    def summarised(rows: Timeline) -> tuple[Summarised, Edges | None]:
+        found = _summarise(step, rows)
+        regular = unrepeated and timeline.spacing.even and len(found.table)
+        return found, _edges(step, timeline, rows.times, rows.series, found.sizes) if regular else None
+
+    times, gaps, unrepeated = reduce(
+        lambda one, other: (np.union1d(one[0], other[0]), one[1] + other[1], one[2] and other[2]), parts(surveyed)
+    )
+    time, group = time_column(step.time, work), work.columns(step.group or ())
+    _require_rows(len(times), [time, *group], work)
+    (timeline := _together(step, work, times)).measure(gaps)
     if step.min_coverage and step.min_coverage.percent:
         timeline.explain([] if timeline.spacing.weekly else [step.every])
     respaced = step.counts_readings and timeline.note_other_spacing()
-    found, periods, numbers = _summarise(step, timeline)
-    starts, ends = (period_starts(numbers + later, step.every, step.weeks) for later in (0, 1))
-    needed = timeline.readings_needed(step.min_coverage or Minimum(1), starts, ends)
-    unfinished = _unfinished(step, timeline, found.table, periods, needed)
-    _conclude(step, work, found, timeline.group, needed, unfinished, respaced=respaced)
+    made = list(parts(summarised))
+    found, edges = _joined([each for each, _ in made]), [each for _, each in made if each]
+    cells = Timeline(step, replace(work, table=found.table), [step.every], measured=False)
+    bounds = _bounds(step, cells.moments)
+    needed = timeline.readings_needed(step.min_coverage or Minimum(1), *bounds)
+    unfinished = _unfinished(step, timeline, found.table, Edges.joined(edges) if edges else None)
+    if edges and step.counts_readings and any(statistic != "count" for statistic, _ in step.summaries.values()):
+        # What lacks its coverage is blanked like any thin period, and what is nearly whole may have it.
+        unfinished &= (found.sizes >= needed) & (
+            found.sizes < NEARLY_WHOLE * timeline.calendar.readings_between(*bounds)
+        )
+    order = cells.rows
+    _conclude(step, work, found.take(order), group, needed[order], unfinished[order], respaced=respaced)
 
 
-def summarise_events(step: Periodic, work: StepContext) -> Summarised:
-    timeline = Timeline(step, work, [step.every], measured=False)
-    return replace(_summarise(step, timeline)[0], minutes=np.unique(timeline.distinct.astype("datetime64[m]")))
-
-
-def conclude_events(step: Periodic, work: StepContext, parts: Sequence[Summarised]) -> None:
-    """Go on with every period of every series. `work.table` need only have the columns."""
+def _resample_events(step: Periodic, work: StepContext, parts: Parts) -> None:
+    """Go on with every period of every series."""
+    made = list(parts(lambda rows: (_summarise(step, rows), np.unique(rows.distinct.astype("datetime64[m]")))))
     time, group = time_column(step.time, work), work.columns(step.group or ())
-    _require_rows(any(len(part.table) for part in parts), [time, *group], work)
-    found = _with_empty_periods(step, work, _joined(parts), time, group)
+    _require_rows(any(len(each.table) for each, _ in made), [time, *group], work)
+    found = _with_empty_periods(step, work, _joined([each for each, _ in made]), time, group)
     # When the table begins and ends is told by all the series' events together.
-    moments = pd.Series(found.minutes.astype(MOMENT))
-    together = replace(
-        work, table=pd.DataFrame({time: moments if found.table[time].dtype.kind == "M" else moments.dt.year})
-    )
-    timeline = Timeline(step.model_copy(update={"group": []}), together, [step.every])
+    timeline = _together(step, work, reduce(np.union1d, (minutes for _, minutes in made)))
+    timeline.measure(gaps_of(timeline.times, timeline.series))
     needed = found.sizes.clip(max=1)  # No row is a zero, but a row with no value is not.
-    _conclude(step, work, found, group, needed, _unfinished(step, timeline, found.table, needed[:0], needed))
+    _conclude(step, work, found, group, needed, _unfinished(step, timeline, found.table))
+
+
+def _together(step: Periodic, work: StepContext, times: np.ndarray) -> Timeline:
+    """Return the distinct times of all the series as one, which is yet to be measured."""
+    time, moments = time_column(step.time, work), pd.Series(times.astype(MOMENT))
+    table = pd.DataFrame({time: moments if kind_of(work.table[time]) == "dates" else moments.dt.year})
+    return Timeline(step.model_copy(update={"group": []}), replace(work, table=table), [step.every], measured=False)
 
 
 def _require_rows(any_placed: object, columns: list[str], work: StepContext) -> None:
@@ -103,8 +140,7 @@ def _require_rows(any_placed: object, columns: list[str], work: StepContext) -> 
         raise work.error(text("no row has a value in each of {columns}.", columns=listed(columns)))
 
 
-def _summarise(step: Periodic, timeline: Timeline) -> tuple[Summarised, np.ndarray, np.ndarray]:
-    """Also return the new row of each of the timeline's, and the number of each new row's period."""
+def _summarise(step: Periodic, timeline: Timeline) -> Summarised:
     work, numbers = timeline.work, period_numbers(timeline.times, step.every, step.weeks)
     opens = (np.diff(timeline.series, prepend=-1) != 0) | (np.diff(numbers, prepend=numbers[:1]) != 0)
     periods, numbers = opens.cumsum() - 1, numbers[opens]
@@ -127,11 +163,7 @@ def _summarise(step: Periodic, timeline: Timeline) -> tuple[Summarised, np.ndarr
                         work.table[work.column(str(read))].notna().to_numpy()[timeline.rows], sizes
                     )
     rows = len(timeline.placed)
-    return (
-        Summarised(table, readings, fading, sizes, repeated, copied, rows, rows - len(periods), numbers[:0]),
-        periods,
-        numbers,
-    )
+    return Summarised(table, readings, fading, sizes, repeated, copied, rows, rows - len(periods))
 
 
 def _joined(parts: Sequence[Summarised]) -> Summarised:
@@ -153,7 +185,6 @@ def _joined(parts: Sequence[Summarised]) -> Summarised:
         ),
         sum(part.rows for part in parts),
         sum(part.unplaced for part in parts),
-        reduce(np.union1d, (part.minutes for part in filled)),
     )
 
 
@@ -211,6 +242,7 @@ def _conclude(
 ) -> None:
     """Blank the periods with too few readings, drop the unfinished ones, and account for all of it."""
     table, time = found.table, found.table.columns[0]
+    unfinished = unfinished & (work.predicting or not unfinished.all())
     judged = [name for name in found.readings if not step.counts_events or step.summaries[name][0] == "sum"]
     thin = {name: found.readings[name].to_numpy() < needed for name in judged}
     for name in () if step.counts_readings else thin:
@@ -247,40 +279,38 @@ def _ends_in_blanks(filled: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return (sizes > tails) & (so_far[ends] == so_far[(ends - tails).clip(0)])
 
 
-def _unfinished(
-    step: Periodic, timeline: Timeline, table: pd.DataFrame, periods: np.ndarray, needed: np.ndarray
-) -> np.ndarray:
+def _bounds(step: Periodic, times: np.ndarray) -> list[np.ndarray]:
+    """Return the start and the end of each time's period."""
+    numbers = period_numbers(times, step.every, step.weeks)
+    return [period_starts(numbers + later, step.every, step.weeks) for later in (0, 1)]
+
+
+def _edges(step: Periodic, timeline: Timeline, times: np.ndarray, series: np.ndarray, sizes: np.ndarray) -> Edges:
+    """Measure sorted rows, which fill periods of these `sizes`, on the clock of the whole table's `timeline`."""
+    clock = whole_months if step.every.months and timeline.spacing.monthly else timeline.calendar.elapsed
+    return Edges.of(clock(times), series, sizes, *map(clock, _bounds(step, times[sizes.cumsum() - 1])))
+
+
+def _unfinished(step: Periodic, timeline: Timeline, table: pd.DataFrame, regular: Edges | None = None) -> np.ndarray:
     """Return which new rows are a first or last period that the data covers only in part.
 
-    Regular readings begin and end with each series. Events do with the table, as one series' silence is a zero.
+    `regular` readings begin and end with each series. Events do with the table, as one series' silence is a zero.
     """
-
-    work, unfinished = timeline.work, np.zeros(len(table), bool)
+    work = timeline.work
     if work.facts is None:
-        return unfinished
-    regular = timeline.spacing.even and not step.counts_events and bool(np.diff(timeline.keys).all())
-    times = timeline.times if regular else np.unique(timeline.times)
-    numbers = period_numbers(times, step.every, step.weeks)
-    edges = [period_starts(numbers + n, step.every, step.weeks) for n in (0, 1)]
-    clock = whole_months if step.every.months and timeline.spacing.monthly else timeline.calendar.elapsed
-    rows = Rows(clock(times), timeline.series if regular else numbers * 0, *map(clock, edges))
+        return np.zeros(len(table), bool)
+    numbers, sizes = np.unique(period_numbers(timeline.times, step.every, step.weeks), return_counts=True)
+    edges = regular or _edges(step, timeline, timeline.times, timeline.series, sizes)
     if not work.predicting:
-        work.facts.silences[work.place.number] = Silence.of(rows)
+        work.facts.silences[work.place.number] = Silence.of(edges)
     # A holiday just outside the file cannot be seen.
     leeway = 2 * DAY if timeline.spacing.holidays and step.every.months else 0
-    late, early = work.facts.silences[work.place.number].unfinished(rows, leeway=leeway, trained=work.predicting)
-    if not regular:
-        starts = timeline.as_column(period_starts(numbers[late | early], step.every, step.weeks))
-        unfinished = table[timeline.time].isin(starts).to_numpy()
-    else:
-        unfinished[periods[late | early]] = True
-        if step.counts_readings and any(statistic != "count" for statistic, _ in step.summaries.values()):
-            # What lacks its coverage is blanked like any thin period, and what is nearly whole may have it.
-            readings = np.bincount(periods)
-            whole = timeline.calendar.readings_between(*edges)
-            unfinished &= readings >= needed
-            unfinished[periods[readings[periods] >= NEARLY_WHOLE * whole]] = False
-    return unfinished & (work.predicting or not unfinished.all())
+    found = work.facts.silences[work.place.number].unfinished(edges, leeway=leeway, trained=work.predicting)
+    if regular:
+        return found
+    return (
+        table[timeline.time].isin(timeline.as_column(period_starts(numbers[found], step.every, step.weeks))).to_numpy()
+    )
 
 
 def _copies(

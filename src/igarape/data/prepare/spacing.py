@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from igarape.core.durations import Duration
+from igarape.data.prepare.gaps import Gaps, gaps_within
 
 MOMENT, DATE = "datetime64[us]", "datetime64[D]"
 MINUTE = np.timedelta64(1, "m")
@@ -57,16 +58,20 @@ class Spacing:
     @classmethod
     def of(cls, times: np.ndarray, series: np.ndarray, *, business_days: bool = True) -> Self:
         """Measure rows that are sorted by series and then by time."""
-        distinct = np.unique(times)
+        return cls.of_gaps(np.unique(times), gaps_of(times, series), business_days=business_days)
+
+    @classmethod
+    def of_gaps(cls, distinct: np.ndarray, gaps: Gaps, *, business_days: bool = True) -> Self:
+        """Measure rows that stand at these sorted times, with these gaps within their series."""
         spacing = cls(month_ends=bool(pd.DatetimeIndex(distinct).is_month_end.all()))
-        if not len(gaps := gaps_within((times - times[:1]) / MINUTE, series)):
+        if not gaps:
             return spacing
-        commonest = pd.Series(gaps).mode().iloc[0]
-        usual = np.abs(gaps / commonest - 1) < UNEVENNESS
-        spacing = replace(spacing, minutes=float(gaps[usual].mean()), even=bool(usual.mean() >= 0.7))
+        commonest = gaps.sizes[gaps.counts.argmax()]
+        usual = gaps.near(commonest, UNEVENNESS)
+        spacing = replace(spacing, minutes=usual.mean(usual.sizes), even=len(usual) / len(gaps) >= 0.7)
         if commonest in (WEEK, 2 * WEEK, 4 * WEEK):
             on_one_weekday = np.bincount(pd.DatetimeIndex(distinct).day_of_week).max() >= 0.9 * len(distinct)
-            return replace(spacing, weekly=bool(on_one_weekday or (gaps % WEEK == 0).all()))
+            return replace(spacing, weekly=bool(on_one_weekday or (gaps.sizes % WEEK == 0).all()))
         days = np.unique(distinct.astype(DATE))
         if not business_days or commonest > DAY * (1 + UNEVENNESS) or not (weekmask := _weekmask(days)):
             return spacing
@@ -76,10 +81,9 @@ class Spacing:
         )
 
 
-def gaps_within(minutes: np.ndarray, series: np.ndarray) -> np.ndarray:
-    """Return the gaps between each series' distinct times, given rows sorted by series and then by time."""
-    gaps = np.diff(minutes)
-    return gaps[(np.diff(series) == 0) & (gaps > 0)]
+def gaps_of(times: np.ndarray, series: np.ndarray) -> Gaps:
+    """Count the gaps of rows that are sorted by series and then by time."""
+    return Gaps.of(gaps_within(np.diff(times) / MINUTE, series))
 
 
 def _weekmask(days: np.ndarray) -> str | None:

@@ -15,7 +15,8 @@ from igarape.data.prepare.cells import describe_row, kind_of, without_float_nois
 from igarape.data.prepare.clock import week_code_advice
 from igarape.data.prepare.context import StepContext
 from igarape.data.prepare.coverage import Minimum
-from igarape.data.prepare.spacing import DATE, MINUTE, MOMENT, UNEVENNESS, Calendar, Spacing, year_starts
+from igarape.data.prepare.gaps import Gaps
+from igarape.data.prepare.spacing import DATE, MINUTE, MOMENT, UNEVENNESS, Calendar, Spacing, gaps_of, year_starts
 
 OTHER_SPACING = text("the rows are spaced otherwise than in training")
 _UNITS = {
@@ -84,19 +85,20 @@ class Timeline:
         self.times, self.series = self.moments[self.rows], series[self.rows]
         self._business_days = step.business_days
         if measured:
-            self.spacing = self._settled_spacing()
-            self.calendar = Calendar(self.spacing, self.distinct)
+            self.measure(gaps_of(self.times, self.series))
 
-    def _own_spacing(self) -> Spacing:
-        return Spacing.of(self.times, self.series, business_days=self._business_days)
+    def measure(self, gaps: Gaps) -> None:
+        """Settle `spacing` and `calendar`, for rows at these times that have these gaps within their series."""
+        self._own_spacing = Spacing.of_gaps(self.distinct, gaps, business_days=self._business_days)
+        self.spacing = self._settled_spacing()
+        self.calendar = Calendar(self.spacing, self.distinct)
 
     def _settled_spacing(self) -> Spacing:
         facts, number = self.work.facts, self.work.place.number
         if facts is None:
-            own = self._own_spacing()
-            return Spacing(own.minutes, own.month_ends)
+            return Spacing(self._own_spacing.minutes, self._own_spacing.month_ends)
         if not self.work.predicting:
-            facts.spacings[number] = self._own_spacing()
+            facts.spacings[number] = self._own_spacing
         return facts.spacings[number]
 
     def explain(self, spans: list[Duration]) -> None:
@@ -129,7 +131,7 @@ class Timeline:
         """When predicting, warn if the rows are spaced otherwise than training's, and tell whether they are."""
         if not (self.work.predicting and self.spacing.even and (trained := self.spacing.minutes)):
             return False
-        own = self._own_spacing().minutes or trained
+        own = self._own_spacing.minutes or trained
         if 2 / 3 < own / trained < 3 / 2:
             return False
         self.work.say_once(

@@ -11,8 +11,9 @@ from igarape.core.durations import Duration
 from igarape.core.row_hashes import hash_rows
 from igarape.core.text import Label, text
 from igarape.data.prepare.action import Forecast
+from igarape.data.prepare.gaps import gaps_within
 from igarape.data.prepare.settings import series_columns
-from igarape.data.prepare.spacing import MOMENT, Calendar, Spacing, gaps_within
+from igarape.data.prepare.spacing import MOMENT, Calendar, Spacing
 from igarape.data.splitting.timeline import can_order
 from igarape.ml.supervised.naive import Naive
 from igarape.ml.supervised.target import Target
@@ -145,7 +146,7 @@ def earlier_outcomes(study: "SupervisedStudy", rows: pd.DataFrame, overall: np.n
     dated = rows[rows[study.time].notna()]
     times, codes = _numbers(dated[study.time]), pd.factorize(hash_rows(dated, series))[0]
     order = np.lexsort((times, codes))
-    gaps = gaps_within(times[order], codes[order])  # Series may be read on different days of the week.
+    gaps = gaps_within(np.diff(times[order]), codes[order])  # Series may be read on different days of the week.
     spacing = float(np.median(gaps if len(gaps) else np.diff(np.unique(times))))
     seasons = [
         name

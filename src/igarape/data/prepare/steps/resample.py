@@ -14,9 +14,8 @@ class Resample(Periodic):
     key = "resample"
 
     def apply(self, work: "StepContext") -> None:
-        from igarape.data.prepare.resampling import conclude_events, resample_readings, summarise_events
+        from igarape.data.prepare.resampling import resample
+        from igarape.data.prepare.timeline import Timeline
 
-        if self.counts_events:
-            conclude_events(self, work, [summarise_events(self, work)])
-        else:
-            resample_readings(self, work)
+        rows = Timeline(self, work, [self.every], measured=False)
+        resample(self, work, lambda made: [made(rows)])
