@@ -1,5 +1,6 @@
 """A CSV of events, filtered and summed by town and month to the end of `prepare`, beside the one DuckDB query.
 
+With `--readings`, the rows are stations' hourly readings instead, and are summed by day where it has enough of them.
 Each runs as a process of its own, in a workspace that has run before. Their sums must agree.
 """
 
@@ -29,10 +30,32 @@ group: town
 target: cost
 horizon: 6
 """
-QUERY = """
-COPY (SELECT town, date_trunc('month', date) AS date, sum(cost) AS cost, count(*) AS cases FROM 'events.csv'
-WHERE status = 'confirmed' GROUP BY ALL) TO 'sums.parquet'
+READINGS = """
+kind: forecast
+source: {path: events.csv}
+prepare:
+  - resample: {every: day, min_coverage: 90%, columns: {cost: sum, cases: count}}
+time: date
+group: town
+target: cost
+horizon: 7
 """
+QUERY = """
+COPY (SELECT town, date_trunc('{}', date) AS date, sum(cost) AS cost, count(*) AS cases FROM 'events.csv'
+{} GROUP BY ALL) TO 'sums.parquet'
+"""
+
+
+def write_readings(rows: int, file: Path) -> None:
+    """Each station has up to eleven years of hours, of which one in fifty is absent."""
+    random, hours = np.random.default_rng(0), np.arange("2015", "2026", dtype="datetime64[h]").astype("datetime64[s]")
+    with file.open("wb") as stream:
+        for station in range(-(-rows // len(hours))):
+            own = hours[: rows - station * len(hours)]
+            own = own[random.random(len(own)) > 0.02]
+            block = {"date": own, "town": np.full(len(own), station), "cost": random.gamma(2, 3, len(own)).round(2)}
+            options = pyarrow.csv.WriteOptions(include_header=not station, quoting_style="none")
+            pyarrow.csv.write_csv(pa.table(block), stream, options)
 
 
 def write_events(rows: int, file: Path) -> None:
@@ -55,22 +78,25 @@ def write_events(rows: int, file: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[30_000_000, 100_000_000])
+    parser.add_argument("--readings", action="store_true")
     parser.add_argument("--write", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.write:
-        write_events(options.rows[0], options.write)
+        (write_readings if options.readings else write_events)(options.rows[0], options.write)
         return
     print("| Events | Igarapé | DuckDB | Ratio | Peak memory |\n| --- | --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as root:
         bench = Bench(folder := Path(root))
-        (folder / "study.yaml").write_text(STUDY)
+        (folder / "study.yaml").write_text(READINGS if options.readings else STUDY)
+        query = QUERY.format(*(("day", "") if options.readings else ("month", "WHERE status = 'confirmed'")))
         for rows in (20_000, *options.rows):
             subprocess.run(
-                [sys.executable, __file__, "--rows", str(rows), "--write", folder / "events.csv"], check=True
+                [sys.executable, __file__, *sys.argv[1:], "--rows", str(rows), "--write", folder / "events.csv"],
+                check=True,
             )
             ours = bench.igarape(f"igarape, {rows:,}", folder, "run", "study.yaml", "--to", "prepare", "--json")
             theirs = bench.time(
-                f"duckdb, {rows:,}", [sys.executable, "-c", f"import duckdb; duckdb.sql({QUERY!r})"], folder
+                f"duckdb, {rows:,}", [sys.executable, "-c", f"import duckdb; duckdb.sql({query!r})"], folder
             )
             if rows not in options.rows:
                 continue

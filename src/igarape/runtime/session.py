@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from igarape.core.errors import DataError, IgarapeError
+from igarape.core.memory import making_lasting_objects
 from igarape.core.settings import Stage
 from igarape.core.shell import command_line
 from igarape.core.text import text
@@ -134,7 +135,7 @@ class Session:
 
     def _flow(self, job: Job, due: Sequence[Stage] = ()) -> RunFlow:
         if self._run_flow is None:
-            with ExitStack() as starting:
+            with ExitStack() as starting, making_lasting_objects():
                 self._run_flow = self._start(job, due, starting)
                 self.stack.enter_context(starting.pop_all())
         return self._run_flow
