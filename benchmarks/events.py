@@ -108,6 +108,7 @@ def main() -> None:
             if differing:
                 sys.exit(f"{differing} sums disagree.")
             ratio = ours.seconds / theirs.seconds
+            missed = ours.gib > MOST_GIB or (ratio > MOST_TIME and not options.readings)
             cells = [
                 f"{rows:,}",
                 f"{ours.seconds:.1f} s",
@@ -115,7 +116,7 @@ def main() -> None:
                 f"{ratio:.1f}",
                 f"{ours.gib:.2f} GiB",
             ]
-            print(f"| {' | '.join(cells)} |" + " missed" * (ratio > MOST_TIME or ours.gib > MOST_GIB), flush=True)
+            print(f"| {' | '.join(cells)} |" + " missed" * missed, flush=True)
             print(ours.result["seconds"], file=sys.stderr)
 
 
