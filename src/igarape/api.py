@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from igarape.core.memory import with_spare_stack
 from igarape.core.settings import Stage
 from igarape.pipeline.job import Job
 from igarape.pipeline.result import Result, conclude
@@ -23,6 +24,7 @@ __all__ = ["Result", "conclude", "load_model", "open_job", "predict", "run"]
 Place = str | Path
 
 
+@with_spare_stack
 def run(
     study: Place,
     *,
@@ -39,6 +41,7 @@ def run(
         return running.run(job)
 
 
+@with_spare_stack
 def predict(
     study: Place,
     rows: "pd.DataFrame | Place | None" = None,

@@ -16,7 +16,7 @@ from igarape.cli.output import out, print_error
 from igarape.cli.termination import leaving_no_files
 from igarape.cli.typer_words import Command, Group
 from igarape.core.errors import IgarapeError
-from igarape.core.memory import collect_rarely
+from igarape.core.memory import collect_rarely, with_spare_stack
 from igarape.core.shell import exit_status
 from igarape.core.text import Text, text
 
@@ -84,6 +84,7 @@ def options(
             logger.isEnabledFor = lambda level: level >= logging.INFO  # type: ignore[method-assign]
 
 
+@with_spare_stack
 def execute(arguments: list[str], ending: Callable[[int], object] = lambda status: None) -> None:
     """Run the command and end the process. `ending` is told the exit status once all has been written."""
     collect_rarely(never=arguments[:1] == ["predict"])

@@ -4,10 +4,11 @@ import runpy
 import sys
 from importlib import import_module
 
-from igarape.core.memory import collect_rarely
+from igarape.core.memory import collect_rarely, with_spare_stack
 from igarape.runtime.forkserver_client import FLOW_RUN, run_in_forkserver
 
 
+@with_spare_stack
 def run_engine() -> None:
     del sys.argv[1:]
     collect_rarely()

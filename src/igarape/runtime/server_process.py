@@ -17,6 +17,7 @@ from uuid import uuid4
 
 from filelock import FileLock
 
+from igarape.core.memory import with_spare_stack
 from igarape.runtime import loopback, processes
 from igarape.runtime.credential import credential
 from igarape.storage.files import remove, write_text
@@ -136,6 +137,7 @@ def watch(service: ServiceLock, unused: threading.Event, busy: threading.Lock) -
             os._exit(0)  # the last user is waiting, and taking the modules apart would cost it a second
 
 
+@with_spare_stack
 def main(root: str, name: str) -> None:
     gc.disable()  # nearly all that start-up allocates stays alive
     service = ServiceLock(Workspace(Path(root)).activate(), name)
