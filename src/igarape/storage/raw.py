@@ -3,8 +3,8 @@
 import hashlib
 import json
 import re
-import shutil
 from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
@@ -19,7 +19,7 @@ from igarape.storage import verified
 from igarape.storage.files import remove, rename, temporary, write_json
 
 FORMAT = 1
-CHUNK = 1 << 18
+CHUNK = 1 << 20
 _WORTH_A_LOOK = 100 << 20
 """From this size, a file is not hashed before it is copied unless some kept one is just as large."""
 
@@ -72,15 +72,20 @@ class RawStore:
             if copy.is_file() and _same_bytes(file, copy):
                 verified.note_intact(copy, digest)
                 return self._record(digest, name, address)
-        with self.receiving() as arrival:
-            shutil.copyfile(file, arrival)
-            return self.adopt(arrival, name, address)
+        with closing(_chunks(file)) as chunks:
+            return self.keep_bytes(chunks, name, address)
 
     def keep_bytes(self, chunks: Iterable[bytes], name: str, address: str) -> Snapshot:
-        with self.receiving() as arrival:
+        """Each chunk is hashed while it is written."""
+        with self.receiving() as arrival, ThreadPoolExecutor(1) as thread:
+            digest, hashing = hashlib.sha256(), thread.submit(lambda: None)
             with arrival.open("wb") as output:
-                output.writelines(chunks)
-            return self.adopt(arrival, name, address)
+                for chunk in chunks:
+                    earlier, hashing = hashing, thread.submit(digest.update, chunk)
+                    output.write(chunk)
+                    earlier.result()
+            hashing.result()
+            return self.adopt(arrival, name, address, digest.hexdigest())
 
     @contextmanager
     def receiving(self) -> Iterator[Path]:
@@ -89,9 +94,9 @@ class RawStore:
         with temporary(self.kept) as arrival:
             yield arrival
 
-    def adopt(self, arrival: Path, name: str, address: str) -> Snapshot:
-        """Move a whole file into place. It is hashed here, since its source may have changed while it was copied."""
-        digest = _digest_of(arrival)
+    def adopt(self, arrival: Path, name: str, address: str, digest: str | None = None) -> Snapshot:
+        """Move a whole file into place. `digest` is of the bytes as written, since their source may have changed."""
+        digest = digest or _digest_of(arrival)
         copy = self._content(digest, name)
         with self._locked():  # Windows cannot replace a file that another run is reading
             if not (copy.is_file() and _same_bytes(arrival, copy)):

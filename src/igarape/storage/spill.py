@@ -4,6 +4,7 @@ import mmap
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import partial
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Lock
@@ -51,10 +52,11 @@ class Spill:
         columns = {name: pd.array(kept[name], "str") if name in texts else cells for name, cells in frame.items()}
         return pd.DataFrame(columns, frame.index, copy=False)
 
-    def numbers(self, parts: Iterable[np.ndarray], count: int) -> np.ndarray:
+    def numbers(self, parts: Iterable[np.ndarray], count: int, largest: float = inf) -> np.ndarray:
         """Return arrays of `count` whole numbers in all as one, which cannot be written to."""
-        written = (np.ascontiguousarray(part, np.int64).data for part in parts)
-        return np.frombuffer(self._stored(8 * count, lambda file: file.writelines(written)), np.int64)
+        dtype = np.dtype(np.int32 if largest < 2**31 else np.int64)
+        written = (np.ascontiguousarray(part, dtype).data for part in parts)
+        return np.frombuffer(self._stored(dtype.itemsize * count, lambda file: file.writelines(written)), dtype)
 
     def holds(self, numbers: np.ndarray) -> bool:
         """Return whether these are as `numbers` gave them."""

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 ROW_GROUP = 500_000
+JOINED_BYTES = 16 << 20
 
 
 def write_parquet(frame: pd.DataFrame, target: Any) -> None:
@@ -38,13 +39,14 @@ def _options(schema: pa.Schema) -> dict[str, Any]:
 
 
 def read_blocks(source: Any, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
-    """Give the blocks that `write_blocks` wrote, each with its rows' numbers."""
+    """Give the blocks that `write_blocks` wrote, each with its rows' numbers. Those of few columns come joined."""
     with pq.ParquetFile(source, pre_buffer=False) as file:
-        start = 0
-        for number in range(file.num_row_groups):
-            stop = start + file.metadata.row_group(number).num_rows
-            yield file.read_row_group(number, columns).to_pandas(split_blocks=True).set_axis(pd.RangeIndex(start, stop))
-            start = stop
+        start, left, together = 0, range(file.num_row_groups), 1
+        most = len(file.schema_arrow) // len(columns) if columns else 1
+        while left:
+            table, left = file.read_row_groups(list(left[:together]), columns), left[together:]
+            together = max(1, min(most, together * JOINED_BYTES // (table.nbytes + 1)))
+            yield table.to_pandas(split_blocks=True).set_axis(pd.RangeIndex(start, start := start + len(table)))
 
 
 def read_parquet(source: Any, columns: list[str] | None = None) -> pd.DataFrame:

@@ -23,6 +23,7 @@ from igarape.data.prepare.periodic import Periodic
 from igarape.data.prepare.resampling import resample
 from igarape.data.prepare.timeline import Timeline, moments_of, period_numbers, time_column
 from igarape.data.reading.capacity import require_room
+from igarape.storage.packing import packed
 from igarape.storage.spill import Spill
 
 BUCKETS, BLOCKS_MAPPED = 256, 16
@@ -38,6 +39,10 @@ class _Block:
     """Those of each step that it had rows for."""
     tallies: list[Tally]
     rows: pa.Table | None
+    """Packed."""
+    schema: pa.Schema
+    size: int
+    """The types and the bytes of its rows, unpacked."""
     like: pd.DataFrame
     """Its columns, with no rows."""
     edges: np.ndarray
@@ -56,12 +61,12 @@ def apply_blockwise(
     accounts: list[Callable[[StepContext], None]] = [partial(_account, blocks, at) for at in range(len(first))]
     if not (left := [block for block in blocks if block.rows is not None]):
         return accounts  # One of them says that it drops every row.
-    work.table, tables = left[0].like, [block.rows for block in left if block.rows is not None]
+    work.table, tables = left[0].like, [(block.rows, block.schema) for block in left if block.rows is not None]
     work.second_hour = reduce(pd.Index.union, (block.second_hour for block in left))
-    total, size = sum(map(len, tables)), sum(each.nbytes for each in tables)
+    total, size = sum(len(each) for each, _ in tables), sum(block.size for block in left)
     if periodic is None:
         require_room((total, work.table.shape[1]), size, work.memory)
-        work.table = stacked(tables, work.table).copy()
+        work.table = stacked([each.cast(schema) for each, schema in tables], work.table).copy()
         return accounts
     context = replace(work, place=places[len(first)])
 
@@ -71,8 +76,8 @@ def apply_blockwise(
             rows = int(np.diff(spans).sum())
             require_room((rows, context.table.shape[1]), size * rows // total, work.memory)
         part = []
-        for number, (each, span) in enumerate(zip(tables, spans, strict=True)):
-            part.append(each.take(np.arange(*span)))  # a copy, so that the pages can go
+        for number, ((each, schema), span) in enumerate(zip(tables, spans, strict=True)):
+            part.append(each.take(np.arange(*span)).cast(schema))  # a copy, so that the pages can go
             if number % BLOCKS_MAPPED == 0:
                 spill.release()
         whole = replace(context, table=stacked(part, context.table))
@@ -104,14 +109,14 @@ def _through(
     tallies = work.tallies or []
     edges, like = np.empty(0, int), work.table.take([])  # A slice would hold on to all the texts.
     if not len(work.table):
-        return _Block(findings, tallies, None, like, edges, work.second_hour)
-    left = as_arrow(work.table)
+        return _Block(findings, tallies, None, pa.schema([]), 0, like, edges, work.second_hour)
+    left = packed(plain := as_arrow(work.table))
     if periodic:
         work.place = places[len(actions)]
         buckets = _buckets(periodic, work)
         left = left.take(np.argsort(buckets, kind="stable"))
         edges = np.append(0, np.bincount(buckets, minlength=BUCKETS).cumsum())
-    return _Block(findings, tallies, spill.keep(left), like, edges, work.second_hour)
+    return _Block(findings, tallies, spill.keep(left), plain.schema, plain.nbytes, like, edges, work.second_hour)
 
 
 def _buckets(step: Periodic, work: StepContext) -> np.ndarray:

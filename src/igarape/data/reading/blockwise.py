@@ -24,12 +24,12 @@ from igarape.core.errors import DataError
 from igarape.core.text import text
 from igarape.core.threads import in_order
 from igarape.data.reading.capacity import require_memory
-from igarape.data.reading.cells import spread
 from igarape.data.reading.centuries import first_year_after
 from igarape.data.reading.column_chunk import ParseStats
 from igarape.data.reading.columns import ColumnReader
 from igarape.data.reading.raw_table import ColumnFormat, RawTable, Request
 from igarape.data.reading.typed_columns import TypedColumns, column_readers
+from igarape.storage.packing import packed
 from igarape.storage.spill import Spill
 
 BLOCK_CELLS = 3_000_000
@@ -142,30 +142,21 @@ def _read_block(
     block: list[RawTable], rules: Mapping[str, ColumnFormat], request: Request, spill: Spill
 ) -> dict[str, _Piece]:
     readers = column_readers(block, deepcopy(dict(rules)), request)
+    parsed = {reader.name: reader.chunks[0].column for reader in readers}
     for reader in readers:
         reader.survey()
     arrays = {}
     for reader in readers:
         with suppress(DataError):
             arrays[reader.name] = _arrow(reader.read())
-    kept = spill.keep(pa.table({name: _packed(values) for name, values in arrays.items()}))
+    # Numbers that stay as they were parsed are on disk already.
+    new = spill.keep(packed(pa.table({name: values for name, values in arrays.items() if values != parsed[name]})))
+    kept = {name: new[name] if name in new.column_names else parsed[name] for name in arrays}
     pieces = {}
     for each in readers:
         values = arrays.get(each.name, pa.nulls(0))
-        packed = kept[each.name] if each.name in arrays else None
-        pieces[each.name] = _Piece(packed, values.type, values.nbytes, each.kind, each.rule, each.stats)
+        pieces[each.name] = _Piece(kept.get(each.name), values.type, values.nbytes, each.kind, each.rule, each.stats)
     return pieces
-
-
-def _packed(values: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-    """Return the values in a type that takes less room, if there is one from which a cast brings them back."""
-    if values.type == pa.large_string():
-        sample = spread(values, 2000)
-        return pc.dictionary_encode(values) if 2 * len(sample.unique()) < len(sample) else values
-    if values.type == pa.int64():
-        largest = max(abs(end or 0) for end in pc.min_max(values).as_py().values())
-        return values.cast(pa.from_numpy_dtype(np.min_scalar_type(-min(largest + 1, 2**63))), safe=False)
-    return values
 
 
 def _read_whole(
@@ -179,8 +170,9 @@ def _read_whole(
     return reader, spill.keep(pa.table({name: _arrow(reader.read())}))[name]
 
 
-def _arrow(values: Any) -> pa.Array | pa.ChunkedArray:
-    return pa.array(values, from_pandas=True)
+def _arrow(values: Any) -> pa.ChunkedArray:
+    converted = pa.array(values, from_pandas=True)
+    return converted if isinstance(converted, pa.ChunkedArray) else pa.chunked_array([converted])
 
 
 def _written(pieces: Sequence[_Piece]) -> Sequence[_Piece]:

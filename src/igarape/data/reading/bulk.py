@@ -55,7 +55,8 @@ class _Parser:
 
     def parse(self, slab: bytes) -> tuple[pa.Table, np.ndarray]:
         """Return a row for each line, and which of them are not blank."""
-        if self.encoding != "utf-8" and not slab.isascii():
+        plain = slab.isascii()
+        if self.encoding != "utf-8" and not plain:
             slab = slab.decode(self.encoding).encode()
         quote = self.dialect.quote if self.dialect.quote.encode() in slab else ""
         if quote and f"{self.dialect.separator} {quote}".encode() in slab:
@@ -73,7 +74,11 @@ class _Parser:
                 ignore_empty_lines=False,
             ),
             csv.ConvertOptions(
-                column_types=types, include_columns=list(types), null_values=_NULLS, decimal_point=self.decimal
+                check_utf8=not plain,
+                column_types=types,
+                include_columns=list(types),
+                null_values=_NULLS,
+                decimal_point=self.decimal,
             ),
         )
         if quote and len(table) != slab.count(b"\n") + (not slab.endswith(b"\n")):
@@ -92,7 +97,7 @@ class _Parser:
 
     def _written(self, table: pa.Table) -> np.ndarray:
         written = np.zeros(len(table), bool)
-        for column in table.columns:
+        for column in sorted(table.columns, key=lambda column: column.type == pa.string()):  # Numbers tell at once.
             cells = (
                 pc.not_equal(pc.ascii_trim_whitespace(column), "") if column.type == pa.string() else column.is_valid()
             )
@@ -219,4 +224,4 @@ def _parse_all(
         raise _Irregular
     whole = pa.concat_tables(tables)
     lines = (start + np.flatnonzero(kept) for start, kept in zip(starts, masks, strict=True))
-    return whole, spill.numbers(lines, len(whole)) if spill else np.concatenate(list(lines))
+    return whole, spill.numbers(lines, len(whole), line) if spill else np.concatenate(list(lines))
