@@ -16,6 +16,7 @@ from tests.kinds.forecast.studies import series, walks
 from tests.paths import CASES
 
 STUDY = {"kind": "forecast", "source": "rows.csv", "time": "date", "target": "y", "horizon": 3, "models": ["ets"]}
+MONTHS = ["Jan", "Fev", "Mar", "Abr", "Mai", "Jun", "Jul", "Ago", "Set", "Out", "Nov", "Dez"]
 
 pytestmark = pytest.mark.usefixtures("no_figures", "no_flow")
 
@@ -80,7 +81,9 @@ def test_a_forecaster_that_was_rolled_back_gets_no_other_sources_history(user):
     series(110, level=1e6).to_csv(user.root / "other.csv", index=False)
     user.writes(**STUDY | {"source": "other.csv"})
     second = user.runs("--promote")
-    assert user.types("clean").status == user.types("promote", "study.yaml", "1").status == 0
+    assert user.types("clean").status == 0
+    assert "does not follow the latest data" in user.types("promote", "study.yaml", "1").text
+    assert "does not follow the latest data" in Path(second["report"]).read_text("utf-8")
     assert beside_report(second).equals(first) and forecast(user).equals(first)
 
 
@@ -102,13 +105,42 @@ def test_a_forecast_that_is_open_in_a_spreadsheet_is_named_and_written_later(use
 
 
 def test_a_table_of_years_by_months_is_drafted_as_a_forecast_that_runs(user):
-    rows = series(116).round({"y": 1})
+    rows = series(296, start="1990").round({"y": 1})
     wide = rows.pivot_table("y", rows["date"].dt.year.rename("Ano"), rows["date"].dt.month)
-    wide.columns = ["Jan", "Fev", "Mar", "Abr", "Mai", "Jun", "Jul", "Ago", "Set", "Out", "Nov", "Dez"]
+    wide.columns = MONTHS
     wide.assign(Total=wide.sum(axis=1)).to_csv(user.root / "chuva.csv", sep=";", decimal=",")
     assert "forecast on" in user.types("new", "chuva.csv", "-o", "study.yaml").text
     user.runs()
     assert forecast(user)["date"].tolist() == list(pd.date_range("2014-09", periods=6, freq="MS"))
+
+
+@pytest.mark.parametrize(
+    ("headers", "time", "next_one"),
+    [
+        ([f"{year}/{month}" for year in range(2019, 2024) for month in MONTHS], "date", "2024-01-01"),
+        (list(range(1990, 2024)), "year", "2024"),
+    ],
+)
+def test_a_table_with_a_column_for_each_period_is_drafted_and_takes_later_ones(user, headers, time, next_one):
+    wide = walks(3, len(headers)).pivot_table("y", "town", "date").round(1).set_axis(headers, axis=1)
+    wide.iloc[:, :-1].assign(Total=wide.sum(axis=1)).to_csv(user.root / "casos.csv", sep=";", decimal=",")
+    assert "forecast on" in user.types("new", "casos.csv", "-o", "study.yaml", "--target", "casos").text
+    wide.assign(Total=wide.sum(axis=1)).to_csv(user.root / "casos.csv", sep=";", decimal=",")
+    user.runs()
+    made = igarape.predict("study.yaml").query("horizon == 1")
+    assert set(made[time].astype(str)) == {next_one}
+    assert made["prediction"].to_numpy() == approx(wide.iloc[:, -1].to_numpy(), abs=3)
+
+
+def test_the_hour_that_summer_time_repeats_is_left_out_at_each_refresh(user):
+    hours = pd.date_range("2018-01-20", "2018-03-01", freq="h", tz="America/Sao_Paulo").tz_localize(None)
+    rows = series(len(hours), "h", 24).assign(date=hours)
+    user.writes(**STUDY)
+    assert said_everywhere(refresh(user, rows[:-100]), "1 row in the hour that the clock repeats")
+    assert not refresh(user, rows)["held"] and set(forecast(user)["origin"]) == {hours[-1]}
+    assert user.predicts("rows.csv")["prediction"].astype(float).tolist() == forecast(user)["prediction"].tolist()
+    pd.concat([rows, rows[rows["date"] == "2018-02-20 23:00"].assign(y=1)]).to_csv(user.root / "rows.csv", index=False)
+    assert "More than one row is in the period" in user.types("run", "study.yaml").text
 
 
 def test_another_kind_needs_a_file(user):

@@ -6,9 +6,10 @@ from typing import cast
 
 from igarape.core.contract import Forecasts, Outlook, Predictor
 from igarape.core.errors import IgarapeError
-from igarape.core.findings import Finding
+from igarape.core.findings import Finding, warning
 from igarape.data.export import write_table
 from igarape.lifecycle.excerpts import excerpt
+from igarape.lifecycle.model import StudyModel
 from igarape.lifecycle.pending_predictions import keep_predictions
 from igarape.lifecycle.predicting import reads_alike, with_latest_data
 from igarape.lifecycle.record import Opening, Review
@@ -35,7 +36,7 @@ def write_forecast(
     """Draw and write the forecast, and keep it to be scored. `own` and `version` are this run's model's."""
     if not isinstance(own, Forecasts):
         return None, []
-    forecaster = own
+    forecaster, apart = own, []
     if not (review.takes_over or job.overrides) and (champion := find_champion(job.workspace, job.name)):
         try:
             model = load_model(champion)
@@ -43,34 +44,52 @@ def write_forecast(
             return None, []
         if not isinstance(model.predictor, Forecasts):
             return None, []
-        if review.held or not reads_alike(model, job.study, job.code):
+        if (apart := _apart(job, model, champion.version)) or review.held:
             forecaster = cast(Forecasts, with_latest_data(job.workspace, champion, model).predictor)
         else:
             forecaster = model.predictor.following(own)
         version = champion.version
-    opening, outlook = written_outlook(job, io, forecaster, version)
+    opening, outlook = written_outlook(job, io, forecaster, version, apart)
     if review.takes_over or not (job.overrides or review.held):
         keep_predictions(job.workspace, job.data_study, outlook.files["forecast"], outlook.files["forecast"], version)
-    return opening, outlook.findings
+    return opening, [*apart, *outlook.findings]
 
 
-def forecast_again(job: Job, champion: Version) -> tuple[Opening | None, dict[str, bytes]]:
+def forecast_again(job: Job, champion: Version) -> tuple[Opening | None, dict[str, bytes], list[Finding]]:
     """Return the forecast of a champion that was chosen by hand, and its files by their names in `log`'s outputs."""
     try:
-        predictor = with_latest_data(job.workspace, champion, load_model(champion)).predictor
+        model = with_latest_data(job.workspace, champion, load_model(champion))
     except IgarapeError:
-        return None, {}
-    if not isinstance(predictor, Forecasts):
-        return None, {}
+        return None, {}, []
+    if not isinstance(model.predictor, Forecasts):
+        return None, {}, []
+    apart = _apart(job, model, champion.version)
     with TemporaryDirectory() as scratch:
-        opening = written_outlook(job, StageIO(job.store, {}, Path(scratch)), predictor, champion.version)[0]
-        return opening, {file.relative_to(scratch).as_posix(): file.read_bytes() for file in Path(scratch).rglob("*.*")}
+        io = StageIO(job.store, {}, Path(scratch))
+        opening = written_outlook(job, io, model.predictor, champion.version, apart)[0]
+        files = {file.relative_to(scratch).as_posix(): file.read_bytes() for file in io.folder.rglob("*.*")}
+    return opening, files, apart
 
 
-def written_outlook(job: Job, io: StageIO, forecaster: Forecasts, version: int) -> tuple[Opening, Outlook]:
+def _apart(job: Job, champion: StudyModel, version: int) -> list[Finding]:
+    """Warn of a champion that cannot follow the study's data."""
+    found = warning(
+        "champion-apart",
+        "Version {version:d} was trained on another source, columns or steps than the study now has, so its forecast "
+        "does not follow the latest data. To forecast from those, promote a newer version.",
+        version=version,
+    )
+    return [] if reads_alike(champion, job.study, job.code) else [found]
+
+
+def written_outlook(
+    job: Job, io: StageIO, forecaster: Forecasts, version: int, doubts: list[Finding]
+) -> tuple[Opening, Outlook]:
+    """The `doubts` stand beside the answer."""
     outlook = forecaster.outlook(job.study.language)
     for name, table in outlook.files.items():
         io.write_table(f"tables/{name}.parquet", table)
         write_table(table, io.folder / f"{name}.csv")
     tables = [excerpt(table, table.title) for table in outlook.tables if table.title]
-    return Opening(version, outlook.answer, written_figures(job, io, outlook.charts), tables), outlook
+    answer = [*outlook.answer, *(each.text for each in doubts)]
+    return Opening(version, answer, written_figures(job, io, outlook.charts), tables), outlook

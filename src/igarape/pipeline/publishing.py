@@ -28,10 +28,12 @@ def publish(job: Job, made: Mapping[str, Outputs]) -> tuple[Path, list[Finding]]
 
     record, champion = read_record(read("log", RECORD)), find_champion(job.workspace, job.name)
     contents = {name: read("log", name) for name in (REPORT, *_FORECASTS) if name in made["log"].files}
+    doubts: list[Finding] = []
     if champion and champion.version != record.left_in_use:
-        again = _under(job, champion, record, read)
+        again, doubts = _under(job, champion, record, read)
         contents = contents | again if record.experiment else again
-    return _put(job, contents | {TREND: read("log", TREND)})
+    report, unwritten = _put(job, contents | {TREND: read("log", TREND)})
+    return report, [*doubts, *unwritten]
 
 
 def republish(job: Job, tracker: Tracker) -> list[Finding]:
@@ -40,24 +42,28 @@ def republish(job: Job, tracker: Tracker) -> list[Finding]:
     if runs and (champion := find_champion(job.workspace, job.name)):
         with suppress(IgarapeError):  # The run's files are lost, and the next run writes a new report.
             record = read_record(read_artifact(tracker, runs[-1], RECORD))
-            return _put(job, _under(job, champion, record, lambda _, name: read_artifact(tracker, runs[-1], name)))[1]
+            contents, doubts = _under(job, champion, record, lambda _, name: read_artifact(tracker, runs[-1], name))
+            return [*doubts, *_put(job, contents)[1]]
     return []
 
 
-def _under(job: Job, champion: Version, record: RunRecord, read: Callable[[str, str], bytes]) -> dict[str, bytes]:
+def _under(
+    job: Job, champion: Version, record: RunRecord, read: Callable[[str, str], bytes]
+) -> tuple[dict[str, bytes], list[Finding]]:
     """Return a run's report as it stands under this champion, with the forecast that `predict` now gives."""
     from igarape.pipeline.forecasting import forecast_again
     from igarape.report.page import render_report
 
     files: dict[str, bytes] = {}
+    doubts: list[Finding] = []
     if record.study["kind"] == "forecast" and not record.experiment:
-        forecast, files = forecast_again(job, champion)
+        forecast, files, doubts = forecast_again(job, champion)
         # A forecast's maps show the forecast that the run left in use.
         record = replace(record, forecast=forecast, maps=record.maps * (champion.version == record.left_in_use))
     places = {name: file.split("/", 1) for name, file in record.figure_files.items()}
     figures = {name: files[file] if file in files else read(stage, file) for name, (stage, file) in places.items()}
     page = render_report(record, figures, champion.version, noted_runs(job.workspace, job.name))
-    return {name: files[name] for name in _FORECASTS if name in files} | {REPORT: page.encode()}
+    return {name: files[name] for name in _FORECASTS if name in files} | {REPORT: page.encode()}, doubts
 
 
 def _put(job: Job, contents: Mapping[str, bytes]) -> tuple[Path, list[Finding]]:

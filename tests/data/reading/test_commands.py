@@ -184,7 +184,7 @@ def test_a_date_in_parts_is_drafted_as_one_series(read, frequency, parts):
     reading = read(pd.DataFrame(parts(rows["date"].dt) | {"valor": rows["y"].round(2)}).to_csv(index=False))
     keys = choose(reading, {"name": "s", "source": {"path": "a.csv"}, "target": "valor"}).keys
     assert keys["kind"] == "forecast" and "group" not in keys
-    assert prepared(reading.table, keys["prepare"])["date"].tolist() == rows["date"].tolist()
+    assert prepared(reading.table, keys["prepare"], "date")["date"].tolist() == rows["date"].tolist()
 
 
 def test_temperatures_are_drafted_with_no_total(read):

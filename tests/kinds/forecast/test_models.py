@@ -245,4 +245,5 @@ def test_one_row_of_a_new_series_is_forecast_and_skipped_periods_are_named():
     table = walks(2, 104)
     model = in_use(table[:-8], group="town")
     assert model.predict(table[-8:-7].assign(town="new")).table["prediction"].notna().all()
-    assert "ends 3 periods short" in str(model.predict(table[-2:]).findings[0])
+    made = model.predict(table[-2:])
+    assert "ends 3 periods short" in str(made.findings[0]) and made.table["note"].str.contains("the 3 periods").all()

@@ -32,7 +32,15 @@ class Forecasting(Method[ForecastStudy]):
         placed = np.flatnonzero(layout.is_placed(table))
         numbers, known = layout.numbers(table.take(placed)), table[study.target].take(placed).notna().to_numpy()
         complete, findings = known & (numbers <= panel.origin), []
-        if lost := int(table[study.target].count() - known.sum()):
+        if twice := int(table[study.target][layout.in_second_hour(table)].count()):
+            findings.append(
+                note(
+                    "second-hour",
+                    "Left out: {n:row|rows} in the hour that the clock repeats when summer time ends.",
+                    n=twice,
+                )
+            )
+        if lost := int(table[study.target].count() - known.sum()) - twice:
             findings.append(
                 warning(
                     "rows-unplaced",

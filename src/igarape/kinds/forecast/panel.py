@@ -21,6 +21,8 @@ MOST_CATEGORIES = 12
 """Of a `known` or `past` column of text, the commonest values that get an effect of their own."""
 FEW_PERIODS, STRAY_GAP = 3, 5
 """So few last periods, or a day's, are astray after a gap that is so many times the longest before it."""
+CLOCKS_GO_BACK = range(5 * 24 + 23, 6 * 24 + 4)
+"""The hours of the week, from Monday, in which summer time ends: Saturday's last, and Sunday's first four."""
 
 
 @stored("forecast-panel")
@@ -103,7 +105,7 @@ class Layout:
         )
 
     def is_placed(self, rows: pd.DataFrame) -> np.ndarray:
-        """Return which rows have a series and an open period."""
+        """Return which rows have a series and an open period, and are not in the second of a repeated hour."""
         moments = moments_of(rows[self.time], self.periods.form)
         if len(odd := rows[self.time][np.isnat(moments)].dropna()):
             forms = {"dates": text("dates"), "years": text("years"), "week codes": text("week codes")}
@@ -117,7 +119,18 @@ class Layout:
             )
         placed = ~np.isnat(moments) & rows[self.groups].notna().all(axis=1).to_numpy()
         placed[placed] = self.periods.is_open(moments[placed])
-        return placed
+        return placed & ~self.in_second_hour(rows)
+
+    def in_second_hour(self, rows: pd.DataFrame) -> np.ndarray:
+        """Return which rows repeat a time as the end of summer time does: for one hour a year, on a Saturday night."""
+        none, keys = np.zeros(len(rows), bool), [self.time, *self.groups]
+        if self.periods.minutes > 60 or kind_of(rows[self.time]) != "dates":
+            return none
+        again = (rows.duplicated(keys) & rows[keys].notna().all(axis=1)).to_numpy()
+        hours = pd.DatetimeIndex(rows[self.time][again]).tz_localize(None).floor("h").unique().sort_values()
+        at_night = (24 * hours.day_of_week + hours.hour).isin(CLOCKS_GO_BACK)
+        yearly = (np.diff(hours) > np.timedelta64(300, "D")).all()
+        return again if at_night.all() and yearly and not rows[again].duplicated(keys).any() else none
 
     def numbers(self, rows: pd.DataFrame) -> np.ndarray:
         """Return the period of each row, all of which are placed."""

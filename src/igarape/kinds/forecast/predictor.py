@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from igarape.core.contract import Outlook, Predictions
+from igarape.core.contract import Outlook, Predictions, with_note
 from igarape.core.errors import DataError
 from igarape.core.findings import note, warning
 from igarape.core.language import Language, user_language
@@ -71,13 +71,15 @@ class Forecaster:
         layout.refuse_stray_end(panel := layout.panel(continued(layout, self.panel, rows)), rows)
         made = self._from(panel, user_language())[1]
         if layout.target in rows and rows[layout.target].notna().any():
-            gap = layout.numbers(rows[layout.is_placed(rows)]).min() - self.panel.origin - 1
+            if (gap := int(layout.numbers(rows[layout.is_placed(rows)]).min()) - self.panel.origin - 1) <= 0:
+                return made
             skipped = warning(
                 "periods-skipped",
                 "The model's history ends {n:period|periods} short of these rows. Give the rows between too.",
-                n=int(gap),
+                n=gap,
             )
-            return replace(made, findings=[*[skipped] * bool(gap > 0), *made.findings])
+            said = text("made without the {n:period|periods} before the rows given", n=gap)
+            return Predictions(with_note(made.table, str(said)), [skipped, *made.findings])
         own = note(
             "own-history",
             "The rows have no value of {target}, so the forecast starts from the study's latest data.",

@@ -60,7 +60,9 @@ def choose(reading: Reading, given: dict[str, Any]) -> Draft:
     _choose_time(table, draft)
     _learn_from_time_if_alone(table, draft)
     keys["source"] = keys["source"] | _pinned(reading, keys["source"])
-    keys.setdefault("checks", _checks(table, keys.get("target"), keys.get("time"), "horizon" in keys))
+    # Only a source that has all but vanished stops a run. Its rows are counted before any step.
+    enough = {"rows": {"min": max(1, int(_rounded(len(reading.table) / 10, up=False)))}}
+    keys.setdefault("checks", [enough, *_checks(table, keys.get("target"), keys.get("time"), "horizon" in keys)])
     parse_study(keys, text("The {kind} draft (give its keys with --set KEY=VALUE)", kind=keys["kind"]))
     return draft
 
@@ -75,7 +77,7 @@ def _as_a_series(table: pd.DataFrame, draft: Draft) -> pd.DataFrame:
     target = find_column(str(keys["target"]), table.columns) or keys["target"] if "target" in keys else None
     tried = Draft(keys | ({} if "time" in keys else date_steps(table, target)))
     with suppress(*[] if insist else [IgarapeError]):
-        rows = prepared(table, tried.keys["prepare"]) if "prepare" in tried.keys else table
+        rows = prepared(table, tried.keys["prepare"], tried.keys["time"]) if "prepare" in tried.keys else table
         numbers = [name for name, cells in rows.items() if cells.dtype.kind in "if" and not part_of(cells)]
         amounts = [name for name in numbers if not _CODE.search(str(name))]
         if "target" not in tried.keys and len(amounts) != 1:
@@ -186,8 +188,8 @@ def _pinned(reading: Reading, source: dict[str, Any]) -> dict[str, Any]:
 
 
 def _checks(table: pd.DataFrame, target: str | None, time: str | None, forecast: bool) -> list[dict[str, Any]]:
-    """Only a table that has all but vanished stops a run. What is merely unlike today's data warns."""
-    checks: list[dict[str, Any]] = [{"rows": {"min": max(1, int(_rounded(len(table) / 10, up=False)))}}]
+    """What is merely unlike today's data warns."""
+    checks: list[dict[str, Any]] = []
     for name in sorted(table.columns, key=lambda name: name not in (target, time))[:_MOST_CHECKED]:
         rules = _rules_for(table[name].dropna())
         # A forecast takes a value out of range for impossible, which neither a new record nor a first deficit is.

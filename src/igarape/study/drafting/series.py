@@ -1,16 +1,18 @@
 """Drafting a forecast, where a table is a series."""
 
+import re
 from itertools import combinations, takewhile
 from typing import Any
 
 import pandas as pd
 
 from igarape.core.errors import DataError
-from igarape.core.names import is_code_name, is_quantity_name, words_of
+from igarape.core.names import find_column, is_code_name, is_quantity_name, words_of
 from igarape.data.columns.values import is_whole
+from igarape.data.prepare.action import Roles
 from igarape.data.prepare.apply import apply_steps
-from igarape.data.prepare.clock import month_names, week_code_advice
-from igarape.data.prepare.settings import Step
+from igarape.data.prepare.clock import month_names, spelt_dates, week_code_advice
+from igarape.data.prepare.settings import Step, with_roles
 from igarape.data.prepare.weeks import first_day
 from igarape.kinds.forecast.panel import Layout, Panel
 
@@ -50,7 +52,7 @@ def adds_up(target: str) -> bool:
 
 
 def date_steps(table: pd.DataFrame, target: str | None) -> dict[str, Any]:
-    """Return the keys that give a date to a table that has it in parts, or has a column for each month."""
+    """Return the keys that give a date to a table that has it in parts, or has a column for each month or period."""
     months = [name for name in table if str(name).strip().lower().rstrip(".") in month_names()]
     if len(months) == 12 and (target is None or target not in table):
         numbered = [name for name, cells in table.items() if is_whole(cells) and cells.between(1700, 2200).all()]
@@ -60,9 +62,28 @@ def date_steps(table: pd.DataFrame, target: str | None) -> dict[str, Any]:
             melt = {"keep": keep, "columns": months, "names": "month", "values": target or "value"}
             steps = [{"melt": melt}, {"timestamp": {"year": year, "month": "month"}}]
             return {"prepare": steps, "time": "date", "target": melt["values"]}
+    if (target is None or target not in table) and (keys := _from_headers(table, target or "value")):
+        return keys
     steps = _from_parts(table.drop(columns=[target], errors="ignore"))
     taken = "date" in table and steps and steps[-1]["timestamp"].get("date") != "date"
     return {"prepare": steps, "time": "date"} if steps and not taken else {}
+
+
+def _from_headers(table: pd.DataFrame, values: str) -> dict[str, Any]:
+    """The columns that stay are the ones listed, so that a later file's new periods are taken too."""
+    numbers = [str(name) for name, cells in table.items() if cells.dtype.kind in "if"]
+    years = [name for name in numbers if re.fullmatch(r"(1[7-9]|2[01])\d\d", name)]
+    periods = years if len(years) >= FEWEST_PERIODS else _dated(numbers)
+    time, keep = "year" if periods is years else "date", [name for name in table if name not in periods]
+    if len(periods) < FEWEST_PERIODS or find_column(time, keep) or find_column(values, keep):
+        return {}
+    return {"prepare": [{"melt": {"keep": keep, "names": time, "values": values}}], "time": time, "target": values}
+
+
+def _dated(names: list[str]) -> list[str]:
+    """Return the names that hold a year, if each of them is plainly one date."""
+    found = [name for name in names if re.search(r"\d{4}|/\d\d$", name)]
+    return found if found and spelt_dates(found) is not None else []
 
 
 def _from_parts(table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -125,12 +146,11 @@ def _are_months(cells: pd.Series) -> bool:
     return bool(codes.between(170_001, 220_012).all() and set(codes % 100) == set(range(1, 13)))
 
 
-def prepared(table: pd.DataFrame, steps: list[dict[str, Any]]) -> pd.DataFrame:
-    """Apply the steps of `date_steps`, and drop the columns that they make the date from."""
-    parts = steps[-1]["timestamp"]
-    dated = [*steps[:-1], {"timestamp": parts | {"into": "date"}}]
-    made = apply_steps(table, list(map(Step.model_validate, dated)), lookup_tables={}, code={}).table
-    return made.drop(columns=[name for name in parts.values() if name in made and name != "date"])
+def prepared(table: pd.DataFrame, steps: list[dict[str, Any]], time: str) -> pd.DataFrame:
+    """Apply the steps of `date_steps`, and drop the columns that they make the `time` from."""
+    told = with_roles(list(map(Step.model_validate, steps)), Roles(time, [], None))
+    made, parts = apply_steps(table, told, lookup_tables={}, code={}).table, steps[-1].get("timestamp", {})
+    return made.drop(columns=[name for name in parts.values() if name in made and name != time])
 
 
 def week_columns(table: pd.DataFrame) -> list[str]:
