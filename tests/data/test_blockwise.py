@@ -1,5 +1,6 @@
 """A source that is too large to hold gives the table and the findings that it would give whole."""
 
+import errno
 import pickle
 from datetime import date
 from functools import partial
@@ -11,6 +12,7 @@ import pyarrow as pa
 import pytest
 
 from igarape.core.text import text
+from igarape.data.blocks import as_arrow, stacked
 from igarape.data.checks.settings import Check
 from igarape.data.checks.verify import verify
 from igarape.data.columns.labels import choose_spellings, unify_labels
@@ -40,6 +42,7 @@ CHANGES = {
     "a -9999 that another block belies": ("age", lambda cells: ["-5000", *cells[1:-1], "-9999"], True),
     "a late leading zero": ("age", last_is("007"), True),
     "a late stray": ("cost", last_is("doze"), True),
+    "a year that no calendar shows": ("day", lambda cells: ["2020-01-15"] * (len(cells) - 1) + ["0000-01-01"], False),
     "a late month first": ("day", last_is("04/25/2023"), True),
 }
 
@@ -209,3 +212,31 @@ def test_a_kept_file_is_loaded_onto_the_disk_and_not_into_memory(tmp_path):
     before = pa.total_allocated_bytes()
     (part,) = kept.tables(file.name, file, None, spill)
     assert part.rows == 120_000 and spill.holds(part.lines) and pa.total_allocated_bytes() - before < 10_000
+
+
+def test_a_column_is_told_from_labels_all_along_and_not_by_its_first_block():
+    sentences = [f"the patient came on day {number} with a cough" for number in range(900)]
+    for cells, respelt in [
+        ([None] * 300 + sentences + [sentences[0].upper()], []),
+        (sentences[:300] + ["Tefé", "TEFE", "Manaus"] * 3000, ["note"]),
+    ]:
+        rows = pd.DataFrame({"note": pd.array(cells, "str")})
+        assert [list(choose_spellings(cut(rows, n), study_of("pca")).chosen) for n in (300, 10_000)] == [respelt] * 2
+
+
+def test_a_block_of_midnights_is_spelt_as_its_column_is():
+    rows = pd.DataFrame({"at": pd.to_datetime(["2020-01-01 00:00"] * 3 + ["2021-01-01 10:30"] * 3)})
+    checks = [Check.model_validate({"column": "at", "pattern": r".* \d\d:\d\d.*", "on_fail": "drop"})]
+    options = {"required": (), "target": None, "where": text("the table"), "today": date(2024, 1, 1)}
+    assert [verify(each, checks, **options).dropped.tolist() for each in (rows, cut(rows, 3))] == [[], []]
+
+
+def test_long_whole_numbers_stack_with_a_block_that_has_gaps():
+    blocks = [pd.DataFrame({"id": [2**53 + 1]}), pd.DataFrame({"id": [np.nan, 2.0]})]
+    pd.testing.assert_frame_equal(stacked(list(map(as_arrow, blocks)), blocks[0]), pd.concat(blocks))
+
+
+def test_a_full_disk_is_not_blamed_on_a_parquet_file(tmp_path):
+    events().to_parquet(file := tmp_path / "a.parquet")
+    with patch.object(Spill, "keep", side_effect=OSError(errno.ENOSPC, "full")), pytest.raises(OSError, match="full"):
+        read.read_files([(file.name, file)], ReadSettings(), spill=Spill(tmp_path))

@@ -34,7 +34,7 @@ def test_a_cast_brings_packed_values_back(values, own, narrow):
 def test_blocks_of_few_columns_come_joined_and_keep_their_row_numbers(tmp_path):
     table = pd.DataFrame(np.arange(400).reshape(100, 4), columns=list("abcd"))
     write_blocks(table[:0], (table[start : start + 10] for start in range(0, 100, 10)), file := tmp_path / "t.parquet")
-    for columns, sizes in [(None, [10] * 10), (["b"], [10, 40, 40, 10])]:
+    for columns, sizes in [(None, [10] * 10), (["b"], [40, 40, 20])]:
         blocks = list(read_blocks(file, columns))
         assert list(map(len, blocks)) == sizes
         pd.testing.assert_frame_equal(pd.concat(blocks), table[columns or table.columns])

@@ -58,7 +58,8 @@ def stacked(blocks: list[pa.Table], like: pd.DataFrame) -> pd.DataFrame:
 
     A column with no value in any of them takes its type from the frame `like`.
     """
-    table = pa.concat_tables(blocks, promote_options="permissive")
+    schema = pa.unify_schemas([block.schema for block in blocks], promote_options="permissive")
+    table = pa.concat_tables(block.cast(schema, safe=False) for block in blocks)
     frame = table.remove_column(0).to_pandas(split_blocks=True).set_axis(table.column(0).to_numpy())
     for name in (name for name, cells in frame.items() if cells.dtype == object):
         frame[name] = frame[name].astype("float64" if like[name].dtype.kind in "bi" else like[name].dtype)

@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 ROW_GROUP = 500_000
-JOINED_BYTES = 16 << 20
 
 
 def write_parquet(frame: pd.DataFrame, target: Any) -> None:
@@ -39,14 +38,18 @@ def _options(schema: pa.Schema) -> dict[str, Any]:
 
 
 def read_blocks(source: Any, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
-    """Give the blocks that `write_blocks` wrote, each with its rows' numbers. Those of few columns come joined."""
+    """Give the blocks that `write_blocks` wrote, each with its rows' numbers.
+
+    Those of a few columns come joined, up to the cells of a whole one, unless they hold text, which may be of any size.
+    """
     with pq.ParquetFile(source, pre_buffer=False) as file:
-        start, left, together = 0, range(file.num_row_groups), 1
-        most = len(file.schema_arrow) // len(columns) if columns else 1
-        while left:
-            table, left = file.read_row_groups(list(left[:together]), columns), left[together:]
-            together = max(1, min(most, together * JOINED_BYTES // (table.nbytes + 1)))
-            yield table.to_pandas(split_blocks=True).set_axis(pd.RangeIndex(start, start := start + len(table)))
+        start, schema, groups = 0, file.schema_arrow, range(file.num_row_groups)
+        sized = columns and all(pa.types.is_primitive(schema.field(name).type) for name in columns)
+        together = len(schema) // len(columns) if columns and sized else 1
+        for first in groups[::together]:
+            table = file.read_row_groups(list(groups[first : first + together]), columns)
+            yield table.to_pandas(split_blocks=True).set_axis(pd.RangeIndex(start, start + len(table)))
+            start += len(table)
 
 
 def read_parquet(source: Any, columns: list[str] | None = None) -> pd.DataFrame:

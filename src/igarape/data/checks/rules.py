@@ -62,7 +62,10 @@ def standing_rules(table: pd.DataFrame, required: Sequence[str], target: str | N
 
 def own_rules(table: pd.DataFrame, check: Check, today: date) -> list[CompiledCheck]:
     """Return the rules of one of the study's checks."""
-    rules = [replace(_on_columns(table, *each), row_wise=True) for each in _of_each_row(check)]
+    rules = [_on_columns(table, *each) for each in _of_each_row(check)]
+    # A date is spelt with its time if any in its column has one.
+    spelt = {name for name, dtype in table.dtypes.items() if check.pattern and is_datetime64_any_dtype(dtype)}
+    rules = [replace(rule, row_wise=spelt.isdisjoint(rule.columns)) for rule in rules]
     rules += [_on_columns(table, *each) for each in _of_all_rows(check, today)]
     if check.rows is not None:
         rules.append(_row_count(table, check.rows))

@@ -54,21 +54,14 @@ def unify_labels(table: pd.DataFrame, study: DataStudy) -> Unified:
 
 
 def choose_spellings(table: Blocks, study: DataStudy) -> Spellings:
-    """The first block tells which columns hold sentences."""
     first = table.first()
     texts = [name for name, column in first.items() if kind_of(column) == "text"]
-    used = [
-        name
-        for name in texts
-        if not keeps_spellings(name, study)
-        and _is_used(name, study)
-        and (fold(name) in _roles(study) or not is_free_text(first[name]))
-    ]
+    used = [name for name in texts if not keeps_spellings(name, study) and _is_used(name, study)]
     time = find_column(study.time, first.columns) if study.time else None
     time = time if time and kind_of(first[time]) != "text" else None
     spellings = Spellings({}, {name: [] for name in texts}, {}, [])
-    for name, rows in _counted(table, used).items():
-        if not _holds_labels(first[name], rows, study):
+    for name, (rows, seen) in _surveyed(table, used).items():
+        if not (fold(name) in _roles(study) or _holds_labels(seen, rows)):
             continue
         groups = {key: alike for key, alike in by_key(rows).items() if len(alike) > 1}
         chosen = _chosen(groups, _earliest(table, name, time, groups)) if groups else {}
@@ -125,27 +118,34 @@ def _is_used(name: str, study: DataStudy) -> bool:
     return not study.features or fold(name) in map(fold, study.features)
 
 
-def _holds_labels(first: pd.Series, rows: Counter[str], study: DataStudy) -> bool:
-    """Names and serial codes are no labels, as they hardly ever come back. `rows` counts the whole column's."""
-    if fold(first.name) in _roles(study) or len(rows) <= rows.total() / 2:
-        return True
-    seen = glance(first)
-    return len(set(map(label_key, seen.unique()))) <= max(ALWAYS_FEW, len(seen) / 2)
+def _holds_labels(seen: pd.Series, rows: Counter[str]) -> bool:
+    """Sentences are no labels, nor are names and serial codes, which hardly ever come back."""
+    repeated = len(rows) <= rows.total() / 2
+    return not is_free_text(seen) and (
+        repeated or len(set(map(label_key, seen.unique()))) <= max(ALWAYS_FEW, len(seen) / 2)
+    )
 
 
-def _counted(table: Blocks, names: list[str]) -> dict[str, Counter[str]]:
-    """Count each label's rows, in the columns that have at most `MOST_LABELS`."""
+def _surveyed(table: Blocks, names: list[str]) -> dict[str, tuple[Counter[str], pd.Series]]:
+    """Return each label's rows and a `glance`, for the columns that have at most `MOST_LABELS`."""
     counts: dict[str, Counter[str]] = {name: Counter() for name in names}
+    glances: dict[str, list[pd.Series]] = {name: [] for name in names}
 
-    def counted(block: pd.DataFrame) -> dict[str, pd.Series]:
-        return {name: block[name].value_counts(sort=False).head(MOST_LABELS + 1) for name in list(counts)}
+    def counted(block: pd.DataFrame) -> dict[str, tuple[pd.Series, pd.Series]]:
+        found, every = {}, max(table.rows // (len(block) or 1), 1)
+        for name in list(counts):
+            seen = glance(block[name])
+            share = seen.take(np.arange(0, len(seen), every))  # A slice would hold on to all the block's texts.
+            found[name] = block[name].value_counts(sort=False).head(MOST_LABELS + 1), share
+        return found
 
     for found in in_order(counted, table.read(names) if names else (), table.rows):
         for name in list(counts):
-            counts[name].update(found[name].to_dict())
+            counts[name].update(found[name][0].to_dict())
+            glances[name].append(found[name][1])
             if len(counts[name]) > MOST_LABELS:
                 del counts[name]
-    return counts
+    return {name: (rows, glance(pd.concat(glances[name]))) for name, rows in counts.items()}
 
 
 def _earliest(table: Blocks, name: str, time: str | None, groups: dict[str, list[str]]) -> set[str]:

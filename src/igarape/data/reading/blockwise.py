@@ -243,7 +243,8 @@ def _joined(pieces: Sequence[_Piece], sampled: _Piece, starts: Sequence[int]) ->
 
 def _extremes(pieces: Sequence[_Piece]) -> np.ndarray:
     """Return each block's first and last moment."""
-    return np.array([moment for each in pieces for moment in pc.min_max(each.values).as_py().values()], "datetime64[D]")
+    ends = (pa.array(pc.min_max(each.values).values()).cast(each.dtype) for each in pieces)
+    return np.concatenate([each.to_numpy() for each in ends])
 
 
 def _as_table(columns: Mapping[str, _Column], starts: Sequence[int], spill: Spill) -> TypedColumns:

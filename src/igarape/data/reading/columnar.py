@@ -34,6 +34,8 @@ def read_parquet(name: str, path: Path, request: Request, sampler: Sampler) -> R
             choose_columns(part, headers, request)
             _read_batches(file, part, request, sampler)
     except (pa.ArrowException, OSError) as error:
+        if getattr(error, "errno", None):  # The system's, such as a full disk. Arrow's own have no number.
+            raise
         raise DataError(
             text("{name} is a damaged Parquet file ({error}). Download or write it again.", name=name, error=error)
         ) from None
