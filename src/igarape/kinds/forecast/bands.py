@@ -18,6 +18,10 @@ PRIOR_WINDOWS = 8
 """The models' own bands count for as much as the errors of so many windows."""
 REFITTED = 0.95
 """The errors of the final models beside those of the validated ones, which had less to learn from."""
+MOST_WIDENED = 3.0
+"""Larger errors come of a break, which the models' own bands allow for once it is past."""
+KNEE = 1.5
+"""As a multiple of the record, or of the median if that is higher."""
 PATHS = 4000
 COARSE = 4
 """A band of whole numbers that is no wider owes its coverage to rounding, and says nothing of the other bands."""
@@ -71,6 +75,7 @@ class Calibration:
         own = [max(np.nanquantile(sizes[:, each], share), 1e-3) for each in stretches]
         by_step = np.interp(np.log(steps), [np.log(each + 1).mean() for each in stretches], np.log(own))
         widening = REFITTED * np.exp(trust * (trust * by_step + (1 - trust) * np.log(overall)))
+        widening = widening.clip(max=MOST_WIDENED)
         ratio = np.nanquantile(sizes / np.exp(by_step), 0.95) if independent >= 4 * PRIOR_WINDOWS else 1.8
         degrees = DEGREES[np.abs(stdtrit(DEGREES, 0.975) / stdtrit(DEGREES, 0.9) - ratio).argmin()]
         scores = np.nan_to_num(ndtri(stdtr(degrees, errors / widening * stdtrit(degrees, 0.9)).clip(1e-4, 1 - 1e-4)))
@@ -86,16 +91,20 @@ class Spreads:
     middle: np.ndarray
     down: np.ndarray
     up: np.ndarray
+    knee: np.ndarray
+    """Above it the scale goes straight on: a logarithmic one would raise a wide band to any power."""
 
     @classmethod
     def of(cls, quantiles: np.ndarray, windows: Windows) -> Self:
-        low, middle, high = windows.scale.forward(np.sort(quantiles)).transpose(2, 0, 1)
+        scale, ordered = windows.scale, np.sort(quantiles).transpose(2, 0, 1)
+        knee = KNEE * np.maximum(np.abs(windows.raw).max(axis=1, keepdims=True), ordered[1])
+        low, middle, high = (scale.forward(each, knee) for each in ordered)
         least = np.maximum((high - low) / 10, windows.least_spread / 100)
-        return cls(windows.scale, middle, np.maximum(middle - low, least), np.maximum(high - middle, least))
+        return cls(scale, middle, np.maximum(middle - low, least), np.maximum(high - middle, least), knee)
 
     def errors(self, values: np.ndarray) -> np.ndarray:
         """Return how far values lie from the medians: -1 at the 10% quantile and 1 at the 90% one."""
-        away = self.scale.forward(values) - self.middle
+        away = self.scale.forward(values, self.knee) - self.middle
         return away / np.where(away > 0, self.up, self.down)
 
 
@@ -119,7 +128,8 @@ class Distribution:
     def quantile(self, level: float) -> np.ndarray:
         """Return a quantile in the target's units, shaped (windows, steps)."""
         spreads, away = self.spreads, stdtrit(self.calibration.degrees, level) * (level != 0.5)
-        values = spreads.scale.back(spreads.middle + away * self._unit * (spreads.up if away > 0 else spreads.down))
+        scaled = spreads.middle + away * self._unit * (spreads.up if away > 0 else spreads.down)
+        values = spreads.scale.back(scaled, spreads.knee)
         return (values.round() if self.whole else values).clip(*self.limits) + 0.0
 
     def above(self, threshold: float) -> np.ndarray:

@@ -19,6 +19,8 @@ from igarape.kinds.forecast.windows import Windows
 SPANS = (1, 2, 3, 6, 12, 24, 48, 96, 365, 3000)
 """The numbers of latest periods whose means are features."""
 PAST_LAGS = 16
+FURTHEST_LEARNT = 20
+"""In spreads. After a flat stretch an outcome may lie millions away, which would be learnt in proportion."""
 LINEAR = 2.0
 """Moves count in full up to about this size, and less beyond it, so that a record is not answered in proportion."""
 
@@ -74,7 +76,7 @@ class Examples:
         for block in windows.in_blocks():
             made = features_of(block)
             outcomes = (block.scale.forward(block.actual) - block.effects - made.anchor) / made.spread
-            kept = np.isfinite(outcomes)
+            kept, outcomes = np.isfinite(outcomes), outcomes.clip(-FURTHEST_LEARNT, FURTHEST_LEARNT)
             told = (made.steps, made.moves, made.states, made.lags, made.level, made.unit)
             parts.append([each[kept] for each in (*told, outcomes, block.targets)])
         steps, moves, states, earlier, level, unit, outcomes, targets = map(np.concatenate, zip(*parts, strict=True))
@@ -126,9 +128,9 @@ def _features(windows: Windows) -> Features:
 def _guesses(windows: Windows, anchor: np.ndarray) -> list[np.ndarray]:
     """Return other forecasts: the latest means, earlier seasons' values and changes, and more of each effect."""
     (quick, slow, fixed), steps, solid = windows.deseasonalised, windows.steps, windows.solid
-    values, width, seasons = slow.values, slow.values.shape[1], windows.history.problem.seasons
+    values, width, seasons = slow.values + windows.rebasing, slow.values.shape[1], windows.history.problem.seasons
     means = [mean_of(values[:, -span:], solid[:, -span:]) + slow.ahead for span in SPANS]
-    usual = mean_of(fixed.values, solid) + fixed.ahead
+    usual = mean_of(fixed.values + windows.rebasing, solid) + fixed.ahead
     guesses = [*means, usual, quick.values[:, -1:] + quick.ahead, fixed.values[:, -1:] + fixed.ahead]
     for length, cycles in product(seasons, (1, 2)):
         then = (steps - 1) % length + width - cycles * length
@@ -151,7 +153,8 @@ def _restlessness(windows: Windows) -> list[np.ndarray]:
 
 def _standing(windows: Windows, anchor: np.ndarray) -> list[np.ndarray]:
     """Return how high the series stands, and is headed, within its own range; then the window's size."""
-    values, solid, fixed = windows.adjusted, windows.solid, windows.deseasonalised[2].values
+    solid = windows.solid
+    values, fixed = (each + windows.rebasing for each in (windows.adjusted, windows.deseasonalised[2].values))
     now, middle, extent = values[:, -1:], mean_of(values, solid), deviation_of(values, solid) + windows.least_spread
     heights = (now - middle, anchor - middle, anchor - now, fixed[:, -1:] - mean_of(fixed, solid))
     return [

@@ -43,3 +43,9 @@ def mean_of(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
 def deviation_of(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
     """Return their standard deviation in the same way."""
     return np.sqrt(mean_of(np.square(values - mean_of(values, counted)), counted))
+
+
+def quantiles(values: np.ndarray, share: float) -> np.ndarray:
+    """Return the quantile along the last axis, which is kept, ignoring NaN. `numpy.nanquantile` goes row by row."""
+    ranks = np.round(share * (np.isfinite(values).sum(axis=-1, keepdims=True) - 1)).astype(int)
+    return np.take_along_axis(np.sort(values), ranks.clip(0), axis=-1)

@@ -10,15 +10,14 @@ from igarape.kinds.forecast.gaps import carried_forward, interpolated, latest_se
 from igarape.kinds.forecast.holiday_dates import holiday_columns
 from igarape.kinds.forecast.panel import Layout, Panel
 from igarape.kinds.forecast.periods import YEAR
-from igarape.kinds.forecast.readings import leaps, recurring
+from igarape.kinds.forecast.readings import conceivable, leaps, recurring, unusual
 from igarape.kinds.forecast.scales import Scale
+from igarape.kinds.forecast.seasons import shocks
 from igarape.ml.limits import possible_values
 from igarape.storage.codec import stored
 
 SHORT_GAP = 2
 """So many missing periods in a row are bridged by a line. Longer gaps teach nothing."""
-ON_A_HOLIDAY = 10
-"""A holiday may bring anything from nothing to so many times the usual."""
 CYCLES_SEEN, FEWEST_SEEN, MOST_SEEN = 8, 400, 3000
 """A forecast looks back over so many of the longest season, within these bounds in periods."""
 
@@ -58,7 +57,7 @@ class History:
 
     @cached_property
     def impossible(self) -> np.ndarray:
-        """Which readings are left out: those beyond the checks, and the leaps that the calendar does not explain."""
+        """Which readings are left out: those beyond the checks, and the leaps that nothing known explains."""
         (low, high), values = self.problem.checked_range, self.panel.values
         outside = (values < low) | (values > high)
         if not (found := leaps(np.where(outside, np.nan, values))).any():
@@ -66,9 +65,12 @@ class History:
         periods = self.problem.layout.periods
         years = np.isfinite(values).sum(axis=1) * periods.minutes / YEAR
         explained = recurring(found, periods.moments(self.panel.start + np.arange(self.panel.length)), years)
+        causes = np.zeros(values.shape, bool)
         if self.problem.holidays and not periods.step.months:
-            level, holiday = values - found, self._holidays[: self.panel.length].any(axis=1)
-            explained |= holiday & (values * level >= 0) & (np.abs(values) <= ON_A_HOLIDAY * np.abs(level))
+            causes |= self._holidays[: self.panel.length].any(axis=1)
+        if self.problem.layout.known:
+            causes |= unusual(self._known[:, : self.panel.length])
+        explained |= causes & conceivable(values, values - found)
         return outside | ((found != 0) & ~explained)
 
     @cached_property
@@ -133,6 +135,11 @@ class History:
         """The values on their scales, less the effects, with the gaps filled."""
         scaled = self.scale.forward(self.values)
         return interpolated(scaled if self.effects is None else scaled - self.effects[:, : self.panel.length])
+
+    @cached_property
+    def shocks(self) -> np.ndarray:
+        """The part of the adjusted values that is due to the shocks so far."""
+        return shocks(self.adjusted, self.solid, self.problem.seasons)
 
     @cached_property
     def past(self) -> np.ndarray:

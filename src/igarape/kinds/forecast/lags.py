@@ -15,7 +15,7 @@ LONG_SEASON = 100
 
 def level_and_range(windows: Windows) -> tuple[np.ndarray, np.ndarray]:
     """Return, as columns of adjusted values, each window's present level and how far its values usually stray."""
-    values, solid, problem = windows.adjusted, windows.solid, windows.history.problem
+    values, solid, problem = windows.adjusted + windows.rebasing, windows.solid, windows.history.problem
     cycle = problem.season if problem.season < LONG_SEASON else 1
     recent = max(2 * cycle, 2 * problem.horizon, 12)
     straying = deviation_of(values[:, -recent:], solid[:, -recent:]) + 0.3 * deviation_of(values, solid)
@@ -24,7 +24,7 @@ def level_and_range(windows: Windows) -> tuple[np.ndarray, np.ndarray]:
 
 def lags(windows: Windows, level: np.ndarray) -> list[np.ndarray]:
     """Return the latest values, their means, and each step's like in earlier cycles: all less `level`, 0 if unseen."""
-    values, solid, steps = windows.adjusted - level, windows.solid, windows.steps
+    values, solid, steps = windows.adjusted + windows.rebasing - level, windows.solid, windows.steps
     width, seasons = values.shape[1], windows.history.problem.seasons
 
     def at(columns: np.ndarray) -> np.ndarray:

@@ -88,7 +88,7 @@ class Periods:
             shift = _commonest(months := period_numbers(distinct, Duration(1, "month")) % step.months)
             if step.months > 12 and np.mean((months - shift + 6) % step.months > 12) > MOST_ASTRAY:
                 raise _uneven(name, step)
-            return replace(periods, shift=shift, stamp=-1 if spacing.month_ends else min(days, 27 * DAY))
+            return replace(periods, shift=shift, stamp=-1 if spacing.month_ends or days >= 28 * DAY else days)
         late = (distinct - period_starts(period_numbers(distinct, step), step)) // MINUTE
         shift = _commonest(late)
         # A day's reading may be taken at any hour of it.

@@ -10,7 +10,7 @@ from igarape.core.errors import StudyError
 from igarape.core.text import text
 from igarape.kinds.forecast.history import History, Problem
 from igarape.kinds.forecast.panel import Layout
-from igarape.kinds.forecast.seasons import FEWEST_CYCLES, LONGEST_MEMORY, seasonal_shares
+from igarape.kinds.forecast.seasons import FEWEST_CYCLES, LONGEST_MEMORY, begun, seasonal_shares
 from igarape.kinds.forecast.settings import MOST_PERIODS_AHEAD, ForecastStudy
 
 EXPLAINED, OF_THE_SERIES = 0.1, 0.1
@@ -45,7 +45,7 @@ def _seasons(history: History) -> list[int]:
     lengths = [each for each in history.problem.layout.periods.cycles() if history.panel.length > FEWEST_CYCLES * each]
     series = sample(history.active, 500)
     recent = slice(-LONGEST_MEMORY * max(lengths, default=1), None)
-    values, solid = history.adjusted[series, recent], history.solid[series, recent]
+    solid = begun(values := history.adjusted[series, recent], history.solid[series, recent])
     found = []
     for length, shares in seasonal_shares(values, solid, lengths).items():
         cycles = (solid.sum(axis=1) / length).clip(1, LONGEST_MEMORY)

@@ -6,13 +6,15 @@ from scipy.ndimage import median_filter
 from scipy.special import bdtrc
 
 from igarape.data.prepare.spacing import DAY, MINUTE, WEEK
-from igarape.kinds.forecast.gaps import carried_forward, interpolated
+from igarape.kinds.forecast.gaps import carried_forward, interpolated, quantiles
 
 NEIGHBOURS = 3
 """On each side. A run of more readings than this is a change of level."""
 FEWEST_READINGS = 20
 STEPS_AWAY, STEPS_AWAY_IF_BURSTY = 10, 100
 """How far a reading must lie from its neighbours, in the changes that nine in ten of its series' stay within."""
+WITH_A_CAUSE = 10
+"""A holiday or another known cause may bring anything from nothing to so many times the usual."""
 TIMES_ALIKE = 3
 BY_CHANCE = 0.1
 """How many of a series' leaps may be expected to pass for recurring ones, if they come at random."""
@@ -26,27 +28,47 @@ def leaps(values: np.ndarray) -> np.ndarray:
     seen, found = np.isfinite(values), np.zeros(values.shape)
     changes = np.abs(np.diff(carried_forward(values), axis=1, prepend=np.nan))
     changes = np.where(seen & (changes > 0), changes, np.nan)
-    usual = _quantiles(changes, 0.9)
+    usual = quantiles(changes, 0.9)
     enough = np.isfinite(changes).sum(axis=1, keepdims=True) >= FEWEST_READINGS
     suspects = np.flatnonzero((enough & (changes > STEPS_AWAY * usual)).any(axis=1))
     if not len(suspects):
         return found
     values, usual = values[suspects], usual[suspects]
-    filled = interpolated(values)
-    # At the end, the window stays put rather than repeat the last reading.
-    around = median_filter(filled, size=(1, 2 * NEIGHBOURS + 1), mode="mirror")
-    around[:, -NEIGHBOURS:] = around[:, -NEIGHBOURS - 1 :][:, :1]
-    low, middle, high = (_quantiles(values, share) for share in (0.02, 0.5, 0.98))
+    around = _around(interpolated(values))
+    low, middle, high = (quantiles(values, share) for share in (0.02, 0.5, 0.98))
     # Rain, fires and cases rest near zero and do leap.
     bursty = (low >= 0) & ((high >= 3 * middle) | (usual > middle / 5))
     rise = (values - around) / usual
-    # Nor is it a slip of the pen if the last two readings are high, and differ.
-    goes_on = (rise[:, -2:] > STEPS_AWAY).all(axis=1, keepdims=True) & (np.diff(values[:, -2:]) != 0)
-    bursty = bursty | (goes_on & (np.arange(values.shape[1])[::-1] < NEIGHBOURS))
-    above = (rise > np.where(bursty, STEPS_AWAY_IF_BURSTY, STEPS_AWAY)) & (values > _quantiles(around, 0.98) + usual)
-    below = (around - values > STEPS_AWAY * usual) & (values < _quantiles(around, 0.02) - usual)
-    found[suspects] = np.where(above | below, values - around, 0)
+    # Nor is it a slip of the pen if the last two readings are both high, or both low, and differ. Low ones
+    # must be near each other too: late reports sink further with each period.
+    last, moving = np.arange(values.shape[1])[::-1] < NEIGHBOURS, np.diff(values[:, -2:]) != 0
+    rising, falling = (last & moving & (each[:, -2:] > STEPS_AWAY).all(axis=1, keepdims=True) for each in (rise, -rise))
+    falling &= np.abs(np.diff(rise[:, -2:])) < -rise[:, -1:] / TIMES_ALIKE
+    far = np.where(bursty | rising, STEPS_AWAY_IF_BURSTY, STEPS_AWAY)
+    above = (rise > far) & (values > quantiles(around, 0.98) + usual)
+    below = (-rise > STEPS_AWAY) & (values < quantiles(around, 0.02) - usual)
+    goes_on = (rising | falling) & conceivable(values, around)
+    found[suspects] = np.where((above | below) & ~goes_on, values - around, 0)
     return found
+
+
+def conceivable(values: np.ndarray, level: np.ndarray) -> np.ndarray:
+    """Return which values a real cause could bring about, unlike a -9999."""
+    return (values * level >= 0) & (np.abs(values) <= WITH_A_CAUSE * np.abs(level))
+
+
+def unusual(columns: np.ndarray) -> np.ndarray:
+    """Return where any of some columns, shaped (series, periods, columns), stands out from its neighbours."""
+    flat = columns.mT.reshape(-1, columns.shape[1])
+    away = np.abs(flat - _around(flat))
+    return (away > TIMES_ALIKE * quantiles(away, 0.9)).reshape(columns.mT.shape).any(axis=1)
+
+
+def _around(filled: np.ndarray) -> np.ndarray:
+    """Return the median of each value with its neighbours. At the end, the window stays put."""
+    around = median_filter(filled, size=(1, 2 * NEIGHBOURS + 1), mode="mirror")
+    around[:, -NEIGHBOURS:] = around[:, -NEIGHBOURS - 1 :][:, :1]
+    return around
 
 
 def recurring(found: np.ndarray, moments: np.ndarray, years: np.ndarray) -> np.ndarray:
@@ -81,9 +103,3 @@ def _alike(near: pd.DataFrame, needed: np.ndarray, chance: float) -> pd.DataFram
     times = near.assign(time=near["time"].where(usual)).groupby(["series", "up", "mark"])["time"].transform("nunique")
     beyond = near["all"] * bdtrc(by_mark["day"].transform("nunique") - 2, near["all"] - 1, chance) < BY_CHANCE
     return near[usual & beyond & (times >= needed[near["series"]])]
-
-
-def _quantiles(values: np.ndarray, share: float) -> np.ndarray:
-    """Return each row's quantile as a column, ignoring NaN. `numpy.nanquantile` would go row by row."""
-    ranks = np.round(share * (np.isfinite(values).sum(axis=1, keepdims=True) - 1)).astype(int)
-    return np.take_along_axis(np.sort(values, axis=1), ranks.clip(0), axis=1)

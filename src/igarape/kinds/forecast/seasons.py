@@ -5,9 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
+from igarape.kinds.forecast.gaps import quantiles
+
 LONGEST_MEMORY = 100
 """The most cycles in which a season is looked for."""
-FEWEST_CYCLES = 1.5
+FEWEST_CYCLES, CYCLES_FOR_SHOCKS = 1.5, 3
+SHOCK = 8
+"""A shock is so many times the size that nine in ten of a series' changes stay within, once its seasons are out."""
 
 
 def patterns(
@@ -22,7 +26,7 @@ def patterns(
     cycles = min(-(-(values.shape[1] - 1) // length), memory)
     shape, padding = (len(values), cycles, length), ((0, 0), (max(cycles * length + 1 - values.shape[1], 0), 0))
     values, solid = (np.pad(each[:, -cycles * length - 1 :], padding) for each in (values, solid))
-    usable = (solid[:, 1:] & solid[:, :-1]).reshape(shape)
+    usable = _telling(values, solid).reshape(shape)
     changes = np.diff(values, axis=1).reshape(shape) * usable
     counts = usable.sum(axis=1)
     plain = changes.sum(axis=1) / counts.clip(1)
@@ -42,6 +46,37 @@ def patterns(
     return np.array(found)
 
 
+def shocks(values: np.ndarray, solid: np.ndarray, lengths: Sequence[int]) -> np.ndarray:
+    """Return the running sum of each series' changes that are far beyond what it and its seasons bring.
+
+    One step, such as a lockdown's, would otherwise pass for a part of a seasonal pattern, or hide all of it.
+    """
+    changes = np.where(_telling(values, solid), np.diff(values, axis=1), np.nan)
+    for length in (each for each in lengths if changes.shape[1] >= CYCLES_FOR_SHOCKS * each):
+        cycles = np.pad(changes, ((0, 0), (-changes.shape[1] % length, 0)), constant_values=np.nan)
+        usual = quantiles(cycles.reshape(len(values), -1, length).mT, 0.5)[..., 0]
+        changes = changes - repeated(np.nan_to_num(usual), changes.shape[1])
+    changes = np.pad(changes, ((0, 0), (1, 0)), constant_values=np.nan)
+    return np.where(are_shocks(changes), changes, 0).cumsum(axis=1)
+
+
+def are_shocks(changes: np.ndarray) -> np.ndarray:
+    """`changes` is shaped (series, periods), with NaN for those that are not known."""
+    usual = quantiles(np.abs(changes), 0.9)
+    return (np.abs(changes) > SHOCK * usual) & (usual > 0)
+
+
+def begun(values: np.ndarray, solid: np.ndarray) -> np.ndarray:
+    """Return the solid values from just before the first change: the zeros before a shop opened have no season."""
+    first = (np.diff(values, axis=1, append=np.nan) != 0).argmax(axis=1, keepdims=True)
+    return solid & (np.arange(values.shape[1]) >= first)
+
+
+def _telling(values: np.ndarray, solid: np.ndarray) -> np.ndarray:
+    """Return which changes say something of a season."""
+    return begun(values, solid)[:, :-1] & solid[:, 1:]
+
+
 def _smoothed(by_harmonic: np.ndarray) -> np.ndarray:
     """Average over neighbouring harmonics. The first few differ too much from one another to have many."""
     near, far = (uniform_filter1d(by_harmonic, size, axis=1, mode="nearest") for size in (3, 15))
@@ -55,7 +90,7 @@ def repeated(pattern: np.ndarray, width: int) -> np.ndarray:
 
 def seasonal_shares(values: np.ndarray, solid: np.ndarray, lengths: Sequence[int]) -> dict[int, np.ndarray]:
     """Return by season, the shortest first, the share of each series' variation within a cycle that it explains."""
-    shares = {}
+    shares, values = {}, values - shocks(values, solid, lengths)
     for length in lengths:
         rest = values - repeated(patterns(values, solid, length, [0.98], LONGEST_MEMORY)[0], values.shape[1])
         recent = slice(-LONGEST_MEMORY * length, None)

@@ -22,6 +22,7 @@ DECAYS = (0.75, 0.93, 1.0)
 """How much a cycle counts beside the next, in a quick seasonal pattern, a slow one and a fixed one."""
 RARE, LATELY = 1.5, 100
 """Counts are rare if their mean is below this, over so many periods."""
+RARE_SHOCKS = 2
 SMOOTHED = 160
 """The most periods that exponential smoothing runs over."""
 
@@ -120,13 +121,28 @@ class Windows:
         return self.scale.back(adjusted + self.effects[..., None])
 
     @cached_property
+    def _shocks(self) -> np.ndarray:
+        return self.cut(self.history.shocks)
+
+    @cached_property
+    def rebasing(self) -> np.ndarray:
+        """What to add to the adjusted values to put them on the present level, where a rare shock has moved it.
+
+        One that came with the last value may be a spike, and stays. From frequent ones, the models learn what follows.
+        """
+        shocks = self._shocks
+        rare = np.count_nonzero(np.diff(shocks, axis=1), axis=1, keepdims=True) <= RARE_SHOCKS
+        earlier = np.arange(self._width) < self._width - 1
+        return (np.median(shocks[:, -3:], axis=1, keepdims=True) - shocks) * (rare & earlier)
+
+    @cached_property
     def deseasonalised(self) -> list[Deseasonalised]:
         """The adjusted values less their seasonal patterns, for each of `DECAYS`."""
         values = self.adjusted
         rest, ahead = np.array([values] * len(DECAYS)), np.zeros((len(DECAYS), *self.steps.shape))
         for length in self.history.problem.seasons:
             # Each season is found in what the shorter ones' slow patterns leave.
-            found = patterns(rest[1], self.solid, length, DECAYS)
+            found = patterns(rest[1] - self._shocks, self.solid, length, DECAYS)
             rest = rest[1] - repeated(found, values.shape[1])
             ahead = ahead[1] + np.take_along_axis(found, (self.steps[None] - 1) % length, axis=2)
         return list(map(Deseasonalised, rest, ahead))
@@ -141,8 +157,11 @@ class Windows:
     @cached_property
     def theta(self) -> tuple[np.ndarray, np.ndarray]:
         """The same of the Theta method: a smoothed level, and half the slope (Hyndman and Billah, 2003)."""
+        return self.drifting(smoothing.slopes(self.deseasonalised[1].values, self.solid) / 2)
+
+    def drifting(self, drift: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the same of a smoothed level that moves on by `drift`, a column, in each period."""
         slow = self.deseasonalised[1]
-        drift = smoothing.slopes(slow.values, self.solid) / 2
         values = slow.values[:, -SMOOTHED:]
         level = values + drift * np.arange(values.shape[1])[::-1]
         means, spreads = smoothing.smooth(level, self.solid[:, -SMOOTHED:], self.steps, smoothing.LEVEL_ONLY)
