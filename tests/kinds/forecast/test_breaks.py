@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
+from igarape.kinds.forecast.scales import BENDS, Scale
 from tests.kinds.forecast.studies import forecast, in_use, series
 
 TIME = np.arange(132)
@@ -71,6 +72,12 @@ def test_a_step_hides_no_season():
 )
 def test_compound_growth_goes_on_at_its_rate(y, within):
     assert forecast(monthly(y[:-12]), models="auto", horizon=12)["prediction"].to_numpy() == approx(y[-12:], rel=within)
+
+
+def test_seasonal_bursts_are_not_taken_for_compound_growth():
+    values = np.array([np.exp(5 + 3 * WAVE) * noise(0.2), 1.08**TIME * noise(0.01)])
+    bursts, growth = Scale.of(values, whole=False).bend * values.mean(axis=1)
+    assert bursts == approx(BENDS[-1]) and growth > 10 * BENDS[-1]
 
 
 def test_the_last_business_days_of_months_go_on_as_month_ends():

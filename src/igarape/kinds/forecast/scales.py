@@ -5,13 +5,17 @@ from typing import Self
 
 import numpy as np
 
-from igarape.kinds.forecast.gaps import mean_of
+from igarape.kinds.forecast.gaps import deviation_of, mean_of
 from igarape.kinds.forecast.seasons import are_shocks
+from igarape.kinds.forecast.smoothing import slopes
 
 BENDS = np.array([1e-9, 0.5, 1.5, 4.0])
 """The scales that are tried, from linear to nearly logarithmic, as `bend` times the series' mean."""
-LOGARITHMIC, DECISIVE = 100.0, 8
-"""A series that has no zero gets this bend if that, with a drift, adds so much to the log likelihood."""
+LOGARITHMIC, DECISIVE = 100.0, 15
+"""A series that compounds gets this bend if that, with a drift, adds so much to the log likelihood."""
+STEADY = 0.9
+"""It compounds if it has no zero, and its logarithm has this correlation with time. Fires and epidemics also look
+logarithmic, but there the noise of their quiet months would multiply their peaks."""
 
 
 @dataclass(frozen=True)
@@ -45,8 +49,8 @@ class Scale:
         costs = np.array([cost(bend) for bend in bends])
         chances = np.exp(costs.min(axis=0) - costs)
         chosen = np.expm1((chances * np.log1p(bends * mean)).sum(axis=0) / chances.sum(axis=0)) / mean
-        compounds = cost(chosen, drifting=True) - cost(logarithmic, drifting=True) > DECISIVE
-        chosen = np.where(compounds & ~(values == 0).any(axis=1), logarithmic, chosen)
+        decisive = cost(chosen, drifting=True) - cost(logarithmic, drifting=True) > DECISIVE
+        chosen = np.where(decisive & _compounds(values), logarithmic, chosen)
         return cls(np.where((values < 0).any(axis=1), bends[0], chosen))
 
     def take(self, rows: np.ndarray) -> Self:
@@ -68,3 +72,10 @@ class Scale:
 
     def _beside(self, values: np.ndarray) -> np.ndarray:
         return self.bend.reshape(-1, *[1] * (values.ndim - 1))
+
+
+def _compounds(values: np.ndarray) -> np.ndarray:
+    positive = values > 0
+    logs, time = np.log(np.where(positive, values, 1)), np.arange(values.shape[1]) * positive
+    trend = np.abs(slopes(logs, positive)) * deviation_of(time, positive)
+    return (trend > STEADY * deviation_of(logs, positive))[:, 0] & ~(values == 0).any(axis=1)
