@@ -187,6 +187,23 @@ def test_a_date_in_parts_is_drafted_as_one_series(read, frequency, parts):
     assert prepared(reading.table, keys["prepare"], "date")["date"].tolist() == rows["date"].tolist()
 
 
+@pytest.mark.parametrize("header", [False, list(range(1, 13)), [f"{month:02}" for month in range(1, 13)]])
+def test_years_by_months_are_drafted_with_numbers_for_months_or_no_header(read, header):
+    rows = series(240, start="1990").round({"y": 2})
+    wide = rows.pivot_table("y", rows["date"].dt.year.rename("Ano"), rows["date"].dt.month)
+    reading = read(wide.to_csv(header=header))
+    keys = choose(reading, {"name": "s", "source": {"path": "a.csv"}}).keys
+    made = prepared(reading.table, keys["prepare"], "date").sort_values("date")
+    assert (made["date"].tolist(), made["value"].tolist()) == (rows["date"].tolist(), rows["y"].tolist())
+
+
+def test_the_answers_to_twelve_numbered_questions_are_no_months(read):
+    answers = series(1200)["y"].round().to_numpy().reshape(100, 12)
+    rows = pd.DataFrame(answers, columns=range(1, 13)).assign(born=[1950 + n % 40 for n in range(100)])
+    with pytest.raises(IgarapeError, match="Name the column to predict"):
+        choose(read(rows.rename("person {}".format).to_csv()), {"name": "s", "source": {"path": "a.csv"}})
+
+
 def test_temperatures_are_drafted_with_no_total(read):
     reading = read(walks(3).rename(columns={"y": "Temperatura (°C)"}).to_csv(index=False))
     assert choose(reading, {"name": "s", "source": {"path": "a.csv"}}).keys["total"] is False

@@ -14,6 +14,7 @@ from igarape.data.prepare.apply import apply_steps
 from igarape.data.prepare.clock import month_names, spelt_dates, week_code_advice
 from igarape.data.prepare.settings import Step, with_roles
 from igarape.data.prepare.weeks import first_day
+from igarape.data.reading.labels import unnamed
 from igarape.kinds.forecast.panel import Layout, Panel
 
 FEWEST_PERIODS, LEAST_FILLED = 10, 0.5
@@ -53,20 +54,31 @@ def adds_up(target: str) -> bool:
 
 def date_steps(table: pd.DataFrame, target: str | None) -> dict[str, Any]:
     """Return the keys that give a date to a table that has it in parts, or has a column for each month or period."""
-    months = [name for name in table if str(name).strip().lower().rstrip(".") in month_names()]
-    if len(months) == 12 and (target is None or target not in table):
-        numbered = [name for name, cells in table.items() if is_whole(cells) and cells.between(1700, 2200).all()]
-        labels = [name for name, cells in table.items() if cells.dtype == "str" or is_code_name(name)]
-        for year in (name for name in numbered if name not in months):
-            keep = [year, *(name for name in labels if name not in (year, *months))]
-            melt = {"keep": keep, "columns": months, "names": "month", "values": target or "value"}
-            steps = [{"melt": melt}, {"timestamp": {"year": year, "month": "month"}}]
-            return {"prepare": steps, "time": "date", "target": melt["values"]}
-    if (target is None or target not in table) and (keys := _from_headers(table, target or "value")):
+    values = target or "value"
+    if target not in table and (keys := _from_month_columns(table, values) or _from_headers(table, values)):
         return keys
     steps = _from_parts(table.drop(columns=[target], errors="ignore"))
     taken = "date" in table and steps and steps[-1]["timestamp"].get("date") != "date"
     return {"prepare": steps, "time": "date"} if steps and not taken else {}
+
+
+def _from_month_columns(table: pd.DataFrame, values: str) -> dict[str, Any]:
+    """Months go by name, by number or, where a table of years has no header, by their place after the year."""
+    names, steps = [str(name) for name in table], list[dict[str, Any]]()
+    if names == list(map(unnamed, range(13))) and is_whole(first := table[names[0]]) and first.diff()[1:].eq(1).all():
+        steps = [{"rename": dict(zip(names, ["year", *map(str, range(1, 13))], strict=True))}]
+        table = table.rename(columns=steps[0]["rename"])
+    months = [name for name in table if str(name).strip().lower().rstrip(".") in month_names()]
+    years = [name for name, cells in table.items() if is_whole(cells) and cells.between(1700, 2200).all()]
+    numbered = [name for name in table if re.fullmatch(r"\d\d?", str(name))]
+    if not months and list(map(int, numbered)) == list(range(1, 13)):  # as a survey's questions are too
+        months, years = numbered, [name for name in years if part_of(table[name]) == "year"]
+    if len(months) != 12 or (year := next((name for name in years if name not in months), None)) is None:
+        return {}
+    labels = [name for name, cells in table.items() if cells.dtype == "str" or is_code_name(name)]
+    keep = [year, *(name for name in labels if name not in (year, *months))]
+    steps += [{"melt": {"keep": keep, "columns": months, "names": "month", "values": values}}]
+    return {"prepare": [*steps, {"timestamp": {"year": year, "month": "month"}}], "time": "date", "target": values}
 
 
 def _from_headers(table: pd.DataFrame, values: str) -> dict[str, Any]:
