@@ -4,71 +4,28 @@ The rows are summarised in parts, which are then joined. A part holds all the ev
 the readings of its series. A table in memory is one part.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import reduce
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from igarape.core.errors import listed
 from igarape.core.findings import Finding
-from igarape.core.spellings import fold
-from igarape.core.text import Text, joined, text
-from igarape.data.prepare.cells import countable, kind_of, text_bytes, without_float_noise
+from igarape.core.text import joined, text
+from igarape.data.prepare.cells import kind_of, text_bytes
 from igarape.data.prepare.context import StepContext
 from igarape.data.prepare.coverage import Minimum
 from igarape.data.prepare.edges import Edges, Silence
 from igarape.data.prepare.gaps import Gaps
 from igarape.data.prepare.periodic import Periodic
-from igarape.data.prepare.repeats import copies
 from igarape.data.prepare.spacing import DAY, MOMENT, gaps_of, whole_months
+from igarape.data.prepare.summaries import NEARLY_WHOLE, Copies, Summarised, joined_parts, shown, summarise
 from igarape.data.prepare.timeline import OTHER_SPACING, Timeline, period_numbers, period_starts, time_column
 
 MOST_PERIODS = 50_000_000
-NEARLY_WHOLE = 0.9
-"""The share of its readings from which `min_coverage` alone judges a first or last period."""
-FEWEST_BLANKS = 3
-
-
-@dataclass(frozen=True)
-class Copies:
-    """Rows that were loaded twice: how many, the first and last one's numbers, and the period that has most."""
-
-    count: int
-    first: int
-    last: int
-    most: int
-    effect: Text | None
-    """What they do to that period's sum."""
-
-
-@dataclass(frozen=True)
-class Summarised:
-    """`table` has the time, the groups and the statistics of each period and series that has rows."""
-
-    table: pd.DataFrame
-    readings: pd.DataFrame
-    """For each of its rows, how many values each statistic rests on. Counts need none."""
-    fading: pd.DataFrame
-    """Likewise, whether the last of the rows behind it are blank."""
-    sizes: np.ndarray
-    """For each of its rows, how many rows it summarises."""
-    repeated: np.ndarray
-    """Which of its rows hold copies."""
-    copies: Copies | None
-    rows: int
-    unplaced: int
-    """Of the `rows` that were given, those with no time or group."""
-
-    def take(self, rows: np.ndarray) -> Self:
-        table, readings, fading = (
-            each.take(rows).reset_index(drop=True) for each in (self.table, self.readings, self.fading)
-        )
-        return replace(
-            self, table=table, readings=readings, fading=fading, sizes=self.sizes[rows], repeated=self.repeated[rows]
-        )
 
 
 Parts = Callable[[Callable[[Timeline], Any]], Iterable[Any]]
@@ -87,7 +44,7 @@ def _resample_readings(step: Periodic, work: StepContext, parts: Parts) -> None:
         return rows.distinct, gaps_of(rows.times, rows.series), bool(np.diff(rows.keys).all())
 
     def summarised(rows: Timeline) -> tuple[Summarised, Edges | None]:
-        found = _summarise(step, rows)
+        found = summarise(step, rows)
         regular = unrepeated and timeline.spacing.even and len(found.table)
         return found, _edges(step, timeline, rows.times, rows.series, found.sizes) if regular else None
 
@@ -101,7 +58,7 @@ def _resample_readings(step: Periodic, work: StepContext, parts: Parts) -> None:
         timeline.explain([] if timeline.spacing.weekly else [step.every])
     respaced = step.counts_readings and timeline.note_other_spacing()
     made = list(parts(summarised))
-    found, edges = _joined([each for each, _ in made]), [each for _, each in made if each]
+    found, edges = joined_parts([each for each, _ in made]), [each for _, each in made if each]
     cells = Timeline(step, replace(work, table=found.table), [step.every], measured=False)
     bounds = _bounds(step, cells.moments)
     needed = timeline.readings_needed(step.min_coverage or Minimum(1), *bounds)
@@ -117,10 +74,10 @@ def _resample_readings(step: Periodic, work: StepContext, parts: Parts) -> None:
 
 def _resample_events(step: Periodic, work: StepContext, parts: Parts) -> None:
     """Go on with every period of every series."""
-    made = list(parts(lambda rows: (_summarise(step, rows), np.unique(rows.distinct.astype("datetime64[m]")))))
+    made = list(parts(lambda rows: (summarise(step, rows), np.unique(rows.distinct.astype("datetime64[m]")))))
     time, group = time_column(step.time, work), work.columns(step.group or ())
     _require_rows(any(len(each.table) for each, _ in made), [time, *group], work)
-    found = _with_empty_periods(step, work, _joined([each for each, _ in made]), time, group)
+    found = _with_empty_periods(step, work, joined_parts([each for each, _ in made]), time, group)
     # When the table begins and ends is told by all the series' events together.
     timeline = _together(step, work, reduce(np.union1d, (minutes for _, minutes in made)))
     timeline.measure(gaps_of(timeline.times, timeline.series))
@@ -138,54 +95,6 @@ def _together(step: Periodic, work: StepContext, times: np.ndarray) -> Timeline:
 def _require_rows(any_placed: object, columns: list[str], work: StepContext) -> None:
     if not any_placed:
         raise work.error(text("no row has a value in each of {columns}.", columns=listed(columns)))
-
-
-def _summarise(step: Periodic, timeline: Timeline) -> Summarised:
-    work, numbers = timeline.work, period_numbers(timeline.times, step.every, step.weeks)
-    opens = (np.diff(timeline.series, prepend=-1) != 0) | (np.diff(numbers, prepend=numbers[:1]) != 0)
-    periods, numbers = opens.cumsum() - 1, numbers[opens]
-    table = work.table[timeline.group].take(timeline.rows[opens]).reset_index(drop=True)
-    table.insert(0, timeline.time, timeline.as_column(period_starts(numbers, step.every, step.weeks), table.index))
-    repeated, copied = _copies(step, timeline, table, periods)
-    readings, fading = pd.DataFrame(index=table.index), pd.DataFrame(index=table.index)
-    sizes = np.bincount(periods, minlength=len(table))
-    for name, (statistic, read) in step.summaries.items():
-        if fold(name) in map(fold, [timeline.time, *timeline.group]):
-            raise work.error(
-                text("'{name}' is the time or a group, and stays as it is. Remove it from `columns`.", name=name)
-            )
-        with work.making(name):
-            table[name], count = _summary(work, read, statistic, timeline.rows, periods, len(table))
-            if statistic != "count":
-                readings[name], fading[name] = count, False
-                if (count < sizes).any():
-                    fading[name] = _ends_in_blanks(
-                        work.table[work.column(str(read))].notna().to_numpy()[timeline.rows], sizes
-                    )
-    rows = len(timeline.placed)
-    return Summarised(table, readings, fading, sizes, repeated, copied, rows, rows - len(periods))
-
-
-def _joined(parts: Sequence[Summarised]) -> Summarised:
-    copied = [part.copies for part in parts if part.copies]
-    worst = max(copied, key=lambda each: each.most, default=None)
-    filled = [part for part in parts if len(part.table)]
-    return Summarised(
-        pd.concat([part.table for part in filled], ignore_index=True),
-        pd.concat([part.readings for part in filled], ignore_index=True),
-        pd.concat([part.fading for part in filled], ignore_index=True),
-        np.concatenate([part.sizes for part in filled]),
-        np.concatenate([part.repeated for part in filled]),
-        worst
-        and replace(
-            worst,
-            count=sum(each.count for each in copied),
-            first=min(each.first for each in copied),
-            last=max(each.last for each in copied),
-        ),
-        sum(part.rows for part in parts),
-        sum(part.unplaced for part in parts),
-    )
 
 
 def _with_empty_periods(
@@ -255,7 +164,7 @@ def _conclude(
     work.rebuild(table, text("Summarised in periods of {period}", period=step.every.in_words()))
     work.mark(np.full(len(table), respaced), OTHER_SPACING)
     work.mark(found.repeated, text("the period holds repeated rows"))
-    starts = _shown(table[time][unfinished])
+    starts = shown(table[time][unfinished])
     work.remove(unfinished, text("the data covers only part of the period that starts on {starts}", starts=starts))
     if thin:
         _account(step, {name: rows[~unfinished] for name, rows in thin.items()}, group, work)
@@ -270,13 +179,6 @@ def _unreported(times: pd.Series, readings: pd.Series, sizes: np.ndarray, fading
     earlier, later = (times < last).to_numpy(), (times > last).to_numpy()
     filled = earlier.any() and readings[earlier].sum() >= NEARLY_WHOLE * sizes[earlier].sum()
     return (later & sizes[later].any()) | (fading.to_numpy() & ~earlier & filled)
-
-
-def _ends_in_blanks(filled: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Return which periods, of so many rows each, have no value in their last tenth, and in three rows at least."""
-    tails, ends = np.maximum((1 - NEARLY_WHOLE) * sizes, FEWEST_BLANKS).astype(int), sizes.cumsum()
-    so_far = np.append(0, filled.cumsum())
-    return (sizes > tails) & (so_far[ends] == so_far[(ends - tails).clip(0)])
 
 
 def _bounds(step: Periodic, times: np.ndarray) -> list[np.ndarray]:
@@ -313,41 +215,12 @@ def _unfinished(step: Periodic, timeline: Timeline, table: pd.DataFrame, regular
     )
 
 
-def _copies(
-    step: Periodic, timeline: Timeline, table: pd.DataFrame, periods: np.ndarray
-) -> tuple[np.ndarray, Copies | None]:
-    """Find copied rows, which cannot be seen once they are summarised. Also return which new rows hold any."""
-    work = timeline.work
-    copied = copies(
-        work.table.drop(columns=[timeline.time, *timeline.group]), timeline.rows, timeline.keys, timeline.times, periods
-    )
-    counts = np.bincount(periods[copied], minlength=len(table))
-    if not copied.any():
-        return counts > 0, None
-    worst, numbers, effect = counts.argmax(), work.table.index[timeline.rows[copied]] + 1, None
-    for name, (statistic, read) in step.summaries.items():
-        if statistic in ("sum", "count") and (read is None or work.present([read])):
-            inflated, single = (
-                _summary(work, read, statistic, timeline.rows[kept], periods[kept] * 0, 1)[0].iloc[0]
-                for kept in (periods == worst, (periods == worst) & ~copied)
-            )
-            effect = text(
-                "Without them, '{column}' for {start} is {single:,.12g} instead of {inflated:,.12g}.",
-                column=name,
-                start=_shown(table[timeline.time].iloc[[worst]]),
-                single=single,
-                inflated=inflated,
-            )
-            break
-    return counts > 0, Copies(int(copied.sum()), int(numbers.min()), int(numbers.max()), int(counts[worst]), effect)
-
-
 def _repeats(found: Copies, starts: pd.Series, *, numbered: bool) -> Finding:
     said = text(
         "Found {n:copy|copies} of other rows, more than chance explains, in the periods that start on {starts}. "
         "If they were loaded twice, put `drop_duplicates` before `resample`.",
         n=found.count,
-        starts=_shown(starts),
+        starts=shown(starts),
     )
     rows = text("The first is row {first} and the last row {last}.", first=found.first, last=found.last)
     return Finding("rows-repeated", joined(said, rows if numbered else None, found.effect))
@@ -381,32 +254,9 @@ def _account(step: Periodic, thin: dict[str, np.ndarray], group: list[str], work
         _end_on_a_full_period(~empty, group, work)
 
 
-def _shown(starts: pd.Series) -> list[object]:
-    """Return distinct times for a sentence, where a year takes no thousands mark."""
-    return [str(start) if isinstance(start, int) else start for start in sorted(starts.drop_duplicates().tolist())]
-
-
 def _end_on_a_full_period(full: np.ndarray, group: list[str], work: StepContext) -> None:
     """A fresh file mostly ends within a period, and the forecast that is wanted is the one from the last full one."""
     index = work.table.index
     series = [work.table[name] for name in group] or index * 0
     last_full = index.to_series().where(full).groupby(series).transform("max")
     work.remove(index > last_full, text("unfinished periods at the end of the file"))
-
-
-def _summary(
-    work: StepContext, column: str | None, statistic: str, rows: np.ndarray, periods: np.ndarray, size: int
-) -> tuple[pd.Series, np.ndarray]:
-    """Return a statistic for each of `size` periods, and the number of readings behind it."""
-
-    if column is None:
-        readings = np.bincount(periods, minlength=size)
-        return pd.Series(readings), readings
-    any_type = statistic in ("first", "last", "count")
-    values = (work.table[work.column(column)] if any_type else work.numbers(column)).take(rows)
-    grouped = countable(values).groupby(periods)
-    readings = grouped.count().reindex(range(size), fill_value=0).to_numpy()
-    summary = grouped.agg(statistic)
-    if statistic in ("sum", "count"):
-        return without_float_noise(summary).reindex(range(size), fill_value=0), readings
-    return summary.reindex(range(size)), readings
