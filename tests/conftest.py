@@ -100,4 +100,6 @@ def no_flow(monkeypatch):
 @pytest.fixture
 def no_figures(monkeypatch):
     """Drawing is a third of a small run, which tests of other things are spared."""
-    monkeypatch.setattr(import_module("igarape.report.charts.draw"), "draw", lambda *_: b"")
+    # The page comes first: imported later, it would take the stand-in and keep it for the tests that follow.
+    for module in ("igarape.report.explore.page", "igarape.report.charts.draw"):
+        monkeypatch.setattr(import_module(module), "draw", lambda *_: b"")
