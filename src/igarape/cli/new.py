@@ -59,13 +59,17 @@ def new(
 
     from igarape.data.reading.read import read_files
     from igarape.storage.files import write_json, write_text
-    from igarape.study.drafting.choices import choose
+    from igarape.study.drafting.choices import choose, year_from_above
     from igarape.study.drafting.wording import SCHEMA_FILE, write_out
     from igarape.study.load import json_schema
 
     reading = read_files(files, source)
     given = {"name": _name(path.stem), "kind": kind, "source": reading_keys, "target": target, "time": time, **keys}
-    draft = choose(reading, {key: value for key, value in given.items() if value is not None})
+    given = {key: value for key, value in given.items() if value is not None}
+    if above := year_from_above(reading, given):
+        given["source"] = reading_keys | above
+        reading = read_files(files, validated(Source, given["source"], "--set"))
+    draft = choose(reading, given)
     write_text(path, write_out(draft, reading, path.name))
     with suppress(IgarapeError):  # the schema only helps an editor, and a source such as `*.json` would read it
         refuse_overwriting(path.with_name(SCHEMA_FILE), [])

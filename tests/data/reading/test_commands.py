@@ -10,6 +10,8 @@ from typer.testing import CliRunner
 
 from igarape.cli.main import app
 from igarape.core.errors import IgarapeError
+from igarape.data.reading.read import read_files
+from igarape.data.reading.settings import ReadSettings
 from igarape.storage.workspace import Workspace
 from igarape.study.drafting.choices import choose
 from igarape.study.drafting.series import prepared
@@ -213,3 +215,60 @@ def test_readings_at_two_set_hours_are_two_daily_series(read):
     rows = pd.concat(series(48, "D").assign(hora=hour) for hour in (7, 17))
     keys = choose(read(rows.to_csv(index=False)), {"name": "s", "source": {"path": "a.csv"}, "target": "y"}).keys
     assert (keys["kind"], keys["time"], keys["group"]) == ("forecast", "date", "hora")
+
+
+WEEKS, MONTHS = (
+    [f"Semana {week:02}" for week in range(1, 54)],
+    ["Jan", "Fev", "Mar", "Abr", "Mai", "Jun", "Jul", "Ago", "Set", "Out", "Nov", "Dez"],
+)
+
+
+def save_from_tabnet(period, columns, **towns):
+    """Each town has the same cell in all the columns but its second, which a pair gives."""
+    rows = [
+        ";".join([town, cells[0], cells[-1], *cells[:1] * (len(columns) - 2), "1"]) for town, cells in towns.items()
+    ]
+    lines = ["Casos por Município e Data", f"Período:{period}", ";".join(["Município", *columns, "Total"]), *rows]
+    Path(f"casos_{period}.csv").write_text("\n".join(lines), "latin-1")
+
+
+def drafted_cases():
+    """Return the drafted study's table, with a row for each date and a column for each town."""
+    CliRunner().invoke(app, ["new", "casos_*.csv", "--target", "casos"], catch_exceptions=False)
+    keys = parse_yaml(Path("casos.yaml").read_text("utf-8"), "draft")
+    files = [(file.name, file) for file in sorted(Path().glob("casos_*.csv"))]
+    table = read_files(files, ReadSettings(above=keys["source"]["above"])).table
+    return prepared(table, keys["prepare"], "date").pivot(index="date", columns=keys["group"], values="casos")
+
+
+def test_tabnets_weeks_take_their_year_from_above_and_what_it_omits_is_zero():
+    save_from_tabnet(2020, WEEKS, Tefé=["2"], Coari=["1", "-"])
+    save_from_tabnet(2021, WEEKS, Tefé=["3"])  # Its week 53 is the first days of January.
+    save_from_tabnet(2022, WEEKS[:4] + WEEKS[5:10], Tefé=["4"], Coari=["5"])
+    cases = drafted_cases()
+    assert cases.index.tolist() == pd.date_range("2019-12-29", "2022-03-06", freq="7D").tolist()
+    assert cases["Tefé"].tolist() == [2] * 53 + [6] + [3] * 51 + [4] * 4 + [0] + [4] * 5
+    assert cases["Coari"].tolist() == [1, 0] + [1] * 51 + [0] * 52 + [5] * 4 + [0] + [5] * 5
+
+
+@pytest.mark.parametrize(("cell", "absent"), [("-", 0), ("...", None)])
+def test_tabnets_months_are_zero_where_omitted_unless_some_are_unknown(cell, absent):
+    save_from_tabnet(2020, MONTHS, Tefé=["2"], Coari=["1", cell])
+    save_from_tabnet(2021, MONTHS, Tefé=["3"])
+    cases = drafted_cases()["Coari"]
+    assert [None if pd.isna(each) else each for each in cases] == [1, absent] + [1] * 10 + [absent] * 12
+
+
+def test_weeks_summed_over_several_years_are_no_series():
+    save_from_tabnet("2020-2021", WEEKS, Tefé=["2"], Coari=["1"])
+    with pytest.raises(IgarapeError, match="there is no column 'casos'"):
+        drafted_cases()
+
+
+@pytest.mark.parametrize(("long_year", "first"), [(2014, "2012-12-30"), (2015, "2012-12-31")])
+def test_a_column_per_week_is_counted_as_its_week_53_shows(read, long_year, first):
+    rows = pd.DataFrame(series(159)["y"].to_numpy().reshape(3, 53), [2013, 2014, 2015]).rename_axis("year")
+    rows[52] = rows[52].where(rows.index == long_year)
+    reading = read(rows.rename(columns=lambda week: f"week_{week + 1}").to_csv())
+    made = prepared(reading.table, choose(reading, {"name": "s", "source": {"path": "a.csv"}}).keys["prepare"], "date")
+    assert made["date"].tolist() == pd.date_range(first, periods=157, freq="7D").tolist()

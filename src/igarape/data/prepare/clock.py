@@ -21,7 +21,8 @@ from igarape.data.reading.dates import Dates
 _HOUR = re.compile(
     r"(?P<hour>\d{1,2})(?:[:.h](?:(?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:\.\d+)?)|min)?)?)?\s*(?P<half>[ap]m)?"
 )
-_WEEK = r"(?:(?:semana|week|sem|se|w|s)\.? ?)?"
+WEEK_WORD = r"(?:semana|week|sem|se|w|s)\.?[ _]?"
+_WEEK = rf"(?:{WEEK_WORD})?"
 _WEEK_CODES = (
     re.compile(rf"(?P<year>[12]\d{{3}})(?=\D|\d\d$)[-/_ ]?{_WEEK}(?P<week>\d\d?)"),
     re.compile(rf"{_WEEK}(?P<week>\d\d?)[-/_ ](?P<year>[12]\d{{3}})"),

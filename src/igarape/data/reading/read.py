@@ -24,12 +24,12 @@ from igarape.data.reading.containers import read_file, unpacked
 from igarape.data.reading.lone_sentinels import note_lone_sentinel
 from igarape.data.reading.offsets import SECOND_HOUR
 from igarape.data.reading.parsed_files import ParsedFiles
-from igarape.data.reading.publishers import UNKNOWN
+from igarape.data.reading.publishers import UNKNOWN, Publisher
 from igarape.data.reading.raw_table import RawTable, Request
 from igarape.data.reading.rules import start_rules
 from igarape.data.reading.settings import ReadSettings
 from igarape.data.reading.stacking import align
-from igarape.data.reading.titles import complete
+from igarape.data.reading.titles import complete, year_label
 from igarape.data.reading.typed_columns import read_columns
 from igarape.storage.spill import Spill
 
@@ -53,6 +53,9 @@ class Reading:
     """With a `spill`: gives the rows a block at a time. `table` then has their types and `attrs`, and no rows."""
     size: int = 0
     """With a `spill`: the bytes that all the rows would take."""
+    publisher: Publisher = UNKNOWN
+    year_label: str | None = None
+    """That of a line above the header which gives each file one year."""
 
     @property
     def rows(self) -> int:
@@ -176,6 +179,8 @@ def _assemble(parts: list[RawTable], request: Request) -> Reading:
         spelt,
         typed.blocks,
         typed.size,
+        publisher,
+        year_label(parts),
     )
 
 

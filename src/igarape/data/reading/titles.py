@@ -52,6 +52,16 @@ def complete(part: RawTable, request: Request) -> None:
         _add(part, request.settings.file_column, part.name, request)
 
 
+def year_label(parts: list[RawTable]) -> str | None:
+    """Return the label of the line that gives each table its one year, as in `Período:2021`."""
+    for label, _ in map(_label_and_value, parts[0].titles):
+        if letters(label) in ("ano", "year", "periodo", "period") and all(
+            re.fullmatch(r"[12]\d{3}", trimmed(_title_value(part.titles, label))) for part in parts
+        ):
+            return label
+    return None
+
+
 def _is_artefact(header: str, column: pa.ChunkedArray, part: RawTable, position: int) -> bool:
     if tidy(header) and not (part.headerless and 0 < position == len(part.headers) - 1):
         return False

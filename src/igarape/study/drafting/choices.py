@@ -13,7 +13,8 @@ from igarape.core.names import find_column, require_column
 from igarape.core.text import Text, text
 from igarape.data.reading.read import Reading
 from igarape.kinds import kinds
-from igarape.study.drafting.series import date_steps, part_of, prepared, series_keys, week_columns
+from igarape.study.drafting.series import part_of, prepared, series_keys, week_columns
+from igarape.study.drafting.wide import dating_steps, lacks_its_year
 from igarape.study.load import parse_study
 
 _FEW_VALUES = 10
@@ -39,7 +40,7 @@ def choose(reading: Reading, given: dict[str, Any]) -> Draft:
     keys = draft.keys
     if table.empty:
         raise DataError(text("{file} has no rows to draft a study from.", file=reading.parts[0][0]))
-    table = _as_a_series(table, draft)
+    table = _as_a_series(reading, draft)
     if "target" in keys:
         keys["target"] = require_column(str(keys["target"]), table.columns, "--target")
     if "kind" not in keys:
@@ -67,15 +68,27 @@ def choose(reading: Reading, given: dict[str, Any]) -> Draft:
     return draft
 
 
-def _as_a_series(table: pd.DataFrame, draft: Draft) -> pd.DataFrame:
+def year_from_above(reading: Reading, given: dict[str, Any]) -> dict[str, Any]:
+    """Return the source's keys that a forecast needs, where the year of its weeks or months stands above the table."""
+    melts = _may_forecast(given) and find_column(str(given.get("target")), reading.table.columns) is None
+    if melts and reading.year_label and lacks_its_year(reading.table):
+        return {"above": given["source"].get("above", {}) | {"year": reading.year_label}}
+    return {}
+
+
+def _may_forecast(keys: dict[str, Any]) -> bool:
+    forecast_keys = kinds()["forecast"].study.model_fields.keys() - {"kind", "split", "models", "metric"}
+    return "prepare" not in keys and (str(keys.get("kind")).casefold() == "forecast" or keys.keys() <= forecast_keys)
+
+
+def _as_a_series(reading: Reading, draft: Draft) -> pd.DataFrame:
     """Make the draft a forecast if the table is a series. Return the table as the draft's steps leave it."""
-    keys = draft.keys
+    table, keys = reading.table, draft.keys
     insist = str(keys.get("kind")).casefold() == "forecast"
-    forecast_keys = kinds()["forecast"].study.model_fields.keys() - {"kind", "split", "models", "metric", "prepare"}
-    if "prepare" in keys or not (insist or keys.keys() <= forecast_keys):
+    if not _may_forecast(keys):
         return table
     target = find_column(str(keys["target"]), table.columns) or keys["target"] if "target" in keys else None
-    tried = Draft(keys | ({} if "time" in keys else date_steps(table, target)))
+    tried = Draft(keys | ({} if "time" in keys else dating_steps(reading, target)))
     with suppress(*[] if insist else [IgarapeError]):
         rows = prepared(table, tried.keys["prepare"], tried.keys["time"]) if "prepare" in tried.keys else table
         numbers = [name for name, cells in rows.items() if cells.dtype.kind in "if" and not part_of(cells)]
@@ -84,7 +97,8 @@ def _as_a_series(table: pd.DataFrame, draft: Draft) -> pd.DataFrame:
             return table
         target = tried.keys["target"] = require_column(str(tried.keys.get("target") or amounts[0]), rows, "--target")
         _choose_time(rows, tried, in_any_order=True)
-        if "time" not in tried.keys or not (insist or _kind_for(rows[target])[0] == "regression"):
+        counted = target not in table and rows[target].dtype.kind in "if"  # in a column for each period, however few
+        if "time" not in tried.keys or not (insist or counted or _kind_for(rows[target])[0] == "regression"):
             return table
         # InfoDengue misdates a week now and then, and has its code right.
         times = [tried.keys["time"], *([] if "time" in keys else week_columns(rows))]
@@ -94,6 +108,8 @@ def _as_a_series(table: pd.DataFrame, draft: Draft) -> pd.DataFrame:
             draft.reasons["kind"] = text(
                 "The table is a series. To explain the target by other columns, use --kind regression."
             )
+            if any("resample" in step for step in keys.get("prepare", ())):
+                draft.reasons["prepare"] = text("TabNet leaves out what has no cases, so `resample` counts it as zero.")
             draft.reasons["horizon"] = text("How far ahead: a number of periods, or a length such as 14 days.")
             return rows
     return table

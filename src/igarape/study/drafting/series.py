@@ -1,20 +1,19 @@
 """Drafting a forecast, where a table is a series."""
 
-import re
 from itertools import combinations, takewhile
 from typing import Any
 
 import pandas as pd
 
+from igarape.core.durations import WeekSystem
 from igarape.core.errors import DataError
-from igarape.core.names import find_column, is_code_name, is_quantity_name, words_of
+from igarape.core.names import is_code_name, is_quantity_name, words_of
 from igarape.data.columns.values import is_whole
 from igarape.data.prepare.action import Roles
 from igarape.data.prepare.apply import apply_steps
-from igarape.data.prepare.clock import month_names, spelt_dates, week_code_advice
+from igarape.data.prepare.clock import week_code_advice
 from igarape.data.prepare.settings import Step, with_roles
 from igarape.data.prepare.weeks import first_day
-from igarape.data.reading.labels import unnamed
 from igarape.kinds.forecast.panel import Layout, Panel
 
 FEWEST_PERIODS, LEAST_FILLED = 10, 0.5
@@ -53,49 +52,10 @@ def adds_up(target: str) -> bool:
 
 
 def date_steps(table: pd.DataFrame, target: str | None) -> dict[str, Any]:
-    """Return the keys that give a date to a table that has it in parts, or has a column for each month or period."""
-    values = target or "value"
-    if target not in table and (keys := _from_month_columns(table, values) or _from_headers(table, values)):
-        return keys
+    """Return the keys that give a date to a table that has it in parts."""
     steps = _from_parts(table.drop(columns=[target], errors="ignore"))
     taken = "date" in table and steps and steps[-1]["timestamp"].get("date") != "date"
     return {"prepare": steps, "time": "date"} if steps and not taken else {}
-
-
-def _from_month_columns(table: pd.DataFrame, values: str) -> dict[str, Any]:
-    """Months go by name, by number or, where a table of years has no header, by their place after the year."""
-    names, steps = [str(name) for name in table], list[dict[str, Any]]()
-    if names == list(map(unnamed, range(13))) and is_whole(first := table[names[0]]) and first.diff()[1:].eq(1).all():
-        steps = [{"rename": dict(zip(names, ["year", *map(str, range(1, 13))], strict=True))}]
-        table = table.rename(columns=steps[0]["rename"])
-    months = [name for name in table if str(name).strip().lower().rstrip(".") in month_names()]
-    years = [name for name, cells in table.items() if is_whole(cells) and cells.between(1700, 2200).all()]
-    numbered = [name for name in table if re.fullmatch(r"\d\d?", str(name))]
-    if not months and list(map(int, numbered)) == list(range(1, 13)):  # as a survey's questions are too
-        months, years = numbered, [name for name in years if part_of(table[name]) == "year"]
-    if len(months) != 12 or (year := next((name for name in years if name not in months), None)) is None:
-        return {}
-    labels = [name for name, cells in table.items() if cells.dtype == "str" or is_code_name(name)]
-    keep = [year, *(name for name in labels if name not in (year, *months))]
-    steps += [{"melt": {"keep": keep, "columns": months, "names": "month", "values": values}}]
-    return {"prepare": [*steps, {"timestamp": {"year": year, "month": "month"}}], "time": "date", "target": values}
-
-
-def _from_headers(table: pd.DataFrame, values: str) -> dict[str, Any]:
-    """The columns that stay are the ones listed, so that a later file's new periods are taken too."""
-    numbers = [str(name) for name, cells in table.items() if cells.dtype.kind in "if"]
-    years = [name for name in numbers if re.fullmatch(r"(1[7-9]|2[01])\d\d", name)]
-    periods = years if len(years) >= FEWEST_PERIODS else _dated(numbers)
-    time, keep = "year" if periods is years else "date", [name for name in table if name not in periods]
-    if len(periods) < FEWEST_PERIODS or find_column(time, keep) or find_column(values, keep):
-        return {}
-    return {"prepare": [{"melt": {"keep": keep, "names": time, "values": values}}], "time": time, "target": values}
-
-
-def _dated(names: list[str]) -> list[str]:
-    """Return the names that hold a year, if each of them is plainly one date."""
-    found = [name for name in names if re.search(r"\d{4}|/\d\d$", name)]
-    return found if found and spelt_dates(found) is not None else []
 
 
 def _from_parts(table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -109,7 +69,7 @@ def _from_parts(table: pd.DataFrame) -> list[dict[str, Any]]:
         labels = [name for name in possible if table[name].dtype == "str" or is_code_name(str(name))]
         labels += [name for name in possible if name == parts.get("hour") and name not in labels]
         for part in takewhile(parts.__contains__, finer):
-            if _telling_apart(table, list(stamp.values()), labels) is not None:
+            if telling_apart(table, list(stamp.values()), labels) is not None:
                 break
             stamp = stamp | {part: parts[part]}
         return [{"timestamp": stamp}]
@@ -124,29 +84,34 @@ def _from_parts(table: pd.DataFrame) -> list[dict[str, Any]]:
         return next((_from_months(cells) for _, cells in table.items() if _are_months(cells)), [])
     year = {"year": parts["year"]}
     if "week" in parts and "day" not in parts:
-        real = first_day(table[parts["year"]], table[parts["week"]], "epidemiological").notna().all()
-        real &= "iso" not in words_of(f"{parts['year']} {parts['week']}")
-        return [{"timestamp": year | {"week": parts["week"], "weeks": "epidemiological" if real else "iso"}}]
+        system = week_system(table[parts["year"]], table[parts["week"]])
+        return [{"timestamp": year | {"week": parts["week"], "weeks": system}}]
     if "month" in parts:
         return refined(year | {"month": parts["month"]}, "day", "hour")
     for part, length in {"quarter": 3, "half": 6}.items():
         if part in parts and "month" not in table:
-            first = f"{length} * {_quoted(parts[part])} - {length - 1}"
+            first = f"{length} * {quoted(parts[part])} - {length - 1}"
             return [{"derive": {"month": first}}, {"timestamp": year | {"month": "month"}}]
     return []
+
+
+def week_system(years: pd.Series, weeks: pd.Series) -> WeekSystem:
+    """Weeks are epidemiological, unless their name or a week 53 says otherwise."""
+    real = first_day(years, weeks, "epidemiological").notna().all()
+    return "epidemiological" if real and "iso" not in words_of(f"{years.name} {weeks.name}") else "iso"
 
 
 def _from_months(cells: pd.Series) -> list[dict[str, Any]]:
     if cells.dtype.kind == "f":
         return [{"timestamp": {"date": cells.name}}]
-    code = _quoted(str(cells.name))
+    code = quoted(str(cells.name))
     return [
         {"derive": {"year": f"{code} // 100", "month": f"{code} % 100"}},
         {"timestamp": {"year": "year", "month": "month"}},
     ]
 
 
-def _quoted(name: str) -> str:
+def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
@@ -159,7 +124,7 @@ def _are_months(cells: pd.Series) -> bool:
 
 
 def prepared(table: pd.DataFrame, steps: list[dict[str, Any]], time: str) -> pd.DataFrame:
-    """Apply the steps of `date_steps`, and drop the columns that they make the `time` from."""
+    """Apply drafted steps, and drop the columns that they make the `time` from."""
     told = with_roles(list(map(Step.model_validate, steps)), Roles(time, [], None))
     made, parts = apply_steps(table, told, lookup_tables={}, code={}).table, steps[-1].get("timestamp", {})
     return made.drop(columns=[name for name in parts.values() if name in made and name != time])
@@ -206,7 +171,7 @@ def _is_series(panel: Panel) -> bool:
 
 def groups_of(table: pd.DataFrame, time: str, target: str) -> list[str]:
     """Return the fewest columns, up to two, that tell apart the rows of one time; none if none do."""
-    return _telling_apart(table, [time], [name for name in _labels(table) if name not in (time, target)]) or []
+    return telling_apart(table, [time], [name for name in _labels(table) if name not in (time, target)]) or []
 
 
 def _labels(table: pd.DataFrame) -> list[str]:
@@ -220,6 +185,6 @@ def _labels(table: pd.DataFrame) -> list[str]:
     return sorted(labels, key=lambda name: (table[name].dtype != "str", table[name].nunique()))
 
 
-def _telling_apart(table: pd.DataFrame, times: list[str], labels: list[str]) -> list[str] | None:
+def telling_apart(table: pd.DataFrame, times: list[str], labels: list[str]) -> list[str] | None:
     choices = (list(each) for size in range(3) for each in combinations(labels[:MOST_GROUP_CHOICES], size))
     return next((each for each in choices if not table.duplicated([*times, *each]).any()), None)
