@@ -90,6 +90,8 @@ def quantity(value: float, of: str | None = None, within: tuple[float, float] | 
 
     >>> quantity(0.35284, within=(0.301, 0.398)).say(), quantity(390.2, "load").say("en", Glossary({"load": "L (MW)"}))
     ('0.35', '390\\xa0MW')
+    >>> quantity(1.2345e25, within=(1e25, 2e25)).say()
+    '1.23e+25'
     """
     decimals = None
     if within and 0 < (width := within[1] - within[0]) < math.inf:
@@ -199,7 +201,7 @@ class _Speaker(Formatter):
 
     def _quantity(self, number: float, of: str | None, decimals: int | None) -> str:
         number = float(number)  # JSON holds NaN as text
-        if decimals is None:
+        if decimals is None or abs(number) >= 1e15:  # A float has no more digits.
             written = self._number(number, ",.0f" if 100 <= round(abs(number), 1) < 1e15 else ",.3g")
         else:
             written = self._number(round(number, decimals) + 0.0, f",.{max(decimals, 0)}f")
