@@ -8,8 +8,9 @@ import numpy as np
 from scipy.special import ndtri, pdtrc, stdtr, stdtrit
 
 from igarape.core.arrays import blocks
+from igarape.kinds.forecast.precedents import Precedents
 from igarape.kinds.forecast.scales import Scale
-from igarape.kinds.forecast.windows import Windows
+from igarape.kinds.forecast.windows import LEVELS, Windows
 from igarape.storage.codec import stored
 
 DEGREES = np.array([2.5, 3, 4, 6, 10, 30])
@@ -119,6 +120,7 @@ class Distribution:
     whole: bool
     rare: np.ndarray
     """As `Windows.rare_counts` gives them. The t has next to no spread there, although cases do come."""
+    precedents: Precedents
 
     @property
     def _unit(self) -> np.ndarray:
@@ -130,11 +132,14 @@ class Distribution:
         spreads, away = self.spreads, stdtrit(self.calibration.degrees, level) * (level != 0.5)
         scaled = spreads.middle + away * self._unit * (spreads.up if away > 0 else spreads.down)
         values = spreads.scale.back(scaled, spreads.knee)
+        if level > LEVELS[-1] and self.limits[0] == 0:
+            values = np.maximum(values, self.precedents.quantile(level))
         return (values.round() if self.whole else values).clip(*self.limits) + 0.0
 
     def above(self, threshold: float) -> np.ndarray:
         """Return the chance of a value over the threshold, shaped (windows, steps)."""
-        return np.maximum(self._above(threshold), self._out_of_the_blue(threshold))
+        least = np.maximum(self._out_of_the_blue(threshold), self.precedents.above(threshold))
+        return np.maximum(self._above(threshold), least)
 
     def _out_of_the_blue(self, threshold: float) -> np.ndarray:
         """Return, as a column, how often rare counts have passed it, or would as a Poisson process."""
@@ -159,4 +164,5 @@ class Distribution:
         for block in blocks(len(chances), PATHS * count // 8):
             found[block] = np.logical_or.accumulate(paths > edges[block, None, :], axis=2).mean(axis=1)
         found = np.maximum(found, 1 - (1 - self._out_of_the_blue(threshold)) ** np.arange(1, count + 1))
+        found = np.maximum(found, self.precedents.above_by_then(threshold))
         return found.clip(np.maximum.accumulate(chances, axis=1), np.cumsum(chances, axis=1).clip(max=1))

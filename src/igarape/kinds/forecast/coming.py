@@ -45,13 +45,17 @@ def above(threshold: float) -> str:
 def forecast_columns(
     blends: Sequence[Blend], windows: Windows, interval: float, thresholds: Sequence[float]
 ) -> list[dict[str, np.ndarray]]:
-    """Return each blend's columns, with a value for every step of every window. Only the first gets the chances."""
+    """Return each blend's columns, with a value for every step of every window.
+
+    Only the first gets the interval and the chances.
+    """
     levels = {"prediction": 0.5, "lower": 0.5 - interval / 2, "upper": 0.5 + interval / 2, **DECILES}
     parts: list[list[dict[str, np.ndarray]]] = [[] for _ in blends]
     for block in windows.in_blocks():
         for blend, made in zip(blends, parts, strict=True):
             distribution = blend.distribution(block)
-            made.append({name: distribution.quantile(level) for name, level in levels.items()})
+            wanted = levels if made is parts[0] else {"prediction": 0.5, **DECILES}
+            made.append({name: distribution.quantile(level) for name, level in wanted.items()})
             for threshold in thresholds if made is parts[0] else ():
                 made[-1][above(threshold)] = distribution.above(threshold)
                 made[-1][f"{above(threshold)}_by_then"] = distribution.above_by_then(threshold)

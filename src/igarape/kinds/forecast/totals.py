@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.ndimage import median_filter
 
 from igarape.core.findings import Finding, note
 from igarape.core.spellings import fold
@@ -21,6 +22,8 @@ _WHOLES = {"geral", "todos", "todas", "ambos", "ambos os sexos", "all", "brasil"
 RECENT = 120
 MOSTLY_RARE = 0.25
 """The share of a total from which its rare counts, whose medians are 0 or 1, would spoil a sum of medians."""
+LEAST_ADDED = 0.85
+"""The share of the total's running median that those of its parts must add up to."""
 
 
 def total_of(
@@ -33,11 +36,24 @@ def total_of(
         name = series_name(history.panel, history.active[found])
         return None, [note("no-total", "There is no total, as {name} seems to be a sum of other series.", name=name)]
     total = _added(forecasts, history.problem.layout.time, together, history.limits[0])
-    means = history.filled[history.active, -LATELY:].mean(axis=1)
-    if not (history.whole and history.limits[0] == 0 and means[means < RARE].sum() > MOSTLY_RARE * means.sum()):
+    if _medians_add_up(history):
         return total, []
-    said = note("total-apart", "The medians of such small counts do not add up, so the total is forecast by itself.")
+    said = note(
+        "total-apart", "The medians of such small or uneven values do not add up, so the total is forecast by itself."
+    )
     return _as_one_series(history, total, interval), [said]
+
+
+def _medians_add_up(history: History) -> bool:
+    """They do not for rare counts, nor for amounts that come in bursts, each series at its own time."""
+    if history.limits[0] != 0:
+        return True
+    values = history.filled[history.active, -LATELY:]
+    means = values.mean(axis=1)
+    if history.whole and means[means < RARE].sum() > MOSTLY_RARE * means.sum():
+        return False
+    of_sum, of_parts = (median_filter(each, (1, 9)).sum() for each in (values.sum(axis=0)[None], values))
+    return bool(of_parts >= LEAST_ADDED * of_sum)
 
 
 def _as_one_series(history: History, total: pd.DataFrame, interval: float) -> pd.DataFrame:

@@ -1,0 +1,48 @@
+"""Amounts that are often zero, such as rain or a part's sales."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+from tests.kinds.forecast.studies import forecast, in_use, run, series, walks
+
+
+def showers(count, chance, seed=0):
+    """When it rains, the amount is exponential with a mean of 30."""
+    random = np.random.default_rng(seed)
+    return (random.random(count) < chance) * random.exponential(30, count)
+
+
+@pytest.mark.parametrize(("frequency", "chance", "digits"), [("h", 0.07, 1), ("D", 0.15, 0)])
+def test_a_dry_spell_keeps_the_chance_of_a_shower(frequency, chance, digits):
+    y = np.append(showers(1000, chance), np.zeros(5)).round(digits)
+    made = forecast(series(len(y), frequency).assign(y=y), horizon=24, thresholds=[10], interval=0.98)
+    each = chance * np.exp(-10 / 30)
+    assert made["probability_above_10"].mean() == approx(each, rel=0.3)
+    assert made["probability_above_10_by_then"].iloc[-1] == approx(1 - (1 - each) ** 24, abs=0.12)
+    assert made["upper"].median() == approx(30 * np.log(chance / 0.01), rel=0.35)
+
+
+def test_the_wet_season_lends_the_dry_one_no_showers():
+    days = series(8 * 365 + 200, "D", start="2010-01-01")
+    days["y"] = showers(len(days), np.where(days["date"].dt.month.between(6, 10), 0, 0.6)).round(1)
+    dry, wet = (forecast(rows, horizon=14, thresholds=[30], seasons=[365]).iloc[-1] for rows in (days, days[:-160]))
+    assert dry["probability_above_30_by_then"] < 0.1 and wet["probability_above_30_by_then"] > 0.85
+
+
+def test_later_showers_change_nothing_forecast_before_them():
+    rows = series(400, "D").assign(y=showers(400, 0.1).round(1))
+    keys = {"thresholds": [10], "backtest": {"windows": 3, "step": 20}}
+    first, second = (
+        run(table, **keys).table("backtest").drop(columns="actual")
+        for table in (rows, rows.assign(y=rows["y"].mask(rows.index >= 394, 50.5)))
+    )
+    pd.testing.assert_frame_equal(first, second, check_exact=True)
+
+
+@pytest.mark.parametrize("chance", [0.15, 0.6, 1])
+def test_the_total_of_uneven_amounts_is_not_the_sum_of_their_medians(chance):
+    outlook = in_use(walks(30, 120).assign(y=showers(3600, chance).round(1)), group="town").outlook()
+    assert outlook.files["forecast-total"]["prediction"].mean() == approx(30 * 30 * chance, rel=0.2)
+    assert [each.code for each in outlook.findings] == ["total-apart"]
