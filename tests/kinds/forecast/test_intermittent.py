@@ -1,4 +1,4 @@
-"""Amounts that are often zero, such as rain or a part's sales."""
+"""Amounts that come in bursts, such as rain or a part's sales."""
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,24 @@ def test_a_dry_spell_keeps_the_chance_of_a_shower(frequency, chance, digits):
     assert made["probability_above_10"].mean() == approx(each, rel=0.3)
     assert made["probability_above_10_by_then"].iloc[-1] == approx(1 - (1 - each) ** 24, abs=0.12)
     assert made["upper"].median() == approx(30 * np.log(chance / 0.01), rel=0.35)
+
+
+@pytest.mark.parametrize("noise", [0, 0.5])
+def test_bursts_above_a_low_base_have_their_chances_too(noise):
+    y = 10 + showers(1000, 0.07) + np.random.default_rng(1).normal(0, noise, 1000)
+    made = forecast(series(1000, "D").assign(y=y.round(1)), horizon=14, thresholds=[30])
+    assert made["probability_above_30"].mean() == approx(0.07 * np.exp(-20 / 30), rel=0.35)
+
+
+def test_a_trace_in_the_forecast_is_not_taken_for_rain():
+    y = np.append(showers(1000, 0.1), 0).round(1)
+    made = forecast(series(len(y), "D").assign(y=y), horizon=14, thresholds=[0], models="auto")
+    assert made["probability_above_0"].mean() == approx(0.1, abs=0.04)
+
+
+def test_a_decline_gets_no_tail_from_its_past():
+    made = forecast(series(120).assign(y=1e4 * 0.95 ** np.arange(120)), models="auto", thresholds=[30])
+    assert made["upper"].max() < 25 and made["probability_above_30_by_then"].max() < 0.01
 
 
 def test_the_wet_season_lends_the_dry_one_no_showers():

@@ -132,7 +132,7 @@ class Distribution:
         spreads, away = self.spreads, stdtrit(self.calibration.degrees, level) * (level != 0.5)
         scaled = spreads.middle + away * self._unit * (spreads.up if away > 0 else spreads.down)
         values = spreads.scale.back(scaled, spreads.knee)
-        if level > LEVELS[-1] and self.limits[0] == 0:
+        if level > LEVELS[-1]:
             values = np.maximum(values, self.precedents.quantile(level))
         return (values.round() if self.whole else values).clip(*self.limits) + 0.0
 
@@ -151,7 +151,7 @@ class Distribution:
     def _above(self, threshold: float) -> np.ndarray:
         if not self.limits[0] <= threshold < self.limits[1]:
             return np.full(self.steps.shape, float(threshold < self.limits[0]))
-        edge = np.full(self.steps.shape, np.floor(threshold) + 0.5 if self.whole else threshold, float)
+        edge = self.precedents.edge(np.floor(threshold) + 0.5 if self.whole else threshold)
         return stdtr(self.calibration.degrees, -self.spreads.errors(edge) / self._unit)
 
     def above_by_then(self, threshold: float) -> np.ndarray:

@@ -45,7 +45,7 @@ def deviation_of(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
     return np.sqrt(mean_of(np.square(values - mean_of(values, counted)), counted))
 
 
-def quantiles(values: np.ndarray, share: float) -> np.ndarray:
-    """Return the quantile along the last axis, which is kept, ignoring NaN. `numpy.nanquantile` goes row by row."""
-    ranks = np.round(share * (np.isfinite(values).sum(axis=-1, keepdims=True) - 1)).astype(int)
+def quantiles(values: np.ndarray, share: float | np.ndarray) -> np.ndarray:
+    """Return quantiles along the last axis, which is kept, ignoring NaN. `numpy.nanquantile` goes row by row."""
+    ranks = np.round(share * ((~np.isnan(values)).sum(axis=-1, keepdims=True) - 1)).astype(int)
     return np.take_along_axis(np.sort(values), ranks.clip(0), axis=-1)

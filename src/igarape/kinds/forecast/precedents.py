@@ -1,6 +1,6 @@
-"""The upper tail of amounts that are often zero, such as rain, from what followed the series' earlier zeros.
+"""The upper tail of series that rest at a base and burst from it, as rain does, from what followed earlier rests.
 
-The models give the 10%, 50% and 90% quantiles. Where those are all near zero, they say nothing of a downpour.
+The models give the 10%, 50% and 90% quantiles. Where those are all at the base, they say nothing of a downpour.
 """
 
 from dataclasses import dataclass
@@ -8,11 +8,13 @@ from functools import cached_property
 
 import numpy as np
 
-from igarape.kinds.forecast.gaps import mean_of, quantiles
+from igarape.kinds.forecast.gaps import quantiles
 from igarape.kinds.forecast.windows import Windows
 
-INTERMITTENT = 0.25
-"""The share of zeros from which a series, and a step of its forecast, has such a tail."""
+RESTING = 0.25
+"""The share of a series' values, and of those at a step of its forecast, that must be at its base."""
+BURST = 5
+"""One value in a hundred must be so many times the base's width above it."""
 FEWEST, MOST = 10, 400
 """The numbers of precedents."""
 SEARCHED = 1000
@@ -22,50 +24,73 @@ NEAR = 30
 
 
 @dataclass(frozen=True)
+class _Bursting:
+    """The windows that burst, by their `rows`. `values` are their latest, with NaN for gaps."""
+
+    rows: np.ndarray
+    values: np.ndarray
+    base: np.ndarray
+    flat: np.ndarray
+    """As columns, the highest value that is no burst, and whether the base is that value alone."""
+
+
+@dataclass(frozen=True)
 class Precedents:
-    """Its figures are shaped (windows, steps). They are floors, and are zero for all other series."""
+    """Its figures are shaped (windows, steps). They are floors, which bind no other series."""
 
     windows: Windows
 
     def quantile(self, level: float) -> np.ndarray:
-        return self._for_all(quantiles(self._paths, level)[..., 0])
+        return self._for_all(quantiles(self._bursts, level)[..., 0], -np.inf)
 
     def above(self, threshold: float) -> np.ndarray:
-        return self._share(self._paths > threshold)
+        return self._share(self._bursts > threshold)
 
     def above_by_then(self, threshold: float) -> np.ndarray:
-        return np.maximum.accumulate(self._share(np.logical_or.accumulate(self._paths > threshold, axis=1)), axis=1)
+        return np.maximum.accumulate(self._share(np.logical_or.accumulate(self._bursts > threshold, axis=1)), axis=1)
+
+    def edge(self, threshold: float) -> np.ndarray:
+        """Return what the models' values must pass for a threshold to be passed.
+
+        Where the base is one value, they forecast a rest as a trace above it. So they must pass the least burst too
+        or, after a rest, the lower quartile of the bursts.
+        """
+        own = self._bursting
+        small = quantiles(np.where(own.values > own.base, own.values, np.nan), 0.25 * (own.values[:, -1:] <= own.base))
+        traces = own.flat & (own.base <= threshold)
+        return self._for_all(np.where(traces, np.maximum(threshold, small), threshold), threshold)
 
     def _share(self, passed: np.ndarray) -> np.ndarray:
-        seen = np.isfinite(self._paths)
-        return self._for_all((passed & seen).sum(axis=2) / (seen.sum(axis=2) + 1))
+        seen = ~np.isnan(self._bursts)
+        return self._for_all((passed & seen).sum(axis=2) / (seen.sum(axis=2) + 1), 0)
 
-    def _for_all(self, figures: np.ndarray) -> np.ndarray:
-        counts, zeros = np.isfinite(self._paths).sum(axis=2), (self._paths == 0).sum(axis=2)
-        every = np.zeros(self.windows.steps.shape)
-        every[self._rows] = np.where((counts >= FEWEST) & (zeros >= INTERMITTENT * counts), figures, 0)
+    def _for_all(self, figures: np.ndarray, otherwise: float) -> np.ndarray:
+        counts, rests = (~np.isnan(self._bursts)).sum(axis=2), np.isneginf(self._bursts).sum(axis=2)
+        every = np.full(self.windows.steps.shape, otherwise, float)
+        every[self._bursting.rows] = np.where((counts >= FEWEST) & (rests >= RESTING * counts), figures, otherwise)
         return every
 
     @cached_property
-    def _rows(self) -> np.ndarray:
-        """Rare counts have chances of their own."""
-        windows = self.windows
-        often = mean_of(1.0 * (windows.raw == 0), windows.solid)[:, 0] >= INTERMITTENT
-        return np.flatnonzero(often & (windows.history.limits[0] == 0) & np.isnan(windows.rare_counts).all(axis=1))
-
-    @cached_property
-    def _paths(self) -> np.ndarray:
-        """Shaped (`_rows`, steps, precedents), with NaN where there are fewer."""
-        windows, history = self.windows.take(self._rows), self.windows.history
-        if not len(windows):
-            return np.empty((*windows.steps.shape, 1))
+    def _bursting(self) -> _Bursting:
+        """The base is the band of the lowest values, which has no width if they are equal. Rare counts are left out."""
+        windows, history = self.windows, self.windows.history
         width = min(max(history.problem.context, SEARCHED), history.panel.length)
         values = np.where(windows.cut(history.seen, width), windows.cut(history.filled, width), np.nan)
-        ago = np.arange(width)[::-1]
-        alike = (values == 0) & (ago >= windows.steps.max(axis=1, keepdims=True))
-        for length in history.problem.seasons:
+        low, resting, high = quantiles(values, np.array([0.05, RESTING, 0.99])).T
+        base = resting + 3 * (resting - low)
+        rows = np.flatnonzero((high - base > BURST * (base - low)) & np.isnan(windows.rare_counts).all(axis=1))
+        return _Bursting(rows, values[rows], base[rows, None], (base == low)[rows, None])
+
+    @cached_property
+    def _bursts(self) -> np.ndarray:
+        """Shaped (bursting windows, steps, precedents): minus infinity for a rest, and NaN where there are fewer."""
+        own = self._bursting
+        steps, values = self.windows.steps[own.rows], np.where(own.values <= own.base, -np.inf, own.values)
+        ago = np.arange(values.shape[1])[::-1]
+        alike = np.isneginf(values) & (ago >= steps.max(axis=1, keepdims=True))
+        for length in self.windows.history.problem.seasons:
             alike &= np.minimum(ago % length, -ago % length) <= length // NEAR
         alike &= alike.cumsum(axis=1) % (alike.sum(axis=1, keepdims=True) // MOST + 1) == 0
-        origins = np.argsort(alike, axis=1, kind="stable")[:, None, -max(alike.sum(axis=1).max(), 1) :]
-        paths = np.take_along_axis(values[:, None], (origins + windows.steps[..., None]).clip(max=width - 1), axis=2)
+        origins = np.argsort(alike, axis=1, kind="stable")[:, None, -alike.sum(axis=1).max(initial=1) :]
+        paths = np.take_along_axis(values[:, None], (origins + steps[..., None]).clip(max=len(ago) - 1), axis=2)
         return np.where(np.take_along_axis(alike[:, None], origins, axis=2), paths, np.nan)
