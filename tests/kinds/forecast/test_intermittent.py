@@ -64,3 +64,17 @@ def test_the_total_of_uneven_amounts_is_not_the_sum_of_their_medians(chance):
     outlook = in_use(walks(30, 120).assign(y=showers(3600, chance).round(1)), group="town").outlook()
     assert outlook.files["forecast-total"]["prediction"].mean() == approx(30 * 30 * chance, rel=0.2)
     assert [each.code for each in outlook.findings] == ["total-apart"]
+
+
+@pytest.mark.parametrize("later", [500.5, -500.5])
+def test_later_values_do_not_choose_how_an_earlier_total_is_forecast(later):
+    rows = walks(30, 120).assign(y=showers(3600, 0.15).round(1))
+    origin = rows["date"].unique()[-27]
+    changed = rows.assign(y=rows["y"].mask(rows["date"] > origin, later + showers(3600, 1, seed=1)))
+    first, second = (
+        run(table, group="town", horizon=6, backtest={"windows": 3, "step": 10}).table("backtest-total")
+        for table in (rows, changed)
+    )
+    first, second = (each[each["origin"] == origin].drop(columns="actual") for each in (first, second))
+    assert first["prediction"].mean() == approx(30 * 30 * 0.15, rel=0.3)
+    pd.testing.assert_frame_equal(first, second, check_exact=True)

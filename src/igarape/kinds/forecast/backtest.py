@@ -17,6 +17,7 @@ from igarape.kinds.forecast.predictor import Forecaster
 from igarape.kinds.forecast.remarks import row_remarks
 from igarape.kinds.forecast.scoring import naive_errors, pinball
 from igarape.kinds.forecast.settings import ForecastStudy
+from igarape.kinds.forecast.totals import has_total, total_of
 from igarape.kinds.forecast.training import baselines_of, fitted
 from igarape.ml.intervals import FEWEST_UNITS
 from igarape.ml.outcomes import Numbers, Outcomes
@@ -52,6 +53,8 @@ class Backtest:
     windows: int
     widening: float
     """The factor for the bands that the windows' misses call for."""
+    total: pd.DataFrame | None
+    """The forecasts of the sum of the counted rows, by time and origin; `None` where the series have no total."""
 
     @property
     def counted(self) -> np.ndarray:
@@ -77,7 +80,8 @@ def run_backtest(study: ForecastStudy, forecaster: Forecaster, rows: pd.DataFram
     panel = problem.layout.panel(rows)
     origins = origins_of(study.backtest, panel, problem.layout.periods, problem.horizon)
     origins = origins[origins >= fitted_until] if origins[-1] >= fitted_until else np.array([fitted_until])
-    made: list[_Window] = []
+    whole, made, totals = History(problem, panel), list[_Window](), []
+    summable = study.total and has_total(whole)[0]
     for origin in origins:
         history = History(problem, panel.until(origin))
         if history.panel.length >= GROWTH * forecaster.panel.length:
@@ -86,6 +90,8 @@ def run_backtest(study: ForecastStudy, forecaster: Forecaster, rows: pd.DataFram
         blends = [forecaster.blend, *forecaster.baselines]
         blends = [blend.widened(adaptation([each.telling[at] for each in over])) for at, blend in enumerate(blends)]
         made.append(_window(study, blends, history, panel))
+        if summable and len(counted := made[-1].table[whole.seen[*made[-1].cells]]):
+            totals.append(total_of(history, counted, study.interval, blends[0].calibration.together)[0])
     own, *others = np.concatenate([each.scores for each in made], axis=-1)
     series, columns = np.concatenate([each.cells for each in made], axis=1)
     window = np.repeat(np.arange(len(made)), [len(each.table) for each in made])
@@ -100,9 +106,10 @@ def run_backtest(study: ForecastStudy, forecaster: Forecaster, rows: pd.DataFram
         columns,
         blocks if blocks.max(initial=0) + 1 >= FEWEST_UNITS or len(panel.values) < FEWEST_UNITS else series,
         naive_errors(History(problem, panel.until(origins[0])).values, problem.season)[series],
-        History(problem, panel),
+        whole,
         len(origins),
         adaptation([each.telling[0] for each in made]),
+        pd.concat(totals).sort_values([problem.layout.time, "origin"], ignore_index=True) if totals else None,
     )
 
 

@@ -17,7 +17,6 @@ from igarape.kinds.forecast.charts import past_forecasts
 from igarape.kinds.forecast.history import Problem
 from igarape.kinds.forecast.predictor import Forecaster
 from igarape.kinds.forecast.settings import ForecastStudy
-from igarape.kinds.forecast.totals import total_of
 from igarape.kinds.forecast.wording import brief_of, exact, group_words, season_names
 from igarape.ml.baselines import Baseline, against_baselines, shown_score
 from igarape.ml.metrics import metrics_of
@@ -72,9 +71,7 @@ def evaluate(study: ForecastStudy, forecaster: Forecaster, backtest: Backtest, f
         share=study.interval,
         wide=_held(rows),
     )
-    together = forecaster.blend.calibration.together
-    total = total_of(backtest.history, rows, study.interval, together)[0] if study.total else None
-    if total is not None:
+    if (total := backtest.total) is not None:
         error_of_total = (total["prediction"] - total["actual"]).abs().mean()
         account.append(
             text(

@@ -13,7 +13,7 @@ from igarape.core.text import Label, Text, quantity, text
 from igarape.kinds.forecast.charts import fan, summed
 from igarape.kinds.forecast.coming import above
 from igarape.kinds.forecast.history import History
-from igarape.kinds.forecast.totals import total_of
+from igarape.kinds.forecast.totals import has_total, total_of
 from igarape.kinds.forecast.wording import exact, forecast_value, group_words, series_name
 from igarape.ml.plain_words import column_words
 
@@ -21,9 +21,9 @@ MOST_PERIODS_SHOWN, MOST_SERIES_DRAWN, MOST_SERIES_LISTED = 62, 4, 10
 
 
 def outlook_of(
-    history: History, made: Predictions, interval: float, thresholds: Sequence[float], together: float | None
+    history: History, made: Predictions, interval: float, thresholds: Sequence[float], total: bool, together: float
 ) -> Outlook:
-    """`together` is the correlation of the series' errors; `None` where no total is wanted."""
+    """`total` is whether one is wanted, and `together` the correlation of the series' errors."""
     layout, horizon, forecast = history.problem.layout, history.problem.horizon, made.table
     by_series = forecast["prediction"].to_numpy().reshape(-1, horizon)
     largest = np.argsort(-np.abs(by_series).mean(axis=1), kind="stable")
@@ -36,9 +36,10 @@ def outlook_of(
         charts.append(fan(f"forecast-{rank}", title, history, history.values[series], rows, interval, thresholds))
     lead, values = forecast[largest[0] * horizon :][:horizon], history.values[history.active[largest[0]]]
     name = _name(history, largest[0])
-    total, of_total = (None, []) if together is None else total_of(history, forecast, interval, together)
-    if total is not None:
-        lead = files["forecast-total"] = total
+    summable, of_total = has_total(history) if total else (False, [])
+    if summable:
+        lead, of_total = total_of(history, forecast, interval, together)
+        files["forecast-total"] = lead
         values, name = summed(history), text("{target} over all {n} series", target=layout.target, n=len(largest))
         charts = [
             fan("forecast-total", text("Forecast of {name}", name=name), history, values, lead, interval),

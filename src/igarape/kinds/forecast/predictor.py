@@ -93,9 +93,7 @@ class Forecaster:
     def outlook(self, language: Language = "en") -> Outlook:
         """`language` is that of the notes in its files."""
         history, made = self._from(self.panel, language)
-        return outlook_of(
-            history, made, self.interval, self.thresholds, self.blend.calibration.together if self.total else None
-        )
+        return outlook_of(history, made, self.interval, self.thresholds, self.total, self.blend.calibration.together)
 
     def _from(self, panel: Panel, language: Language) -> tuple[History, Predictions]:
         """Periods that are older than its own latest ones have been filled in by now."""

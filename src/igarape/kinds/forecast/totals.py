@@ -26,15 +26,20 @@ LEAST_ADDED = 0.85
 """The share of the total's running median that those of its parts must add up to."""
 
 
+def has_total(history: History) -> tuple[bool, list[Finding]]:
+    """Return whether the series can be added up, with what must be said if not. Shares cannot."""
+    if len(history.active) < 2 or history.limits[1] in (1, 100):
+        return False, []
+    if (found := sum_among(history)) is None:
+        return True, []
+    name = series_name(history.panel, history.active[found])
+    return False, [note("no-total", "There is no total, as {name} seems to be a sum of other series.", name=name)]
+
+
 def total_of(
     history: History, forecasts: pd.DataFrame, interval: float, together: float
-) -> tuple[pd.DataFrame | None, list[Finding]]:
-    """Return the total of these forecasts, as `_added` does, with what must be said of it. Shares have none."""
-    if len(history.active) < 2 or history.limits[1] in (1, 100):
-        return None, []
-    if (found := sum_among(history)) is not None:
-        name = series_name(history.panel, history.active[found])
-        return None, [note("no-total", "There is no total, as {name} seems to be a sum of other series.", name=name)]
+) -> tuple[pd.DataFrame, list[Finding]]:
+    """Return the total of forecasts from the history's last period, as `_added` does, with what must be said of it."""
     total = _added(forecasts, history.problem.layout.time, together, history.limits[0])
     if _medians_add_up(history):
         return total, []
@@ -57,17 +62,15 @@ def _medians_add_up(history: History) -> bool:
 
 
 def _as_one_series(history: History, total: pd.DataFrame, interval: float) -> pd.DataFrame:
-    """Replace a sum of forecasts with the smoothing of the summed series, from each of its origins."""
+    """Replace a sum of forecasts with the smoothing of the summed series."""
     layout = replace(history.problem.layout, groups=[], known={}, past={})
     problem = replace(history.problem, layout=layout, checked_range=(-np.inf, np.inf))
     values = summed(history)[None]
     panel = Panel(history.panel.start, {}, values, *[np.empty((*values.shape, 0))] * 2)
     blend = Blend([Member("ets", {})], [1.0], Calibration.of(np.full((1, problem.horizon), np.nan), 0))
-    tables, keys = [], [layout.time, "origin", "horizon"]
-    for origin in np.unique(layout.numbers(pd.DataFrame({layout.time: total["origin"]}))):
-        windows = coming_windows(History(problem, panel.until(origin)))
-        tables.append(forecast_table(windows, forecast_columns([blend], windows, interval, [])[0]))
-    return total.filter(items=[*keys, "actual"]).merge(pd.concat(tables), on=keys)[total.columns]
+    windows, keys = coming_windows(History(problem, panel)), [layout.time, "origin", "horizon"]
+    smoothed = forecast_table(windows, forecast_columns([blend], windows, interval, [])[0])
+    return total.filter(items=[*keys, "actual"]).merge(smoothed, on=keys)[total.columns]
 
 
 def sum_among(history: History) -> int | None:
