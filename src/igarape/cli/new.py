@@ -69,13 +69,13 @@ def new(
     if above := year_from_above(reading, given):
         given["source"] = reading_keys | above
         reading = read_files(files, validated(Source, given["source"], "--set"))
+    print_findings(reading.findings)  # first, as they may be why no study can be drafted
     draft = choose(reading, given)
     write_text(path, write_out(draft, reading, path.name))
     with suppress(IgarapeError):  # the schema only helps an editor, and a source such as `*.json` would read it
         refuse_overwriting(path.with_name(SCHEMA_FILE), [])
         write_json(path.with_name(SCHEMA_FILE), json_schema())
     tell(text("Wrote {path}: {kind} on {n} rows.", path=path, kind=draft.keys["kind"], n=len(reading.table)))
-    print_findings(reading.findings)
     tell(text("Look it over, then run: {command}", command=command_line("igarape", "run", path)))
 
 

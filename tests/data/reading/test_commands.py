@@ -272,3 +272,9 @@ def test_a_column_per_week_is_counted_as_its_week_53_shows(read, long_year, firs
     reading = read(rows.rename(columns=lambda week: f"week_{week + 1}").to_csv())
     made = prepared(reading.table, choose(reading, {"name": "s", "source": {"path": "a.csv"}}).keys["prepare"], "date")
     assert made["date"].tolist() == pd.date_range(first, periods=157, freq="7D").tolist()
+
+
+def test_a_draft_that_fails_still_shows_what_the_reading_doubted():
+    save_from_tabnet(2020, WEEKS, Tefé=["2"], Coari=["1", "uns 3"], Apuí=["4"], Borba=["5"])
+    result = CliRunner().invoke(app, ["new", "casos_2020.csv"])
+    assert isinstance(result.exception, IgarapeError) and "'uns 3'" in result.stdout
