@@ -78,3 +78,10 @@ def test_later_values_do_not_choose_how_an_earlier_total_is_forecast(later):
     first, second = (each[each["origin"] == origin].drop(columns="actual") for each in (first, second))
     assert first["prediction"].mean() == approx(30 * 30 * 0.15, rel=0.3)
     pd.testing.assert_frame_equal(first, second, check_exact=True)
+
+
+def test_a_past_total_is_scored_on_the_series_that_have_an_outcome():
+    rows = walks(30, 120).assign(y=showers(3600, 0.6).round(1))
+    rows = rows[(rows["date"] < rows["date"].unique()[-4]) | (rows["town"] < "t010")]
+    total = run(rows, group="town", backtest={"windows": 1}).table("backtest-total")
+    assert total["prediction"].tolist() == approx([30 * 18] * 2 + [10 * 18] * 4, rel=0.2)

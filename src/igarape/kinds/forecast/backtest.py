@@ -89,9 +89,10 @@ def run_backtest(study: ForecastStudy, forecaster: Forecaster, rows: pd.DataFram
         over = [each for each in made if each.end < history.panel.length]
         blends = [forecaster.blend, *forecaster.baselines]
         blends = [blend.widened(adaptation([each.telling[at] for each in over])) for at, blend in enumerate(blends)]
-        made.append(_window(study, blends, history, panel))
-        if summable and len(counted := made[-1].table[whole.seen[*made[-1].cells]]):
-            totals.append(total_of(history, counted, study.interval, blends[0].calibration.together)[0])
+        made.append(last := _window(study, blends, history, panel))
+        if summable and (counted := whole.seen[*last.cells]).any():
+            together = blends[0].calibration.together
+            totals.append(total_of(history, last.table[counted], last.cells[0, counted], study.interval, together)[0])
     own, *others = np.concatenate([each.scores for each in made], axis=-1)
     series, columns = np.concatenate([each.cells for each in made], axis=1)
     window = np.repeat(np.arange(len(made)), [len(each.table) for each in made])

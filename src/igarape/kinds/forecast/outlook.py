@@ -38,7 +38,7 @@ def outlook_of(
     name = _name(history, largest[0])
     summable, of_total = has_total(history) if total else (False, [])
     if summable:
-        lead, of_total = total_of(history, forecast, interval, together)
+        lead, of_total = total_of(history, forecast, history.active.repeat(horizon), interval, together)
         files["forecast-total"] = lead
         values, name = summed(history), text("{target} over all {n} series", target=layout.target, n=len(largest))
         charts = [

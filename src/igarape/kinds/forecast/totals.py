@@ -37,16 +37,22 @@ def has_total(history: History) -> tuple[bool, list[Finding]]:
 
 
 def total_of(
-    history: History, forecasts: pd.DataFrame, interval: float, together: float
+    history: History, forecasts: pd.DataFrame, series: np.ndarray, interval: float, together: float
 ) -> tuple[pd.DataFrame, list[Finding]]:
-    """Return the total of forecasts from the history's last period, as `_added` does, with what must be said of it."""
-    total = _added(forecasts, history.problem.layout.time, together, history.limits[0])
+    """Return the total of forecasts from the history's last period, as `_added` does, with what must be said of it.
+
+    `series` is that of each row. A period's total is only of those that have a row in it.
+    """
+    time = history.problem.layout.time
+    total = _added(forecasts, time, together, history.limits[0])
     if _medians_add_up(history):
         return total, []
     said = note(
         "total-apart", "The medians of such small or uneven values do not add up, so the total is forecast by itself."
     )
-    return _as_one_series(history, total, interval), [said]
+    sizes = history.filled[:, -LATELY:].mean(axis=1)
+    shares = pd.Series(sizes[series] / sizes[history.active].sum()).groupby(forecasts[time].to_numpy()).sum()
+    return _as_one_series(history, total, shares, interval), [said]
 
 
 def _medians_add_up(history: History) -> bool:
@@ -61,16 +67,18 @@ def _medians_add_up(history: History) -> bool:
     return bool(of_parts >= LEAST_ADDED * of_sum)
 
 
-def _as_one_series(history: History, total: pd.DataFrame, interval: float) -> pd.DataFrame:
-    """Replace a sum of forecasts with the smoothing of the summed series."""
+def _as_one_series(history: History, total: pd.DataFrame, shares: pd.Series, interval: float) -> pd.DataFrame:
+    """Replace a sum of forecasts with the smoothing of the summed series, times each period's share."""
     layout = replace(history.problem.layout, groups=[], known={}, past={})
     problem = replace(history.problem, layout=layout, checked_range=(-np.inf, np.inf))
     values = summed(history)[None]
     panel = Panel(history.panel.start, {}, values, *[np.empty((*values.shape, 0))] * 2)
     blend = Blend([Member("ets", {})], [1.0], Calibration.of(np.full((1, problem.horizon), np.nan), 0))
     windows, keys = coming_windows(History(problem, panel)), [layout.time, "origin", "horizon"]
-    smoothed = forecast_table(windows, forecast_columns([blend], windows, interval, [])[0])
-    return total.filter(items=[*keys, "actual"]).merge(smoothed, on=keys)[total.columns]
+    (columns,) = forecast_columns([blend], windows, interval, [])
+    smoothed = total.filter(items=[*keys, "actual"]).merge(forecast_table(windows, columns), on=keys)
+    parts = smoothed[list(columns)].mul(smoothed[layout.time].map(shares), axis=0)
+    return smoothed.assign(**(parts.round() if history.whole else parts))[total.columns]
 
 
 def sum_among(history: History) -> int | None:
