@@ -37,6 +37,37 @@ def test_a_trace_in_the_forecast_is_not_taken_for_rain():
     assert made["probability_above_0"].mean() == approx(0.1, abs=0.04)
 
 
+def test_past_chances_of_a_rainy_day_match_how_often_it_rained():
+    y = (showers(1200, 0.55) ** 1.5 / 20).round(1)
+    keys = {"horizon": 7, "thresholds": [0, 1], "models": "auto", "backtest": {"windows": 30, "step": 7}}
+    past = run(series(1200, "D").assign(y=y), **keys).table("backtest")
+    for mark in (0, 1):
+        assert past[f"probability_above_{mark}"].mean() == approx((y > mark).mean(), abs=0.06)
+
+
+def test_a_series_that_has_left_zero_for_good_is_sure_to_be_above_it():
+    y = np.append(np.zeros(300), np.random.default_rng(0).normal(50, 5, 150))
+    made = forecast(series(450, "D").assign(y=y), thresholds=[0, 20])
+    assert made[["probability_above_0", "probability_above_20"]].min(axis=None) > 0.95
+
+
+@pytest.mark.parametrize("counts", [False, True])
+def test_a_day_known_to_be_closed_gets_no_chance_from_the_open_ones(counts):
+    random = np.random.default_rng(0)
+    is_open = np.append(random.random(600) < 0.6, [1, 0] * 3)
+    y = is_open * (random.poisson(1.2, 606) if counts else random.normal(50, 5, 606))
+    rows = series(606, "D").assign(open=is_open, y=np.append(y[:600], [np.nan] * 6))
+    chances = forecast(rows, known=["open"], thresholds=[0])["probability_above_0"]
+    assert chances[1::2].max() < 0.2 and chances[::2].mean() == approx(0.7 if counts else 1, abs=0.15)
+
+
+@pytest.mark.parametrize(("frequency", "season", "busy"), [("D", 7, 5), ("MS", 12, 5)])
+def test_rare_counts_of_the_busy_season_lend_the_quiet_one_no_chance(frequency, season, busy):
+    y = np.random.default_rng(0).poisson(1.8 * (np.arange(30 * season) % season < busy))
+    made = forecast(series(len(y), frequency).assign(y=y), horizon=season, thresholds=[0])
+    assert made["probability_above_0"][busy:].max() < 0.2 and made["probability_above_0"][:busy].mean() > 0.7
+
+
 def test_a_decline_gets_no_tail_from_its_past():
     made = forecast(series(120).assign(y=1e4 * 0.95 ** np.arange(120)), models="auto", thresholds=[30])
     assert made["upper"].max() < 25 and made["probability_above_30_by_then"].max() < 0.01

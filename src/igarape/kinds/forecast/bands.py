@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.special import ndtri, pdtrc, stdtr, stdtrit
 from igarape.core.arrays import blocks
 from igarape.kinds.forecast.precedents import Precedents
 from igarape.kinds.forecast.scales import Scale
+from igarape.kinds.forecast.seasons import alike_in_season
 from igarape.kinds.forecast.windows import LEVELS, Windows
 from igarape.storage.codec import stored
 
@@ -24,6 +26,8 @@ MOST_WIDENED = 3.0
 KNEE = 1.5
 """As a multiple of the record, or of the median if that is higher."""
 PATHS = 4000
+NEAR = 15
+"""Rare counts tell of the steps within one part in so many of their own place in the season."""
 COARSE = 4
 """A band of whole numbers that is no wider owes its coverage to rounding, and says nothing of the other bands."""
 LEARNING_RATE, FULL_WINDOW = 0.5, 16
@@ -111,21 +115,20 @@ class Spreads:
 
 @dataclass(frozen=True)
 class Distribution:
-    """On either side of the median, Student's t. Values keep to the `limits`, and may be `whole` numbers."""
+    """On either side of the median, Student's t. Values keep to the history's limits, and are whole if its are."""
 
+    windows: Windows
     spreads: Spreads
-    steps: np.ndarray
     calibration: Calibration
-    limits: tuple[float, float]
-    whole: bool
-    rare: np.ndarray
-    """As `Windows.rare_counts` gives them. The t has next to no spread there, although cases do come."""
-    precedents: Precedents
+
+    @cached_property
+    def _precedents(self) -> Precedents:
+        return Precedents(self.windows)
 
     @property
     def _unit(self) -> np.ndarray:
         widening = self.calibration.widening
-        return widening[self.steps.clip(max=len(widening)) - 1] / stdtrit(self.calibration.degrees, 0.9)
+        return widening[self.windows.steps.clip(max=len(widening)) - 1] / stdtrit(self.calibration.degrees, 0.9)
 
     def quantile(self, level: float) -> np.ndarray:
         """Return a quantile in the target's units, shaped (windows, steps)."""
@@ -133,25 +136,35 @@ class Distribution:
         scaled = spreads.middle + away * self._unit * (spreads.up if away > 0 else spreads.down)
         values = spreads.scale.back(scaled, spreads.knee)
         if level > LEVELS[-1]:
-            values = np.maximum(values, self.precedents.quantile(level))
-        return (values.round() if self.whole else values).clip(*self.limits) + 0.0
+            values = np.maximum(values, self._precedents.quantile(level))
+        history = self.windows.history
+        return (values.round() if history.whole else values).clip(*history.limits) + 0.0
 
     def above(self, threshold: float) -> np.ndarray:
         """Return the chance of a value over the threshold, shaped (windows, steps)."""
-        least = np.maximum(self._out_of_the_blue(threshold), self.precedents.above(threshold))
+        least = np.maximum(self._out_of_the_blue(threshold), self._precedents.above(threshold))
         return np.maximum(self._above(threshold), least)
 
     def _out_of_the_blue(self, threshold: float) -> np.ndarray:
-        """Return, as a column, how often rare counts have passed it, or would as a Poisson process."""
-        counts, level = np.isfinite(self.rare).sum(axis=1, keepdims=True), max(np.floor(threshold), 0)
-        rate = (np.nansum(self.rare, axis=1, keepdims=True) + 0.5) / (counts + 1)
-        passed = (self.rare > threshold).sum(axis=1, keepdims=True) / (counts + 1)
-        return np.maximum(passed, pdtrc(level, rate)) * (counts > 0) * (threshold < self.limits[1])
+        """Return the least chance for rare counts, whose t has next to no spread although cases do come.
+
+        A quiet time of the season lowers it. A busy one does not raise it, as it may be last year's one outbreak.
+        """
+        windows = self.windows
+        rare = windows.rare_counts[:, None]
+        ago, season = np.arange(rare.shape[2])[::-1], windows.history.problem.season
+        counted = np.isfinite(rare) & windows.comparable(ago)
+        least = _share_above(rare, counted, threshold)
+        if 1 < season <= len(ago):
+            in_season = alike_in_season(windows.steps[..., None] + ago, season, NEAR)
+            least = np.minimum(least, _share_above(rare, counted & in_season, threshold))
+        return np.broadcast_to(least * (threshold < windows.history.limits[1]), windows.steps.shape)
 
     def _above(self, threshold: float) -> np.ndarray:
-        if not self.limits[0] <= threshold < self.limits[1]:
-            return np.full(self.steps.shape, float(threshold < self.limits[0]))
-        edge = self.precedents.edge(np.floor(threshold) + 0.5 if self.whole else threshold)
+        (low, high), whole = self.windows.history.limits, self.windows.history.whole
+        if not low <= threshold < high:
+            return np.full(self.windows.steps.shape, float(threshold < low))
+        edge = self._precedents.edge(np.floor(threshold) + 0.5 if whole else threshold, self.quantile(LEVELS[0]))
         return stdtr(self.calibration.degrees, -self.spreads.errors(edge) / self._unit)
 
     def above_by_then(self, threshold: float) -> np.ndarray:
@@ -163,6 +176,14 @@ class Distribution:
         edges, found = -ndtri(chances), np.empty(chances.shape)
         for block in blocks(len(chances), PATHS * count // 8):
             found[block] = np.logical_or.accumulate(paths > edges[block, None, :], axis=2).mean(axis=1)
-        found = np.maximum(found, 1 - (1 - self._out_of_the_blue(threshold)) ** np.arange(1, count + 1))
-        found = np.maximum(found, self.precedents.above_by_then(threshold))
+        found = np.maximum(found, 1 - np.cumprod(1 - self._out_of_the_blue(threshold), axis=1))
+        found = np.maximum(found, self._precedents.above_by_then(threshold))
         return found.clip(np.maximum.accumulate(chances, axis=1), np.cumsum(chances, axis=1).clip(max=1))
+
+
+def _share_above(counts: np.ndarray, counted: np.ndarray, threshold: float) -> np.ndarray:
+    """Return how often the counts along the last axis passed the threshold, or would as a Poisson process."""
+    periods = counted.sum(axis=-1)
+    rate = (np.where(counted, counts, 0).sum(axis=-1) + 0.5) / (periods + 1)
+    passed = (counted & (counts > threshold)).sum(axis=-1) / (periods + 1)
+    return np.maximum(passed, pdtrc(max(np.floor(threshold), 0), rate)) * (periods > 0)

@@ -7,7 +7,6 @@ import numpy as np
 
 from igarape.kinds.forecast.bands import Calibration, Distribution, Spreads
 from igarape.kinds.forecast.models import ForecastModel
-from igarape.kinds.forecast.precedents import Precedents
 from igarape.kinds.forecast.windows import Windows
 from igarape.ml.registry import REGISTRY
 from igarape.storage.codec import stored
@@ -50,7 +49,4 @@ class Blend:
 
     def distribution(self, block: Windows) -> Distribution:
         mixed = np.tensordot(self.weights, [member.forecast(block) for member in self.members], 1)
-        history, spreads = block.history, Spreads.of(mixed, block)
-        return Distribution(
-            spreads, block.steps, self.calibration, history.limits, history.whole, block.rare_counts, Precedents(block)
-        )
+        return Distribution(block, Spreads.of(mixed, block), self.calibration)

@@ -8,15 +8,18 @@ from functools import cached_property
 
 import numpy as np
 
-from igarape.kinds.forecast.gaps import quantiles
+from igarape.kinds.forecast.gaps import mean_of, quantiles
+from igarape.kinds.forecast.seasons import alike_in_season
 from igarape.kinds.forecast.windows import Windows
 
 RESTING = 0.25
 """The share of a series' values, and of those at a step of its forecast, that must be at its base."""
 BURST = 5
 """One value in a hundred must be so many times the base's width above it."""
-FEWEST, MOST = 10, 400
-"""The numbers of precedents."""
+FEW, FEWEST, MOST = 3, 10, 400
+"""The numbers of precedents: to tell that a step often rests, to give its chances, and at most."""
+SMALL = 1 / 3
+"""A value is near the base up to this share of the mean burst."""
 SEARCHED = 1000
 """The fewest periods in which they are looked for."""
 NEAR = 30
@@ -49,25 +52,32 @@ class Precedents:
     def above_by_then(self, threshold: float) -> np.ndarray:
         return np.maximum.accumulate(self._share(np.logical_or.accumulate(self._bursts > threshold, axis=1)), axis=1)
 
-    def edge(self, threshold: float) -> np.ndarray:
-        """Return what the models' values must pass for a threshold to be passed.
+    def edge(self, threshold: float, lowest: np.ndarray) -> np.ndarray:
+        """Return what the models' values must pass for a threshold to be passed. `lowest` is their 10% quantile.
 
-        Where the base is one value, they forecast a rest as a trace above it. So they must pass the least burst too
-        or, after a rest, the lower quartile of the bursts.
+        Where the base is one value and they allow for a rest, they forecast it as a trace above the base. So they must
+        pass the lower quartile of the bursts too. During a burst that quantile is lower if bursts last, since the end
+        of an outbreak is small but real. The trace also lifts small amounts, such as a rainy day's 1 mm.
         """
         own = self._bursting
-        small = quantiles(np.where(own.values > own.base, own.values, np.nan), 0.25 * (own.values[:, -1:] <= own.base))
-        traces = own.flat & (own.base <= threshold)
-        return self._for_all(np.where(traces, np.maximum(threshold, small), threshold), threshold)
+        bursts, rests = own.values > own.base, own.values <= own.base
+        sizes, over = np.where(bursts, own.values - own.base, np.nan), threshold - own.base
+        ending = np.where(rests[:, -1:], 1, mean_of(rests[:, 1:].astype(float), bursts[:, :-1]))
+        trace, small = quantiles(sizes, ending.clip(max=0.25)), SMALL * mean_of(np.nan_to_num(sizes), bursts)
+        if not self.windows.history.whole:
+            lift = np.minimum(trace, small)
+            trace = np.maximum(trace, lift + np.minimum(over, lift))
+        traced = own.flat & (over >= 0) & (lowest[own.rows] < own.base + small)
+        return self._for_all(np.where(traced, np.maximum(threshold, own.base + trace), threshold), threshold, FEW)
 
     def _share(self, passed: np.ndarray) -> np.ndarray:
         seen = ~np.isnan(self._bursts)
         return self._for_all((passed & seen).sum(axis=2) / (seen.sum(axis=2) + 1), 0)
 
-    def _for_all(self, figures: np.ndarray, otherwise: float) -> np.ndarray:
+    def _for_all(self, figures: np.ndarray, otherwise: float, fewest: int = FEWEST) -> np.ndarray:
         counts, rests = (~np.isnan(self._bursts)).sum(axis=2), np.isneginf(self._bursts).sum(axis=2)
         every = np.full(self.windows.steps.shape, otherwise, float)
-        every[self._bursting.rows] = np.where((counts >= FEWEST) & (rests >= RESTING * counts), figures, otherwise)
+        every[self._bursting.rows] = np.where((counts >= fewest) & (rests >= RESTING * counts), figures, otherwise)
         return every
 
     @cached_property
@@ -89,8 +99,9 @@ class Precedents:
         ago = np.arange(values.shape[1])[::-1]
         alike = np.isneginf(values) & (ago >= steps.max(axis=1, keepdims=True))
         for length in self.windows.history.problem.seasons:
-            alike &= np.minimum(ago % length, -ago % length) <= length // NEAR
+            alike &= alike_in_season(ago, length, NEAR)
         alike &= alike.cumsum(axis=1) % (alike.sum(axis=1, keepdims=True) // MOST + 1) == 0
         origins = np.argsort(alike, axis=1, kind="stable")[:, None, -alike.sum(axis=1).max(initial=1) :]
-        paths = np.take_along_axis(values[:, None], (origins + steps[..., None]).clip(max=len(ago) - 1), axis=2)
-        return np.where(np.take_along_axis(alike[:, None], origins, axis=2), paths, np.nan)
+        followed = (origins + steps[..., None]).clip(max=len(ago) - 1)
+        counted = np.take_along_axis(alike[:, None], origins, axis=2) & self.windows.comparable(ago[followed], own.rows)
+        return np.where(counted, np.take_along_axis(values[:, None], followed, axis=2), np.nan)

@@ -100,3 +100,8 @@ def seasonal_shares(values: np.ndarray, solid: np.ndarray, lengths: Sequence[int
         )
         shares[length], values = 1 - (after + 1e-300) / (before + 1e-300), rest
     return shares
+
+
+def alike_in_season(apart: np.ndarray, length: int, parts: int) -> np.ndarray:
+    """Return whether periods so far apart stand within one part in so many of each other's place in a season."""
+    return (apart + length // parts) % length <= 2 * (length // parts)

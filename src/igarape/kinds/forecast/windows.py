@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from igarape.core.arrays import blocks
 from igarape.kinds.forecast import smoothing
-from igarape.kinds.forecast.gaps import mean_of
+from igarape.kinds.forecast.gaps import deviation_of, mean_of
 from igarape.kinds.forecast.history import History
 from igarape.kinds.forecast.scales import Scale
 from igarape.kinds.forecast.seasons import patterns, repeated
@@ -106,6 +106,17 @@ class Windows:
             return np.empty((len(self), 0))
         values, solid = self.raw[:, -LATELY:], self.solid[:, -LATELY:]
         return np.where(solid & (mean_of(values, solid) < RARE), values, np.nan)
+
+    def comparable(self, ago: np.ndarray, rows: np.ndarray | slice = np.s_[:]) -> np.ndarray:
+        """Return whether holidays and `known` columns favoured earlier periods little more than they do each step.
+
+        `ago` counts back from the origins of the windows in `rows`, and broadcasts to (windows, steps, periods).
+        """
+        if (effects := self.history.effects) is None:
+            return np.ones((1, 1, 1), bool)
+        series, ends = self.series[rows, None, None], self.ends[rows, None, None]
+        slack = deviation_of(self.adjusted[rows], self.solid[rows])[..., None] / 2
+        return effects[series, (ends - ago).clip(0)] <= self.effects[rows, :, None] + slack
 
     @cached_property
     def scale(self) -> Scale:
