@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
+from math import isclose
 from statistics import fmean, median
 
 from igarape.data.reading.header import Layout
 from igarape.data.reading.raw_table import Row
-from igarape.data.reading.shapes import is_rule, is_value, is_word, trimmed
+from igarape.data.reading.shapes import filled, is_rule, is_value, is_word, trimmed
 
 _TOTAL = re.compile(r"(grand |sub-?)?(total|totais|totals|soma|sum)( geral| general)?\W*", re.I)
 _STATISTICS: dict[str, Callable[[list[float]], float] | None] = {
@@ -31,6 +32,11 @@ def summaries_start(rows: Sequence[Row], layout: Layout, *, whole: bool) -> int:
     return end
 
 
+def summary_name(row: Row) -> str:
+    """Return the cell by which a closing summary is known."""
+    return next(filter(_TOTAL.fullmatch, filled(row)), filled(row)[0])
+
+
 def _label(row: Row) -> str:
     return next(filter(is_word, map(trimmed, row.cells)), "")
 
@@ -40,14 +46,33 @@ def _is_summary(rows: Sequence[Row], at: int, plain: int, layout: Layout, whole:
     cells, label = [trimmed(cell) for cell in rows[at].cells], _label(rows[at])
     if not label or not any(map(is_value, cells)):
         return False
+    if whole and _is_sum(cells, rows[:at]):
+        return True
     position = cells.index(label)
-    if any(trimmed(cell) == label for other in rows[:at] for cell in other.cells[position : position + 1]):
+    if label in _column(rows[:at], position):
         return False
     if position in layout.typed:
         return bool(_TOTAL.fullmatch(label) or _LABEL.fullmatch(label))
     if set(filter(is_word, cells)) != {label} or any(cells[:position]):
         return False
     return _TOTAL.fullmatch(label) is not None or _is_statistic(label, rows[at], rows[:plain], whole)
+
+
+def _column(rows: Sequence[Row], position: int) -> list[str]:
+    return [trimmed(cell) for row in rows for cell in row.cells[position : position + 1]]
+
+
+def _is_sum(cells: list[str], above: Sequence[Row]) -> bool:
+    """Beside a year or another label, `Total` may be a category, so it must be new and a column must add up to it."""
+    if not any(_TOTAL.fullmatch(cell) and cell not in _column(above, at) for at, cell in enumerate(cells)):
+        return False
+    for position, cell in enumerate(cells):
+        for marks in ("", ".", ","):  # Those that may group thousands.
+            *parts, stated = (_number(each.replace(marks, "")) for each in [*_column(above, position), cell])
+            numbers = list(filter(None, parts))
+            if stated and len(numbers) > 2 and isclose(stated, sum(numbers), rel_tol=1e-4):
+                return True
+    return False
 
 
 def _is_statistic(label: str, row: Row, above: Sequence[Row], whole: bool) -> bool:
@@ -59,7 +84,7 @@ def _is_statistic(label: str, row: Row, above: Sequence[Row], whole: bool) -> bo
         return True
     proofs = []
     for position, cell in enumerate(row.cells):
-        column = [_number(cell) for other in above for cell in other.cells[position : position + 1]]
+        column = map(_number, _column(above, position))
         numbers, stated = [number for number in column if number is not None], _number(cell)
         if stated is None or len(set(numbers)) < 2:
             continue

@@ -7,7 +7,7 @@ from functools import cache
 
 from igarape.core.findings import note, warning
 from igarape.core.text import text
-from igarape.data.reading.closing_rows import summaries_start
+from igarape.data.reading.closing_rows import summaries_start, summary_name
 from igarape.data.reading.header import Layout
 from igarape.data.reading.publishers import PSL
 from igarape.data.reading.raw_table import RawTable, Row
@@ -51,7 +51,7 @@ def split_footer(
         end = summaries_start(rows[:notes], layout, whole=whole)
         _advise_on_odd_end(rows, end, layout, part, whole, to_the_end)
     part.notes = list(rows[end:])
-    if total is None and (labels := [f"'{filled(row)[0]}'" for row in rows[end:notes] if not is_rule(row)]):
+    if total is None and (labels := [f"'{summary_name(row)}'" for row in rows[end:notes] if not is_rule(row)]):
         part.remarks.findings.append(
             warning(
                 "summary-rows",
