@@ -156,9 +156,11 @@ def test_ragged_rows_can_be_padded_or_dropped(cells, said):
 
 
 @pytest.mark.parametrize("row", ["2024;{};{}", "AM;{};{}", "{1};{0};AM"])
-@pytest.mark.parametrize("numbers", ["10 25 7 42", "1.200,5 30 800,25 2.030,75", "950 1.200.000 - 30 1.200.980"])
+@pytest.mark.parametrize(
+    "numbers", ["10|25|7|42", "1.200,5|30|800,25|2.030,75", "950|1.200.000|-|30|1.200.980", "950|1 200|30|2 180"]
+)
 def test_a_closing_total_is_left_out_wherever_its_label_stands(read, said, row, numbers):
-    *parts, total = numbers.split()
+    *parts, total = numbers.split("|")
     body = "a;b;c\n" + "".join(row.format(f"town {name}", n) + "\n" for name, n in zip("wxyz", parts, strict=False))
     assert len(read(body + row.format("Total", total)).table) == len(parts)
     assert "of the others: 'Total'" in said(body + row.format("Total", total))

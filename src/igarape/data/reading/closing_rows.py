@@ -67,8 +67,8 @@ def _is_sum(cells: list[str], above: Sequence[Row]) -> bool:
     if not any(_TOTAL.fullmatch(cell) and cell not in _column(above, at) for at, cell in enumerate(cells)):
         return False
     for position, cell in enumerate(cells):
-        for marks in ("", ".", ","):  # Those that may group thousands.
-            *parts, stated = (_number(each.replace(marks, "")) for each in [*_column(above, position), cell])
+        for marks in (r"\s", r"\.", ","):  # Those that may group thousands.
+            *parts, stated = (_number(re.sub(marks, "", each)) for each in [*_column(above, position), cell])
             numbers = list(filter(None, parts))
             if stated and len(numbers) > 2 and isclose(stated, sum(numbers), rel_tol=1e-4):
                 return True
