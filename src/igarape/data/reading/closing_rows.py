@@ -7,7 +7,7 @@ from statistics import fmean, median
 
 from igarape.data.reading.header import Layout
 from igarape.data.reading.raw_table import Row
-from igarape.data.reading.shapes import filled, is_rule, is_value, is_word, trimmed
+from igarape.data.reading.shapes import column_of, filled, is_rule, is_value, is_word, trimmed
 
 _TOTAL = re.compile(r"(grand |sub-?)?(total|totais|totals|soma|sum)( geral| general)?\W*", re.I)
 _STATISTICS: dict[str, Callable[[list[float]], float] | None] = {
@@ -49,7 +49,7 @@ def _is_summary(rows: Sequence[Row], at: int, plain: int, layout: Layout, whole:
     if whole and _is_sum(cells, rows[:at]):
         return True
     position = cells.index(label)
-    if label in _column(rows[:at], position):
+    if label in column_of(rows[:at], position):
         return False
     if position in layout.typed:
         return bool(_TOTAL.fullmatch(label) or _LABEL.fullmatch(label))
@@ -58,17 +58,14 @@ def _is_summary(rows: Sequence[Row], at: int, plain: int, layout: Layout, whole:
     return _TOTAL.fullmatch(label) is not None or _is_statistic(label, rows[at], rows[:plain], whole)
 
 
-def _column(rows: Sequence[Row], position: int) -> list[str]:
-    return [trimmed(cell) for row in rows for cell in row.cells[position : position + 1]]
-
-
 def _is_sum(cells: list[str], above: Sequence[Row]) -> bool:
     """Beside a year or another label, `Total` may be a category, so it must be new and a column must add up to it."""
-    if not any(_TOTAL.fullmatch(cell) and cell not in _column(above, at) for at, cell in enumerate(cells)):
+    if not any(_TOTAL.fullmatch(cell) and cell not in column_of(above, at) for at, cell in enumerate(cells)):
         return False
     for position, cell in enumerate(cells):
+        column = [*column_of(above, position), cell]
         for marks in (r"\s", r"\.", ","):  # Those that may group thousands.
-            *parts, stated = (_number(re.sub(marks, "", each)) for each in [*_column(above, position), cell])
+            *parts, stated = (_number(re.sub(marks, "", each)) for each in column)
             numbers = list(filter(None, parts))
             if stated and len(numbers) > 2 and isclose(stated, sum(numbers), rel_tol=1e-4):
                 return True
@@ -84,7 +81,7 @@ def _is_statistic(label: str, row: Row, above: Sequence[Row], whole: bool) -> bo
         return True
     proofs = []
     for position, cell in enumerate(row.cells):
-        column = map(_number, _column(above, position))
+        column = map(_number, column_of(above, position))
         numbers, stated = [number for number in column if number is not None], _number(cell)
         if stated is None or len(set(numbers)) < 2:
             continue

@@ -12,6 +12,7 @@ from igarape.data.reading.header import Layout
 from igarape.data.reading.publishers import PSL
 from igarape.data.reading.raw_table import RawTable, Row
 from igarape.data.reading.shapes import (
+    column_of,
     excerpt,
     filled,
     is_apart,
@@ -178,8 +179,7 @@ def _is_out_of_place(rows: Sequence[Row], at: int, layout: Layout) -> bool:
     if len(cells) > 1 or layout.named == 1 or not is_word(cells[0]):
         return False
     position = [trimmed(cell) for cell in row.cells].index(cells[0])
-    above = [len(trimmed(cell)) for other in rows[:at] for cell in other.cells[position : position + 1]]
-    longest = max(above, default=0)
+    longest = max(map(len, column_of(rows[:at], position)), default=0)
     if position in layout.typed or (
         len(row.cells) < layout.named and " " in cells[0] and len(cells[0]) > max(15, longest)
     ):

@@ -65,6 +65,11 @@ def filled(row: Row) -> list[str]:
     return [written for cell in row.cells if (written := trimmed(cell))]
 
 
+def column_of(rows: Sequence[Row], position: int) -> list[str]:
+    """Return the trimmed cells at a position, of the rows that reach it."""
+    return [trimmed(cell) for row in rows for cell in row.cells[position : position + 1]]
+
+
 def is_value(written: str) -> bool:
     """Whether a trimmed cell looks like a number, a date, a time or a truth value."""
     return _VALUE.fullmatch(written) is not None or written.lower() in TRUTHS

@@ -140,10 +140,13 @@ class Distribution:
         history = self.windows.history
         return (values.round() if history.whole else values).clip(*history.limits) + 0.0
 
-    def above(self, threshold: float) -> np.ndarray:
-        """Return the chance of a value over the threshold, shaped (windows, steps)."""
-        least = np.maximum(self._out_of_the_blue(threshold), self._precedents.above(threshold))
-        return np.maximum(self._above(threshold), least)
+    def chances(self, threshold: float) -> tuple[np.ndarray, np.ndarray]:
+        """Return the chances of a value over the threshold at each step, and by then, shaped (windows, steps)."""
+        rare = self._out_of_the_blue(threshold)
+        each = np.maximum(self._above(threshold), np.maximum(rare, self._precedents.above(threshold)))
+        least = np.maximum(1 - np.cumprod(1 - rare, axis=1), self._precedents.above_by_then(threshold))
+        by_then = np.maximum(self._by_then(each), least)
+        return each, by_then.clip(np.maximum.accumulate(each, axis=1), np.cumsum(each, axis=1).clip(max=1))
 
     def _out_of_the_blue(self, threshold: float) -> np.ndarray:
         """Return the least chance for rare counts, whose t has next to no spread although cases do come.
@@ -167,18 +170,15 @@ class Distribution:
         edge = self._precedents.edge(np.floor(threshold) + 0.5 if whole else threshold, self.quantile(LEVELS[0]))
         return stdtr(self.calibration.degrees, -self.spreads.errors(edge) / self._unit)
 
-    def above_by_then(self, threshold: float) -> np.ndarray:
-        """Return the chance of a value over the threshold at each step or an earlier one, by a Gaussian copula."""
-        chances = self.above(threshold)
+    def _by_then(self, chances: np.ndarray) -> np.ndarray:
+        """Turn the chances at each step into those at that step or an earlier one, by a Gaussian copula."""
         count = chances.shape[1]
         spectrum, axes = np.linalg.eigh(self.calibration.correlation[:count, :count])
         paths = np.random.default_rng(0).standard_normal((PATHS, count)) @ (axes * np.sqrt(spectrum.clip(0))).T
         edges, found = -ndtri(chances), np.empty(chances.shape)
         for block in blocks(len(chances), PATHS * count // 8):
             found[block] = np.logical_or.accumulate(paths > edges[block, None, :], axis=2).mean(axis=1)
-        found = np.maximum(found, 1 - np.cumprod(1 - self._out_of_the_blue(threshold), axis=1))
-        found = np.maximum(found, self._precedents.above_by_then(threshold))
-        return found.clip(np.maximum.accumulate(chances, axis=1), np.cumsum(chances, axis=1).clip(max=1))
+        return found
 
 
 def _share_above(counts: np.ndarray, counted: np.ndarray, threshold: float) -> np.ndarray:

@@ -57,8 +57,7 @@ def forecast_columns(
             wanted = levels if made is parts[0] else {"prediction": 0.5, **DECILES}
             made.append({name: distribution.quantile(level) for name, level in wanted.items()})
             for threshold in thresholds if made is parts[0] else ():
-                made[-1][above(threshold)] = distribution.above(threshold)
-                made[-1][f"{above(threshold)}_by_then"] = distribution.above_by_then(threshold)
+                made[-1][above(threshold)], made[-1][f"{above(threshold)}_by_then"] = distribution.chances(threshold)
     return [{name: np.concatenate([part[name] for part in made]).ravel() for name in made[0]} for made in parts]
 
 
